@@ -1,0 +1,1 @@
+"""A correct controller for each API."""

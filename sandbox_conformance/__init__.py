@@ -1,0 +1,1 @@
+"""A conformance suite for Kubernetes controllers that hand out warm sandbox pods."""

@@ -1,0 +1,18 @@
+"""The two ways to stop without judging the controller."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class UsageError(Exception):
+    """Bad usage or input: exit code 2. The message names the file and the cause, and is shown alone."""
+
+
+class SuiteError(Exception):
+    """The suite or the cluster broke: outcome `error`, exit code 3. Never the controller's fault."""
+
+
+def unknown(what: str, name: str, valid: Iterable[str]) -> str:
+    """Words for a name that does not exist, with the nearest one that does."""
+    nearest = difflib.get_close_matches(name, list(valid), n=1, cutoff=0)
+    return f"unknown {what} {name!r}" + (f"; the nearest is {nearest[0]!r}" if nearest else "")

@@ -1,0 +1,94 @@
+"""Reads the files that users write. Each problem becomes a UsageError that names the file."""
+
+import codecs
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from .errors import UsageError
+
+MAX_BYTES = 8 * 2**20
+MAX_YAML_NODES = 500_000
+MAX_YAML_DEPTH = 100
+
+_SafeLoader: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+
+
+def read_text(path: Path, max_bytes: int = MAX_BYTES) -> str:
+    """The file's text with LF line ends. It may be UTF-8, or UTF-16 with a byte order mark."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(max_bytes + 1)
+    except OSError as error:
+        raise UsageError(f"{path}: {error.strerror}") from None
+    if len(data) > max_bytes:
+        raise UsageError(f"{path}: larger than the limit of {max_bytes // 2**20} MiB")
+    utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    try:
+        text = data.decode("utf-16" if utf16 else "utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise UsageError(f"{path}:{line}: not UTF-8 text; save the file as UTF-8") from None
+    if "\0" in text:
+        raise UsageError(f"{path}: not UTF-8 text; save the file as UTF-8")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+class _Loader(_SafeLoader):  # type: ignore[misc]
+    """Keeps dates as text, as Kubernetes does, and refuses a repeated key, which would hide the first."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
+        seen = set()
+        for key, _ in node.value:
+            if isinstance(key, yaml.ScalarNode) and key.value != "<<":
+                if key.value in seen:
+                    problem = f"the key {key.value!r} appears twice"
+                    raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
+                seen.add(key.value)
+        return super().construct_mapping(node, deep)
+
+
+for _tag in ("timestamp", "value"):
+    _Loader.add_constructor(f"tag:yaml.org,2002:{_tag}", _Loader.construct_scalar)
+
+
+def read_yaml(path: Path) -> list[Any]:
+    """The file's YAML documents, without the empty ones."""
+    text = read_text(path)
+    try:
+        _check_size(path, text)
+        return [document for document in yaml.load_all(text, _Loader) if document is not None]
+    except yaml.MarkedYAMLError as error:
+        line = f":{error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise UsageError(f"{path}{line}: not valid YAML: {error.problem}") from None
+    except (yaml.YAMLError, ValueError) as error:
+        raise UsageError(f"{path}: not valid YAML: {str(error).splitlines()[0]}") from None
+
+
+def _check_size(path: Path, text: str) -> None:
+    """Counts nodes as if aliases were expanded, from the event stream, before anything is built."""
+    total = 0
+    anchored: dict[str, int] = {}
+    open_nodes: list[tuple[str | None, int]] = []
+    for event in yaml.parse(text, _Loader):
+        if isinstance(event, yaml.AliasEvent):
+            if any(anchor == event.anchor for anchor, _ in open_nodes):
+                raise UsageError(f"{path}: the YAML alias *{event.anchor} refers to itself")
+            total += anchored.get(event.anchor or "", 1)
+        elif isinstance(event, yaml.CollectionStartEvent):
+            open_nodes.append((event.anchor, total))
+            total += 1
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, start = open_nodes.pop()
+            if anchor:
+                anchored[anchor] = total - start
+        elif isinstance(event, yaml.ScalarEvent):
+            size = 1 + len(event.value) // 100
+            total += size
+            if event.anchor:
+                anchored[event.anchor] = size
+        if total > MAX_YAML_NODES:
+            raise UsageError(f"{path}: more than {MAX_YAML_NODES:,} YAML nodes once aliases are expanded")
+        if len(open_nodes) > MAX_YAML_DEPTH:
+            raise UsageError(f"{path}: YAML nested more than {MAX_YAML_DEPTH} levels deep")

@@ -1,0 +1,1 @@
+"""The Kubernetes wire protocol, with no knowledge of sandboxes or scenarios."""

@@ -1,0 +1,102 @@
+"""Serves a Transport over HTTPS on loopback, behind a token."""
+
+import base64
+import contextlib
+import functools
+import hmac
+import logging
+import os
+import secrets
+import ssl
+from collections.abc import AsyncIterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import orjson
+import trustme
+from aiohttp import web
+
+from .transport import JSON, ApiError, Request, Response, Transport
+
+# Above the API server's own limit, so that an oversized body gets the API server's answer.
+_MAX_BODY_BYTES = 16 * 2**20
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    url: str
+    ca_pem: bytes = field(repr=False)
+    token: str = field(repr=False)
+
+    def write_kubeconfig(self, path: Path, namespace: str = "default") -> None:
+        """The file appears whole, and only its owner can read it."""
+        name = "sandbox-conformance"
+        cluster = {"server": self.url, "certificate-authority-data": base64.b64encode(self.ca_pem).decode()}
+        config = {
+            "apiVersion": "v1",
+            "kind": "Config",
+            "current-context": name,
+            "clusters": [{"name": name, "cluster": cluster}],
+            "users": [{"name": name, "user": {"token": self.token}}],
+            "contexts": [{"name": name, "context": {"cluster": name, "user": name, "namespace": namespace}}],
+        }
+        draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}")
+        with os.fdopen(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
+            file.write(orjson.dumps(config, option=orjson.OPT_INDENT_2))
+        draft.replace(path)
+
+
+@functools.cache
+def _tls() -> tuple[ssl.SSLContext, bytes]:
+    authority = trustme.CA()
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority.issue_cert("127.0.0.1", "localhost").configure_cert(context)
+    return context, authority.cert_pem.bytes()
+
+
+@contextlib.asynccontextmanager
+async def listen(transport: Transport) -> AsyncIterator[Endpoint]:
+    """If the transport raises ConnectionError, the client's connection is dropped with no reply."""
+    context, ca_pem = _tls()
+    token = secrets.token_hex(16)
+
+    async def handle(http: web.BaseRequest) -> web.StreamResponse:
+        offered = http.headers.get("Authorization", "").removeprefix("Bearer ").removeprefix("bearer ")
+        if not hmac.compare_digest(offered.encode(errors="replace"), token.encode()):
+            return await _reply(http, ApiError(401, "Unauthorized", "Unauthorized").response())
+        try:
+            body = await http.clone(client_max_size=_MAX_BODY_BYTES).read() if http.can_read_body else b""
+            # A repeated parameter, such as exec's `command`, is joined with spaces.
+            query = {key: " ".join(http.query.getall(key)) for key in http.query}
+            content_type = http.headers.get("Content-Type", JSON).partition(";")[0].strip()
+            accept = http.headers.get("Accept", JSON)
+            request = Request(http.method, http.path, query, body, content_type, accept)
+            return await _reply(http, await transport.send(request))
+        except ConnectionError:
+            if http.transport:
+                http.transport.abort()
+            return web.Response(status=500)
+
+    server = web.Server(handle, handler_cancellation=True, access_log=None, logger=logging.getLogger(__name__))
+    runner = web.ServerRunner(server, shutdown_timeout=0.001)
+    await runner.setup()
+    try:
+        await web.TCPSite(runner, "127.0.0.1", 0, ssl_context=context, backlog=1024).start()
+        yield Endpoint(f"https://127.0.0.1:{runner.addresses[0][1]}", ca_pem, token)
+    finally:
+        for connection in server.connections:
+            if connection.transport:
+                connection.transport.abort()
+        await runner.cleanup()
+
+
+async def _reply(http: web.BaseRequest, response: Response) -> web.StreamResponse:
+    headers = {"Content-Type": response.content_type, **response.headers}
+    if response.stream is None:
+        return web.Response(status=response.status, body=response.body, headers=headers)
+    async with contextlib.aclosing(response.stream) as lines:
+        reply = web.StreamResponse(status=response.status, headers=headers)
+        await reply.prepare(http)
+        async for line in lines:
+            await reply.write(line)
+    return reply
