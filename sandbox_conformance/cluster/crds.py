@@ -1,0 +1,137 @@
+"""Reads CRDs from a directory, and installs them on a real API server."""
+
+import asyncio
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from .. import inputs
+from ..errors import UsageError
+from ..kube import objects
+from ..kube.client import Client
+from ..kube.objects import dig
+from ..kube.resources import CRDS, Resource
+from ..kube.transport import ApiError, Obj
+from .waiting import poll
+
+_SUFFIXES = (".yaml", ".yml", ".json")
+
+
+def load_crds(directory: Path) -> list[Obj]:
+    """Each CRD in the directory's files, cut down to its storage version: no conversion webhook runs."""
+    try:
+        paths = sorted(p for p in directory.iterdir() if p.suffix.lower() in _SUFFIXES and not p.is_dir())
+    except OSError as error:
+        raise UsageError(f"{directory}: cannot read CRDs from here: {error.strerror}") from None
+    crds: list[Obj] = []
+    sources: dict[str, Path] = {}
+    for path in paths:
+        for document in _definitions(_documents(path)):
+            crd = _storage_version_only(path, document)
+            name = objects.name(crd)
+            if name in sources:
+                raise UsageError(f"{path}: the CRD {name} is defined twice; the first is in {sources[name]}")
+            sources[name] = path
+            crds.append(crd)
+    if not crds:
+        raise UsageError(f"{directory}: no CustomResourceDefinition in any .yaml, .yml or .json file")
+    return crds
+
+
+def resource_of(crd: Obj) -> Resource:
+    spec = crd["spec"]
+    version = next(v["name"] for v in spec["versions"] if v.get("storage"))
+    names = spec["names"]
+    return Resource(spec["group"], version, names["plural"], names["kind"], spec["scope"] == "Namespaced")
+
+
+async def create_crd(client: Client, crd: Obj) -> Obj | None:
+    """The new CRD, or None if the cluster has one of that name."""
+    try:
+        return await client.create(CRDS, "", crd)
+    except ApiError as error:
+        if error.code == 409:
+            return None
+        if error.code in (400, 422):
+            raise UsageError(f"the API server refuses the CRD {objects.name(crd)}: {error}") from None
+        raise
+
+
+async def wait_until_served(client: Client, crds: Sequence[Obj]) -> None:
+    """Waits for discovery, which is where controllers and the garbage collector look."""
+
+    async def wait(resource: Resource) -> None:
+        async def discovered() -> bool:
+            try:
+                listing = await client.request("GET", f"/apis/{resource.api_version}")
+            except ApiError as error:
+                if error.code != 404:
+                    raise
+                return False
+            return any(entry["name"] == resource.plural for entry in listing["resources"])
+
+        await poll(discovered, f"the API server does not serve {resource.plural} in {resource.api_version}")
+
+    await asyncio.gather(*(wait(resource_of(crd)) for crd in crds))
+
+
+def _documents(path: Path) -> list[Any]:
+    if path.suffix.lower() != ".json":
+        return inputs.read_yaml(path)
+    try:
+        return [orjson.loads(inputs.read_text(path))]
+    except orjson.JSONDecodeError as error:
+        raise UsageError(f"{path}:{error.lineno}: not valid JSON: {error.msg}") from None
+
+
+def _definitions(documents: list[Any]) -> Iterator[Obj]:
+    for document in documents:
+        kind, items = dig(document, "kind"), dig(document, "items")
+        if kind == CRDS.kind:
+            yield document
+        elif kind == "List" and isinstance(items, list):
+            yield from _definitions(items)
+        elif kind == f"{CRDS.kind}List" and isinstance(items, list):
+            typed = {"apiVersion": document.get("apiVersion"), "kind": CRDS.kind}
+            yield from ({**typed, **item} for item in items if isinstance(item, dict))
+
+
+def _storage_version_only(path: Path, crd: Obj) -> Obj:
+    name = dig(crd, "metadata", "name")
+
+    def malformed(cause: str) -> UsageError:
+        return UsageError(f"{path}: the CRD {name or 'without a name'} is malformed: {cause}")
+
+    if crd.get("apiVersion") != CRDS.api_version:
+        raise malformed(f"apiVersion must be {CRDS.api_version}")
+    for field in ("metadata.name", "spec.group", "spec.names.plural", "spec.names.kind"):
+        value = dig(crd, *field.split("."))
+        if not value or not isinstance(value, str):
+            raise malformed(f"{field} must be a name")
+    spec = crd["spec"]
+    if name != (expected := f"{spec['names']['plural']}.{spec['group']}"):
+        raise malformed(f"metadata.name must be {expected}")
+    if spec.get("scope") not in ("Namespaced", "Cluster"):
+        raise malformed("spec.scope must be Namespaced or Cluster")
+    versions = spec["versions"] if isinstance(spec.get("versions"), list) else []
+    stored = [version for version in versions if dig(version, "storage") is True]
+    if len(stored) != 1:
+        raise malformed(f"spec.versions must have one version with storage: true, not {len(stored)}")
+    if not isinstance(stored[0].get("name"), str) or stored[0].get("served") is not True:
+        raise malformed("the storage version needs a name and served: true")
+    if not isinstance(dig(stored[0], "schema", "openAPIV3Schema"), dict):
+        raise malformed("the storage version has no schema.openAPIV3Schema")
+
+    # An export from a cluster has a resourceVersion and a status, which a create must not carry.
+    metadata = {
+        key: value for key, value in crd["metadata"].items() if key in ("name", "labels", "annotations")
+    }
+    spec = {key: value for key, value in spec.items() if key != "conversion"} | {"versions": stored}
+    loaded = {"apiVersion": CRDS.api_version, "kind": CRDS.kind, "metadata": metadata, "spec": spec}
+    try:
+        orjson.dumps(loaded)
+    except TypeError as error:
+        raise malformed(f"it cannot be written as JSON: {error}") from None
+    return loaded

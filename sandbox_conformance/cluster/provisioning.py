@@ -1,0 +1,26 @@
+"""Makes a cluster available for the length of one run."""
+
+import contextlib
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from ..errors import UsageError, unknown
+from ..kube.transport import Obj
+from .connection import KINDS, ClusterInfo
+from .control_plane import control_plane
+
+
+@contextlib.contextmanager
+def provision(
+    kind: str, crds: Sequence[Obj], *, kubeconfig: Path | None = None, context: str | None = None
+) -> Iterator[ClusterInfo]:
+    """Call it outside any event loop. If a program of the cluster died, leaving raises SuiteError."""
+    if kind not in KINDS:
+        raise UsageError(unknown("cluster", kind, KINDS))
+    if kubeconfig or context:
+        raise UsageError(f"--kubeconfig and --context go with --cluster existing, not --cluster {kind}")
+    if kind == "kwok":
+        with control_plane(crds) as info:
+            yield info
+    else:
+        yield ClusterInfo(kind)
