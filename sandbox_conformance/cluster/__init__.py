@@ -6,7 +6,28 @@ namespaces, nodes and control over its pods.
 
 from .binaries import find_binary
 from .connection import KINDS, ClusterInfo, connect
-from .crds import load_crds
+from .crds import load_crds, resource_of
+from .cues import MARKER_LABEL, SCHEDULER_NAME, Start
+from .installation import install
+from .pods import PodControl
 from .provisioning import provision
+from .serving import serve
+from .site import Site, open_site
 
-__all__ = ["KINDS", "ClusterInfo", "connect", "find_binary", "load_crds", "provision"]
+__all__ = [
+    "KINDS",
+    "MARKER_LABEL",
+    "SCHEDULER_NAME",
+    "ClusterInfo",
+    "PodControl",
+    "Site",
+    "Start",
+    "connect",
+    "find_binary",
+    "install",
+    "load_crds",
+    "open_site",
+    "provision",
+    "resource_of",
+    "serve",
+]

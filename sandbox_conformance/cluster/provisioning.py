@@ -8,6 +8,7 @@ from ..errors import UsageError, unknown
 from ..kube.transport import Obj
 from .connection import KINDS, ClusterInfo
 from .control_plane import control_plane
+from .existing import existing_cluster
 
 
 @contextlib.contextmanager
@@ -17,9 +18,14 @@ def provision(
     """Call it outside any event loop. If a program of the cluster died, leaving raises SuiteError."""
     if kind not in KINDS:
         raise UsageError(unknown("cluster", kind, KINDS))
-    if kubeconfig or context:
+    if kind == "existing":
+        if not kubeconfig or not context:
+            raise UsageError("--cluster existing needs both --kubeconfig FILE and --context NAME")
+        with existing_cluster(crds, kubeconfig, context) as info:
+            yield info
+    elif kubeconfig or context:
         raise UsageError(f"--kubeconfig and --context go with --cluster existing, not --cluster {kind}")
-    if kind == "kwok":
+    elif kind == "kwok":
         with control_plane(crds) as info:
             yield info
     else:

@@ -1,0 +1,137 @@
+"""Installs the programs of the real control plane into the user's cache.
+
+Each package is built in a draft directory and renamed into place, so it is either whole or absent. A lock
+makes concurrent setups take turns, and whoever holds it clears the drafts that an interrupted one left.
+"""
+
+import asyncio
+import contextlib
+import fcntl
+import os
+import re
+import shutil
+import subprocess
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from ..errors import SuiteError
+from ..processes import GuardedProcess
+from .binaries import (
+    BINARIES,
+    CONDA_PACKAGES,
+    KWOK_VERSION,
+    cache_directory,
+    cached_prefix,
+    find_binary,
+    require_binaries,
+)
+
+_KWOK_MODULE = f"sigs.k8s.io/kwok/cmd/kwok@{KWOK_VERSION}"
+_GO_NEEDED = (1, 26)
+_LOG_LINES = 15
+
+Progress = Callable[[str], None]
+
+
+def install(progress: Progress) -> dict[str, Path]:
+    """Installs what is missing, and returns where every program is."""
+    if not all(map(find_binary, BINARIES)):
+        try:
+            with _locked_drafts(progress) as drafts:
+                for name in BINARIES:
+                    if not find_binary(name):
+                        _install_one(name, drafts, progress)
+        except OSError as error:
+            raise SuiteError(f"cannot install into {cache_directory()}: {error}") from error
+    return require_binaries(BINARIES)
+
+
+@contextlib.contextmanager
+def _locked_drafts(progress: Progress) -> Iterator[Path]:
+    cache = cache_directory()
+    cache.mkdir(parents=True, exist_ok=True)
+    with (cache / "setup.lock").open("w") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            progress("Waiting for another setup to finish")
+            fcntl.flock(lock, fcntl.LOCK_EX)
+        drafts = cache / "drafts"
+        shutil.rmtree(drafts, ignore_errors=True)
+        drafts.mkdir()
+        try:
+            yield drafts
+        finally:
+            shutil.rmtree(drafts, ignore_errors=True)
+
+
+def _install_one(name: str, drafts: Path, progress: Progress) -> None:
+    prefix = cached_prefix(name)
+    draft = drafts / prefix.name
+    if name == "kwok":
+        _build_kwok(draft, drafts, progress)
+    else:
+        package, version = CONDA_PACKAGES[name]
+        progress(f"Installing {package} {version} from conda-forge")
+        _conda_install(f"{package} =={version}", draft, drafts)
+    if not os.access(draft / "bin" / name, os.X_OK):
+        raise SuiteError(f"{prefix.name} was fetched, but holds no program {name}")
+    shutil.rmtree(prefix, ignore_errors=True)
+    draft.rename(prefix)
+
+
+def _conda_install(spec: str, prefix: Path, drafts: Path) -> None:
+    try:
+        import rattler
+    except ImportError:
+        raise SuiteError(
+            f"installing {spec} needs py-rattler: run `pip install 'sandbox-conformance[kwok]'`, "
+            "or put the programs on PATH or in KUBEBUILDER_ASSETS"
+        ) from None
+
+    async def fetch() -> None:
+        records = await rattler.solve(
+            ["conda-forge"],
+            [spec],
+            gateway=rattler.Gateway(cache_dir=drafts / "index"),
+            virtual_packages=rattler.VirtualPackage.detect(),
+        )
+        await rattler.install(records, prefix, cache_dir=drafts / "packages", show_progress=False)
+
+    try:
+        asyncio.run(fetch())
+    except Exception as error:  # rattler's errors share no base class.
+        raise SuiteError(f"cannot install {spec} from conda-forge: {error}") from error
+
+
+def _build_kwok(prefix: Path, drafts: Path, progress: Progress) -> None:
+    env = {**os.environ, "GOBIN": str(prefix / "bin"), "CGO_ENABLED": "0"}
+    go = _suitable_go()
+    if go is None:
+        version = ".".join(map(str, _GO_NEEDED))
+        progress(f"Fetching Go {version} from conda-forge, to build KWOK")
+        _conda_install(f"go-nocgo {version}.*", drafts / "go", drafts)
+        go = str(drafts / "go" / "bin" / "go")
+        # Someone without Go wants no ~/go afterwards. Go's module cache is read-only unless told otherwise.
+        env |= {"GOPATH": str(drafts / "gopath"), "GOCACHE": str(drafts / "gocache")}
+        env["GOFLAGS"] = f"{env.get('GOFLAGS', '')} -modcacherw".strip()
+        env.pop("GOROOT", None)
+    progress(f"Building KWOK {KWOK_VERSION} with Go; the first time takes some minutes")
+    log = drafts / "go.log"
+    with log.open("wb") as output:
+        build = GuardedProcess([go, "install", _KWOK_MODULE], env=env, output=output, cwd=drafts)
+    try:
+        code = build.popen.wait()
+    finally:
+        build.stop()
+    if code:
+        lines = log.read_text(errors="replace").splitlines()[-_LOG_LINES:]
+        raise SuiteError("\n  ".join([f"`go install {_KWOK_MODULE}` exited with code {code}:", *lines]))
+
+
+def _suitable_go() -> str | None:
+    if not (go := shutil.which("go")):
+        return None
+    reported = subprocess.run([go, "version"], capture_output=True, errors="replace").stdout
+    found = re.search(r"go(\d+)\.(\d+)", reported)
+    return str(Path(go).absolute()) if found and (int(found[1]), int(found[2])) >= _GO_NEEDED else None

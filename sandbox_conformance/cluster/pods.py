@@ -1,0 +1,165 @@
+"""A scenario's control over its pods: how they start, and the accidents that befall them afterwards."""
+
+import asyncio
+from collections.abc import Callable, Collection, Mapping
+from typing import Literal
+
+from ..errors import SuiteError, unknown
+from ..kube import objects
+from ..kube.client import Client
+from ..kube.objects import dig
+from ..kube.resources import PODS
+from ..kube.transport import Obj
+from . import statuses
+from .background import Background
+from .cues import MARKER_LABEL, Start
+from .nodes import Node
+from .scheduler import Scheduler
+from .tracking import TrackedPod
+
+
+class PodControl:
+    """The attributes may be set from any thread, and apply to pods first seen afterwards.
+
+    Each method returns once its change is visible in the API. It does nothing where the pod has gone or is
+    past that change: the controller may have brought that about, and the scenario is to judge it.
+    """
+
+    def __init__(
+        self,
+        client: Client,
+        nodes: Mapping[str, Node],
+        background: Background,
+        wanted: Callable[[Obj], bool],
+    ) -> None:
+        self.start = Start.READY
+        self.delay = 0.0
+        """Seconds for which a new pod stays unbound before it starts."""
+        self.node = "a"
+        self.slow_termination = False
+        self._client = client
+        self._nodes = nodes
+        self._background = background
+        self._wanted = wanted
+        self._namespaces: list[str] = []
+        self._scheduler = Scheduler(client, nodes.values(), background, self._admit)
+
+    @property
+    def busy(self) -> bool:
+        """Whether a pod is due to be bound, started or removed. Any thread may ask."""
+        return bool(self._scheduler.due)
+
+    @property
+    def failure(self) -> BaseException | None:
+        """The first error of a background task. After one, pods may no longer move."""
+        return self._background.failure
+
+    async def watch(self, namespace: str) -> None:
+        self._namespaces.append(namespace)
+        await self._scheduler.watch(namespace)
+
+    def close(self) -> None:
+        self._scheduler.close()
+
+    async def run_until(self, stop: asyncio.Event) -> None:
+        """Raises SuiteError if a background task fails first."""
+        await self._background.wait_for(stop)
+
+    async def catch_up(self) -> None:
+        """Sees every pod that exists now, so that a later change of an attribute applies to none of them."""
+        for namespace in self._namespaces:
+            for pod in (await self._client.list(PODS, namespace))["items"]:
+                self._scheduler.observe(pod)
+
+    async def advance(self, pod: Obj, start: Start = Start.READY, node: str | None = None) -> None:
+        """Moves a held or delayed pod on, never back. `node` counts only while the pod is unbound."""
+        if not (tracked := self._scheduler.observe(pod)):
+            return
+        if node is not None:
+            tracked.node = self._node_name(node)
+        tracked.start = tracked.start.or_later(start)
+        tracked.may_be_ready |= start is Start.READY
+        tracked.delayed = False
+        await self._settle(tracked)
+        if start is Start.READY:
+            await self._set_readiness(tracked, True)
+
+    async def set_ready(self, pod: Obj, ready: bool) -> None:
+        if ready:
+            await self.advance(pod)
+        elif tracked := self._scheduler.observe(pod):
+            await self._set_readiness(tracked, False)
+
+    async def finish(self, pod: Obj, phase: Literal["Failed", "Succeeded"]) -> None:
+        await self._report(pod, ("Pending", "Running"), lambda now: statuses.finished(now, phase))
+
+    async def set_waiting(self, pod: Obj, reason: str) -> None:
+        """A pod that was held before its start is bound, and stays Pending. `set_ready` recovers it."""
+        await self.advance(pod, Start.PENDING)
+        await self._report(pod, ("Pending", "Running"), lambda now: statuses.waiting(now, reason))
+
+    async def restart_containers(
+        self, pod: Obj, names: Collection[str] | None = None, reason: str = "Completed"
+    ) -> None:
+        await self._report(pod, ("Running",), lambda now: statuses.restarted(now, names, reason))
+
+    async def mark_unschedulable(self, pod: Obj, reason: str = "Unschedulable") -> None:
+        def refusal(now: Obj) -> Obj:
+            if dig(now, "spec", "nodeName"):
+                raise SuiteError(f"pod {objects.name(now)} is bound, so it cannot be marked unschedulable")
+            return statuses.unschedulable(now, reason)
+
+        await self._report(pod, ("Pending",), refusal)
+
+    async def hold_termination(self, pod: Obj) -> None:
+        """Once deleted, the pod stays terminating until `finish_termination`."""
+        await self._set_hold(pod, True)
+
+    async def finish_termination(self, pod: Obj) -> None:
+        await self._set_hold(pod, False)
+
+    def _admit(self, pod: Obj) -> tuple[TrackedPod, float] | None:
+        if MARKER_LABEL in objects.labels(pod) or not self._wanted(pod):
+            return None
+        start = self.start
+        node = self._node_name(self.node)
+        return TrackedPod(
+            pod, start, node, self.slow_termination, may_be_ready=start is Start.READY
+        ), self.delay
+
+    def _node_name(self, letter: str) -> str:
+        if letter not in self._nodes:
+            raise SuiteError(unknown("node", letter, self._nodes))
+        return self._nodes[letter].name
+
+    async def _set_hold(self, pod: Obj, hold: bool) -> None:
+        if tracked := self._scheduler.observe(pod):
+            tracked.hold = hold
+            self._scheduler.review(tracked)
+            await self._scheduler.make_due_writes(tracked)
+            if objects.terminating(tracked.pod):
+                await self._settle(tracked)
+
+    async def _set_readiness(self, tracked: TrackedPod, ready: bool) -> None:
+        await self._report(tracked.pod, ("Running",), lambda now: statuses.with_readiness(now, ready))
+
+    async def _report(self, pod: Obj, phases: Collection[str], change: Callable[[Obj], Obj]) -> None:
+        if not (tracked := self._scheduler.observe(pod)):
+            return
+
+        async def attempt() -> None:
+            if tracked.phase not in phases:
+                return
+            status = change(tracked.pod)
+            if any(value != dig(tracked.pod, "status", key) for key, value in status.items()):
+                await self._scheduler.patch(tracked.pod, {"status": status}, "status")
+
+        # A start that is under way would otherwise overwrite the accident.
+        await self._settle(tracked)
+        await self._scheduler.write(tracked, attempt)
+
+    async def _settle(self, tracked: TrackedPod) -> None:
+        self._scheduler.review(tracked)
+        if tracked.due:
+            await self._background.wait_for(tracked.settled)
+        self._background.check()

@@ -1,0 +1,194 @@
+"""Watches a site's pods, and brings each as far as the suite wants it.
+
+It works from each pod's newest version, never from events, and every write names the UID or the
+resourceVersion that it was made for. So none can land on a later pod of the same name.
+"""
+
+import asyncio
+import contextlib
+from collections.abc import Awaitable, Callable, Iterable, Mapping
+
+from ..errors import SuiteError
+from ..kube import objects
+from ..kube.client import Client
+from ..kube.resources import PODS
+from ..kube.transport import ApiError, Obj
+from .background import Background
+from .control_plane import STAGES
+from .cues import HOLD_FINALIZER
+from .following import follow
+from .nodes import Node
+from .tracking import TrackedPod
+from .waiting import PATIENCE_SECONDS
+
+# A burst then shares a few connections, where each pod would otherwise pay for a TLS handshake.
+_WRITES_IN_FLIGHT = 16
+
+Admission = Callable[[Obj], tuple[TrackedPod, float] | None]
+"""For a pod at first sight: what is wanted of it and after how many seconds, or None to leave it alone."""
+
+
+class Scheduler:
+    def __init__(
+        self, client: Client, nodes: Iterable[Node], background: Background, admit: Admission
+    ) -> None:
+        self.due: set[TrackedPod] = set()
+        self._client = client
+        self._nodes: Mapping[str, Node] = {node.name: node for node in nodes}
+        self._background = background
+        self._admit = admit
+        self._tracked: dict[str, TrackedPod] = {}
+        self._gone: set[str] = set()
+        self._slots = asyncio.Semaphore(_WRITES_IN_FLIGHT)
+
+    async def watch(self, namespace: str) -> None:
+        """Returns once the pods that exist are known."""
+        listing = await self._client.list(PODS, namespace)
+        for pod in listing["items"]:
+            self.observe(pod)
+        self._background.spawn(self._follow, namespace, listing)
+
+    def close(self) -> None:
+        for tracked in self._tracked.values():
+            if tracked.overdue:
+                tracked.overdue.cancel()
+
+    def observe(self, pod: Obj) -> TrackedPod | None:
+        """Takes in any version of a pod, however old. None if the pod is gone or is not ours to drive."""
+        uid = objects.uid(pod)
+        tracked = self._tracked.get(uid)
+        if tracked is None:
+            if uid in self._gone or (admitted := self._admit(pod)) is None:
+                return None
+            tracked, delay = admitted
+            self._tracked[uid] = tracked
+            if delay > 0:
+                tracked.delayed = True
+                self._background.spawn(self._end_delay, tracked, delay)
+        elif objects.version(pod) > objects.version(tracked.pod):
+            tracked.pod = pod
+        self.review(tracked)
+        return tracked
+
+    def review(self, tracked: TrackedPod) -> None:
+        """Call it after any change to what is known or wanted of the pod."""
+        tracked.foreign = bool(tracked.bound_to) and tracked.bound_to not in self._nodes
+        if tracked.ignored_cue:
+            self._background.fail(
+                SuiteError(
+                    f"pod {objects.name(tracked.pod)} was to stay {tracked.start.value}, but the cluster "
+                    f"started it; run the cluster's KWOK with the stages in {STAGES} and no other pod stages"
+                )
+            )
+        if tracked.overdue and (tracked.delayed or not tracked.due):
+            tracked.overdue.cancel()
+            tracked.overdue = None
+        if not tracked.due:
+            self.due.discard(tracked)
+            tracked.settled.set()
+            return
+        self.due.add(tracked)
+        tracked.settled.clear()
+        if not tracked.overdue and not tracked.delayed:
+            tracked.overdue = asyncio.get_running_loop().call_later(PATIENCE_SECONDS, self._give_up, tracked)
+        if (tracked.needs_finalizer_change or tracked.needs_cue) and not tracked.driven:
+            tracked.driven = True
+            self._background.spawn(self._drive, tracked)
+
+    async def make_due_writes(self, tracked: TrackedPod) -> None:
+        while tracked.needs_finalizer_change or tracked.needs_cue:
+            await self.write(tracked, lambda: self._next_write(tracked))
+
+    async def write(self, tracked: TrackedPod, attempt: Callable[[], Awaitable[None]]) -> None:
+        """Repeats `attempt` on newer versions until one is not stale, or the pod is gone."""
+        async with tracked.writing, self._slots:
+            while not tracked.gone:
+                tried = objects.version(tracked.pod)
+                try:
+                    return await attempt()
+                except ApiError as error:
+                    if error.code not in (403, 404, 409, 422):
+                        raise
+                    await self._refresh(tracked)
+                    if not tracked.gone and objects.version(tracked.pod) == tried:
+                        raise SuiteError(f"cannot drive pod {objects.name(tracked.pod)}: {error}") from error
+        return None
+
+    async def patch(self, pod: Obj, patch: Obj, subresource: str = "") -> None:
+        guard = {"resourceVersion": pod["metadata"]["resourceVersion"]}
+        guarded = {**patch, "metadata": {**patch.get("metadata", {}), **guard}}
+        namespace, name = objects.namespace(pod), objects.name(pod)
+        self.observe(await self._client.patch(PODS, namespace, name, guarded, subresource=subresource))
+
+    async def _follow(self, namespace: str, listing: Obj) -> None:
+        async with contextlib.aclosing(follow(self._client, PODS, namespace, listing)) as pods:
+            async for pod, gone in pods:
+                if gone:
+                    self._forget(objects.uid(pod))
+                else:
+                    self.observe(pod)
+
+    def _forget(self, uid: str) -> None:
+        self._gone.add(uid)
+        if tracked := self._tracked.pop(uid, None):
+            tracked.gone = True
+            for node in self._nodes.values():
+                node.addresses.release(tracked.address)
+            self.review(tracked)
+
+    async def _refresh(self, tracked: TrackedPod) -> None:
+        try:
+            pod = await self._client.get(PODS, objects.namespace(tracked.pod), objects.name(tracked.pod))
+        except ApiError as error:
+            if error.code != 404:
+                raise
+        else:
+            if objects.uid(pod) == objects.uid(tracked.pod):
+                self.observe(pod)
+                return
+        self._forget(objects.uid(tracked.pod))
+
+    async def _end_delay(self, tracked: TrackedPod, delay: float) -> None:
+        await asyncio.sleep(delay)
+        tracked.delayed = False
+        self.review(tracked)
+
+    def _give_up(self, tracked: TrackedPod) -> None:
+        what = "removed" if objects.terminating(tracked.pod) else "started"
+        problem = f"the cluster has not {what} pod {objects.name(tracked.pod)} in {PATIENCE_SECONDS:g} s"
+        self._background.fail(SuiteError(problem))
+
+    async def _drive(self, tracked: TrackedPod) -> None:
+        await self.make_due_writes(tracked)
+        tracked.driven = False
+
+    async def _next_write(self, tracked: TrackedPod) -> None:
+        pod = tracked.pod
+        if tracked.needs_finalizer_change:
+            finalizers = [name for name in objects.finalizers(pod) if name != HOLD_FINALIZER]
+            finalizers += [HOLD_FINALIZER] if tracked.hold else []
+            await self.patch(pod, {"metadata": {"finalizers": finalizers or None}})
+            # The reply to a write that ends an object's life shows the object as it was before.
+            await self._refresh(tracked)
+        elif tracked.needs_cue:
+            node = self._nodes[tracked.bound_to or tracked.node]
+            tracked.address = tracked.address or node.addresses.take()
+            if tracked.bound_to:
+                await self.patch(pod, {"metadata": {"annotations": tracked.cue}})
+            else:
+                await self._bind(tracked, node)
+
+    async def _bind(self, tracked: TrackedPod, node: Node) -> None:
+        pod = tracked.pod
+        binding = {
+            "apiVersion": "v1",
+            "kind": "Binding",
+            "metadata": {"name": objects.name(pod), "uid": objects.uid(pod), "annotations": tracked.cue},
+            "target": {"apiVersion": "v1", "kind": "Node", "name": node.name},
+        }
+        await self._client.request(
+            "POST", PODS.path(objects.namespace(pod), objects.name(pod), "binding"), binding
+        )
+        # The reply holds no pod, so unless the watch was quicker we would bind it again.
+        if not tracked.bound_to:
+            await self._refresh(tracked)
