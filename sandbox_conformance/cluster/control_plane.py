@@ -10,19 +10,19 @@ from pathlib import Path
 
 import trustme
 
-from ..bundled import FIXTURES
 from ..errors import SuiteError
 from ..kube.client import Client
 from ..kube.listener import Endpoint
 from ..kube.transport import Obj, Request, Transport
-from .binaries import require_binaries
+from .binaries import KWOK_VERSION, require_binaries
 from .connection import ClusterInfo, connect
 from .crds import create_crd, wait_until_served
+from .cues import STAGES
+from .probes import probe_collector, probe_kwok
 from .programs import Programs
 from .waiting import poll
 
 PROGRAMS = ("etcd", "kube-apiserver", "kube-controller-manager", "kwok")
-STAGES = FIXTURES / "cluster" / "kwok-stages.yaml"
 
 # Unix sockets in the private working directory: no port to race for, and no door for other users.
 # etcd wants their names in the form host:port.
@@ -44,6 +44,12 @@ def control_plane(crds: Sequence[Obj], stages: Path = STAGES) -> Iterator[Cluste
         versions = {name: programs.version(name) for name in PROGRAMS}
         info = ClusterInfo("kwok", versions, str(kubeconfig), "sandbox-conformance")
         asyncio.run(_bring_up(programs, info, crds, stages))
+        try:
+            probe_kwok(info)
+        except SuiteError as error:
+            found = f"This is KWOK {versions['kwok']}, and the stages are written for {KWOK_VERSION}"
+            raise SuiteError(f"{error}. {found}. {programs.last_lines('kwok')}") from None
+        probe_collector(info, crds)
         yield info
 
 

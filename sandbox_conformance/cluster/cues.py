@@ -2,6 +2,9 @@
 
 import enum
 
+from ..bundled import FIXTURES
+
+STAGES = FIXTURES / "cluster" / "kwok-stages.yaml"
 SCHEDULER_NAME = "sandbox-conformance"
 MARKER_LABEL = "sandbox-conformance/marker"
 START_ANNOTATION = "sandbox-conformance/start"

@@ -109,7 +109,7 @@ class PodControl:
                 raise SuiteError(f"pod {objects.name(now)} is bound, so it cannot be marked unschedulable")
             return statuses.unschedulable(now, reason)
 
-        await self._report(pod, ("Pending",), refusal)
+        await self._report(pod, ("Pending", "Running"), refusal)
 
     async def hold_termination(self, pod: Obj) -> None:
         """Once deleted, the pod stays terminating until `finish_termination`."""

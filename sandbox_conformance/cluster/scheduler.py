@@ -14,8 +14,7 @@ from ..kube.client import Client
 from ..kube.resources import PODS
 from ..kube.transport import ApiError, Obj
 from .background import Background
-from .control_plane import STAGES
-from .cues import HOLD_FINALIZER
+from .cues import HOLD_FINALIZER, STAGES
 from .following import follow
 from .nodes import Node
 from .tracking import TrackedPod
