@@ -1,0 +1,105 @@
+"""The command: connect, choose the APIs, serve them until a signal comes."""
+
+import argparse
+import asyncio
+import gc
+import importlib
+import logging
+import os
+import signal
+import sys
+import tempfile
+from collections.abc import Sequence
+from typing import NoReturn
+
+from .runtime.api import Api
+from .runtime.errors import ApiError, StartupError
+from .runtime.manager import Manager
+from .runtime.objects import Resource
+from .runtime.parts import Parts
+
+# For each API, the resources that reveal it. Its code is the package of the same name, without dashes.
+APIS = {
+    "opensandbox": [
+        Resource("sandbox.opensandbox.io/v1alpha1", "batchsandboxes", "BatchSandbox"),
+        Resource("sandbox.opensandbox.io/v1alpha1", "pools", "Pool"),
+    ],
+}
+
+log = logging.getLogger(__name__)
+
+
+def main() -> NoReturn:
+    parser = argparse.ArgumentParser(description="The reference controller of sandbox-conformance.")
+    add_options(parser)
+    options = parser.parse_args()
+    run(options.kubeconfig, options.api, Parts())
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--kubeconfig",
+        metavar="FILE",
+        help="default: $KUBECONFIG, ~/.kube/config, then the pod's own account",
+    )
+    parser.add_argument(
+        "--api",
+        action="append",
+        default=[],
+        choices=APIS,
+        help="an API to serve; repeat for more (default: each one whose CRDs the cluster has)",
+    )
+
+
+def run(kubeconfig: str | None, apis: Sequence[str], parts: Parts) -> NoReturn:
+    logging.basicConfig(format="%(asctime)s.%(msecs)03d %(message)s", datefmt="%H:%M:%S", level=logging.INFO)
+    status = 0
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with tempfile.TemporaryDirectory(prefix="reference-controller-") as certificates:
+        try:
+            api = _connect(kubeconfig, certificates)
+            asyncio.new_event_loop().run_until_complete(_serve(api, apis, parts))
+        except KeyboardInterrupt:
+            pass
+        except (StartupError, ApiError) as error:
+            print(f"reference controller: {error}", file=sys.stderr, flush=True)
+            status = 1
+    # An ordinary exit would wait for the threads that read watches. There is no state to save.
+    os._exit(status)
+
+
+def _connect(kubeconfig: str | None, certificates: str) -> Api:
+    # Importing the client is most of start-up, and collecting garbage meanwhile finds none.
+    gc.disable()
+    from .runtime.connection import Connection
+
+    gc.freeze()
+    gc.enable()
+    return Api(Connection(kubeconfig, certificates))
+
+
+async def _serve(api: Api, wanted: Sequence[str], parts: Parts) -> None:
+    stopped = asyncio.Event()
+    for number in (signal.SIGTERM, signal.SIGINT):
+        asyncio.get_running_loop().add_signal_handler(number, stopped.set)
+    tasks = [asyncio.create_task(_manage(api, wanted, parts)), asyncio.create_task(stopped.wait())]
+    done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+    done.pop().result()
+
+
+async def _manage(api: Api, wanted: Sequence[str], parts: Parts) -> None:
+    names = await _choose_apis(api, wanted)
+    async with asyncio.TaskGroup() as tasks:
+        manager = Manager(api, parts, tasks)
+        for name in names:
+            await importlib.import_module(f".{name.replace('-', '')}.wiring", __package__).start(manager)
+            log.info("serving %s", name)
+
+
+async def _choose_apis(api: Api, wanted: Sequence[str]) -> list[str]:
+    candidates = list(dict.fromkeys(wanted or APIS))
+    found = [name for name in candidates if await api.serves(APIS[name])]
+    missing = [name for name in candidates if name not in found]
+    if not found or (wanted and missing):
+        raise StartupError(f"the cluster lacks the CRDs of {', '.join(missing)}")
+    return found

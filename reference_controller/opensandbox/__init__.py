@@ -1,0 +1,1 @@
+"""The controller for Pool and BatchSandbox. Start reading at wiring.py."""

@@ -1,0 +1,97 @@
+"""Pool, BatchSandbox and their pods, in the controller's terms."""
+
+import hashlib
+import json
+import time
+from datetime import datetime
+from functools import cached_property
+
+from ..runtime.objects import Key, KubeObject, Resource
+from ..runtime.pods import BasePod
+from . import keys
+from .allocation import Allocation
+
+API_VERSION = "sandbox.opensandbox.io/v1alpha1"
+
+
+class Pool(KubeObject):
+    resource = Resource(API_VERSION, "pools", "Pool")
+
+    @cached_property
+    def revision(self) -> str:
+        template = json.dumps(self.spec.get("template"), sort_keys=True)
+        return hashlib.sha256(template.encode()).hexdigest()[:16]
+
+    @property
+    def recycle_strategy(self) -> str:
+        return str(self.spec.get("recycleStrategy", {}).get("type", "Delete"))
+
+    @property
+    def wants_identity_labels(self) -> bool:
+        return self.annotations.get(keys.IDENTITY_OPT_IN) == "true"
+
+
+class Sandbox(KubeObject):
+    resource = Resource(API_VERSION, "batchsandboxes", "BatchSandbox")
+
+    @property
+    def replicas(self) -> int:
+        return int(self.spec.get("replicas", 0))
+
+    @property
+    def pooled(self) -> bool:
+        return bool(self.spec.get("poolRef"))
+
+    @cached_property
+    def pool_key(self) -> Key | None:
+        """The pool to deal with. After poolRef is cleared, a nameless one, whose passes tidy up."""
+        if self.pooled or keys.POOL_FINALIZER in self.finalizers or self.allocation.held:
+            return self.beside(self.spec.get("poolRef", ""))
+        return None
+
+    @cached_property
+    def allocation(self) -> Allocation:
+        return Allocation(self.annotations)
+
+    @cached_property
+    def expires_at(self) -> float | None:
+        try:
+            return datetime.fromisoformat(self.spec.get("expireTime", "").upper()).timestamp()
+        except ValueError:
+            return None
+
+    @property
+    def ending(self) -> bool:
+        """It is being deleted or is about to be, so it gets no more pods."""
+        return self.terminating or (self.expires_at is not None and self.expires_at <= time.time())
+
+
+class Pod(BasePod):
+    @cached_property
+    def pool_key(self) -> Key | None:
+        owner = self.controller(Pool.resource)
+        return self.beside(owner["name"]) if owner else None
+
+    @cached_property
+    def sandbox_key(self) -> Key | None:
+        owner = self.controller(Sandbox.resource)
+        return self.beside(owner["name"]) if owner else None
+
+    @cached_property
+    def owner_uid(self) -> str | None:
+        owner = self.controller(Pool.resource) or self.controller(Sandbox.resource)
+        return owner["uid"] if owner else None
+
+    @cached_property
+    def index(self) -> int | None:
+        """A direct pod's place in its sandbox."""
+        texts = (self.labels.get(keys.POD_INDEX, ""), self.name.rpartition("-")[2])
+        return next((int(text) for text in texts if text.isdecimal()), None)
+
+    @property
+    def revision(self) -> str | None:
+        return self.labels.get(keys.POOL_REVISION)
+
+    @property
+    def evicted(self) -> bool:
+        return keys.EVICT in self.labels

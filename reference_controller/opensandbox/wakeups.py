@@ -1,0 +1,72 @@
+"""Which change wakes which reconciler. Nothing polls, so every dependency has a line here."""
+
+from dataclasses import dataclass
+
+from ..runtime.queue import WorkQueue
+from . import keys
+from .ledger import Ledger
+from .objects import Pod, Pool, Sandbox
+
+RECORDS = (keys.ALLOC_STATUS, keys.ALLOC_RELEASE, keys.ALLOC_RELEASED, keys.GIVING_BACK)
+
+
+@dataclass
+class Wakeups:
+    ledger: Ledger
+    pools: WorkQueue
+    sandboxes: WorkQueue
+    expiries: WorkQueue
+
+    def subscribe(self) -> None:
+        self.ledger.pools.cache.subscribe(self.pool_changed)
+        self.ledger.sandboxes.cache.subscribe(self.sandbox_changed)
+        self.ledger.pods.cache.subscribe(self.pod_changed)
+
+    def pool_changed(self, old: Pool | None, new: Pool | None) -> None:
+        for pool in filter(None, (old, new)):
+            self.pools.add(pool.key)
+
+    def sandbox_changed(self, old: Sandbox | None, new: Sandbox | None) -> None:
+        concerns_pools = not old or not new or self.seen_by_pool(old) != self.seen_by_pool(new)
+        for sandbox in filter(None, (old, new)):
+            self.sandboxes.add(sandbox.key)
+            if sandbox.expires_at is not None:
+                self.expiries.add(sandbox.key)
+            if concerns_pools:
+                self.wake_lenders(sandbox)
+
+    def seen_by_pool(self, sandbox: Sandbox) -> object:
+        records = [sandbox.annotations.get(key) for key in RECORDS]
+        return sandbox.uid, sandbox.generation, sandbox.terminating, sandbox.finalizers, records
+
+    def wake_lenders(self, sandbox: Sandbox) -> None:
+        pods = filter(None, (self.ledger.pod(sandbox, name) for name in sandbox.allocation.held))
+        for key in filter(None, {sandbox.pool_key, *(pod.pool_key for pod in pods)}):
+            self.pools.add(key)
+
+    def pod_changed(self, old: Pod | None, new: Pod | None) -> None:
+        for pod in filter(None, (old, new)):
+            self.wake_pool(pod)
+            self.wake_holders(pod)
+            self.wake_owning_sandbox(pod)
+        if old and not new:
+            self.wake_heir(old)
+
+    def wake_pool(self, pod: Pod) -> None:
+        if pod.pool_key:
+            self.pools.add(pod.pool_key)
+
+    def wake_holders(self, pod: Pod) -> None:
+        for holder in self.ledger.holders(pod):
+            self.sandboxes.add(holder.key)
+            if holder.pool_key and holder.pool_key != pod.pool_key:
+                self.pools.add(holder.pool_key)
+
+    def wake_owning_sandbox(self, pod: Pod) -> None:
+        if pod.sandbox_key:
+            self.sandboxes.add(pod.sandbox_key)
+
+    def wake_heir(self, pod: Pod) -> None:
+        """A sandbox may be waiting for this pod's name to come free."""
+        if heir := self.ledger.sandboxes.get(pod.beside(pod.name.rpartition("-")[0])):
+            self.sandboxes.add(heir.key)

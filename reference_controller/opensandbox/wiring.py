@@ -1,0 +1,52 @@
+"""Builds the controller from its parts and sets it going."""
+
+import asyncio
+
+from ..runtime.manager import Manager
+from ..runtime.names import Names
+from ..runtime.podmaker import PodMaker
+from .direct import DirectPods
+from .expiry import Expiry
+from .grants import Granter
+from .identity import IdentityLabels
+from .ledger import Ledger
+from .objects import Pod, Pool, Sandbox
+from .reconcilers import PoolReconciler, SandboxReconciler
+from .recycling import Recycler
+from .releases import Releaser
+from .scaler import Scaler
+from .sizing import Sizing
+from .slots import Slots
+from .status import PoolStatus, SandboxStatus
+from .wakeups import Wakeups
+
+
+async def start(manager: Manager) -> None:
+    part = manager.parts
+    pools, sandboxes, pods = await asyncio.gather(
+        manager.store(Pool), manager.store(Sandbox), manager.store(Pod)
+    )
+
+    ledger = part(Ledger)(pools, sandboxes, pods)
+    names = part(Names)()
+    maker = part(PodMaker)(pods, manager.events)
+    slots = part(Slots)(ledger)
+    labels = part(IdentityLabels)(ledger, names)
+
+    pool_side = part(PoolReconciler)(
+        ledger,
+        part(Releaser)(ledger, slots, part(Recycler)(ledger, labels)),
+        part(Granter)(ledger, slots, labels),
+        labels,
+        part(Scaler)(ledger, slots, part(Sizing)(), maker, names, manager.events),
+        part(PoolStatus)(ledger),
+    )
+    sandbox_side = part(SandboxReconciler)(
+        ledger, part(DirectPods)(ledger, maker, names), part(SandboxStatus)(ledger)
+    )
+    part(Wakeups)(
+        ledger,
+        pools=manager.queue("Pool", pool_side.reconcile),
+        sandboxes=manager.queue("BatchSandbox", sandbox_side.reconcile),
+        expiries=manager.queue("expiry of", part(Expiry)(sandboxes).reconcile),
+    ).subscribe()

@@ -1,0 +1,1 @@
+"""What a controller of any API needs: API access, caches, work queues."""

@@ -1,0 +1,70 @@
+"""The Kubernetes verbs as coroutines. Threads only carry requests: all decisions run on the event loop."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import TYPE_CHECKING
+
+from .errors import ApiError
+from .objects import Json, Key, Resource
+
+if TYPE_CHECKING:
+    from .connection import Connection
+
+MAX_REQUESTS = 256
+WATCH_SECONDS = 300
+
+
+class Api:
+    def __init__(self, connection: "Connection") -> None:
+        self._connection = connection
+        self._threads = ThreadPoolExecutor(MAX_REQUESTS)
+
+    async def serves(self, resources: Sequence[Resource]) -> bool:
+        served: set[tuple[str, str]] = set()
+        for root in {resource.root for resource in resources}:
+            listing = await self._find(root) or {}
+            served.update((root, each["name"]) for each in listing.get("resources", []))
+        return all((resource.root, resource.plural) in served for resource in resources)
+
+    async def get(self, resource: Resource, key: Key) -> Json | None:
+        return await self._find(resource.path(*key))
+
+    async def list(self, resource: Resource) -> Json:
+        return await self._request("GET", resource.path())
+
+    async def create(self, resource: Resource, body: Json) -> Json:
+        typed = {"apiVersion": resource.api_version, "kind": resource.kind, **body}
+        return await self._request("POST", resource.path(body["metadata"]["namespace"]), typed)
+
+    async def patch(self, resource: Resource, key: Key, patch: Json, subresource: str = "") -> Json:
+        return await self._request("PATCH", resource.path(*key, subresource), patch)
+
+    async def delete(self, resource: Resource, key: Key, preconditions: Json) -> Json:
+        options = {"apiVersion": "v1", "kind": "DeleteOptions", "preconditions": preconditions}
+        return await self._request("DELETE", resource.path(*key), options)
+
+    async def watch(self, resource: Resource, since: int, handle: Callable[[str, Json], None]) -> None:
+        """Calls `handle` with each event's type and object, and returns when the server ends the watch."""
+        loop = asyncio.get_running_loop()
+        query = f"watch=true&allowWatchBookmarks=true&timeoutSeconds={WATCH_SECONDS}&resourceVersion={since}"
+
+        def read() -> None:
+            for event in self._connection.stream(f"{resource.path()}?{query}"):
+                if event["type"] == "ERROR":
+                    raise ApiError(event["object"].get("code"), event["object"].get("message", ""))
+                loop.call_soon_threadsafe(handle, event["type"], event["object"])
+
+        await loop.run_in_executor(self._threads, read)
+
+    async def _find(self, path: str) -> Json | None:
+        try:
+            return await self._request("GET", path)
+        except ApiError as error:
+            if error.status == 404:
+                return None
+            raise
+
+    async def _request(self, method: str, path: str, body: Json | None = None) -> Json:
+        loop = asyncio.get_running_loop()
+        return await loop.run_in_executor(self._threads, self._connection.request, method, path, body)

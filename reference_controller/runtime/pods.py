@@ -1,0 +1,36 @@
+"""What any controller reads from a pod."""
+
+from functools import cached_property
+
+from .objects import Json, KubeObject, Resource
+
+
+class BasePod(KubeObject):
+    resource = Resource("v1", "pods", "Pod")
+
+    @cached_property
+    def ready(self) -> bool:
+        conditions = self.status.get("conditions") or []
+        passes_probes = any(each["type"] == "Ready" and each["status"] == "True" for each in conditions)
+        return passes_probes and self.phase == "Running" and not self.terminating
+
+    @cached_property
+    def dead(self) -> bool:
+        """It will never serve again. An unready pod may."""
+        return self.terminating or self.phase in ("Failed", "Succeeded")
+
+    @property
+    def phase(self) -> str:
+        return str(self.status.get("phase", ""))
+
+    @property
+    def ip(self) -> str:
+        return str(self.status.get("podIP", ""))
+
+    @property
+    def placed(self) -> bool:
+        return bool(self.spec.get("nodeName") or self.ip)
+
+    @property
+    def container_states(self) -> dict[str, Json]:
+        return {each["name"]: each.get("state") or {} for each in self.status.get("containerStatuses") or []}
