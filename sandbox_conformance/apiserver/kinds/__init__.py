@@ -1,0 +1,1 @@
+"""What sets each kind apart: its defaults, its validation, and which of its fields a write may change."""

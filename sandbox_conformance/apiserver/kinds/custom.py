@@ -1,0 +1,79 @@
+"""Custom resources: one kind for each served version of a CRD."""
+
+from collections.abc import Iterator
+
+from ...kube.objects import dig
+from ...kube.resources import Resource
+from ...kube.transport import Obj
+from .. import fields
+from ..refusals import Cause
+from . import schema
+from .base import Kind, copy_field
+
+
+class Schemaless(Kind):
+    """A kind outside the field table: only its metadata has a Go struct."""
+
+    counts_generations = True
+    needs_version_on_update = True
+    finalizers_need_domain = False
+
+    def decode(self, value: Obj, old: Obj | None, unknown: list[str]) -> Obj:
+        meta = value.get("metadata")
+        known = old["metadata"] if old else None
+        meta = fields.normalize(fields.OBJECT_META, {} if meta is None else meta, unknown, known, "metadata.")
+        return {
+            **value,
+            "apiVersion": self.resource.api_version,
+            "kind": self.resource.kind,
+            "metadata": meta,
+        }
+
+
+class CustomKind(Schemaless):
+    def __init__(self, crd: Obj, version: Obj) -> None:
+        spec, names = crd["spec"], crd["spec"]["names"]
+        namespaced = spec["scope"] == "Namespaced"
+        self.resource = Resource(spec["group"], version["name"], names["plural"], names["kind"], namespaced)
+        self.short_names = tuple(names.get("shortNames", ()))
+        self.categories = tuple(names.get("categories", ()))
+        self.subresources = tuple(
+            s for s in ("status", "scale") if dig(version, "subresources", s) is not None
+        )
+        self.columns = tuple(version.get("additionalPrinterColumns") or ())
+        selectable = (entry["jsonPath"].removeprefix(".") for entry in version.get("selectableFields") or ())
+        self.selectable = {path: path for path in selectable}
+        self.scale_paths: Obj = dig(version, "subresources", "scale", default={})
+        self._singular: str = names["singular"]
+        self._schema: Obj = version["schema"]["openAPIV3Schema"]
+
+    @property
+    def singular(self) -> str:
+        return self._singular
+
+    def decode(self, value: Obj, old: Obj | None, unknown: list[str]) -> Obj:
+        obj: Obj = schema.conform(self._schema, super().decode(value, old, unknown), unknown, old)
+        return obj
+
+    def prepare_create(self, obj: Obj) -> None:
+        if "status" in self.subresources:
+            obj.pop("status", None)
+
+    def prepare_status_update(self, obj: Obj, old: Obj) -> None:
+        updated = {**old, "metadata": dict(old["metadata"])}
+        copy_field(obj, updated, "status")
+        obj.clear()
+        obj.update(updated)
+
+    def finish(self, obj: Obj) -> None:
+        # The real server defaults on every read, which brings back the default of a dropped status.
+        status = dig(self._schema, "properties", "status", default={})
+        if "status" not in obj and "default" in status:
+            obj["status"] = schema.conform(status, status["default"], [], None, "status.")
+
+    def is_new_generation(self, obj: Obj, old: Obj) -> bool:
+        ignored = {"metadata", "status"} if "status" in self.subresources else {"metadata"}
+        return any(obj.get(key) != old.get(key) for key in {*obj, *old} - ignored)
+
+    def check_content(self, obj: Obj, old: Obj | None) -> Iterator[Cause]:
+        return schema.check(self._schema, obj, old)

@@ -1,0 +1,174 @@
+"""The built-in kinds that have few rules of their own."""
+
+import base64
+from collections.abc import Iterator
+from types import MappingProxyType
+
+from ...kube import resources
+from ...kube.objects import dig, labels
+from ...kube.resources import Resource
+from ...kube.transport import Obj
+from .. import names
+from ..refusals import Cause, forbidden_value, required, too_long
+from .base import Kind, copy_field, fill
+
+_MAX_DATA_BYTES = 2**20
+
+
+class ConfigMaps(Kind):
+    resource = resources.CONFIG_MAPS
+    message = "core.v1.ConfigMap"
+    short_names: tuple[str, ...] = ("cm",)
+    size_field = "[]"
+
+    def size(self, obj: Obj) -> int:
+        return sum(len(text.encode()) for text in obj.get("data", {}).values()) + _decoded_size(
+            obj, "binaryData"
+        )
+
+    def check_content(self, obj: Obj, old: Obj | None) -> Iterator[Cause]:
+        for section in ("data", "binaryData"):
+            for key in obj.get(section, ()):
+                yield from names.check(names.data_key, f"{section}[{key}]", key)
+        if self.size(obj) > _MAX_DATA_BYTES:
+            yield too_long(self.size_field, _MAX_DATA_BYTES)
+        if old and old.get("immutable"):
+            for key in ("immutable", "data", "binaryData"):
+                if obj.get(key) != old.get(key):
+                    yield forbidden_value(key, "field is immutable when `immutable` is set")
+
+
+class Secrets(ConfigMaps):
+    resource = Resource("", "v1", "secrets", "Secret")
+    message = "core.v1.Secret"
+    short_names = ()
+    selectable = MappingProxyType({"type": "type"})
+    size_field = "data"
+
+    def size(self, obj: Obj) -> int:
+        return _decoded_size(obj, "data")
+
+    def set_defaults(self, obj: Obj, old: Obj | None) -> None:
+        fill(obj, type="Opaque")
+        if plain := obj.pop("stringData", None):
+            encoded = {key: base64.b64encode(text.encode()).decode() for key, text in plain.items()}
+            obj["data"] = obj.get("data", {}) | encoded
+
+
+def _decoded_size(obj: Obj, section: str) -> int:
+    return sum(len(base64.b64decode(text)) for text in obj.get(section, {}).values())
+
+
+class VolumeClaims(Kind):
+    resource = resources.VOLUME_CLAIMS
+    message = "core.v1.PersistentVolumeClaim"
+    short_names = ("pvc",)
+    subresources = ("status",)
+    delete_returns_object = True
+
+    def set_defaults(self, obj: Obj, old: Obj | None) -> None:
+        fill(obj["spec"], volumeMode="Filesystem")
+        fill(obj["status"], phase="Pending")
+
+    def prepare_create(self, obj: Obj) -> None:
+        obj["status"] = {"phase": "Pending"}
+
+    def check_content(self, obj: Obj, old: Obj | None) -> Iterator[Cause]:
+        spec = obj["spec"]
+        if "accessModes" not in spec:
+            yield required("spec.accessModes", "at least 1 access mode is required")
+        if dig(spec, "resources", "requests", "storage") is None:
+            yield required("spec.resources[storage]")
+        if old:
+            settable = {"volumeName", "storageClassName"} - old["spec"].keys()
+            if old["status"]["phase"] == "Bound":
+                settable |= {"resources", "volumeAttributesClassName"}
+            if any(spec.get(key) != old["spec"].get(key) for key in {*spec, *old["spec"]} - settable):
+                why = "spec is immutable after creation except resources.requests for bound claims"
+                yield forbidden_value("spec", why)
+
+
+class Nodes(Kind):
+    resource = resources.NODES
+    message = "core.v1.Node"
+    short_names = ("no",)
+    subresources = ("status",)
+    selectable = MappingProxyType({"spec.unschedulable": "spec.unschedulable|false"})
+
+    def set_defaults(self, obj: Obj, old: Obj | None) -> None:
+        if "capacity" in obj["status"]:
+            fill(obj["status"], allocatable=obj["status"]["capacity"])
+        if "podCIDR" in obj["spec"]:
+            fill(obj["spec"], podCIDRs=[obj["spec"]["podCIDR"]])
+        elif "podCIDRs" in obj["spec"]:
+            obj["spec"]["podCIDR"] = obj["spec"]["podCIDRs"][0]
+
+    def prepare_create(self, obj: Obj) -> None:
+        """A node may be created with its status."""
+
+
+class Namespaces(Kind):
+    resource = resources.NAMESPACES
+    message = "core.v1.Namespace"
+    short_names = ("ns",)
+    subresources = ("status",)
+    selectable = MappingProxyType({"status.phase": "status.phase"})
+    columns = ({"name": "Status", "type": "string", "jsonPath": ".status.phase"},)
+
+    def name_problems(self, name: str) -> tuple[str, ...]:
+        return names.dns_label(name)
+
+    def prepare_create(self, obj: Obj) -> None:
+        obj["spec"] = {"finalizers": list(dict.fromkeys([*obj["spec"].get("finalizers", ()), "kubernetes"]))}
+        obj["status"] = {"phase": "Active"}
+        self._label_with_name(obj)
+
+    def prepare_update(self, obj: Obj, old: Obj) -> None:
+        super().prepare_update(obj, old)
+        copy_field(old, obj, "spec")
+        self._label_with_name(obj)
+
+    def is_held(self, obj: Obj) -> bool:
+        return super().is_held(obj) or "finalizers" in obj["spec"]
+
+    def mark_deleted(self, obj: Obj) -> None:
+        obj["status"] = {**obj["status"], "phase": "Terminating"}
+        del obj["metadata"]["deletionGracePeriodSeconds"]
+
+    def _label_with_name(self, obj: Obj) -> None:
+        obj["metadata"]["labels"] = labels(obj) | {
+            "kubernetes.io/metadata.name": obj["metadata"].get("name", "")
+        }
+
+
+class ServiceAccounts(Kind):
+    resource = Resource("", "v1", "serviceaccounts", "ServiceAccount")
+    message = "core.v1.ServiceAccount"
+    short_names = ("sa",)
+    delete_returns_object = True
+
+
+class Leases(Kind):
+    resource = Resource("coordination.k8s.io", "v1", "leases", "Lease")
+    message = "coordination.v1.Lease"
+    creates_on_update = True
+    needs_version_on_update = True
+    finalizers_need_domain = False
+
+
+class NetworkPolicies(Kind):
+    resource = resources.NETWORK_POLICIES
+    message = "networking.v1.NetworkPolicy"
+    short_names = ("netpol",)
+    counts_generations = True
+
+    def set_defaults(self, obj: Obj, old: Obj | None) -> None:
+        spec = obj["spec"]
+        fill(spec, policyTypes=["Ingress", "Egress"] if "egress" in spec else ["Ingress"])
+        for rule in (*spec.get("ingress", ()), *spec.get("egress", ())):
+            for port in rule.get("ports", ()):
+                fill(port, protocol="TCP")
+
+    def check_content(self, obj: Obj, old: Obj | None) -> Iterator[Cause]:
+        matched = dig(obj, "spec", "podSelector", "matchLabels", default={})
+        yield from names.check_labels("spec.podSelector.matchLabels", matched)
