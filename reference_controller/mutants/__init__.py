@@ -1,0 +1,1 @@
+"""Controllers with one plausible bug each, which the scenarios must catch."""

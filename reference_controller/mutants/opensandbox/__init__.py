@@ -1,0 +1,1 @@
+"""Mutants of the OpenSandbox controller, a file for each topic."""

@@ -1,0 +1,107 @@
+"""Bugs in handing out pool pods, and in waiting for them."""
+
+from collections import deque
+
+from ...opensandbox.grants import Granter
+from ...opensandbox.ledger import Ledger
+from ...opensandbox.objects import Pod, Pool, Sandbox
+from ...opensandbox.sizing import Census, Sizing
+from ...opensandbox.slots import Slots
+from ...opensandbox.wakeups import Wakeups
+from ..registry import mutant
+
+
+@mutant("grants-unready-pods", caught_by=[])
+class GrantsUnreadyPods(Granter):
+    """A pod is granted before it is ready."""
+
+    def is_grantable(self, pod: Pod) -> bool:
+        return not pod.dead and self.ledger.is_idle(pod)
+
+
+@mutant("grants-held-pods", caught_by=[])
+class GrantsHeldPods(Granter):
+    """A pod that one sandbox holds is granted to another."""
+
+    def is_grantable(self, pod: Pod) -> bool:
+        return pod.ready
+
+    def take(self, sandbox: Sandbox, supply: deque[Pod]) -> list[Pod]:
+        return super().take(sandbox, deque(pod for pod in supply if pod.name not in sandbox.allocation.held))
+
+
+@mutant("grants-one-pod-twice", caught_by=[])
+class GrantsOnePodTwice(Granter):
+    """Sandboxes that are served in the same pass are given the same pods."""
+
+    def take(self, sandbox: Sandbox, supply: deque[Pod]) -> list[Pod]:
+        return super().take(sandbox, supply.copy())
+
+
+@mutant("grants-one-too-many", caught_by=[])
+class GrantsOneTooMany(Slots):
+    """A sandbox is granted one pod more than it asks for."""
+
+    def filled(self, sandbox: Sandbox) -> int:
+        return super().filled(sandbox) - 1
+
+    def surplus(self, sandbox: Sandbox) -> list[str]:
+        return super().surplus(sandbox)[1:]
+
+
+@mutant("grants-only-once", caught_by=[])
+class GrantsOnlyOnce(Slots):
+    """A sandbox that has been granted any pod gets no more."""
+
+    def may_receive(self, sandbox: Sandbox) -> bool:
+        return not sandbox.allocation.granted and super().may_receive(sandbox)
+
+
+@mutant("grants-pod-by-pod", caught_by=[])
+class GrantsPodByPod(Granter):
+    """Each pod of a grant costs its own write to the sandbox."""
+
+    async def deliver(self, pool: Pool, sandbox: Sandbox, pods: list[Pod]) -> None:
+        await super().deliver(pool, sandbox, pods[:1])
+
+
+@mutant("grants-without-finalizer", caught_by=[])
+class GrantsWithoutFinalizer(Granter):
+    """A sandbox is granted pods without the finalizer that guards their return."""
+
+    def finalizers(self, sandbox: Sandbox) -> list[str]:
+        return sandbox.finalizers
+
+
+@mutant("ignores-waiting-sandboxes", caught_by=[])
+class IgnoresWaitingSandboxes(Sizing):
+    """The pool does not grow for sandboxes that wait."""
+
+    def target(self, pool: Pool, census: Census) -> int:
+        return super().target(pool, Census(census.busy, census.idle, census.terminating, census.objects, 0))
+
+
+@mutant("ready-pod-wakes-no-pool", caught_by=[])
+class ReadyPodWakesNoPool(Wakeups):
+    """A pool pod that turns ready is not offered to the sandboxes that wait."""
+
+    def pod_changed(self, old: Pod | None, new: Pod | None) -> None:
+        if not (new and new.pool_key and self.ledger.borrowers(new.pool_key) and self.ledger.is_idle(new)):
+            super().pod_changed(old, new)
+
+
+@mutant("forgets-sandbox-without-pool", caught_by=[])
+class ForgetsSandboxWithoutPool(Slots):
+    """A sandbox that was seen before its pool existed is never served."""
+
+    def __init__(self, ledger: Ledger) -> None:
+        super().__init__(ledger)
+        self.early: set[str] = set()
+        ledger.sandboxes.cache.subscribe(self.note_early)
+
+    def note_early(self, old: Sandbox | None, new: Sandbox | None) -> None:
+        if new and new.pool_key and not self.ledger.pools.get(new.pool_key):
+            self.early.add(new.uid)
+
+    def may_receive(self, sandbox: Sandbox) -> bool:
+        return sandbox.uid not in self.early and super().may_receive(sandbox)

@@ -1,0 +1,123 @@
+"""Bugs in the label that names a pool pod's holder."""
+
+from contextlib import suppress
+
+from ...opensandbox import keys
+from ...opensandbox.grants import Granter
+from ...opensandbox.identity import IdentityLabels
+from ...opensandbox.objects import Pod, Pool, Sandbox
+from ...runtime.errors import ApiError
+from ..registry import mutant
+
+
+@mutant("never-labels", caught_by=[])
+class NeverLabels(Pool):
+    """Granted pods get no identity label."""
+
+    @property
+    def wants_identity_labels(self) -> bool:
+        return False
+
+
+@mutant("labels-without-opt-in", caught_by=[])
+class LabelsWithoutOptIn(Pool):
+    """Every pool labels its pods, whether or not it has opted in."""
+
+    @property
+    def wants_identity_labels(self) -> bool:
+        return True
+
+
+@mutant("labels-after-publishing", caught_by=[])
+class LabelsAfterPublishing(Granter):
+    """The grant is published before its pods are labelled."""
+
+    async def deliver(self, pool: Pool, sandbox: Sandbox, pods: list[Pod]) -> None:
+        await self.publish(sandbox, pods)
+        await self.labels.apply(pool, sandbox, pods)
+
+
+class NoSweep(IdentityLabels):
+    """Trusts that each grant and each release leaves the labels right."""
+
+    async def sweep(self, pool: Pool) -> None:
+        pass
+
+
+@mutant("stale-labels-survive-restart", caught_by=[])
+class StaleLabelsSurviveRestart(NoSweep):
+    """A label written just before a crash stays on the idle pod."""
+
+
+@mutant("label-outlives-release", caught_by=[])
+class LabelOutlivesRelease(NoSweep):
+    """A pod that is idle again keeps its last holder's label."""
+
+    async def remove(self, pod: Pod) -> None:
+        pass
+
+
+@mutant("label-keeps-first-holder", caught_by=[])
+class LabelKeepsFirstHolder(IdentityLabels):
+    """A label is written once, and goes on naming the first holder."""
+
+    def differs(self, pod: Pod, value: str | None) -> bool:
+        return value is not None and keys.SANDBOX_NAME not in pod.labels
+
+
+@mutant("rewrites-correct-labels", caught_by=[])
+class RewritesCorrectLabels(IdentityLabels):
+    """Each pass writes the label of every held pod, though it is right already."""
+
+    def differs(self, pod: Pod, value: str | None) -> bool:
+        return value is not None or super().differs(pod, value)
+
+
+@mutant("no-rollback-after-failed-grant", caught_by=[], also=[NoSweep])
+class NoRollbackAfterFailedGrant(Granter):
+    """Labels stay on idle pods when the write that publishes the grant is refused."""
+
+    async def deliver(self, pool: Pool, sandbox: Sandbox, pods: list[Pod]) -> None:
+        try:
+            await self.prepare(pool, sandbox, pods)
+        except Exception:
+            await self.labels.roll_back(pods)
+            raise
+        await self.publish(sandbox, pods)
+
+
+@mutant("no-rollback-after-failed-label", caught_by=[], also=[NoSweep])
+class NoRollbackAfterFailedLabel(Granter):
+    """When one label write of several is refused, the other pods stay labelled and idle."""
+
+    async def deliver(self, pool: Pool, sandbox: Sandbox, pods: list[Pod]) -> None:
+        await self.prepare(pool, sandbox, pods)
+        await super().deliver(pool, sandbox, [self.ledger.pods.get(pod.key) or pod for pod in pods])
+
+
+@mutant("publishes-vanished-pod", caught_by=[])
+class PublishesVanishedPod(Granter):
+    """A pod that is gone when its label is written is published all the same."""
+
+    async def prepare(self, pool: Pool, sandbox: Sandbox, pods: list[Pod]) -> None:
+        try:
+            await self.labels.apply(pool, sandbox, pods)
+        except ApiError as error:
+            if error.status not in (404, 409):
+                raise
+
+
+@mutant("publishes-unlabelled-pod", caught_by=[])
+class PublishesUnlabelledPod(Granter):
+    """A refused label write does not hold up the grant."""
+
+    async def prepare(self, pool: Pool, sandbox: Sandbox, pods: list[Pod]) -> None:
+        with suppress(ApiError):
+            await super().prepare(pool, sandbox, pods)
+
+
+@mutant("unbounded-label-writes", caught_by=[])
+class UnboundedLabelWrites(IdentityLabels):
+    """All the label writes of a grant are sent at once."""
+
+    WRITES_IN_FLIGHT = 1_000_000

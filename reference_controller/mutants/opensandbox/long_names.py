@@ -1,0 +1,90 @@
+"""Bugs with names that do not fit a label value. Those of `Names` affect sandboxes and pools alike."""
+
+import secrets
+
+from ...opensandbox import keys
+from ...opensandbox.identity import IdentityLabels
+from ...opensandbox.objects import Pool, Sandbox
+from ...opensandbox.scaler import Scaler
+from ...runtime.names import LABEL_LIMIT, Names
+from ...runtime.objects import Json
+from ..registry import mutant
+
+
+@mutant("raw-name-as-label", caught_by=[])
+class RawNameAsLabel(Names):
+    """A name is used as a label value whatever its length."""
+
+    def label_value(self, name: str) -> str:
+        return name
+
+
+@mutant("raw-name-as-identity-label", caught_by=[])
+class RawNameAsIdentityLabel(IdentityLabels):
+    """The identity label is the sandbox's whole name, so a long one gets no pool pods."""
+
+    def value(self, sandbox: Sandbox) -> str:
+        return sandbox.name
+
+
+@mutant("raw-pool-name-as-label", caught_by=[])
+class RawPoolNameAsLabel(Scaler):
+    """The pool label is the pool's whole name, so a long one gets no pods."""
+
+    def labels(self, pool: Pool) -> Json:
+        return super().labels(pool) | {keys.POOL_NAME: pool.name}
+
+
+@mutant("cuts-names-at-63", caught_by=[])
+class CutsNamesAt63(Names):
+    """Long names are cut, so two that begin alike share a label value."""
+
+    def label_value(self, name: str) -> str:
+        return name[:LABEL_LIMIT].rstrip(".-")
+
+
+@mutant("cut-ends-on-dash", caught_by=[])
+class CutEndsOnDash(Names):
+    """A long name with a dash as its 63rd character is cut there, which is no valid label value."""
+
+    def label_value(self, name: str) -> str:
+        if len(name) > LABEL_LIMIT and name[LABEL_LIMIT - 1] in ".-":
+            return name[:LABEL_LIMIT]
+        return super().label_value(name)
+
+
+@mutant("unstable-name-hash", caught_by=[])
+class UnstableNameHash(Names):
+    """The digest of a long name is seeded per process, so labels change with a restart."""
+
+    SEED = secrets.token_hex()
+
+    def digest(self, name: str) -> str:
+        return super().digest(self.SEED + name)
+
+
+@mutant("hashes-short-names", caught_by=[])
+class HashesShortNames(Names):
+    """A name that fits a label value is hashed all the same."""
+
+    def label_value(self, name: str) -> str:
+        return self.shorten(name, LABEL_LIMIT)
+
+
+@mutant("hashes-names-of-63", caught_by=[])
+class HashesNamesOf63(Names):
+    """A name of exactly 63 characters is treated as too long."""
+
+    def label_value(self, name: str) -> str:
+        return name if len(name) < LABEL_LIMIT else self.shorten(name, LABEL_LIMIT)
+
+
+@mutant("pod-name-overflows", caught_by=[])
+class PodNameOverflows(Names):
+    """A pod's name is its owner's whole name plus a suffix, even beyond 253 characters."""
+
+    def indexed(self, name: str, index: int) -> str:
+        return f"{name}-{index}"
+
+    def generated(self, name: str) -> str:
+        return f"{name}-{super().generated(name)[-5:]}"

@@ -1,0 +1,79 @@
+"""Bugs in how soon, and how often, a write is tried."""
+
+import asyncio
+import time
+
+from ...opensandbox.objects import Pod, Sandbox
+from ...opensandbox.status import SandboxStatus
+from ...opensandbox.wakeups import Wakeups
+from ...runtime.errors import ApiError
+from ...runtime.queue import WorkQueue
+from ...runtime.ratelimit import RetryLimiter
+from ..registry import mutant
+
+
+@mutant("polls-for-readiness", caught_by=[])
+class PollsForReadiness(Wakeups):
+    """A sandbox learns of a change to its pod only from a check 15 seconds later."""
+
+    def wake_owning_sandbox(self, pod: Pod) -> None:
+        if pod.sandbox_key:
+            asyncio.get_running_loop().call_later(15, self.sandboxes.add, pod.sandbox_key)
+
+
+@mutant("throttles-status-writes", caught_by=[])
+class ThrottlesStatusWrites(SandboxStatus):
+    """All sandboxes share five status writes a second, so a burst turns ready late."""
+
+    next_turn = 0.0
+
+    async def write_status(self, sandbox: Sandbox, pods: list[Pod]) -> None:
+        if self.status(sandbox, pods) != sandbox.status:
+            self.next_turn = max(self.next_turn + 0.2, time.monotonic())
+            await asyncio.sleep(self.next_turn - time.monotonic())
+        await super().write_status(sandbox, pods)
+
+
+@mutant("uncapped-backoff", caught_by=[])
+class UncappedBackoff(RetryLimiter):
+    """The retry delay doubles up to 1000 seconds, so recovery takes as long as the outage did."""
+
+    LONGEST_DELAY = 1000.0
+
+
+@mutant("no-shared-retry-limit", caught_by=[])
+class NoSharedRetryLimit(RetryLimiter):
+    """Each sandbox retries at its own pace, with no limit on all of them together."""
+
+    TOKENS = 1_000_000
+
+
+@mutant("retries-after-5-ms", caught_by=[])
+class RetriesAfter5Ms(RetryLimiter):
+    """The first retry comes after 5 milliseconds."""
+
+    FIRST_DELAY = 0.005
+
+
+@mutant("gives-up-after-conflict", caught_by=[])
+class GivesUpAfterConflict(WorkQueue):
+    """A write that meets a 409 is not tried again."""
+
+    def should_retry(self, error: Exception) -> bool:
+        return not (isinstance(error, ApiError) and error.status == 409)
+
+
+@mutant("gives-up-when-throttled", caught_by=[])
+class GivesUpWhenThrottled(WorkQueue):
+    """A write that meets a 429 is not tried again."""
+
+    def should_retry(self, error: Exception) -> bool:
+        return not (isinstance(error, ApiError) and error.status == 429)
+
+
+@mutant("never-retries", caught_by=[])
+class NeverRetries(WorkQueue):
+    """A failed write is tried again only if something else changes."""
+
+    def should_retry(self, error: Exception) -> bool:
+        return False

@@ -1,0 +1,136 @@
+"""Bugs in replacing a held pod that has died."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from ...opensandbox import keys
+from ...opensandbox.allocation import Allocation, Annotations, format_pods
+from ...opensandbox.objects import Pod, Pool, Sandbox
+from ...opensandbox.recycling import Recycler
+from ...opensandbox.releases import Releaser
+from ...opensandbox.scaler import Scaler
+from ...opensandbox.slots import Slots
+from ...opensandbox.status import PoolStatus
+from ...runtime.objects import Json, Key
+from ..registry import mutant
+
+
+@mutant("never-rebinds", caught_by=[])
+class NeverRebinds(Slots):
+    """A dead pod keeps its slot, so its sandbox never gets another."""
+
+    def is_lost(self, sandbox: Sandbox, name: str) -> bool:
+        return False
+
+
+@mutant("rebinds-only-deleted-pods", caught_by=[])
+class RebindsOnlyDeletedPods(Slots):
+    """A held pod that has failed or succeeded is not replaced."""
+
+    def is_lost(self, sandbox: Sandbox, name: str) -> bool:
+        pod = self.ledger.pod(sandbox, name)
+        return pod is None or pod.terminating
+
+
+@mutant("waits-for-terminating-pod", caught_by=[])
+class WaitsForTerminatingPod(Slots):
+    """A terminating pod is not replaced until its object is gone."""
+
+    def is_lost(self, sandbox: Sandbox, name: str) -> bool:
+        pod = self.ledger.pod(sandbox, name)
+        return pod is None or (pod.dead and not pod.terminating)
+
+
+@mutant("replaces-unready-pods", caught_by=[])
+class ReplacesUnreadyPods(Slots):
+    """A running pod that merely loses readiness is replaced."""
+
+    def is_lost(self, sandbox: Sandbox, name: str) -> bool:
+        pod = self.ledger.pod(sandbox, name)
+        return pod is None or not pod.ready
+
+
+@mutant("rebinds-only-once", caught_by=[])
+class RebindsOnlyOnce(Slots):
+    """All released pods but one use a slot, so a second loss is not repaired."""
+
+    def filled(self, sandbox: Sandbox) -> int:
+        lost = len(sandbox.allocation.granted) - super().filled(sandbox)
+        return super().filled(sandbox) + max(0, lost - 1)
+
+
+@mutant("released-pod-keeps-slot", caught_by=[])
+class ReleasedPodKeepsSlot(Slots):
+    """A released pod uses a slot for as long as its object exists."""
+
+    def filled(self, sandbox: Sandbox) -> int:
+        lingering = [name for name in sandbox.allocation.released if self.ledger.pod(sandbox, name)]
+        return super().filled(sandbox) + len(lingering)
+
+
+@mutant("loss-is-not-recorded", caught_by=[])
+class LossIsNotRecorded(Releaser):
+    """A dead pod is replaced but never listed in alloc-released."""
+
+    def due(self, pool: Key, sandbox: Sandbox) -> list[str]:
+        due = super().due(pool, sandbox)
+        return (
+            due if sandbox.terminating else [name for name in due if name not in sandbox.allocation.serving]
+        )
+
+
+@mutant("records-loss-only-with-a-spare", caught_by=[])
+class RecordsLossOnlyWithASpare(Releaser):
+    """A dead pod is listed in alloc-released only if an idle pod is at hand."""
+
+    def due(self, pool: Key, sandbox: Sandbox) -> list[str]:
+        spare = any(map(self.ledger.is_available, self.ledger.pods_under(pool)))
+        return super().due(pool, sandbox) if spare or sandbox.terminating else []
+
+
+class RepeatingAllocation(Allocation):
+    def after_grant(self, pods: Sequence[str]) -> Annotations:
+        changes = super().after_grant(pods)
+        if self.released:
+            changes[keys.ALLOC_RELEASED] = format_pods([*self.released, self.released[-1]])
+        return changes
+
+
+@mutant("records-loss-twice", caught_by=[])
+class RecordsLossTwice(Sandbox):
+    """The grant of a replacement lists the lost pod in alloc-released again."""
+
+    @cached_property
+    def allocation(self) -> Allocation:
+        return RepeatingAllocation(self.annotations)
+
+
+@mutant("counts-lost-pods-as-allocated", caught_by=[])
+class CountsLostPodsAsAllocated(PoolStatus):
+    """A replaced pod stays in the pool's allocated count."""
+
+    def status(self, pool: Pool) -> Json:
+        granted = sum(len(sandbox.allocation.granted) for sandbox in self.ledger.borrowers(pool.key))
+        return super().status(pool) | {"allocated": granted}
+
+
+@mutant("dead-pod-blocks-deletion", caught_by=[])
+class DeadPodBlocksDeletion(Releaser):
+    """A sandbox that has lost a pod keeps its finalizer for ever."""
+
+    def may_let_go(self, sandbox: Sandbox, released: list[str]) -> bool:
+        all_exist = all(self.ledger.pod(sandbox, name) for name in sandbox.allocation.granted)
+        return all_exist and super().may_let_go(sandbox, released)
+
+
+class KeepsDeadPods(Scaler):
+    def why_unfit(self, pod: Pod, waiting: list[Sandbox]) -> str | None:
+        return None if pod.dead else super().why_unfit(pod, waiting)
+
+
+@mutant("noop-keeps-failed-pod", caught_by=[], also=[KeepsDeadPods])
+class NoopKeepsFailedPod(Recycler):
+    """Under Noop, a failed pod goes back into the pool and stays there."""
+
+    def is_reusable(self, pool: Pool | None, pod: Pod) -> bool:
+        return pool is not None and pool.recycle_strategy == "Noop"

@@ -1,0 +1,93 @@
+"""Bugs that show only after a restart, a broken or late watch, or a lost reply."""
+
+import asyncio
+from contextlib import suppress
+
+from ...opensandbox.ledger import Ledger
+from ...opensandbox.objects import Pod, Pool, Sandbox
+from ...opensandbox.wakeups import Wakeups
+from ...runtime.errors import ApiError
+from ...runtime.informer import Informer
+from ...runtime.names import Names
+from ...runtime.objects import Json, Key, KubeObject
+from ...runtime.queue import WorkQueue
+from ...runtime.ratelimit import RetryLimiter
+from ...runtime.store import Store
+from ..registry import mutant
+
+
+@mutant("forgets-grants-on-restart", caught_by=[])
+class ForgetsGrantsOnRestart(Ledger):
+    """Pods granted before a restart count as idle after it."""
+
+    def __init__(self, pools: Store[Pool], sandboxes: Store[Sandbox], pods: Store[Pod]) -> None:
+        super().__init__(pools, sandboxes, pods)
+        self.started_at = sandboxes.cache.position
+        self.forgotten = set(self._used)
+
+    def is_idle(self, pod: Pod) -> bool:
+        regranted = any(holder.version > self.started_at for holder in self.holders(pod))
+        return (pod.key in self.forgotten and not regranted) or super().is_idle(pod)
+
+
+@mutant("ignores-existing-objects", caught_by=[])
+class IgnoresExistingObjects(Wakeups):
+    """What happened while the controller was down is not acted on until the next change."""
+
+    def subscribe(self) -> None:
+        queues = self.pools, self.sandboxes, self.expiries
+        self.pools = self.sandboxes = self.expiries = WorkQueue("nothing", self.ignore, RetryLimiter())
+        super().subscribe()
+        self.pools, self.sandboxes, self.expiries = queues
+
+    async def ignore(self, key: Key) -> None:
+        pass
+
+
+@mutant("never-rewatches", caught_by=[])
+class NeverRewatches(Informer[KubeObject]):
+    """A watch that ends is not opened again."""
+
+    async def watch(self) -> None:
+        with suppress(ApiError):
+            await super().watch()
+        await asyncio.Event().wait()
+
+
+@mutant("never-relists", caught_by=[])
+class NeverRelists(Informer[KubeObject]):
+    """After a 410 the watch resumes from the present, and what it missed stays unknown."""
+
+    async def relist(self) -> None:
+        if not self.synced.is_set():
+            await super().relist()
+        else:
+            reply = await self.api.list(self.kind.resource)
+            self.cache.position = int(reply["metadata"]["resourceVersion"])
+
+
+@mutant("trusts-a-stale-cache", caught_by=[])
+class TrustsAStaleCache(Store[KubeObject]):
+    """Its own writes are unknown until the watch brings them, so a late watch makes it repeat them."""
+
+    def record(self, reply: Json) -> KubeObject:
+        if self.kind.resource.plural == "pools":
+            return super().record(reply)
+        return self.kind(reply)
+
+
+@mutant("lost-reply-means-not-applied", caught_by=[])
+class LostReplyMeansNotApplied(Store[KubeObject]):
+    """A write whose reply is lost is taken to have failed, and a create is at once sent anew."""
+
+    async def find_outcome(self, key: Key) -> None:
+        pass
+
+    async def create(self, body: Json) -> KubeObject:
+        try:
+            return await super().create(body)
+        except ApiError as error:
+            if error.status is not None:
+                raise
+        metadata = body["metadata"] | {"name": Names().generated(body["metadata"]["name"])}
+        return await super().create(body | {"metadata": metadata})

@@ -1,0 +1,116 @@
+"""Bugs in taking pods back, and in deleting sandboxes."""
+
+from typing import Any
+
+from ...opensandbox.objects import Pod, Pool, Sandbox
+from ...opensandbox.recycling import Recycler
+from ...opensandbox.releases import Releaser
+from ...runtime.objects import Json, Key, KubeObject, Resource
+from ...runtime.podmaker import PodMaker
+from ..registry import mutant
+
+
+@mutant("reuses-pods-under-delete", caught_by=[])
+class ReusesPodsUnderDelete(Recycler):
+    """A used pod goes back to idle though the strategy is Delete."""
+
+    def is_reusable(self, pool: Pool | None, pod: Pod) -> bool:
+        return pool is not None and not pod.dead
+
+
+@mutant("deletes-pods-under-noop", caught_by=[])
+class DeletesPodsUnderNoop(Recycler):
+    """A returned pod is deleted though the strategy is Noop."""
+
+    def is_reusable(self, pool: Pool | None, pod: Pod) -> bool:
+        return False
+
+
+@mutant("ignores-release-requests", caught_by=[])
+class IgnoresReleaseRequests(Releaser):
+    """A pod that a client lists in alloc-release is never taken back."""
+
+    def due(self, pool: Key, sandbox: Sandbox) -> list[str]:
+        due = super().due(pool, sandbox)
+        return (
+            due if sandbox.terminating else [name for name in due if name not in sandbox.allocation.requested]
+        )
+
+
+@mutant("releases-pods-of-others", caught_by=[])
+class ReleasesPodsOfOthers(Releaser):
+    """A pod listed in alloc-release is recycled even if another sandbox holds it."""
+
+    def due(self, pool: Key, sandbox: Sandbox) -> list[str]:
+        foreign = sandbox.allocation.requested.difference(
+            sandbox.allocation.granted, sandbox.allocation.released
+        )
+        return [*super().due(pool, sandbox), *foreign]
+
+    def may_touch(self, sandbox: Sandbox, pod: Pod) -> bool:
+        return True
+
+
+@mutant("records-release-before-recycling", caught_by=[])
+class RecordsReleaseBeforeRecycling(Releaser):
+    """alloc-released is written first, so a pod whose deletion fails is handed on."""
+
+    async def take_back(self, pool: Key, sandbox: Sandbox, names: list[str]) -> None:
+        await self.record(sandbox, names)
+        pods = [pod for name in names if (pod := self.ledger.pod(sandbox, name))]
+        for pod in pods:
+            self.ledger.note_recycled(pod)
+        await self.reclaim(pool, pods)
+
+
+@mutant("never-clears-finalizer", caught_by=[])
+class NeverClearsFinalizer(Releaser):
+    """A deleted sandbox returns its pods but keeps its finalizer."""
+
+    def may_let_go(self, sandbox: Sandbox, released: list[str]) -> bool:
+        return False
+
+
+@mutant("finalizer-needs-a-last-release", caught_by=[])
+class FinalizerNeedsALastRelease(Releaser):
+    """A sandbox that has already released everything hangs in Terminating."""
+
+    def may_let_go(self, sandbox: Sandbox, released: list[str]) -> bool:
+        return bool(released) and super().may_let_go(sandbox, released)
+
+
+@mutant("finalizer-needs-the-pool", caught_by=[])
+class FinalizerNeedsThePool(Releaser):
+    """A sandbox whose pool went first hangs in Terminating."""
+
+    async def release(self, pool: Key) -> None:
+        if self.ledger.pools.get(pool):
+            await super().release(pool)
+
+
+@mutant("clears-all-finalizers", caught_by=[])
+class ClearsAllFinalizers(Releaser):
+    """The finalizers of other controllers are removed along with the pool's."""
+
+    def remaining_finalizers(self, sandbox: Sandbox) -> list[str]:
+        return []
+
+
+class PodsWithPlainOwners(Pod):
+    def controller(self, resource: Resource) -> Json | None:
+        uid, kind, name = self.annotations.get("owner", "//").split("/")
+        return {"uid": uid, "name": name} if kind == resource.kind else None
+
+
+@mutant("pods-outlive-their-owner", caught_by=[], also=[PodsWithPlainOwners])
+class PodsOutliveTheirOwner(PodMaker):
+    """Pods name their owner in an annotation only, so they are never collected."""
+
+    def manifest(self, owner: KubeObject, name: str, labels: Json, template: Any) -> Json:
+        pod = super().manifest(owner, name, labels, template)
+        note = {"owner": f"{owner.uid}/{owner.resource.kind}/{owner.name}"}
+        pod["metadata"] |= {
+            "ownerReferences": [],
+            "annotations": pod["metadata"].get("annotations", {}) | note,
+        }
+        return pod

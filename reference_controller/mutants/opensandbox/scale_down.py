@@ -1,0 +1,108 @@
+"""Bugs in lowering `replicas`."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from ...opensandbox import keys
+from ...opensandbox.allocation import Allocation, Annotations, format_pods
+from ...opensandbox.direct import DirectPods
+from ...opensandbox.objects import Pod, Sandbox
+from ...opensandbox.slots import Slots
+from ...opensandbox.status import SandboxStatus
+from ..registry import mutant
+
+
+@mutant("direct-never-scales-down", caught_by=[])
+class DirectNeverScalesDown(DirectPods):
+    """Lowering replicas leaves a direct sandbox's pods in place."""
+
+    def surplus(self, sandbox: Sandbox, pods: list[Pod]) -> list[Pod]:
+        return []
+
+
+@mutant("direct-scale-down-off-by-one", caught_by=[])
+class DirectScaleDownOffByOne(DirectPods):
+    """The pod whose index equals the new replica count survives."""
+
+    def surplus(self, sandbox: Sandbox, pods: list[Pod]) -> list[Pod]:
+        return [pod for pod in super().surplus(sandbox, pods) if pod.index != sandbox.replicas]
+
+
+@mutant("direct-scale-down-recreates-all", caught_by=[])
+class DirectScaleDownRecreatesAll(DirectPods):
+    """Lowering replicas deletes every pod, and makes the wanted ones anew."""
+
+    def surplus(self, sandbox: Sandbox, pods: list[Pod]) -> list[Pod]:
+        return pods if super().surplus(sandbox, pods) else []
+
+
+@mutant("creates-while-scaling-down", caught_by=[])
+class CreatesWhileScalingDown(DirectPods):
+    """Missing pods are created before the surplus ones have been deleted."""
+
+    async def sync(self, sandbox: Sandbox) -> None:
+        if not sandbox.ending:
+            await self.fill(sandbox, {pod.index for pod in self.ledger.owned_by(sandbox)})
+        await super().sync(sandbox)
+
+
+@mutant("pooled-never-scales-down", caught_by=[])
+class PooledNeverScalesDown(Slots):
+    """Lowering replicas returns no pod to the pool."""
+
+    def surplus(self, sandbox: Sandbox) -> list[str]:
+        return []
+
+
+@mutant("returns-first-granted-pods", caught_by=[])
+class ReturnsFirstGrantedPods(Slots):
+    """Scaling down returns the first granted pods instead of the last."""
+
+    def surplus(self, sandbox: Sandbox) -> list[str]:
+        return self.living(sandbox)[: len(super().surplus(sandbox))]
+
+
+@mutant("grants-during-release", caught_by=[])
+class GrantsDuringRelease(Slots):
+    """A sandbox that is scaled up again gets a pod while its old one is still being recycled."""
+
+    def may_receive(self, sandbox: Sandbox) -> bool:
+        return sandbox.allocation.readable and not sandbox.ending
+
+
+@mutant("scales-down-during-release", caught_by=[])
+class ScalesDownDuringRelease(Slots):
+    """A second scale-down begins while the first one's pod is still being recycled."""
+
+    def surplus(self, sandbox: Sandbox) -> list[str]:
+        return self.living(sandbox)[sandbox.replicas :]
+
+
+@mutant("returned-pod-stays-in-status", caught_by=[])
+class ReturnedPodStaysInStatus(SandboxStatus):
+    """A scaled-away pod that lives on stays in the sandbox's status and endpoints."""
+
+    def pool_pod_names(self, sandbox: Sandbox) -> list[str]:
+        return [name for name in sandbox.allocation.granted if name not in sandbox.allocation.requested]
+
+
+class AppendOnlyAllocation(Allocation):
+    def after_grant(self, pods: Sequence[str]) -> Annotations:
+        return {keys.ALLOC_STATUS: format_pods([*self.granted, *pods])}
+
+
+@mutant("regranted-pod-stays-released", caught_by=[])
+class RegrantedPodStaysReleased(Sandbox):
+    """A pod granted again to the sandbox that released it stays in alloc-released, so it is not held."""
+
+    @cached_property
+    def allocation(self) -> Allocation:
+        return AppendOnlyAllocation(self.annotations)
+
+
+@mutant("never-refills-after-scale-down", caught_by=[])
+class NeverRefillsAfterScaleDown(Slots):
+    """Scaled-away pods keep their slots, so scaling up again grants nothing."""
+
+    def filled(self, sandbox: Sandbox) -> int:
+        return super().filled(sandbox) + len(sandbox.allocation.released)

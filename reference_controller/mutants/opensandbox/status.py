@@ -1,0 +1,105 @@
+"""Bugs in status, endpoints and expiry."""
+
+from ...opensandbox import keys
+from ...opensandbox.expiry import Expiry
+from ...opensandbox.objects import Pod, Pool, Sandbox
+from ...opensandbox.status import PoolStatus, SandboxStatus
+from ...opensandbox.wakeups import Wakeups
+from ...runtime.objects import Json, Key
+from ...runtime.store import Store
+from ..registry import mutant
+
+
+@mutant("running-counts-as-ready", caught_by=[])
+class RunningCountsAsReady(SandboxStatus):
+    """A running pod counts as ready whatever its probes say."""
+
+    def is_ready(self, pod: Pod) -> bool:
+        return pod.phase == "Running"
+
+
+@mutant("held-pods-are-not-watched", caught_by=[])
+class HeldPodsAreNotWatched(Wakeups):
+    """A pooled sandbox's status and endpoints go stale when its pod changes."""
+
+    def wake_holders(self, pod: Pod) -> None:
+        pass
+
+
+@mutant("never-reports-failure", caught_by=[])
+class NeverReportsFailure(SandboxStatus):
+    """A sandbox whose pod cannot run stays Pending."""
+
+    def failure(self, sandbox: Sandbox, pod: Pod) -> str | None:
+        return None
+
+
+@mutant("failed-is-final", caught_by=[])
+class FailedIsFinal(SandboxStatus):
+    """A sandbox stays Failed after its pod recovers."""
+
+    async def write_status(self, sandbox: Sandbox, pods: list[Pod]) -> None:
+        if sandbox.status.get("phase") != "Failed":
+            await super().write_status(sandbox, pods)
+
+
+@mutant("stale-observed-generation", caught_by=[])
+class StaleObservedGeneration(SandboxStatus):
+    """observedGeneration does not follow edits of the spec."""
+
+    def status(self, sandbox: Sandbox, pods: list[Pod]) -> Json:
+        return super().status(sandbox, pods) | {"observedGeneration": 1}
+
+
+@mutant("held-pods-count-as-available", caught_by=[])
+class HeldPodsCountAsAvailable(PoolStatus):
+    """The pool reports every ready pod as available."""
+
+    def status(self, pool: Pool) -> Json:
+        return super().status(pool) | {"available": sum(pod.ready for pod in self.ledger.owned_by(pool))}
+
+
+@mutant("endpoints-in-reverse", caught_by=[])
+class EndpointsInReverse(SandboxStatus):
+    """Endpoints are not in the order of the pods."""
+
+    def endpoints(self, pods: list[Pod]) -> list[str]:
+        return super().endpoints(pods)[::-1]
+
+
+@mutant("endpoints-written-once", caught_by=[])
+class EndpointsWrittenOnce(SandboxStatus):
+    """Endpoints are written when the sandbox first has a ready pod, and never again."""
+
+    async def write_endpoints(self, sandbox: Sandbox, pods: list[Pod]) -> Sandbox:
+        if keys.ENDPOINTS in sandbox.annotations or not any(pod.ready for pod in pods):
+            return sandbox
+        return await super().write_endpoints(sandbox, pods)
+
+
+@mutant("never-expires", caught_by=[])
+class NeverExpires(Expiry):
+    """expireTime never deletes a sandbox."""
+
+    def deadline(self, sandbox: Sandbox) -> float | None:
+        return None
+
+
+@mutant("expiry-has-no-timer", caught_by=[])
+class ExpiryHasNoTimer(Expiry):
+    """A sandbox expires only if it happens to change after its time."""
+
+    async def reconcile(self, key: Key) -> None:
+        await super().reconcile(key)
+
+
+@mutant("keeps-first-expiry", caught_by=[])
+class KeepsFirstExpiry(Expiry):
+    """Moving or removing expireTime has no effect."""
+
+    def __init__(self, sandboxes: Store[Sandbox]) -> None:
+        super().__init__(sandboxes)
+        self.first: dict[str, float | None] = {}
+
+    def deadline(self, sandbox: Sandbox) -> float | None:
+        return self.first.setdefault(sandbox.uid, sandbox.expires_at)
