@@ -89,17 +89,20 @@ class Call:
         except ValueError as error:
             raise bad_request(str(error)) from None
 
-    def patched(self, obj: Obj, message: str) -> Obj:
-        media_type = self.request.content_type
-        if media_type == MERGE_PATCH:
-            return _as_object(patches.merge(obj, self._json()))
-        if media_type == JSON_PATCH:
-            return _as_object(patches.apply_operations(obj, self._json()))
-        if media_type == STRATEGIC_PATCH and message:
-            return strategic.merge(message, obj, _as_object(self._json()))
-        if media_type == STRATEGIC_PATCH and self.kind.resource == CRDS:
+    def check_patch_type(self, message: str) -> None:
+        accepted = [JSON_PATCH, MERGE_PATCH, *([STRATEGIC_PATCH] if message else [])]
+        if self.request.content_type == STRATEGIC_PATCH and self.kind.resource == CRDS:
             raise Unsupported("strategic patches of CRDs", 415, "UnsupportedMediaType")
-        raise refusals.unknown_media_type([JSON_PATCH, MERGE_PATCH, *([STRATEGIC_PATCH] if message else [])])
+        if self.request.content_type not in accepted:
+            raise refusals.unknown_media_type(accepted)
+
+    def patched(self, obj: Obj, message: str) -> Obj:
+        self.check_patch_type(message)
+        if self.request.content_type == MERGE_PATCH:
+            return _as_object(patches.merge(obj, self._json()))
+        if self.request.content_type == JSON_PATCH:
+            return _as_object(patches.apply_operations(obj, self._json()))
+        return strategic.merge(message, obj, _as_object(self._json()))
 
     def decode(self, value: Obj, old: Obj | None = None) -> Obj:
         """The object as its kind would store it. Unknown fields are treated as fieldValidation asks."""
@@ -122,6 +125,9 @@ class Call:
                 raise refusals.invalid("", "", "", [refusals.bad_value("patch", "", str(error))]) from None
             about = f'{resource.kind} in version "{resource.version}" cannot be handled as a {resource.kind}'
             raise bad_request(f"{about}: {error}") from None
+        if self.target.namespace and obj["metadata"].get("namespace") not in (None, self.target.namespace):
+            why = "the namespace of the provided object does not match the namespace sent on the request"
+            raise bad_request(why)
         if validation == "Warn":
             self.warnings += complaints
         return obj

@@ -103,9 +103,11 @@ def normalize(message: str, value: Any, unknown: list[str], known: Any = None, p
         if field is None:
             if path or name not in ("apiVersion", "kind"):
                 unknown.append(path + name)
+        elif item is None:
+            continue
         elif known and known.get(name) is item:
             result[name] = item
-        elif item is not None:
+        else:
             item = _field(field, item, unknown, known.get(name) if known else None, path)
             if item or (item is not None and field.shape == "pointer"):
                 result[name] = item
@@ -123,8 +125,10 @@ def _field(field: Field, value: Any, unknown: list[str], known: Any, parent: str
         if shape == "list":
             if type(value) is not list:
                 raise ValueError(f"{path} must be a list")
-            items = enumerate({} if item is None else item for item in value)
-            return [normalize(type_, item, unknown, None, f"{path}[{index}].") for index, item in items]
+            items: list[Any] = [{} if item is None else item for item in value]
+            return [
+                normalize(type_, item, unknown, None, f"{path}[{index}].") for index, item in enumerate(items)
+            ]
         return normalize(type_, value, unknown, known, path + ".")
     try:
         if shape == "list":

@@ -159,9 +159,8 @@ def _place(kind: Kind, namespace: str, meta: Obj) -> None:
     """Settles the namespace, and drops what the server does not keep."""
     if not kind.resource.namespaced:
         meta.pop("namespace", None)
-    elif meta.setdefault("namespace", namespace) != namespace:
-        why = "the namespace of the provided object does not match the namespace sent on the request"
-        raise refusals.bad_request(why)
+    else:
+        meta["namespace"] = namespace
     meta.pop("managedFields", None)
     meta.pop("selfLink", None)
     if len(owners := meta.get("ownerReferences", ())) > 1:

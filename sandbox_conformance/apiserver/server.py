@@ -134,6 +134,8 @@ class ApiServer:
         _check_name(call, obj)
         self._require_namespace(call)
         current = self._store.get(kind.key(target.namespace, target.name))
+        if current is None and not kind.creates_on_update:
+            raise refusals.not_found(kind.resource, target.name)
         wanted, actual = obj["metadata"].get("uid"), uid(current.obj) if current else ""
         if wanted not in (None, actual):
             why = f"Precondition failed: UID in precondition: {wanted}, UID in object meta: {actual}"
@@ -144,6 +146,7 @@ class ApiServer:
         return 200, self._replace(call, self._current(call), obj)
 
     def _patch(self, call: Call) -> Record:
+        call.check_patch_type(call.kind.message)
         current = self._current(call)
         old = call.kind.convert(current.obj)
         obj = call.decode(call.patched(old, call.kind.message), old)

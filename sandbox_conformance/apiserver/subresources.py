@@ -68,12 +68,7 @@ def scale(registry: Registry, call: Call, kind: CustomKind) -> Obj:
         except ValueError as error:
             raise refusals.bad_request(str(error)) from None
     change: Any = wanted["spec"].get("replicas", 0)
-    if change < 0:
-        cause = refusals.bad_value(
-            kind.scale_paths["specReplicasPath"], change, "should be a non-negative integer"
-        )
-        raise refusals.invalid(kind.resource.kind, kind.resource.group, call.target.name, [cause])
-    for key in reversed(_path(kind, "specReplicasPath")):
+    for key in reversed(kind.scale_path("specReplicasPath")):
         change = {key: change}
     if version := wanted["metadata"].get("resourceVersion"):
         change["metadata"] = {"resourceVersion": version}
@@ -84,9 +79,11 @@ def scale(registry: Registry, call: Call, kind: CustomKind) -> Obj:
 
 def _scale_of(kind: CustomKind, record: Record) -> Obj:
     obj = record.obj
-    replicas = dig(obj, *_path(kind, "specReplicasPath"))
-    status = {"replicas": dig(obj, *_path(kind, "statusReplicasPath"), default=0)}
-    if "labelSelectorPath" in kind.scale_paths and (selector := dig(obj, *_path(kind, "labelSelectorPath"))):
+    replicas = dig(obj, *kind.scale_path("specReplicasPath"))
+    status = {"replicas": dig(obj, *kind.scale_path("statusReplicasPath"), default=0)}
+    if "labelSelectorPath" in kind.scale_paths and (
+        selector := dig(obj, *kind.scale_path("labelSelectorPath"))
+    ):
         status["selector"] = selector
     return {
         "kind": "Scale",
@@ -95,10 +92,6 @@ def _scale_of(kind: CustomKind, record: Record) -> Obj:
         "spec": {"replicas": replicas} if replicas else {},
         "status": status,
     }
-
-
-def _path(kind: CustomKind, which: str) -> list[str]:
-    return str(kind.scale_paths[which]).removeprefix(".").split(".")
 
 
 def _named_body(call: Call, message: str) -> Obj:

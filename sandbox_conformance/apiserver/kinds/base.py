@@ -51,7 +51,7 @@ class Kind:
         return obj if obj["apiVersion"] == api_version else {**obj, "apiVersion": api_version}
 
     def decode(self, value: Obj, old: Obj | None, unknown: list[str]) -> Obj:
-        """A copy without unknown fields, whose paths go to `unknown`, and with defaults. Raises ValueError."""
+        """A copy with defaults. The paths of dropped fields go to `unknown`. Raises ValueError."""
         obj = fields.normalize(self.message, value, unknown, old)
         obj["metadata"] = dict(obj["metadata"])
         self.set_defaults(obj, old)

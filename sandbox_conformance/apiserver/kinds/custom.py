@@ -1,12 +1,13 @@
 """Custom resources: one kind for each served version of a CRD."""
 
+import contextlib
 from collections.abc import Iterator
 
 from ...kube.objects import dig
 from ...kube.resources import Resource
 from ...kube.transport import Obj
 from .. import fields
-from ..refusals import Cause
+from ..refusals import Cause, Unsupported, bad_value
 from . import schema
 from .base import Kind, copy_field
 
@@ -52,7 +53,9 @@ class CustomKind(Schemaless):
         return self._singular
 
     def decode(self, value: Obj, old: Obj | None, unknown: list[str]) -> Obj:
-        obj: Obj = schema.conform(self._schema, super().decode(value, old, unknown), unknown, old)
+        value = super().decode(value, old, unknown)
+        with self._reading_schema():
+            obj: Obj = schema.conform(self._schema, value, unknown, old)
         return obj
 
     def prepare_create(self, obj: Obj) -> None:
@@ -76,4 +79,20 @@ class CustomKind(Schemaless):
         return any(obj.get(key) != old.get(key) for key in {*obj, *old} - ignored)
 
     def check_content(self, obj: Obj, old: Obj | None) -> Iterator[Cause]:
-        return schema.check(self._schema, obj, old)
+        with self._reading_schema():
+            yield from schema.check(self._schema, obj, old)
+        for which in ("specReplicasPath", "statusReplicasPath") if self.scale_paths else ():
+            replicas = dig(obj, *self.scale_path(which), default=0)
+            if type(replicas) is not int or not 0 <= replicas < 2**31:
+                yield bad_value(self.scale_paths[which], replicas, "should be a non-negative integer")
+
+    @contextlib.contextmanager
+    def _reading_schema(self) -> Iterator[None]:
+        """A real server refuses a malformed schema with its CRD. Here it shows when it is first used."""
+        try:
+            yield
+        except (TypeError, AttributeError) as error:
+            raise Unsupported(f"the malformed schema of {self.collection}") from error
+
+    def scale_path(self, which: str) -> list[str]:
+        return str(self.scale_paths[which]).removeprefix(".").split(".")

@@ -116,7 +116,7 @@ def _check_version(version: Obj, path: str) -> Iterator[Cause]:
 
 def _read(shape: Any, value: Any, path: str) -> Any:
     """A copy as deep as `shape` reaches, without nulls. Raises ValueError where a type differs from it."""
-    expected = shape if isinstance(shape, type) else type(shape)
+    expected: Any = shape if isinstance(shape, type) else type(shape)
     if not isinstance(value, expected):
         raise ValueError(f"{path} must be of type {expected.__name__}")
     if isinstance(shape, list):

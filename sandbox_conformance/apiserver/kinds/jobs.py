@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from ...kube.objects import labels
+from ...kube.objects import dig, labels
 from ...kube.resources import JOBS
 from ...kube.transport import Obj
 from .. import names
-from ..refusals import Cause, immutable, required
+from ..refusals import Cause, bad_value, immutable, required
 from .base import Kind, fill
 from .pod_checks import check_spec
 from .pod_defaults import default_template
@@ -44,6 +44,12 @@ class Jobs(Kind):
     def check_content(self, obj: Obj, old: Obj | None) -> Iterator[Cause]:
         spec = obj["spec"]
         yield from names.check_labels("spec.template.labels", labels(spec["template"]))
+        matched = dig(spec, "selector", "matchLabels", default={})
+        if "selector" not in spec:
+            yield required("spec.selector")
+        if "selector" not in spec or not matched.items() <= labels(spec["template"]).items():
+            why = "`selector` does not match template `labels`"
+            yield bad_value("spec.template.metadata.labels", labels(spec["template"]), why)
         yield from check_spec(spec["template"]["spec"], "spec.template.spec")
         if spec["template"]["spec"]["restartPolicy"] == "Always":
             yield required("spec.template.spec.restartPolicy", 'valid values: "OnFailure", "Never"')

@@ -35,8 +35,9 @@ def default_pod(spec: Obj) -> None:
         resources = container["resources"]
         if "limits" in resources:
             resources["requests"] = resources["limits"] | resources.get("requests", {})
-        for port in container.get("ports", ()) if spec.get("hostNetwork") else ():
-            fill(port, hostPort=port["containerPort"])
+    for key in ("containers", "initContainers"):
+        if spec.get("hostNetwork") and spec.get(key):
+            spec[key] = [_with_host_ports(container) for container in spec[key]]
 
 
 def admit(spec: Obj) -> None:
@@ -65,6 +66,12 @@ def qos_class(spec: Obj) -> str:
     return "Guaranteed" if all(limit and request == limit for request, limit in amounts) else "Burstable"
 
 
+def _with_host_ports(container: Obj) -> Obj:
+    """A copy: a patch that sets hostNetwork shares its containers with the stored pod."""
+    ports = [{"hostPort": port["containerPort"], **port} for port in container.get("ports", ())]
+    return {**container, "ports": ports} if ports else container
+
+
 def _default_container(container: Obj) -> None:
     name, _, digest = container.get("image", "").partition("@")
     tag = name.rpartition("/")[2].partition(":")[2]
@@ -90,9 +97,9 @@ def _default_container(container: Obj) -> None:
 def _default_volume(volume: Obj) -> None:
     if volume.keys() == {"name"}:
         volume["emptyDir"] = {}
-    for source in ("configMap", "secret", "downwardAPI", "projected"):
-        if source in volume:
-            fill(volume[source], defaultMode=_FILE_MODE)
+    for key in ("configMap", "secret", "downwardAPI", "projected"):
+        if key in volume:
+            fill(volume[key], defaultMode=_FILE_MODE)
     if "hostPath" in volume:
         fill(volume["hostPath"], type="")
     for source in (volume, *dig(volume, "projected", "sources", default=())):

@@ -20,7 +20,7 @@ _ABSENT = object()
 
 
 def conform(schema: Obj, value: Any, unknown: list[str], known: Any = None, path: str = "") -> Any:
-    """A copy without unknown fields and forbidden nulls, with defaults. Parts shared with `known` are kept."""
+    """A copy without unknown fields and forbidden nulls, with defaults. It skips what `known` shares."""
     if value is known:
         return value
     if type(value) is list:
