@@ -55,9 +55,14 @@ class GuardedProcess:
             self.popen.terminate()
             with contextlib.suppress(subprocess.TimeoutExpired):
                 self.popen.wait(grace)
-        # The guard is not reaped yet, so its id still names our group and no other.
-        with contextlib.suppress(ProcessLookupError, PermissionError):
-            os.killpg(self._guard.pid, signal.SIGKILL)
-        self.popen.kill()
+        self.kill()
         self.popen.wait()
         self._guard.communicate()
+
+    def kill(self) -> None:
+        """Sends SIGKILL to the process and all it started, and returns at once. Call `stop` later."""
+        # Until the guard is reaped, its id names our group and no other.
+        if self._guard.returncode is None:
+            with contextlib.suppress(ProcessLookupError, PermissionError):
+                os.killpg(self._guard.pid, signal.SIGKILL)
+        self.popen.kill()

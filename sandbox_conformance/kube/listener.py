@@ -77,7 +77,9 @@ async def listen(transport: Transport) -> AsyncIterator[Endpoint]:
                 http.transport.abort()
             return web.Response(status=500)
 
-    server = web.Server(handle, handler_cancellation=True, access_log=None, logger=logging.getLogger(__name__))
+    server = web.Server(
+        handle, handler_cancellation=True, access_log=None, logger=logging.getLogger(__name__)
+    )
     runner = web.ServerRunner(server, shutdown_timeout=0.001)
     await runner.setup()
     try:

@@ -37,7 +37,7 @@ class Response:
     content_type: str = JSON
     headers: Mapping[str, str] = field(default_factory=dict)
     stream: AsyncGenerator[bytes, None] | None = None
-    """A watch: each item is one JSON event and its newline. The receiver closes it."""
+    """A watch. From a server, each item is one JSON event and its newline. The receiver closes it."""
 
     @property
     def ok(self) -> bool:

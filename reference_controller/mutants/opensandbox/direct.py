@@ -10,7 +10,7 @@ from ...runtime.podmaker import PodMaker
 from ..registry import mutant
 
 
-@mutant("creates-one-pod-only", caught_by=[])
+@mutant("creates-one-pod-only", caught_by=["direct-pod-per-replica", "direct-scale-up"])
 class CreatesOnePodOnly(DirectPods):
     """A direct sandbox gets one pod, however many replicas it asks for."""
 
@@ -18,7 +18,7 @@ class CreatesOnePodOnly(DirectPods):
         return min(1, super().wanted(sandbox))
 
 
-@mutant("never-recreates-direct-pod", caught_by=[])
+@mutant("never-recreates-direct-pod", caught_by=["direct-pod-recreated"])
 class NeverRecreatesDirectPod(DirectPods):
     """Each index is created once, so a deleted pod does not come back."""
 
@@ -30,7 +30,7 @@ class NeverRecreatesDirectPod(DirectPods):
         return True
 
 
-@mutant("omits-pod-labels", caught_by=[])
+@mutant("omits-pod-labels", caught_by=["direct-pod-names"])
 class OmitsPodLabels(DirectPods):
     """Direct pods lack the labels for their sandbox and index."""
 
@@ -46,7 +46,7 @@ class IgnoresShardPatches(DirectPods):
         return iter(())
 
 
-@mutant("drops-template-metadata", caught_by=[])
+@mutant("drops-template-metadata", caught_by=["direct-pod-template", "pool-fills-buffer"])
 class DropsTemplateMetadata(PodMaker):
     """Pods lack the labels and annotations of their template."""
 

@@ -11,7 +11,7 @@ from ...opensandbox.wakeups import Wakeups
 from ..registry import mutant
 
 
-@mutant("grants-unready-pods", caught_by=[])
+@mutant("grants-unready-pods", caught_by=["grant-waits-for-ready", "grant-skips-spoilt-pod.unready"])
 class GrantsUnreadyPods(Granter):
     """A pod is granted before it is ready."""
 
@@ -19,7 +19,7 @@ class GrantsUnreadyPods(Granter):
         return not pod.dead and self.ledger.is_idle(pod)
 
 
-@mutant("grants-held-pods", caught_by=[])
+@mutant("grants-held-pods", caught_by=["wait-for-returned-pod"])
 class GrantsHeldPods(Granter):
     """A pod that one sandbox holds is granted to another."""
 
@@ -30,7 +30,7 @@ class GrantsHeldPods(Granter):
         return super().take(sandbox, deque(pod for pod in supply if pod.name not in sandbox.allocation.held))
 
 
-@mutant("grants-one-pod-twice", caught_by=[])
+@mutant("grants-one-pod-twice", caught_by=["grant-competing-sandboxes"])
 class GrantsOnePodTwice(Granter):
     """Sandboxes that are served in the same pass are given the same pods."""
 
@@ -38,7 +38,7 @@ class GrantsOnePodTwice(Granter):
         return super().take(sandbox, supply.copy())
 
 
-@mutant("grants-one-too-many", caught_by=[])
+@mutant("grants-one-too-many", caught_by=["grant-warm-pods.1"])
 class GrantsOneTooMany(Slots):
     """A sandbox is granted one pod more than it asks for."""
 
@@ -49,7 +49,7 @@ class GrantsOneTooMany(Slots):
         return super().surplus(sandbox)[1:]
 
 
-@mutant("grants-only-once", caught_by=[])
+@mutant("grants-only-once", caught_by=["grant-on-scale-up"])
 class GrantsOnlyOnce(Slots):
     """A sandbox that has been granted any pod gets no more."""
 
@@ -73,7 +73,7 @@ class GrantsWithoutFinalizer(Granter):
         return sandbox.finalizers
 
 
-@mutant("ignores-waiting-sandboxes", caught_by=[])
+@mutant("ignores-waiting-sandboxes", caught_by=["wait-pool-grows"])
 class IgnoresWaitingSandboxes(Sizing):
     """The pool does not grow for sandboxes that wait."""
 
@@ -81,7 +81,7 @@ class IgnoresWaitingSandboxes(Sizing):
         return super().target(pool, Census(census.busy, census.idle, census.terminating, census.objects, 0))
 
 
-@mutant("ready-pod-wakes-no-pool", caught_by=[])
+@mutant("ready-pod-wakes-no-pool", caught_by=["grant-waits-for-ready"])
 class ReadyPodWakesNoPool(Wakeups):
     """A pool pod that turns ready is not offered to the sandboxes that wait."""
 
@@ -90,7 +90,7 @@ class ReadyPodWakesNoPool(Wakeups):
             super().pod_changed(old, new)
 
 
-@mutant("forgets-sandbox-without-pool", caught_by=[])
+@mutant("forgets-sandbox-without-pool", caught_by=["wait-for-pool"])
 class ForgetsSandboxWithoutPool(Slots):
     """A sandbox that was seen before its pool existed is never served."""
 

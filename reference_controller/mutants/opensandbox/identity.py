@@ -10,7 +10,7 @@ from ...runtime.errors import ApiError
 from ..registry import mutant
 
 
-@mutant("never-labels", caught_by=[])
+@mutant("never-labels", caught_by=["label-before-grant"])
 class NeverLabels(Pool):
     """Granted pods get no identity label."""
 
@@ -19,7 +19,7 @@ class NeverLabels(Pool):
         return False
 
 
-@mutant("labels-without-opt-in", caught_by=[])
+@mutant("labels-without-opt-in", caught_by=["label-needs-opt-in"])
 class LabelsWithoutOptIn(Pool):
     """Every pool labels its pods, whether or not it has opted in."""
 
@@ -28,7 +28,7 @@ class LabelsWithoutOptIn(Pool):
         return True
 
 
-@mutant("labels-after-publishing", caught_by=[])
+@mutant("labels-after-publishing", caught_by=["label-before-grant"])
 class LabelsAfterPublishing(Granter):
     """The grant is published before its pods are labelled."""
 
@@ -44,12 +44,12 @@ class NoSweep(IdentityLabels):
         pass
 
 
-@mutant("stale-labels-survive-restart", caught_by=[])
+@mutant("stale-labels-survive-restart", caught_by=["label-rollback-after-crash"])
 class StaleLabelsSurviveRestart(NoSweep):
     """A label written just before a crash stays on the idle pod."""
 
 
-@mutant("label-outlives-release", caught_by=[])
+@mutant("label-outlives-release", caught_by=["label-removed-when-idle"])
 class LabelOutlivesRelease(NoSweep):
     """A pod that is idle again keeps its last holder's label."""
 
@@ -57,7 +57,7 @@ class LabelOutlivesRelease(NoSweep):
         pass
 
 
-@mutant("label-keeps-first-holder", caught_by=[])
+@mutant("label-keeps-first-holder", caught_by=["label-follows-new-holder"])
 class LabelKeepsFirstHolder(IdentityLabels):
     """A label is written once, and goes on naming the first holder."""
 
@@ -65,7 +65,7 @@ class LabelKeepsFirstHolder(IdentityLabels):
         return value is not None and keys.SANDBOX_NAME not in pod.labels
 
 
-@mutant("rewrites-correct-labels", caught_by=[])
+@mutant("rewrites-correct-labels", caught_by=["label-not-rewritten"])
 class RewritesCorrectLabels(IdentityLabels):
     """Each pass writes the label of every held pod, though it is right already."""
 
@@ -73,7 +73,7 @@ class RewritesCorrectLabels(IdentityLabels):
         return value is not None or super().differs(pod, value)
 
 
-@mutant("no-rollback-after-failed-grant", caught_by=[], also=[NoSweep])
+@mutant("no-rollback-after-failed-grant", caught_by=["label-rollback-grant-refused"], also=[NoSweep])
 class NoRollbackAfterFailedGrant(Granter):
     """Labels stay on idle pods when the write that publishes the grant is refused."""
 
@@ -86,7 +86,7 @@ class NoRollbackAfterFailedGrant(Granter):
         await self.publish(sandbox, pods)
 
 
-@mutant("no-rollback-after-failed-label", caught_by=[], also=[NoSweep])
+@mutant("no-rollback-after-failed-label", caught_by=["label-rollback-one-of-three"], also=[NoSweep])
 class NoRollbackAfterFailedLabel(Granter):
     """When one label write of several is refused, the other pods stay labelled and idle."""
 
@@ -95,7 +95,7 @@ class NoRollbackAfterFailedLabel(Granter):
         await super().deliver(pool, sandbox, [self.ledger.pods.get(pod.key) or pod for pod in pods])
 
 
-@mutant("publishes-vanished-pod", caught_by=[])
+@mutant("publishes-vanished-pod", caught_by=["label-vanished-pod"])
 class PublishesVanishedPod(Granter):
     """A pod that is gone when its label is written is published all the same."""
 
@@ -107,7 +107,7 @@ class PublishesVanishedPod(Granter):
                 raise
 
 
-@mutant("publishes-unlabelled-pod", caught_by=[])
+@mutant("publishes-unlabelled-pod", caught_by=["label-refused-holds-grant"])
 class PublishesUnlabelledPod(Granter):
     """A refused label write does not hold up the grant."""
 
@@ -116,7 +116,7 @@ class PublishesUnlabelledPod(Granter):
             await super().prepare(pool, sandbox, pods)
 
 
-@mutant("unbounded-label-writes", caught_by=[])
+@mutant("unbounded-label-writes", caught_by=["label-writes-bounded"])
 class UnboundedLabelWrites(IdentityLabels):
     """All the label writes of a grant are sent at once."""
 

@@ -11,7 +11,7 @@ from ...runtime.objects import Json
 from ..registry import mutant
 
 
-@mutant("raw-name-as-label", caught_by=[])
+@mutant("raw-name-as-label", caught_by=["long-name-direct.64", "long-name-direct.253"])
 class RawNameAsLabel(Names):
     """A name is used as a label value whatever its length."""
 
@@ -19,7 +19,9 @@ class RawNameAsLabel(Names):
         return name
 
 
-@mutant("raw-name-as-identity-label", caught_by=[])
+@mutant(
+    "raw-name-as-identity-label", caught_by=["long-name-pooled", "long-name-label.64", "long-name-label.253"]
+)
 class RawNameAsIdentityLabel(IdentityLabels):
     """The identity label is the sandbox's whole name, so a long one gets no pool pods."""
 
@@ -27,7 +29,7 @@ class RawNameAsIdentityLabel(IdentityLabels):
         return sandbox.name
 
 
-@mutant("raw-pool-name-as-label", caught_by=[])
+@mutant("raw-pool-name-as-label", caught_by=["long-name-pool.64", "long-name-pool.253"])
 class RawPoolNameAsLabel(Scaler):
     """The pool label is the pool's whole name, so a long one gets no pods."""
 
@@ -35,7 +37,10 @@ class RawPoolNameAsLabel(Scaler):
         return super().labels(pool) | {keys.POOL_NAME: pool.name}
 
 
-@mutant("cuts-names-at-63", caught_by=[])
+@mutant(
+    "cuts-names-at-63",
+    caught_by=["long-names-alike-direct", "long-names-alike-pooled", "long-names-alike-pools"],
+)
 class CutsNamesAt63(Names):
     """Long names are cut, so two that begin alike share a label value."""
 
@@ -43,7 +48,7 @@ class CutsNamesAt63(Names):
         return name[:LABEL_LIMIT].rstrip(".-")
 
 
-@mutant("cut-ends-on-dash", caught_by=[])
+@mutant("cut-ends-on-dash", caught_by=["long-name-dash"])
 class CutEndsOnDash(Names):
     """A long name with a dash as its 63rd character is cut there, which is no valid label value."""
 
@@ -53,7 +58,7 @@ class CutEndsOnDash(Names):
         return super().label_value(name)
 
 
-@mutant("unstable-name-hash", caught_by=[])
+@mutant("unstable-name-hash", caught_by=["long-name-stable"])
 class UnstableNameHash(Names):
     """The digest of a long name is seeded per process, so labels change with a restart."""
 
@@ -63,7 +68,7 @@ class UnstableNameHash(Names):
         return super().digest(self.SEED + name)
 
 
-@mutant("hashes-short-names", caught_by=[])
+@mutant("hashes-short-names", caught_by=["direct-pod-names"])
 class HashesShortNames(Names):
     """A name that fits a label value is hashed all the same."""
 
@@ -71,7 +76,7 @@ class HashesShortNames(Names):
         return self.shorten(name, LABEL_LIMIT)
 
 
-@mutant("hashes-names-of-63", caught_by=[])
+@mutant("hashes-names-of-63", caught_by=["long-name-direct.63", "long-name-pool.63", "long-name-label.63"])
 class HashesNamesOf63(Names):
     """A name of exactly 63 characters is treated as too long."""
 
@@ -79,7 +84,7 @@ class HashesNamesOf63(Names):
         return name if len(name) < LABEL_LIMIT else self.shorten(name, LABEL_LIMIT)
 
 
-@mutant("pod-name-overflows", caught_by=[])
+@mutant("pod-name-overflows", caught_by=["long-name-direct.253", "long-name-pool.253"])
 class PodNameOverflows(Names):
     """A pod's name is its owner's whole name plus a suffix, even beyond 253 characters."""
 

@@ -12,7 +12,7 @@ from ...runtime.ratelimit import RetryLimiter
 from ..registry import mutant
 
 
-@mutant("polls-for-readiness", caught_by=[])
+@mutant("polls-for-readiness", caught_by=["lag-burst"])
 class PollsForReadiness(Wakeups):
     """A sandbox learns of a change to its pod only from a check 15 seconds later."""
 
@@ -21,7 +21,7 @@ class PollsForReadiness(Wakeups):
             asyncio.get_running_loop().call_later(15, self.sandboxes.add, pod.sandbox_key)
 
 
-@mutant("throttles-status-writes", caught_by=[])
+@mutant("throttles-status-writes", caught_by=["lag-burst", "lag-burst-pooled"])
 class ThrottlesStatusWrites(SandboxStatus):
     """All sandboxes share five status writes a second, so a burst turns ready late."""
 
@@ -34,28 +34,28 @@ class ThrottlesStatusWrites(SandboxStatus):
         await super().write_status(sandbox, pods)
 
 
-@mutant("uncapped-backoff", caught_by=[])
+@mutant("uncapped-backoff", caught_by=["lag-outage"])
 class UncappedBackoff(RetryLimiter):
     """The retry delay doubles up to 1000 seconds, so recovery takes as long as the outage did."""
 
     LONGEST_DELAY = 1000.0
 
 
-@mutant("no-shared-retry-limit", caught_by=[])
+@mutant("no-shared-retry-limit", caught_by=["lag-retry-limit"])
 class NoSharedRetryLimit(RetryLimiter):
     """Each sandbox retries at its own pace, with no limit on all of them together."""
 
     TOKENS = 1_000_000
 
 
-@mutant("retries-after-5-ms", caught_by=[])
+@mutant("retries-after-5-ms", caught_by=["lag-first-retry"])
 class RetriesAfter5Ms(RetryLimiter):
     """The first retry comes after 5 milliseconds."""
 
     FIRST_DELAY = 0.005
 
 
-@mutant("gives-up-after-conflict", caught_by=[])
+@mutant("gives-up-after-conflict", caught_by=["lag-passing-refusal.409"])
 class GivesUpAfterConflict(WorkQueue):
     """A write that meets a 409 is not tried again."""
 
@@ -63,7 +63,7 @@ class GivesUpAfterConflict(WorkQueue):
         return not (isinstance(error, ApiError) and error.status == 409)
 
 
-@mutant("gives-up-when-throttled", caught_by=[])
+@mutant("gives-up-when-throttled", caught_by=["lag-passing-refusal.429"])
 class GivesUpWhenThrottled(WorkQueue):
     """A write that meets a 429 is not tried again."""
 
@@ -71,7 +71,7 @@ class GivesUpWhenThrottled(WorkQueue):
         return not (isinstance(error, ApiError) and error.status == 429)
 
 
-@mutant("never-retries", caught_by=[])
+@mutant("never-retries", caught_by=["grant-refused"])
 class NeverRetries(WorkQueue):
     """A failed write is tried again only if something else changes."""
 

@@ -15,7 +15,7 @@ from ...runtime.objects import Json, Key
 from ..registry import mutant
 
 
-@mutant("never-rebinds", caught_by=[])
+@mutant("never-rebinds", caught_by=["rebind-deleted-pod", "rebind-before-ready", "rebind-one-of-several"])
 class NeverRebinds(Slots):
     """A dead pod keeps its slot, so its sandbox never gets another."""
 
@@ -23,7 +23,7 @@ class NeverRebinds(Slots):
         return False
 
 
-@mutant("rebinds-only-deleted-pods", caught_by=[])
+@mutant("rebinds-only-deleted-pods", caught_by=["rebind-finished-pod"])
 class RebindsOnlyDeletedPods(Slots):
     """A held pod that has failed or succeeded is not replaced."""
 
@@ -32,7 +32,7 @@ class RebindsOnlyDeletedPods(Slots):
         return pod is None or pod.terminating
 
 
-@mutant("waits-for-terminating-pod", caught_by=[])
+@mutant("waits-for-terminating-pod", caught_by=["rebind-terminating-pod"])
 class WaitsForTerminatingPod(Slots):
     """A terminating pod is not replaced until its object is gone."""
 
@@ -41,7 +41,7 @@ class WaitsForTerminatingPod(Slots):
         return pod is None or (pod.dead and not pod.terminating)
 
 
-@mutant("replaces-unready-pods", caught_by=[])
+@mutant("replaces-unready-pods", caught_by=["rebind-keeps-unready-pod"])
 class ReplacesUnreadyPods(Slots):
     """A running pod that merely loses readiness is replaced."""
 
@@ -50,7 +50,7 @@ class ReplacesUnreadyPods(Slots):
         return pod is None or not pod.ready
 
 
-@mutant("rebinds-only-once", caught_by=[])
+@mutant("rebinds-only-once", caught_by=["rebind-repeated-losses"])
 class RebindsOnlyOnce(Slots):
     """All released pods but one use a slot, so a second loss is not repaired."""
 
@@ -59,7 +59,7 @@ class RebindsOnlyOnce(Slots):
         return super().filled(sandbox) + max(0, lost - 1)
 
 
-@mutant("released-pod-keeps-slot", caught_by=[])
+@mutant("released-pod-keeps-slot", caught_by=["rebind-beside-living-released-pod"])
 class ReleasedPodKeepsSlot(Slots):
     """A released pod uses a slot for as long as its object exists."""
 
@@ -68,7 +68,7 @@ class ReleasedPodKeepsSlot(Slots):
         return super().filled(sandbox) + len(lingering)
 
 
-@mutant("loss-is-not-recorded", caught_by=[])
+@mutant("loss-is-not-recorded", caught_by=["rebind-deleted-pod"])
 class LossIsNotRecorded(Releaser):
     """A dead pod is replaced but never listed in alloc-released."""
 
@@ -79,7 +79,7 @@ class LossIsNotRecorded(Releaser):
         )
 
 
-@mutant("records-loss-only-with-a-spare", caught_by=[])
+@mutant("records-loss-only-with-a-spare", caught_by=["rebind-without-idle-pod"])
 class RecordsLossOnlyWithASpare(Releaser):
     """A dead pod is listed in alloc-released only if an idle pod is at hand."""
 
@@ -96,7 +96,7 @@ class RepeatingAllocation(Allocation):
         return changes
 
 
-@mutant("records-loss-twice", caught_by=[])
+@mutant("records-loss-twice", caught_by=["rebind-deleted-pod"])
 class RecordsLossTwice(Sandbox):
     """The grant of a replacement lists the lost pod in alloc-released again."""
 
@@ -105,7 +105,7 @@ class RecordsLossTwice(Sandbox):
         return RepeatingAllocation(self.annotations)
 
 
-@mutant("counts-lost-pods-as-allocated", caught_by=[])
+@mutant("counts-lost-pods-as-allocated", caught_by=["rebind-without-idle-pod"])
 class CountsLostPodsAsAllocated(PoolStatus):
     """A replaced pod stays in the pool's allocated count."""
 
@@ -114,7 +114,7 @@ class CountsLostPodsAsAllocated(PoolStatus):
         return super().status(pool) | {"allocated": granted}
 
 
-@mutant("dead-pod-blocks-deletion", caught_by=[])
+@mutant("dead-pod-blocks-deletion", caught_by=["rebind-then-delete", "delete-after-pod-died"])
 class DeadPodBlocksDeletion(Releaser):
     """A sandbox that has lost a pod keeps its finalizer for ever."""
 

@@ -16,7 +16,7 @@ from ...runtime.store import Store
 from ..registry import mutant
 
 
-@mutant("forgets-grants-on-restart", caught_by=[])
+@mutant("forgets-grants-on-restart", caught_by=["restart-keeps-grants", "restart-after-grant"])
 class ForgetsGrantsOnRestart(Ledger):
     """Pods granted before a restart count as idle after it."""
 
@@ -30,7 +30,7 @@ class ForgetsGrantsOnRestart(Ledger):
         return (pod.key in self.forgotten and not regranted) or super().is_idle(pod)
 
 
-@mutant("ignores-existing-objects", caught_by=[])
+@mutant("ignores-existing-objects", caught_by=["restart-catches-up", "restart-during-release"])
 class IgnoresExistingObjects(Wakeups):
     """What happened while the controller was down is not acted on until the next change."""
 
@@ -44,7 +44,7 @@ class IgnoresExistingObjects(Wakeups):
         pass
 
 
-@mutant("never-rewatches", caught_by=[])
+@mutant("never-rewatches", caught_by=["watch-cut"])
 class NeverRewatches(Informer[KubeObject]):
     """A watch that ends is not opened again."""
 
@@ -54,7 +54,7 @@ class NeverRewatches(Informer[KubeObject]):
         await asyncio.Event().wait()
 
 
-@mutant("never-relists", caught_by=[])
+@mutant("never-relists", caught_by=["watch-expired"])
 class NeverRelists(Informer[KubeObject]):
     """After a 410 the watch resumes from the present, and what it missed stays unknown."""
 
@@ -66,7 +66,7 @@ class NeverRelists(Informer[KubeObject]):
             self.cache.position = int(reply["metadata"]["resourceVersion"])
 
 
-@mutant("trusts-a-stale-cache", caught_by=[])
+@mutant("trusts-a-stale-cache", caught_by=["stale-pods"])
 class TrustsAStaleCache(Store[KubeObject]):
     """Its own writes are unknown until the watch brings them, so a late watch makes it repeat them."""
 
@@ -76,7 +76,7 @@ class TrustsAStaleCache(Store[KubeObject]):
         return self.kind(reply)
 
 
-@mutant("lost-reply-means-not-applied", caught_by=[])
+@mutant("lost-reply-means-not-applied", caught_by=["lost-reply-create", "lost-reply-grant"])
 class LostReplyMeansNotApplied(Store[KubeObject]):
     """A write whose reply is lost is taken to have failed, and a create is at once sent anew."""
 

@@ -10,7 +10,7 @@ from ...runtime.podmaker import PodMaker
 from ..registry import mutant
 
 
-@mutant("reuses-pods-under-delete", caught_by=[])
+@mutant("reuses-pods-under-delete", caught_by=["release-delete", "release-by-client"])
 class ReusesPodsUnderDelete(Recycler):
     """A used pod goes back to idle though the strategy is Delete."""
 
@@ -18,7 +18,7 @@ class ReusesPodsUnderDelete(Recycler):
         return pool is not None and not pod.dead
 
 
-@mutant("deletes-pods-under-noop", caught_by=[])
+@mutant("deletes-pods-under-noop", caught_by=["release-noop", "release-by-client-noop"])
 class DeletesPodsUnderNoop(Recycler):
     """A returned pod is deleted though the strategy is Noop."""
 
@@ -26,7 +26,7 @@ class DeletesPodsUnderNoop(Recycler):
         return False
 
 
-@mutant("ignores-release-requests", caught_by=[])
+@mutant("ignores-release-requests", caught_by=["release-by-client"])
 class IgnoresReleaseRequests(Releaser):
     """A pod that a client lists in alloc-release is never taken back."""
 
@@ -37,7 +37,7 @@ class IgnoresReleaseRequests(Releaser):
         )
 
 
-@mutant("releases-pods-of-others", caught_by=[])
+@mutant("releases-pods-of-others", caught_by=["release-of-foreign-pod"])
 class ReleasesPodsOfOthers(Releaser):
     """A pod listed in alloc-release is recycled even if another sandbox holds it."""
 
@@ -51,7 +51,7 @@ class ReleasesPodsOfOthers(Releaser):
         return True
 
 
-@mutant("records-release-before-recycling", caught_by=[])
+@mutant("records-release-before-recycling", caught_by=["release-delete-refused"])
 class RecordsReleaseBeforeRecycling(Releaser):
     """alloc-released is written first, so a pod whose deletion fails is handed on."""
 
@@ -63,7 +63,7 @@ class RecordsReleaseBeforeRecycling(Releaser):
         await self.reclaim(pool, pods)
 
 
-@mutant("never-clears-finalizer", caught_by=[])
+@mutant("never-clears-finalizer", caught_by=["delete-pooled-sandbox"])
 class NeverClearsFinalizer(Releaser):
     """A deleted sandbox returns its pods but keeps its finalizer."""
 
@@ -71,7 +71,7 @@ class NeverClearsFinalizer(Releaser):
         return False
 
 
-@mutant("finalizer-needs-a-last-release", caught_by=[])
+@mutant("finalizer-needs-a-last-release", caught_by=["delete-after-full-release"])
 class FinalizerNeedsALastRelease(Releaser):
     """A sandbox that has already released everything hangs in Terminating."""
 
@@ -79,7 +79,7 @@ class FinalizerNeedsALastRelease(Releaser):
         return bool(released) and super().may_let_go(sandbox, released)
 
 
-@mutant("finalizer-needs-the-pool", caught_by=[])
+@mutant("finalizer-needs-the-pool", caught_by=["delete-after-pool"])
 class FinalizerNeedsThePool(Releaser):
     """A sandbox whose pool went first hangs in Terminating."""
 
@@ -88,7 +88,7 @@ class FinalizerNeedsThePool(Releaser):
             await super().release(pool)
 
 
-@mutant("clears-all-finalizers", caught_by=[])
+@mutant("clears-all-finalizers", caught_by=["delete-keeps-foreign-finalizer"])
 class ClearsAllFinalizers(Releaser):
     """The finalizers of other controllers are removed along with the pool's."""
 
@@ -102,7 +102,9 @@ class PodsWithPlainOwners(Pod):
         return {"uid": uid, "name": name} if kind == resource.kind else None
 
 
-@mutant("pods-outlive-their-owner", caught_by=[], also=[PodsWithPlainOwners])
+@mutant(
+    "pods-outlive-their-owner", caught_by=["delete-direct-sandbox", "delete-pool"], also=[PodsWithPlainOwners]
+)
 class PodsOutliveTheirOwner(PodMaker):
     """Pods name their owner in an annotation only, so they are never collected."""
 

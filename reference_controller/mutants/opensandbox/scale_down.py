@@ -12,7 +12,7 @@ from ...opensandbox.status import SandboxStatus
 from ..registry import mutant
 
 
-@mutant("direct-never-scales-down", caught_by=[])
+@mutant("direct-never-scales-down", caught_by=["scale-down-direct"])
 class DirectNeverScalesDown(DirectPods):
     """Lowering replicas leaves a direct sandbox's pods in place."""
 
@@ -20,7 +20,7 @@ class DirectNeverScalesDown(DirectPods):
         return []
 
 
-@mutant("direct-scale-down-off-by-one", caught_by=[])
+@mutant("direct-scale-down-off-by-one", caught_by=["scale-down-direct"])
 class DirectScaleDownOffByOne(DirectPods):
     """The pod whose index equals the new replica count survives."""
 
@@ -28,7 +28,7 @@ class DirectScaleDownOffByOne(DirectPods):
         return [pod for pod in super().surplus(sandbox, pods) if pod.index != sandbox.replicas]
 
 
-@mutant("direct-scale-down-recreates-all", caught_by=[])
+@mutant("direct-scale-down-recreates-all", caught_by=["scale-down-direct"])
 class DirectScaleDownRecreatesAll(DirectPods):
     """Lowering replicas deletes every pod, and makes the wanted ones anew."""
 
@@ -36,7 +36,7 @@ class DirectScaleDownRecreatesAll(DirectPods):
         return pods if super().surplus(sandbox, pods) else []
 
 
-@mutant("creates-while-scaling-down", caught_by=[])
+@mutant("creates-while-scaling-down", caught_by=["scale-down-direct-deletes-first"])
 class CreatesWhileScalingDown(DirectPods):
     """Missing pods are created before the surplus ones have been deleted."""
 
@@ -46,7 +46,7 @@ class CreatesWhileScalingDown(DirectPods):
         await super().sync(sandbox)
 
 
-@mutant("pooled-never-scales-down", caught_by=[])
+@mutant("pooled-never-scales-down", caught_by=["scale-down-pooled"])
 class PooledNeverScalesDown(Slots):
     """Lowering replicas returns no pod to the pool."""
 
@@ -54,7 +54,7 @@ class PooledNeverScalesDown(Slots):
         return []
 
 
-@mutant("returns-first-granted-pods", caught_by=[])
+@mutant("returns-first-granted-pods", caught_by=["scale-down-pooled.delete"])
 class ReturnsFirstGrantedPods(Slots):
     """Scaling down returns the first granted pods instead of the last."""
 
@@ -62,7 +62,10 @@ class ReturnsFirstGrantedPods(Slots):
         return self.living(sandbox)[: len(super().surplus(sandbox))]
 
 
-@mutant("grants-during-release", caught_by=[])
+@mutant(
+    "grants-during-release",
+    caught_by=["scale-down-then-up-while-recycling", "scale-up-during-client-release"],
+)
 class GrantsDuringRelease(Slots):
     """A sandbox that is scaled up again gets a pod while its old one is still being recycled."""
 
@@ -70,7 +73,7 @@ class GrantsDuringRelease(Slots):
         return sandbox.allocation.readable and not sandbox.ending
 
 
-@mutant("scales-down-during-release", caught_by=[])
+@mutant("scales-down-during-release", caught_by=["scale-down-during-release"])
 class ScalesDownDuringRelease(Slots):
     """A second scale-down begins while the first one's pod is still being recycled."""
 
@@ -78,7 +81,7 @@ class ScalesDownDuringRelease(Slots):
         return self.living(sandbox)[sandbox.replicas :]
 
 
-@mutant("returned-pod-stays-in-status", caught_by=[])
+@mutant("returned-pod-stays-in-status", caught_by=["scale-down-pooled.noop"])
 class ReturnedPodStaysInStatus(SandboxStatus):
     """A scaled-away pod that lives on stays in the sandbox's status and endpoints."""
 
@@ -91,7 +94,7 @@ class AppendOnlyAllocation(Allocation):
         return {keys.ALLOC_STATUS: format_pods([*self.granted, *pods])}
 
 
-@mutant("regranted-pod-stays-released", caught_by=[])
+@mutant("regranted-pod-stays-released", caught_by=["scale-down-then-same-pod"])
 class RegrantedPodStaysReleased(Sandbox):
     """A pod granted again to the sandbox that released it stays in alloc-released, so it is not held."""
 
@@ -100,7 +103,7 @@ class RegrantedPodStaysReleased(Sandbox):
         return AppendOnlyAllocation(self.annotations)
 
 
-@mutant("never-refills-after-scale-down", caught_by=[])
+@mutant("never-refills-after-scale-down", caught_by=["scale-down-then-up"])
 class NeverRefillsAfterScaleDown(Slots):
     """Scaled-away pods keep their slots, so scaling up again grants nothing."""
 

@@ -7,7 +7,7 @@ from ...runtime.objects import Json
 from ..registry import mutant
 
 
-@mutant("ignores-pool-max", caught_by=[])
+@mutant("ignores-pool-max", caught_by=["pool-max"])
 class IgnoresPoolMax(Pool):
     """The pool grows past poolMax."""
 
@@ -16,7 +16,7 @@ class IgnoresPoolMax(Pool):
         self.spec["capacitySpec"]["poolMax"] = 2**31
 
 
-@mutant("ignores-pool-min", caught_by=[])
+@mutant("ignores-pool-min", caught_by=["pool-min"])
 class IgnoresPoolMin(Pool):
     """The pool keeps only its buffer, though poolMin asks for more."""
 
@@ -25,7 +25,7 @@ class IgnoresPoolMin(Pool):
         self.spec["capacitySpec"]["poolMin"] = 0
 
 
-@mutant("never-refills-buffer", caught_by=[])
+@mutant("never-refills-buffer", caught_by=["pool-refills-after-grant"])
 class NeverRefillsBuffer(Sizing):
     """Held pods count as buffer, so a grant is not made up for."""
 
@@ -33,7 +33,7 @@ class NeverRefillsBuffer(Sizing):
         return max(0, super().buffer(pool, census) - len(census.busy))
 
 
-@mutant("keeps-no-buffer", caught_by=[])
+@mutant("keeps-no-buffer", caught_by=["pool-fills-buffer", "pool-fills-band"])
 class KeepsNoBuffer(Sizing):
     """The pool creates pods only for sandboxes that wait."""
 
@@ -41,7 +41,7 @@ class KeepsNoBuffer(Sizing):
         return 0
 
 
-@mutant("never-shrinks", caught_by=[])
+@mutant("never-shrinks", caught_by=["pool-shrinks"])
 class NeverShrinks(Sizing):
     """Idle pods beyond the buffer are never deleted."""
 
@@ -49,7 +49,7 @@ class NeverShrinks(Sizing):
         return []
 
 
-@mutant("shrinks-by-held-pods", caught_by=[])
+@mutant("shrinks-by-held-pods", caught_by=["pool-shrinks-around-held-pods"])
 class ShrinksByHeldPods(Sizing):
     """A pool above its target deletes held pods too."""
 

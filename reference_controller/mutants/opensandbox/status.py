@@ -10,7 +10,7 @@ from ...runtime.store import Store
 from ..registry import mutant
 
 
-@mutant("running-counts-as-ready", caught_by=[])
+@mutant("running-counts-as-ready", caught_by=["status-partly-ready", "status-loses-readiness"])
 class RunningCountsAsReady(SandboxStatus):
     """A running pod counts as ready whatever its probes say."""
 
@@ -26,7 +26,7 @@ class HeldPodsAreNotWatched(Wakeups):
         pass
 
 
-@mutant("never-reports-failure", caught_by=[])
+@mutant("never-reports-failure", caught_by=["status-crash-loop"])
 class NeverReportsFailure(SandboxStatus):
     """A sandbox whose pod cannot run stays Pending."""
 
@@ -43,7 +43,7 @@ class FailedIsFinal(SandboxStatus):
             await super().write_status(sandbox, pods)
 
 
-@mutant("stale-observed-generation", caught_by=[])
+@mutant("stale-observed-generation", caught_by=["status-observed-generation"])
 class StaleObservedGeneration(SandboxStatus):
     """observedGeneration does not follow edits of the spec."""
 
@@ -51,7 +51,7 @@ class StaleObservedGeneration(SandboxStatus):
         return super().status(sandbox, pods) | {"observedGeneration": 1}
 
 
-@mutant("held-pods-count-as-available", caught_by=[])
+@mutant("held-pods-count-as-available", caught_by=["status-pool"])
 class HeldPodsCountAsAvailable(PoolStatus):
     """The pool reports every ready pod as available."""
 
@@ -59,7 +59,7 @@ class HeldPodsCountAsAvailable(PoolStatus):
         return super().status(pool) | {"available": sum(pod.ready for pod in self.ledger.owned_by(pool))}
 
 
-@mutant("endpoints-in-reverse", caught_by=[])
+@mutant("endpoints-in-reverse", caught_by=["endpoints-in-order"])
 class EndpointsInReverse(SandboxStatus):
     """Endpoints are not in the order of the pods."""
 
@@ -67,7 +67,7 @@ class EndpointsInReverse(SandboxStatus):
         return super().endpoints(pods)[::-1]
 
 
-@mutant("endpoints-written-once", caught_by=[])
+@mutant("endpoints-written-once", caught_by=["endpoints-after-scale-up", "endpoints-after-recreation"])
 class EndpointsWrittenOnce(SandboxStatus):
     """Endpoints are written when the sandbox first has a ready pod, and never again."""
 
@@ -77,7 +77,7 @@ class EndpointsWrittenOnce(SandboxStatus):
         return await super().write_endpoints(sandbox, pods)
 
 
-@mutant("never-expires", caught_by=[])
+@mutant("never-expires", caught_by=["expiry-on-time", "expiry-in-the-past"])
 class NeverExpires(Expiry):
     """expireTime never deletes a sandbox."""
 
@@ -85,7 +85,7 @@ class NeverExpires(Expiry):
         return None
 
 
-@mutant("expiry-has-no-timer", caught_by=[])
+@mutant("expiry-has-no-timer", caught_by=["expiry-on-time.direct"])
 class ExpiryHasNoTimer(Expiry):
     """A sandbox expires only if it happens to change after its time."""
 
@@ -93,7 +93,7 @@ class ExpiryHasNoTimer(Expiry):
         await super().reconcile(key)
 
 
-@mutant("keeps-first-expiry", caught_by=[])
+@mutant("keeps-first-expiry", caught_by=["expiry-changed"])
 class KeepsFirstExpiry(Expiry):
     """Moving or removing expireTime has no effect."""
 

@@ -1,0 +1,68 @@
+@api:opensandbox
+Feature: Deletion
+  Deleting a sandbox or a pool finishes, and leaves nothing behind.
+
+  Rule: Pods go with their owner
+
+    @id:delete-direct-sandbox
+    Scenario: A direct sandbox is deleted
+      When direct sandbox "a" asks for 2 pods
+      Then sandbox "a" has 2 pods
+      When sandbox "a" is deleted
+      Then sandbox "a" goes away
+      And those pods go away
+
+    @id:delete-pool
+    Scenario: A pool is deleted
+      When a pool is created
+        | buffer | 2 |
+      Then the pool has 2 pods
+      When the pool is deleted
+      Then the pool goes away
+      And those pods go away
+
+  Rule: A deleted sandbox goes away, whatever became of its pods
+
+    @id:delete-pooled-sandbox
+    Scenario: It holds pods
+      Given a pool with 2 ready pods
+      And sandbox "a" is ready with 2 pods
+      When sandbox "a" is deleted
+      Then sandbox "a" goes away
+
+    @id:delete-after-pod-died
+    Scenario: Its pod was deleted
+      Given a pool with 2 ready pods
+      And sandbox "a" is ready with 1 pod
+      And the pod of sandbox "a" is deleted
+      When sandbox "a" is deleted
+      Then sandbox "a" goes away
+
+    @id:delete-after-full-release
+    Scenario: It has given everything back
+      Given a pool with 1 ready pod
+      And sandbox "a" is ready with 1 pod
+      And sandbox "a" gives back the pod of sandbox "a"
+      And sandbox "a" records that pod as released
+      When sandbox "a" is deleted
+      Then sandbox "a" goes away
+
+    @id:delete-after-pool
+    Scenario: Its pool went first
+      Given a pool with 1 ready pod
+      And sandbox "a" is ready with 1 pod
+      And the pool is deleted
+      And those pods go away
+      When sandbox "a" is deleted
+      Then sandbox "a" goes away
+
+  Rule: The finalizers of others are left alone
+
+    @id:delete-keeps-foreign-finalizer
+    Scenario: Another controller has a finalizer on the sandbox
+      Given a pool with 1 ready pod
+      And sandbox "a" is ready with 1 pod
+      And another controller adds a finalizer to sandbox "a"
+      When sandbox "a" is deleted
+      Then that pod goes away
+      And only that finalizer is left on sandbox "a"

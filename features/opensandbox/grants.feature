@@ -1,0 +1,99 @@
+@api:opensandbox
+Feature: Grants
+  A sandbox that names a pool is granted pods of that pool. The grant is recorded in the sandbox's
+  alloc-status annotation. Which pod goes to which sandbox is the controller's choice.
+
+  Rule: A sandbox is granted as many warm pods as it asks for
+
+    @id:grant-warm-pods
+    Scenario Outline: <pods> of three warm pods, while no new pod can start
+      Given a pool with 3 ready pods
+      And new pods stay pending
+      When sandbox "a" asks for <pods> pods
+      Then sandbox "a" becomes ready with <pods> pods
+
+      Examples:
+        | pods |
+        | 1    |
+        | 3    |
+
+    @id:grant-on-scale-up
+    Scenario: Replicas are raised
+      Given a pool with 3 ready pods
+      And sandbox "a" is ready with 1 pod
+      And we note the pod of sandbox "a"
+      When sandbox "a" is scaled to 3 pods
+      Then sandbox "a" becomes ready with 3 pods
+      And sandbox "a" is served by that pod
+
+  Rule: A pod has one holder
+
+    @id:grant-competing-sandboxes
+    Scenario: Ten sandboxes wait for the same pods
+      Given new pods stay pending
+      And a pool is created
+        | buffer | 0 to 20 |
+        | size   | 20      |
+      And 10 pooled sandboxes ask for 2 pods each
+      And the pool has 20 pods
+      When the waiting pods become ready
+      Then every sandbox becomes ready with 2 pods
+
+  Rule: Only a ready pod is granted
+
+    @id:grant-waits-for-ready
+    Scenario: The pool's pod runs but is not ready yet
+      Given new pods run but stay unready
+      And a pool is created
+        | size | 1 |
+      And the pool has 1 pod
+      When sandbox "a" asks for 1 pod
+      Then sandbox "a" gets no pod
+      When the waiting pods become ready
+      Then sandbox "a" becomes ready with 1 pod
+
+    @id:grant-skips-spoilt-pod
+    Scenario Outline: The only idle pod <accident>
+      Given a pool with 1 ready pod
+      And an idle pod is slow to terminate
+      And that pod <accident>
+      When sandbox "a" asks for 1 pod
+      Then sandbox "a" is never granted that pod
+
+      Examples:
+        | case        | accident      |
+        | unready     | turns unready |
+        | terminating | is deleted    |
+
+  Rule: Pools are kept apart
+
+    @id:grant-from-own-pool
+    Scenario: Another pool has an idle pod
+      Given pool "full" with 1 ready pod
+      And a pool is created
+        | size | 0 |
+      When sandbox "a" asks for 1 pod
+      Then sandbox "a" gets no pod
+
+    @id:grant-per-namespace
+    Scenario: Two namespaces use the same names
+      Given a pool with 2 ready pods
+      And pool "other/pool" with 2 ready pods
+      And sandbox "a" is ready with 1 pod
+      When sandbox "other/a" asks for 2 pods
+      Then sandbox "other/a" becomes ready with 2 pods
+      And pool "other/pool" reports
+        | allocated | 2 |
+        | available | 0 |
+      And the pool reports
+        | allocated | 1 |
+        | available | 1 |
+
+  Rule: A refused grant is tried again
+
+    @id:grant-refused
+    Scenario: The write that publishes the grant is refused twice
+      Given a pool with 1 ready pod
+      When the next 2 writes to publish a grant are refused with 500
+      And sandbox "a" asks for 1 pod
+      Then sandbox "a" becomes ready with 1 pod

@@ -1,0 +1,125 @@
+@api:opensandbox @feature:identity-label
+Feature: Identity labels, and their rollback
+  In a pool that opts in, a granted pod carries its sandbox's name in a label, as a direct pod does. The
+  label is written before the grant is published, so it may stand briefly on an idle pod.
+  https://github.com/opensandbox-group/OpenSandbox/pull/1610
+
+  Rule: A pod has its label before its grant is published
+
+    @id:label-before-grant
+    Scenario: Two pods are granted
+      Given a pool with 2 ready pods
+        | identity labels | on |
+      When sandbox "a" asks for 2 pods
+      Then the pods of sandbox "a" carry its identity label
+      And the pods of sandbox "a" had their label before they were granted
+
+    @id:label-refused-holds-grant
+    Scenario: The label is refused at first
+      Given a pool with 1 ready pod
+        | identity labels | on |
+      When the next 2 writes to label a pod are refused with 500
+      And sandbox "a" asks for 1 pod
+      Then the pods of sandbox "a" carry its identity label
+      And the pods of sandbox "a" had their label before they were granted
+
+    @id:label-vanished-pod
+    Scenario: The pod vanishes while its label is on the way
+      Given a pool with 2 ready pods
+        | identity labels | on |
+      When the next write to label a pod is held back
+      And sandbox "a" asks for 1 pod
+      And the fault fires
+      And the affected pod vanishes
+      And the faults stop
+      Then sandbox "a" becomes ready without that pod
+      And sandbox "a" is never granted that pod
+
+  Rule: The label follows the holder
+
+    @id:label-removed-when-idle
+    Scenario: The pod goes back to the pool
+      Given a pool with 1 ready pod
+        | identity labels | on   |
+        | recycle         | Noop |
+      When sandbox "a" asks for 1 pod
+      Then the pods of sandbox "a" carry its identity label
+      When sandbox "a" is deleted
+      Then that pod is idle again
+      And no idle pod carries an identity label
+
+    @id:label-follows-new-holder
+    Scenario: The pod goes straight to a waiting sandbox
+      Given a pool with 1 ready pod
+        | identity labels | on   |
+        | recycle         | Noop |
+      And sandbox "a" is ready with 1 pod
+      And sandbox "b" asks for 1 pod
+      When sandbox "a" is deleted
+      Then the pods of sandbox "b" carry its identity label
+
+  Rule: A label whose grant did not come about is undone
+
+    @id:label-rollback-grant-refused
+    Scenario: The grant's own write is refused
+      Given a pool with 2 ready pods
+        | identity labels | on |
+      When every write to publish a grant is refused with 500
+      And sandbox "a" asks for 2 pods
+      Then each labelled pod is granted or unlabelled within 2 seconds of the first refusal
+      When the faults stop
+      Then the pods of sandbox "a" carry its identity label
+
+    @id:label-rollback-one-of-three
+    Scenario: One pod's label is refused among three
+      Given a pool with 3 ready pods
+        | identity labels | on |
+      When every write to label a third pod is refused with 500
+      And sandbox "a" asks for 3 pods
+      Then each labelled pod is granted or unlabelled within 2 seconds of the first refusal
+      When the faults stop
+      Then sandbox "a" becomes ready with 3 pods
+      And the pods of sandbox "a" carry its identity label
+
+    @id:label-rollback-after-crash
+    Scenario: The controller dies after labelling, and the sandbox is deleted meanwhile
+      Given a pool with 1 ready pod
+        | identity labels | on |
+      When every write to publish a grant is held back
+      And sandbox "a" asks for 1 pod
+      And the fault fires
+      And the controller stops
+      Then an idle pod carries an identity label
+      When sandbox "a" is deleted
+      And the faults stop
+      And the controller starts
+      Then no idle pod carries an identity label
+
+  Rule: Labels cost no more writes than they must
+
+    @id:label-not-rewritten
+    Scenario: The labels are right already
+      Given a pool with 2 ready pods
+        | identity labels | on |
+      When sandbox "a" asks for 2 pods
+      Then the pods of sandbox "a" carry its identity label
+      When the controller restarts
+      And sandbox "a" is touched
+      Then the controller writes to no pod
+
+    @id:label-writes-bounded @slow
+    Scenario: A grant of 300 pods
+      Given a pool with 300 ready pods
+        | identity labels | on |
+      When every write to label a pod is held back
+      And sandbox "a" asks for 300 pods
+      Then at most 256 writes are held back at once
+      When the faults stop
+      Then the pods of sandbox "a" carry its identity label
+
+    @id:label-needs-opt-in
+    Scenario: The pool has not opted in
+      Given a pool with 1 ready pod
+      When sandbox "a" asks for 1 pod
+      Then sandbox "a" becomes ready with 1 pod
+      And the controller writes to no pod

@@ -1,0 +1,88 @@
+@api:opensandbox
+Feature: Pool sizing
+  A pool keeps a buffer of idle pods. Its size is the least and the most pods that it has in all, held
+  ones included. Inside a buffer band, any number is right.
+
+  Rule: A pool fills its buffer with pods built from its template
+
+    @id:pool-fills-buffer
+    Scenario: A buffer of three
+      When a pool is created
+        | buffer | 3 |
+      Then the pool has 3 idle pods
+      And the pods of the pool are built from its template
+
+    @id:pool-fills-band
+    Scenario: A buffer band, with the default budget and slow pods
+      Given new pods take 1 second to start
+      When a pool is created
+        | buffer       | 2 to 6  |
+        | scale budget | default |
+      Then the pool has 2 to 6 idle pods
+
+  Rule: The buffer is made up after a loss
+
+    @id:pool-refills-after-grant
+    Scenario: Two pods are granted
+      Given a pool with 2 ready pods
+        | buffer | 2       |
+        | size   | 0 to 10 |
+      When sandbox "a" asks for 2 pods
+      Then sandbox "a" holds 2 pods
+      And the pool has 2 idle pods
+
+    @id:pool-refills-after-deletion
+    Scenario: An idle pod is deleted
+      Given a pool with 2 ready pods
+        | buffer | 2       |
+        | size   | 0 to 10 |
+      When an idle pod is deleted
+      Then that pod goes away
+      And the pool has 2 idle pods
+
+  Rule: The pool's size limits outrank its buffer
+
+    @id:pool-min
+    Scenario: The least size is above the buffer
+      When a pool is created
+        | buffer | 1       |
+        | size   | 3 to 10 |
+      Then the pool has 3 idle pods
+
+    @id:pool-max
+    Scenario: Buffer and demand together are above the greatest size
+      Given a pool with 2 ready pods
+        | buffer | 2      |
+        | size   | 0 to 3 |
+      When sandbox "a" asks for 2 pods
+      Then the pool has 3 pods
+      And the pool never has more than 3 pods
+
+  Rule: A pool follows changes to its buffer, at the cost of idle pods only
+
+    @id:pool-grows
+    Scenario: The buffer is raised
+      Given a pool with 1 ready pod
+      When the pool is changed
+        | buffer | 3       |
+        | size   | 0 to 10 |
+      Then the pool has 3 idle pods
+
+    @id:pool-shrinks
+    Scenario: The buffer is lowered
+      Given a pool with 4 ready pods
+      When the pool is changed
+        | buffer | 1      |
+        | size   | 0 to 4 |
+      Then the pool has 1 idle pod
+
+    @id:pool-shrinks-around-held-pods
+    Scenario: The buffer is lowered to nothing while pods are held
+      Given a pool with 4 ready pods
+      And sandbox "a" is ready with 2 pods
+      And we note every pod of sandbox "a"
+      When the pool is changed
+        | buffer | 0      |
+        | size   | 0 to 4 |
+      Then the pool has 2 pods
+      And sandbox "a" is served by those pods

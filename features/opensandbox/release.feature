@@ -1,0 +1,81 @@
+@api:opensandbox
+Feature: Release
+  Pods go back when their sandbox is deleted, or when a client lists them in alloc-release. The pool
+  recycles them by its strategy, then lists them in alloc-released. Whether a client's release is refilled
+  is the controller's choice.
+
+  Rule: Under Delete, the default, a used pod is never handed on
+
+    @id:release-delete
+    Scenario: The holder is deleted
+      Given a pool with 1 ready pod
+      And sandbox "a" is ready with 1 pod
+      When sandbox "a" is deleted
+      Then that pod goes away
+      And the pool has 1 idle pod
+
+    @id:release-delete-refused
+    Scenario: The pod's deletion is refused while another sandbox waits
+      Given a pool with 1 ready pod
+      And sandbox "a" is ready with 1 pod
+      And sandbox "b" asks for 1 pod
+      When the next 3 writes to delete a pod are refused with 500
+      And sandbox "a" is deleted
+      Then sandbox "b" becomes ready without that pod
+
+  Rule: Under Noop, the same pod goes back to the pool
+
+    @id:release-noop
+    Scenario: The holder is deleted, and another sandbox comes
+      Given a pool with 1 ready pod
+        | recycle | Noop |
+      And sandbox "a" is ready with 1 pod
+      When sandbox "a" is deleted
+      Then that pod is idle again
+      When sandbox "b" asks for 1 pod
+      Then sandbox "b" is served by that pod
+
+  Rule: A pod that a client gives back is recycled, and no longer serves
+
+    @id:release-by-client
+    Scenario: One of two pods, under Delete
+      Given a pool with 2 ready pods
+      And sandbox "a" is ready with 2 pods
+      When sandbox "a" gives back the first pod of sandbox "a"
+      Then sandbox "a" records that pod as released
+      And that pod goes away
+      And the endpoints of sandbox "a" are the addresses of its pods
+
+    @id:release-by-client-noop
+    Scenario: One of two pods, under Noop, and the sandbox wants no other
+      Given a pool with 2 ready pods
+        | recycle | Noop |
+      And sandbox "a" is ready with 2 pods
+      When sandbox "a" gives back the last pod of sandbox "a"
+      And sandbox "a" is scaled to 1 pod
+      Then sandbox "a" records that pod as released
+      And that pod is idle again
+      And the endpoints of sandbox "a" are the addresses of its pods
+
+  Rule: A release touches only the sandbox's own pods
+
+    @id:release-of-foreign-pod
+    Scenario: A client gives back a pod that another sandbox holds
+      Given a pool with 2 ready pods
+      And sandbox "a" is ready with 1 pod
+      And sandbox "b" is ready with 1 pod
+      When sandbox "a" gives back the pod of sandbox "b"
+      Then sandbox "b" keeps that pod
+
+    @id:release-not-replayed
+    Scenario: A former holder is deleted after its pod has moved on
+      Given a pool with 2 ready pods
+        | recycle | Noop |
+      And sandbox "a" is ready with 2 pods
+      And sandbox "a" gives back the last pod of sandbox "a"
+      And sandbox "a" is scaled to 1 pod
+      And that pod is idle again
+      And sandbox "b" is ready with 1 pod
+      When sandbox "a" is deleted
+      And sandbox "c" asks for 2 pods
+      Then sandbox "c" never holds more than 1 pod

@@ -1,0 +1,112 @@
+@api:opensandbox @feature:scale-down
+Feature: Scaling down
+  Lowering replicas gives up the surplus pods. A release is finished before anything else is granted or
+  given up.
+  https://github.com/opensandbox-group/OpenSandbox/pull/1159
+
+  Rule: A direct sandbox deletes the pods whose index is too high, before it creates any
+
+    @id:scale-down-direct
+    Scenario: From three pods to one
+      Given direct sandbox "a" is ready with 3 pods
+      And we note the first pod of sandbox "a"
+      When sandbox "a" is scaled to 1 pod
+      Then sandbox "a" becomes ready with 1 pod
+      And sandbox "a" is served by that pod
+      And the endpoints of sandbox "a" are the addresses of its pods
+
+    @id:scale-down-direct-deletes-first
+    Scenario: One pod is surplus and another is missing
+      Given direct sandbox "a" is ready with 3 pods
+      And the controller stops
+      And the first pod of sandbox "a" is deleted
+      And that pod goes away
+      And sandbox "a" is scaled to 2 pods
+      When every write to delete a pod is held back
+      And the controller starts
+      And the fault fires
+      Then sandbox "a" never holds more than 2 pods
+      When the faults stop
+      Then sandbox "a" becomes ready with 2 pods
+
+  Rule: A pooled sandbox returns its last granted pods, which then leave its status and endpoints
+
+    @id:scale-down-pooled
+    Scenario Outline: From three pods to one, under <strategy>
+      Given a pool with 3 ready pods
+        | recycle | <strategy> |
+      And sandbox "a" is ready with 3 pods
+      And we note the last pod of sandbox "a"
+      When sandbox "a" is scaled to 1 pod
+      Then sandbox "a" records that pod as released
+      And sandbox "a" becomes ready with 1 pod
+      And the endpoints of sandbox "a" are the addresses of its pods
+      And the pool reports
+        | allocated | 1 |
+
+      Examples:
+        | strategy |
+        | Delete   |
+        | Noop     |
+
+  Rule: Nothing is granted or given up while a release is unfinished
+
+    @id:scale-down-then-up-while-recycling
+    Scenario: Down, then up again while the pod cannot be recycled
+      Given a pool with 3 ready pods
+      And sandbox "a" is ready with 2 pods
+      When every write to delete a pod is refused with 500
+      And sandbox "a" is scaled to 1 pod
+      And the fault fires
+      And sandbox "a" is scaled to 2 pods
+      Then sandbox "a" never holds more than 2 pods
+      When the faults stop
+      Then sandbox "a" becomes ready with 2 pods
+
+    @id:scale-up-during-client-release
+    Scenario: Up while a pod that a client gave back cannot be recycled
+      Given a pool with 4 ready pods
+      And sandbox "a" is ready with 2 pods
+      When every write to delete a pod is refused with 500
+      And sandbox "a" gives back the last pod of sandbox "a"
+      And the fault fires
+      And sandbox "a" is scaled to 3 pods
+      Then sandbox "a" never holds more than 2 pods
+
+    @id:scale-down-during-release
+    Scenario: Down while a pod that a client gave back cannot be recycled
+      Given a pool with 3 ready pods
+      And sandbox "a" is ready with 3 pods
+      And the first pod of sandbox "a" cannot be deleted
+      When sandbox "a" gives back that pod
+      And the fault fires
+      And sandbox "a" is scaled to 1 pod
+      Then sandbox "a" never holds fewer than 3 pods
+      When the faults stop
+      Then sandbox "a" becomes ready with 1 pod
+
+  Rule: Scaling up again refills the slots, and stops there
+
+    @id:scale-down-then-up
+    Scenario: Under Delete
+      Given a pool with 2 ready pods
+      And sandbox "a" is ready with 2 pods
+      When sandbox "a" is scaled to 1 pod
+      Then sandbox "a" holds 1 pod
+      When sandbox "a" is scaled to 2 pods
+      Then sandbox "a" becomes ready with 2 pods
+
+    @id:scale-down-then-same-pod
+    Scenario: Under Noop, the only idle pod is the one that was given up
+      Given a pool with 2 ready pods
+        | recycle | Noop |
+      And sandbox "a" is ready with 2 pods
+      And we note the last pod of sandbox "a"
+      When sandbox "a" is scaled to 1 pod
+      Then that pod is idle again
+      When sandbox "a" is scaled to 2 pods
+      Then sandbox "a" is served by that pod
+      And sandbox "a" becomes ready with 2 pods
+      When the pool is changed
+        | size | 3 |
+      Then the pool has 1 idle pod

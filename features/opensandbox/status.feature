@@ -1,0 +1,77 @@
+@api:opensandbox
+Feature: Status
+  A sandbox counts its pods: replicas exist, allocated have a node, ready are ready. A pool counts its
+  own: total, allocated to sandboxes, and available.
+
+  Rule: A sandbox is Pending until a pod is ready, then Succeed
+
+    @id:status-pending
+    Scenario: The pods have no node yet
+      Given new pods stay pending
+      When direct sandbox "a" asks for 2 pods
+      Then sandbox "a" reports
+        | phase           | Pending |
+        | replicas        | 2       |
+        | allocated       | 0       |
+        | ready           | 0       |
+        | Ready condition | False   |
+
+    @id:status-partly-ready
+    Scenario: One of two running pods turns ready
+      Given new pods run but stay unready
+      And direct sandbox "a" asks for 2 pods
+      And sandbox "a" has 2 pods
+      When the first pod of sandbox "a" turns ready
+      Then sandbox "a" reports
+        | phase           | Succeed |
+        | replicas        | 2       |
+        | allocated       | 2       |
+        | ready           | 1       |
+        | Ready condition | True    |
+
+    @id:status-loses-readiness
+    Scenario: The only pod turns unready
+      Given direct sandbox "a" is ready with 1 pod
+      When the pod of sandbox "a" turns unready
+      Then sandbox "a" reports
+        | phase           | Pending |
+        | ready           | 0       |
+        | Ready condition | False   |
+
+  Rule: A sandbox whose container cannot run is Failed
+
+    @id:status-crash-loop
+    Scenario: The container keeps crashing
+      Given direct sandbox "a" is ready with 1 pod
+      When the pod of sandbox "a" gets stuck in CrashLoopBackOff
+      Then sandbox "a" reports
+        | phase               | Failed |
+        | PodFailed condition | True   |
+
+  Rule: A pool reports its total, allocated and available pods
+
+    @id:status-pool
+    Scenario: Through a grant and its release
+      Given a pool with 3 ready pods
+      When sandbox "a" asks for 2 pods
+      Then the pool reports
+        | total     | 3 |
+        | allocated | 2 |
+        | available | 1 |
+      When sandbox "a" is deleted
+      Then the pool reports
+        | total     | 3 |
+        | allocated | 0 |
+        | available | 3 |
+
+  Rule: Status says which generation it speaks of
+
+    @id:status-observed-generation
+    Scenario: A sandbox and its pool are edited
+      Given a pool with 2 ready pods
+      And sandbox "a" is ready with 1 pod
+      When sandbox "a" is scaled to 2 pods
+      And the pool is changed
+        | size | 3 |
+      Then sandbox "a" reports on its latest generation
+      And the pool reports on its latest generation

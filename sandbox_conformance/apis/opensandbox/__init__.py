@@ -1,0 +1,5 @@
+"""OpenSandbox: Pool and BatchSandbox."""
+
+from .adapter import OpenSandbox
+
+OPENSANDBOX = OpenSandbox()

@@ -1,0 +1,127 @@
+"""The features of OpenSandbox, and how the machinery reads its objects."""
+
+import json
+from collections.abc import Callable, Mapping
+from typing import ClassVar
+
+from ...gateway import Writes
+from ...history import Key, State, key_of
+from ...kube import objects
+from ...kube.resources import PODS, Resource
+from ...kube.transport import Obj
+from ..adapter import CORE, Adapter, Feature
+from ..pods import listing, pod_state, short
+from ..tables import merged, nested
+from . import manifests, wire
+from .invariants import INVARIANTS
+from .wire import POOLS, SANDBOXES
+
+
+def _labels_a_pod(before: Obj, after: Obj) -> bool:
+    return wire.identity(after) not in (None, wire.identity(before))
+
+
+def _labels_a_third_pod() -> Writes:
+    """Whichever pod the controller labels third, so that two have their label by then."""
+    order: dict[str, int] = {}
+
+    def where(before: Obj, after: Obj) -> bool:
+        return _labels_a_pod(before, after) and order.setdefault(objects.uid(after), len(order)) == 2
+
+    return Writes(PODS, "change", where)
+
+
+def _records_a_release(before: Obj, after: Obj) -> bool:
+    return bool(set(wire.allocation(after).released) - set(wire.allocation(before).released))
+
+
+class OpenSandbox(Adapter):
+    name = "opensandbox"
+    features: ClassVar[Mapping[str, Feature]] = {
+        CORE: Feature("what upstream promises today"),
+        "rebind": Feature("a dead pod is replaced from the pool", implies=("rebind-early",)),
+        "rebind-early": Feature("the same, but only until the sandbox is first ready"),
+        "scale-down": Feature("lowering replicas gives pods up"),
+        "identity-label": Feature("a granted pod carries its sandbox's name"),
+        "long-names": Feature("names of up to 253 characters work"),
+        "ready-lag": Feature("ready pods are reported soon, in a burst and after errors"),
+        "slow-first-retry": Feature("retries begin at about 100 ms, not 5 ms"),
+        "resilience": Feature("what a correct controller does, though upstream has not promised it"),
+    }
+    nouns: ClassVar[Mapping[str, Resource]] = {"sandbox": SANDBOXES, "pool": POOLS}
+    adjectives = ("direct", "pooled")
+    required = (POOLS, SANDBOXES)
+    writes: ClassVar[Mapping[str, Callable[[], Writes]]] = {
+        "create a pod": lambda: Writes(PODS, "create"),
+        "delete a pod": lambda: Writes(PODS, "delete"),
+        "label a pod": lambda: Writes(PODS, "change", _labels_a_pod),
+        "label a third pod": _labels_a_third_pod,
+        "publish a grant": lambda: Writes(
+            SANDBOXES, "change", lambda old, new: bool(wire.newly_granted(old, new))
+        ),
+        "record a release": lambda: Writes(SANDBOXES, "change", _records_a_release),
+        "update sandbox status": lambda: Writes(SANDBOXES, "status"),
+        "update pool status": lambda: Writes(POOLS, "status"),
+    }
+    invariants = INVARIANTS
+    config_help = (
+        "\n# The merge patch that opts a Pool in to identity labels. Use {} if they are always on.\n"
+        f"# identityLabelPatch: {json.dumps(manifests.LABEL_OPT_IN)}\n"
+    )
+
+    def new_pool(self, patch: Obj) -> Obj:
+        return merged(merged(self.manifest(POOLS), self._with_template()), patch)
+
+    def new_sandbox(self, replicas: int, pool: str | None, patch: Obj) -> Obj:
+        source = nested("spec.poolRef", pool) if pool else self._with_template()
+        return merged(
+            merged(merged(self.manifest(SANDBOXES), source), nested("spec.replicas", replicas)), patch
+        )
+
+    def canary(self) -> list[tuple[Resource, Obj]]:
+        pool = self.new_pool(manifests.pool_patch({"buffer": "1"}, {}))
+        return [(POOLS, pool), (SANDBOXES, self.new_sandbox(1, None, {}))]
+
+    def pods_of(self, state: State, resource: Resource, key: Key) -> list[Obj]:
+        obj = state.get(resource, key)
+        if obj is None:
+            return []
+        return wire.serving_pods(state, obj) if resource == SANDBOXES else state.owned_by(PODS, obj)
+
+    def idle_pods(self, state: State, pool: Key) -> list[Obj]:
+        pods = self.pods_of(state, POOLS, pool)
+        return [pod for pod in pods if not objects.pod_dead(pod) and not wire.holders(state, key_of(pod))]
+
+    def reports_ready(self, obj: Obj) -> bool:
+        # Succeed alone needs only one ready pod. Early releases have no phase.
+        status = obj.get("status") or {}
+        return bool(status.get("phase", "Succeed") == "Succeed" and status.get("ready") == wire.replicas(obj))
+
+    def describe(self, resource: Resource, obj: Obj) -> str:
+        if resource == PODS:
+            label = wire.identity(obj) if objects.owner(obj).get("kind") == POOLS.kind else None
+            return pod_state(obj) + (f", labelled {short(label)}" if label else "")
+        parts = ["terminating"] if objects.terminating(obj) else []
+        status = obj.get("status") or {}
+        if resource == SANDBOXES:
+            record = wire.allocation(obj)
+            parts.append(f"asks for {wire.replicas(obj)}")
+            lists = {"holds": record.held, "asked back": record.asked_back, "released": record.released}
+            parts += [f"{title} {listing(map(short, names))}" for title, names in lists.items() if names]
+            if status:
+                parts.append(
+                    f"reports {status.get('phase')}, {status.get('ready')} of {status.get('replicas')} ready"
+                )
+        elif resource == POOLS:
+            capacity = objects.dig(obj, "spec", "capacitySpec", default={})
+            bands = (capacity.get(key) for key in ("bufferMin", "bufferMax", "poolMin", "poolMax"))
+            parts.append("buffer {} to {}, size {} to {}".format(*bands))
+            if status:
+                parts.append(
+                    "reports "
+                    + ", ".join(f"{key} {read(obj)}" for key, read in manifests.POOL_STATUS.items())
+                )
+        return "; ".join(parts) or "exists"
+
+    def _with_template(self) -> Obj:
+        return nested("spec.template", manifests.template(self.manifest(PODS)))

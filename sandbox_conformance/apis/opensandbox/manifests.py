@@ -1,0 +1,86 @@
+"""Turns the settings in a step's table into Pool and BatchSandbox fields."""
+
+import time
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from ...kube import objects
+from ...kube.transport import Obj
+from ..tables import Settings, merged, nested, settings_patch
+
+TEMPLATE_LABELS = {"example.com/team": "conformance"}
+TEMPLATE_ANNOTATIONS = {"example.com/note": "from the template"}
+LABEL_OPT_IN = {"metadata": {"annotations": {"sandbox-conformance/identity-label": "true"}}}
+
+
+def _band(low_key: str, high_key: str) -> Callable[[str], Obj]:
+    def patch(text: str) -> Obj:
+        low, _, high = text.partition(" to ")
+        return nested("spec.capacitySpec", {low_key: int(low), high_key: int(high or low)})
+
+    return patch
+
+
+def _budget(text: str) -> int | str | None:
+    return None if text == "default" else text if text.endswith("%") else int(text)
+
+
+def _expiry(text: str) -> str | None:
+    """`in 3 seconds`, `60 seconds ago` or `never`. Timestamps hold whole seconds, so this rounds up."""
+    match text.split():
+        case ["never"]:
+            return None
+        case ["in", seconds, "seconds"]:
+            return objects.timestamp(time.time() + int(seconds) + 1)
+        case [seconds, "seconds", "ago"]:
+            return objects.timestamp(time.time() - int(seconds))
+    raise ValueError("write 'in N seconds', 'N seconds ago' or 'never'")
+
+
+POOL_SETTINGS: Settings = {
+    "buffer": _band("bufferMin", "bufferMax"),
+    "size": _band("poolMin", "poolMax"),
+    "recycle": lambda text: nested("spec.recycleStrategy.type", text),
+    "scale budget": lambda text: nested("spec.scaleStrategy.maxUnavailable", _budget(text)),
+}
+IDENTITY_LABELS = "identity labels"
+POOL_KEYS = (*POOL_SETTINGS, IDENTITY_LABELS)
+
+SANDBOX_SETTINGS: Settings = {
+    "expires": lambda text: nested("spec.expireTime", _expiry(text)),
+}
+POOL = "pool"
+SANDBOX_KEYS = (POOL, *SANDBOX_SETTINGS)
+
+
+def template(pod: Obj) -> Obj:
+    return {"metadata": {"labels": TEMPLATE_LABELS, "annotations": TEMPLATE_ANNOTATIONS}, "spec": pod["spec"]}
+
+
+def pool_patch(table: Mapping[str, str], options: Mapping[str, Any]) -> Obj:
+    patch = settings_patch(POOL_SETTINGS, table)
+    if IDENTITY_LABELS not in table:
+        return patch
+    if table[IDENTITY_LABELS] != "on":
+        raise ValueError(f"{IDENTITY_LABELS}: write 'on', or leave the row out")
+    return merged(patch, options.get("identityLabelPatch", LABEL_OPT_IN), keep_nulls=True)
+
+
+def sandbox_patch(table: Mapping[str, str]) -> Obj:
+    return settings_patch(SANDBOX_SETTINGS, table)
+
+
+# What "reports" steps read. Upstream leaves zero counts out of some, so absent reads as 0.
+SANDBOX_STATUS: Mapping[str, Callable[[Obj], object]] = {
+    "phase": lambda sandbox: objects.dig(sandbox, "status", "phase"),
+    "replicas": lambda sandbox: objects.dig(sandbox, "status", "replicas", default=0),
+    "allocated": lambda sandbox: objects.dig(sandbox, "status", "allocated", default=0),
+    "ready": lambda sandbox: objects.dig(sandbox, "status", "ready", default=0),
+    "Ready condition": lambda sandbox: objects.condition(sandbox, "Ready").get("status", "False"),
+    "PodFailed condition": lambda sandbox: objects.condition(sandbox, "PodFailed").get("status", "False"),
+}
+POOL_STATUS: Mapping[str, Callable[[Obj], object]] = {
+    "total": lambda pool: objects.dig(pool, "status", "total", default=0),
+    "allocated": lambda pool: objects.dig(pool, "status", "allocated", default=0),
+    "available": lambda pool: objects.dig(pool, "status", "available", default=0),
+}

@@ -1,0 +1,44 @@
+"""`serve` and `setup`."""
+
+import argparse
+import functools
+from collections.abc import Callable
+from pathlib import Path
+
+from ..runs.options import one_of
+
+
+def add_commands(add: Callable[..., argparse.ArgumentParser]) -> None:
+    serve = add("serve", help="run a cluster for kubectl, until Ctrl-C")
+    kinds = one_of("cluster", "embedded", "kwok")
+    serve.add_argument(
+        "--cluster", type=kinds, default="embedded", metavar="KIND", help="embedded (default) or kwok"
+    )
+    serve.add_argument("--crds", type=Path, metavar="DIR", help="CRDs to install (default: the suite's)")
+    serve.add_argument(
+        "--kubeconfig-out", type=Path, required=True, metavar="FILE", help="appears when all is ready"
+    )
+    serve.set_defaults(command=_serve)
+    add("setup", help="install the real control plane for --cluster kwok").set_defaults(command=_setup)
+
+
+def _serve(arguments: argparse.Namespace) -> int:
+    from ..apis import ADAPTERS
+    from ..cluster import load_crds, serve
+    from ..runs.plan import crds_for
+
+    crds = crds_for(ADAPTERS, load_crds(arguments.crds) if arguments.crds else ())
+    print(
+        f"Serving until Ctrl-C. Once the file is there: export KUBECONFIG={arguments.kubeconfig_out.absolute()}",
+        flush=True,
+    )
+    serve(arguments.cluster, crds, arguments.kubeconfig_out)
+    return 0
+
+
+def _setup(arguments: argparse.Namespace) -> int:
+    from ..cluster import install
+
+    for name, path in install(functools.partial(print, flush=True)).items():
+        print(f"{name}: {path}")
+    return 0

@@ -1,0 +1,53 @@
+"""`run` and `mutants`: thin layers over pytest."""
+
+import argparse
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+from ..bundled import FEATURES
+from ..errors import UsageError
+from ..runs.options import Options, add_flags
+
+# The user's own pytest settings, conftest files and plugins must not change a verdict.
+_ISOLATED = ["--noconftest", "--disable-plugin-autoload", "-c", os.devnull, "-p", "no:cacheprovider"]
+_PLUGINS = ["-p", "xdist.plugin", "-p", "sandbox_conformance.plugin", "--assert=plain"]
+_QUIET = ["-qq", "--no-summary", "--capture=no", "-o", "console_output_style=classic"]
+
+
+def add_commands(add: Callable[..., argparse.ArgumentParser]) -> None:
+    run = add("run", help="run the scenarios against a controller, and write a report")
+    run.add_argument(
+        "paths", nargs="*", type=Path, metavar="FEATURE_PATH", help="default: the whole specification"
+    )
+    add_flags(run.add_argument)
+    run.set_defaults(command=_run)
+
+    mutants = add("mutants", help="check that each scenario catches the bugs that it should")
+    add_flags(mutants.add_argument, "api", "cluster", "feature", "only", "mutant", "jobs", "out")
+    mutants.set_defaults(command=_run, paths=[], conformance_all_mutants=True)
+
+
+def _run(arguments: argparse.Namespace) -> int:
+    import pytest
+
+    for path in arguments.paths:
+        if not path.exists():
+            raise UsageError(f"{path}: no such file or folder")
+        if path.suffix != ".feature" and not any(path.glob("**/*.feature")):
+            raise UsageError(f"{path}: neither a .feature file nor a folder that holds one")
+    for name in ("PYTEST_ADDOPTS", "PYTEST_PLUGINS"):
+        os.environ.pop(name, None)
+    paths = [str(path) for path in arguments.paths or [FEATURES]]
+    options = Options.read(arguments, arguments.paths)
+    only_features = [
+        "-p",
+        "no:doctest",
+        "-o",
+        "python_files=",
+        "-o",
+        "norecursedirs=",
+        f"--rootdir={Path.cwd()}",
+    ]
+    code = int(pytest.main([*_ISOLATED, *_PLUGINS, *_QUIET, *only_features, *options.as_arguments(), *paths]))
+    return min(code, 3)  # pytest's own codes for trouble all mean that there is no judgement

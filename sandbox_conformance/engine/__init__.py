@@ -1,0 +1,1 @@
+"""Runs one scenario against one controller, and judges it."""

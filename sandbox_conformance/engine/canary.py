@@ -1,0 +1,62 @@
+"""Decides, once before a run, whether there is a controller to judge at all."""
+
+import contextlib
+import time
+from collections.abc import Sequence
+
+from ..apis import Adapter
+from ..errors import SuiteError
+from .evidence import log_tail
+from .expectations import Unmet
+from .rig import ControllerFailure, Rig, open_rig
+from .setup import Setup
+from .world import World
+
+
+def run_canary(setup: Setup, adapters: Sequence[Adapter]) -> list[str]:
+    """The APIs, among these, that the controller serves. Raises SuiteError if it serves none."""
+    with open_rig(setup, adapters) as rig:
+        world = World(rig, adapters[0])
+        for adapter in adapters:
+            for resource, obj in adapter.canary():
+                world.create(resource, world.key("canary"), obj)
+        if setup.cluster.kind == "existing":
+            _check_untouched(world)
+        try:
+            rig.start_controller()
+            _wait_for_write(rig)
+            if len(adapters) > 1:
+                with contextlib.suppress(Unmet):  # the scenarios will judge that
+                    world.expect.rest()
+        except (SuiteError, ControllerFailure) as error:
+            rig.controller.stop()
+            tail = "".join(f"\n  {line}" for line in log_tail(rig))
+            raise SuiteError(f"{error}" + (f". Its last output:{tail}" if tail else "")) from None
+        targets = [call.target for call in rig.gateway.calls if call.target]
+        served = [a.name for a in adapters if any(t.is_a(kind) for t in targets for kind in a.required)]
+    if not served:
+        raise SuiteError(f"the controller reads no object of {' or '.join(a.name for a in adapters)}")
+    return served
+
+
+def _wait_for_write(rig: Rig) -> None:
+    limit, began = rig.setup.limits.start, time.monotonic()
+    while not any(call.is_write and not call.is_chatter for call in rig.gateway.calls):
+        if time.monotonic() - began - rig.starved() > limit:
+            refused = [call for call in rig.gateway.calls if call.refusal]
+            hint = f"; its last refused request was {refused[-1]}" if refused else ""
+            raise SuiteError(
+                f"the controller connected, but did nothing about a new sandbox in {limit:g} s{hint}"
+            )
+        rig.pause(0.05)
+
+
+def _check_untouched(world: World) -> None:
+    """Or a controller that is installed in the cluster would pass for the one under test."""
+    world.expect.outlast_timers()
+    for change in world.rig.recorder.changes:
+        if change.version not in world.rig.own_versions:
+            raise SuiteError(
+                f"something in this cluster wrote to a {change.resource.kind} before the controller under "
+                "test was started; stop the controller that is installed there"
+            )

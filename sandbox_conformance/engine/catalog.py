@@ -1,0 +1,190 @@
+"""Finds feature files, reads their scenarios, and refuses any that could pass without testing anything."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from gherkin import Compiler, Parser
+from gherkin.errors import CompositeParserException, ParserError
+
+from ..apis import ADAPTERS, CORE
+from ..errors import UsageError, unknown
+from ..inputs import read_text
+from .scenario import Scenario, Step, StepKind
+from .vocabulary import StepError, Vocabulary
+
+_KINDS: dict[str, StepKind] = {"Context": "given", "Action": "when", "Outcome": "then"}
+_TAGS = ("@api:", "@feature:", "@id:", "@slow")
+_ID = re.compile(r"[a-z0-9][a-z0-9-]{0,99}")
+
+
+@dataclass(frozen=True)
+class Catalog:
+    scenarios: list[Scenario]
+    step_files: list[Path]
+
+
+def feature_files(paths: Iterable[Path]) -> list[Path]:
+    files: dict[Path, None] = {}
+    for path in paths:
+        found = sorted(path.rglob("*.feature")) if path.is_dir() else [path]
+        if not found:
+            raise UsageError(f"{path}: no .feature file in this folder")
+        files.update(dict.fromkeys(file.resolve() for file in found))
+    return list(files)
+
+
+def step_files(paths: Sequence[Path]) -> list[Path]:
+    """A user's own steps lie beside their feature files, or in a folder that they name."""
+    folders = {file.parent for file in feature_files(paths)} | {
+        path.resolve() for path in paths if path.is_dir()
+    }
+    return sorted(
+        file for folder in folders for name in ("steps.py", "*_steps.py") for file in folder.glob(name)
+    )
+
+
+def load_catalog(paths: Sequence[Path]) -> Catalog:
+    """Raises UsageError with every problem found, each as FILE:LINE: cause."""
+    files = feature_files(paths)
+    own_steps = step_files(paths)
+    vocabularies = {api: Vocabulary(api, own_steps) for api in ADAPTERS}
+    problems: list[str] = []
+    scenarios: dict[str, Scenario] = {}
+    for file in files:
+        reader = _FeatureFile(file, vocabularies, problems)
+        for scenario in reader.scenarios():
+            if first := scenarios.get(scenario.id):
+                place = f"{_shown(first.path)}:{first.line}"
+                reader.problem(scenario.line, f"the id {scenario.id!r} is already used at {place}")
+            scenarios.setdefault(scenario.id, scenario)
+    if problems:
+        raise UsageError("\n".join(dict.fromkeys(problems)))
+    return Catalog(list(scenarios.values()), own_steps)
+
+
+def _shown(path: Path) -> Path:
+    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+
+
+class _FeatureFile:
+    def __init__(self, path: Path, vocabularies: dict[str, Vocabulary], problems: list[str]) -> None:
+        self._path = path
+        self._vocabularies = vocabularies
+        self._problems = problems
+        self._lines: list[str] = []
+        self._nodes: dict[str, Any] = {}
+        self._promises: dict[str, str] = {}
+
+    def problem(self, line: int, cause: str) -> None:
+        self._problems.append(f"{_shown(self._path)}:{line}: {cause}")
+
+    def scenarios(self) -> Iterator[Scenario]:
+        text = read_text(_shown(self._path))
+        self._lines = text.split("\n")
+        try:
+            # The parser takes a text that is also a file's name for that file; a newline prevents it.
+            document: Any = Parser().parse(text + "\n")
+        except ParserError as error:
+            first: Any = error.errors[0] if isinstance(error, CompositeParserException) else error
+            line = min(first.location["line"], len(self._lines))
+            self.problem(line, f"not valid Gherkin here: {self._lines[line - 1].strip()[:100]!r}")
+            return
+        if "feature" in document:
+            self._walk(document["feature"], promise="")
+        pickles: Any = Compiler().compile({**document, "uri": ""})
+        if not pickles:
+            self.problem(1, "no scenario in this file")
+        for pickle in pickles:
+            if scenario := self._scenario(document["feature"], pickle):
+                yield scenario
+
+    def _walk(self, parent: Any, promise: str) -> None:
+        """Gherkin takes a line with a mistyped keyword for prose, so prose is checked too."""
+        for line, text in self._prose(parent):
+            rest = text.partition(" ")[2]
+            if any(vocabulary.matches(rest) for vocabulary in self._vocabularies.values()):
+                self.problem(line, f"{text!r} is a step outside any scenario")
+        for child in parent["children"]:
+            if rule := child.get("rule"):
+                self._walk(rule, rule["name"])
+                continue
+            node = child.get("scenario") or child["background"]
+            self._promises[node["id"]] = promise or node["name"]
+            examples = node.get("examples", [])
+            for block in (node, *examples):
+                for line, text in self._prose(block)[:1]:
+                    self.problem(line, f"{text!r} is not a step; a step begins with Given, When, Then or And")
+            for block in examples:
+                if not block["tableBody"]:
+                    self.problem(block["location"]["line"], "these Examples have no rows")
+            rows = [row for block in examples for row in block["tableBody"]]
+            self._nodes.update({each["id"]: each for each in (node, *node["steps"], *rows)})
+
+    def _prose(self, node: Any) -> list[tuple[int, str]]:
+        prose = {line.strip() for line in node["description"].split("\n")} - {""}
+        start = node["location"]["line"]
+        numbered = [(start + 1 + offset, line.strip()) for offset, line in enumerate(self._lines[start:])]
+        return [(line, text) for line, text in numbered if text in prose][: len(prose)]
+
+    def _scenario(self, feature: Any, pickle: Any) -> Scenario | None:
+        node, *row = (self._nodes[node_id] for node_id in pickle["astNodeIds"])
+        line = node["location"]["line"]
+        tags = [tag["name"] for tag in pickle["tags"]]
+        apis, features, ids = ([t.removeprefix(p) for t in tags if t.startswith(p)] for p in _TAGS[:3])
+        known = len(self._problems)
+        for tag in tags:
+            if tag != "@slow" and not tag.startswith(_TAGS[:3]):
+                self.problem(line, unknown("tag", tag, _TAGS))
+        if len(ids) != 1 or not _ID.fullmatch(ids[0]):
+            self.problem(line, "a scenario needs one tag @id:NAME, in lower-case letters, digits and dashes")
+        if len(set(apis)) != 1:
+            self.problem(line, f"a scenario or its Feature needs one tag of @api:{', @api:'.join(ADAPTERS)}")
+        elif apis[0] not in ADAPTERS:
+            self.problem(line, unknown("API", apis[0], ADAPTERS))
+        else:
+            for name in set(features) - set(ADAPTERS[apis[0]].features):
+                self.problem(line, unknown("feature", name, ADAPTERS[apis[0]].features))
+        if len(self._problems) > known:
+            return None
+
+        steps = tuple(self._step(step, self._vocabularies[apis[0]]) for step in pickle["steps"])
+        if not any(step.kind == "then" for step in steps):
+            self.problem(line, "this scenario has no Then, so it would pass without checking anything")
+        case = "." + re.sub(r"\W+", "-", row[0]["cells"][0]["value"].lower()).strip("-") if row else ""
+        return Scenario(
+            id=ids[0] + case,
+            api=apis[0],
+            features=tuple(dict.fromkeys(features)) or (CORE,),
+            title=pickle["name"],
+            promise=self._promises[node["id"]],
+            steps=steps,
+            path=self._path,
+            line=row[0]["location"]["line"] if row else line,
+            topic=feature["name"],
+            prose="\n".join(text.strip() for text in feature["description"].split("\n")),
+            slow="@slow" in tags,
+        )
+
+    def _step(self, pickled: Any, vocabulary: Vocabulary) -> Step:
+        node = self._nodes[pickled["astNodeIds"][0]]
+        argument = pickled.get("argument", {})
+        rows = argument.get("dataTable", {}).get("rows", [])
+        step = Step(
+            keyword=node["keyword"].strip(),
+            kind=_KINDS.get(pickled["type"], "given"),
+            text=" ".join(pickled["text"].split()),
+            line=node["location"]["line"],
+            table=tuple(tuple(cell["value"] for cell in row["cells"]) for row in rows),
+        )
+        try:
+            if pickled["type"] not in _KINDS:
+                raise StepError("begin this step with Given, When or Then")
+            if "docString" in argument:
+                raise StepError("steps take no doc string; use a table")
+            vocabulary.bind(step)
+        except StepError as error:
+            self.problem(step.line, str(error))
+        return step

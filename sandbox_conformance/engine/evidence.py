@@ -1,0 +1,130 @@
+"""Turns a history into what a person needs in order to understand a failure."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any, TypeVar
+
+import orjson
+
+from ..apis import Adapter
+from ..apis.pods import short
+from ..gateway import Call
+from ..history import Change, replay
+from ..kube import objects
+from .expectations import Check
+from .rig import Rig
+
+T = TypeVar("T")
+
+_EVENTS_SHOWN = 8
+_LOG_LINES_SHOWN = 8
+_KEPT_RECORDS = 20_000
+_TERMINAL_CODES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+class Evidence:
+    def __init__(self, rig: Rig, adapter: Adapter, history: Sequence[Change]) -> None:
+        self._rig = rig
+        self._adapter = adapter
+        self._history = history
+
+    def breaking_change(self, check: Check) -> Change | None:
+        """The last change that took the expectation from met to unmet."""
+        breaking, held = None, False
+        if len(self._history) <= 2000:  # a check may look at every object
+            for change, state in replay(self._history):
+                holds = not check(state)
+                breaking, held = (change if held and not holds else breaking), holds
+        return breaking if breaking and breaking.call else None
+
+    def write(self, culprit: Change | Call) -> str:
+        if isinstance(culprit, Call):
+            return f"{self.seconds(culprit.at):.2f}s {culprit}"
+        return self.write(culprit.call) if culprit.call else self._event(culprit)
+
+    def events(self, until: float) -> list[str]:
+        """The last few things that happened, leaving out versions that read like the one before."""
+        changes = [change for change in self._history if change.at <= until and self._matters(change)]
+        lines = [(change.at, self._event(change)) for change in changes[-_EVENTS_SHOWN:]]
+        refused = [call for call in self._rig.gateway.calls if call.at <= until and _went_wrong(call)]
+        for call in refused[-3:]:
+            why = f"fault: {call.fault}" if call.fault else f"{call.status} {call.refusal}"
+            what = (
+                f"{call.verb} {short(call.path.rpartition('/namespaces/')[2].partition('/')[2] or call.path)}"
+            )
+            lines.append((call.at, f"{self.seconds(call.at):.2f}s {what}: {why}"))
+        return [line for _, line in sorted(lines)]
+
+    def log_tail(self) -> list[str]:
+        return log_tail(self._rig)
+
+    def files(self) -> dict[str, str]:
+        calls = (call.to_json(self._rig.began) for call in self._rig.gateway.calls[-_KEPT_RECORDS:])
+        return {
+            "controller.log": redact(self._rig, self._rig.controller.log()),
+            "requests.jsonl": self._lines(calls),
+            "history.jsonl": self._lines(map(self._record, self._history[-_KEPT_RECORDS:])),
+        }
+
+    def seconds(self, moment: float) -> float:
+        return round(moment - self._rig.began, 3)
+
+    def _lines(self, records: Iterable[dict[str, Any]]) -> str:
+        return "".join(orjson.dumps(redact(self._rig, record)).decode() + "\n" for record in records)
+
+    def _record(self, change: Change) -> dict[str, Any]:
+        return {
+            "version": change.version,
+            "at": self.seconds(change.at),
+            "type": "DELETED" if change.after is None else "MODIFIED" if change.before else "ADDED",
+            "by": self._author(change),
+            "summary": self._summary(change),
+            "object": change.obj,
+        }
+
+    def _author(self, change: Change) -> str:
+        return (
+            "controller"
+            if change.call
+            else "suite"
+            if change.version in self._rig.own_versions
+            else "cluster"
+        )
+
+    def _summary(self, change: Change) -> str:
+        return self._adapter.describe(change.resource, change.after) if change.after else "gone"
+
+    def _matters(self, change: Change) -> bool:
+        return not change.before or self._adapter.describe(change.resource, change.before) != self._summary(
+            change
+        )
+
+    def _event(self, change: Change) -> str:
+        subject = f"{self._adapter.noun(change.resource)} {short(objects.name(change.obj))}"
+        return f"{self.seconds(change.at):.2f}s {subject}: {self._summary(change)} [{self._author(change)}]"
+
+
+def _went_wrong(call: Call) -> bool:
+    return bool(call.fault) or (not call.is_chatter and (call.status or 0) in (400, 403, 413, 415, 422))
+
+
+def log_tail(rig: Rig) -> list[str]:
+    lines = redact(rig, rig.controller.log()).splitlines()
+    return [_TERMINAL_CODES.sub("", line)[:300] for line in lines[-_LOG_LINES_SHOWN:]]
+
+
+def redact(rig: Rig, value: T) -> T:
+    """The same JSON value without the token and the configured environment's values."""
+
+    def clean(item: Any) -> Any:
+        if isinstance(item, dict):
+            return {key: clean(each) for key, each in item.items()}
+        if isinstance(item, list):
+            return [clean(each) for each in item]
+        if isinstance(item, str):
+            for secret in rig.controller.secrets:
+                item = item.replace(secret, "[redacted]")
+        return item
+
+    cleaned: T = clean(value)
+    return cleaned

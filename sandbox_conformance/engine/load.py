@@ -1,0 +1,29 @@
+"""Tells a process that is waiting for a core from one that has nothing to do.
+
+On a busy machine the two look alike from the API. This reads Linux's /proc, and finds nothing elsewhere.
+"""
+
+import contextlib
+from collections.abc import Iterator
+from pathlib import Path
+
+
+def is_runnable(pid: int) -> bool:
+    """Whether any thread of the process, or of its descendants, is running or wants to."""
+    return any(stat.rpartition(")")[2].split()[0] in "RD" for stat in _thread_files(pid, "stat"))
+
+
+def seconds_starved(pid: int, descendants: bool = True) -> float:
+    """The longest that any one of those threads has waited for a core, in all."""
+    stats = _thread_files(pid, "schedstat", descendants)
+    return max((int(stat.split()[1]) / 1e9 for stat in stats), default=0.0)
+
+
+def _thread_files(pid: int, name: str, descendants: bool = True) -> Iterator[str]:
+    with contextlib.suppress(OSError):
+        for thread in Path(f"/proc/{pid}/task").iterdir():
+            with contextlib.suppress(OSError):
+                if text := (thread / name).read_text(errors="replace"):
+                    yield text
+                for child in (thread / "children").read_text().split() if descendants else ():
+                    yield from _thread_files(int(child), name)

@@ -1,0 +1,83 @@
+"""What became of one scenario. These are the records of report.json, key for key."""
+
+from dataclasses import dataclass, field
+from typing import Literal, NotRequired, TypedDict
+
+from .scenario import Scenario
+
+Outcome = Literal["passed", "failed", "inconclusive", "error", "skipped"]
+
+
+class StepResult(TypedDict):
+    keyword: str
+    text: str
+    table: NotRequired[list[list[str]]]
+    status: Literal["passed", "failed", "error", "skipped"]
+    at: NotRequired[float]
+    seconds: NotRequired[float]
+
+
+class Failure(TypedDict):
+    kind: Literal["given", "when", "then", "invariant", "crash"]
+    where: str
+    """The step's text, or the invariant's name."""
+    promise: str
+    expected: str
+    observed: str
+    write: NotRequired[str]
+    at: float
+    events: list[str]
+    log: list[str]
+
+
+class Measurement(TypedDict):
+    p50: float
+    p99: float
+    samples: list[float]
+
+
+class Result(TypedDict):
+    id: str
+    api: str
+    features: list[str]
+    title: str
+    promise: str
+    outcome: Outcome
+    seconds: float
+    message: str
+    startedAt: NotRequired[float]
+    steps: list[StepResult]
+    failure: NotRequired[Failure]
+    coreInvariants: NotRequired[list[str]]
+    """Those that broke. They fail core whichever feature the scenario belongs to."""
+    measurements: NotRequired[dict[str, Measurement]]
+
+
+@dataclass
+class Finished:
+    result: Result
+    evidence: dict[str, str] = field(default_factory=dict)
+    """Texts by file name, for a scenario that did not pass."""
+
+
+def unrun(scenario: Scenario, outcome: Outcome, message: str) -> Result:
+    steps = [StepResult(keyword=step.keyword, text=step.text, status="skipped") for step in scenario.steps]
+    for record, step in zip(steps, scenario.steps, strict=True):
+        if step.table:
+            record["table"] = [list(row) for row in step.table]
+    return Result(
+        id=scenario.id,
+        api=scenario.api,
+        features=list(scenario.features),
+        title=scenario.title,
+        promise=scenario.promise,
+        outcome=outcome,
+        seconds=0.0,
+        message=message,
+        steps=steps,
+    )
+
+
+def percentile(samples: list[float], percent: int) -> float:
+    """By nearest rank."""
+    return sorted(samples)[-(-len(samples) * percent // 100) - 1]

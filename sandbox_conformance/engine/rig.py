@@ -1,0 +1,179 @@
+"""Everything that one scenario runs on, set up and taken down together."""
+
+import contextlib
+import os
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractAsyncContextManager
+from pathlib import Path
+from typing import TypeVar
+
+from ..apis import Adapter
+from ..cluster import open_site
+from ..errors import SuiteError
+from ..gateway import Gateway
+from ..history import Change, Recorder, State, assign_blame
+from ..kube import objects
+from ..kube.listener import listen
+from ..kube.resources import LEASES, NAMESPACES, PODS, Resource
+from ..kube.transport import Obj
+from . import load
+from .controller import Command, Controller
+from .loop import Loop
+from .setup import Setup
+
+T = TypeVar("T")
+
+
+class ControllerFailure(Exception):
+    """The controller crashed, or flooded the API server."""
+
+
+class Rig:
+    def __init__(
+        self, setup: Setup, adapters: Sequence[Adapter], namespaces: int, stack: contextlib.ExitStack
+    ):
+        self.setup = setup
+        self.began = time.monotonic()
+        self._stack = stack
+        self.loop = stack.enter_context(contextlib.closing(Loop(timeout=min(setup.limits.deadline, 600))))
+        self.site = self.enter(open_site(setup.cluster, setup.crds, namespaces=namespaces))
+        self.gateway = Gateway(self.site.transport, self.site.namespaces)
+        self.gateway.delay = setup.request_delay
+        self.recorder = Recorder(self.site.client, self.site.namespaces, _recorded(adapters, setup.crds))
+        stack.callback(self.loop.call, self.recorder.stop)
+        self.loop.run(self.recorder.start())
+
+        endpoint = self.enter(listen(self.gateway))
+        home = Path(
+            stack.enter_context(tempfile.TemporaryDirectory(dir=setup.scratch, ignore_cleanup_errors=True))
+        )
+        self.kubeconfig = home / "kubeconfig"
+        endpoint.write_kubeconfig(self.kubeconfig, self.site.namespaces[0])
+        command = setup.command or Command(())
+        self.controller = Controller(command, self.kubeconfig, self.site.namespaces[0], endpoint.token)
+        stack.callback(self.controller.stop)
+
+        self.own_versions: set[int] = set()
+        """The versions that the suite's own writes made."""
+        self._state = State()
+        self._applied = 0
+
+    def enter(self, context: AbstractAsyncContextManager[T]) -> T:
+        """Enters it on the loop, until the scenario ends."""
+        value = self.loop.run(context.__aenter__())
+        self._stack.callback(lambda: self.loop.run(context.__aexit__(None, None, None)))
+        return value
+
+    @property
+    def state(self) -> State:
+        """All that the recorder has seen so far."""
+        fresh = self.recorder.changes[self._applied :]
+        self._applied += len(fresh)
+        for change in fresh:
+            self._state.apply(change)
+        return self._state
+
+    @property
+    def last_change(self) -> float:
+        return self.recorder.changes[-1].at if self.recorder.changes else self.began
+
+    def start_controller(self) -> None:
+        """Starts it anew, and waits for its first request."""
+        if self.gateway.calls:
+            self.stop_controller()
+            # Or a controller that elects a leader would wait for its predecessor's lease to run out.
+            self.loop.run(self.site.client.request("DELETE", LEASES.path(self.site.namespaces[0])))
+        known = len(self.gateway.calls)
+        if self.setup.command:
+            self.controller.start()
+        else:
+            print(f"\nStart your controller with KUBECONFIG={self.kubeconfig}", flush=True)
+        began = time.monotonic()
+        while len(self.gateway.calls) == known:
+            if death := self.controller.death():
+                self.controller.stop()
+                raise SuiteError(f"the controller {death} before its first request")
+            if time.monotonic() - began - self.starved() > self.setup.limits.start:
+                limit = self.setup.limits.start
+                raise SuiteError(
+                    f"the controller sent no request in {limit:g} s; does it read {{kubeconfig}}?"
+                )
+            time.sleep(0.02)
+
+    def stop_controller(self) -> None:
+        self.controller.stop()
+        self.loop.run(self.gateway.drain())
+
+    def pause(self, seconds: float) -> None:
+        """Waits that long at most, or until an object changes. Raises if anything has broken."""
+        self.recorder.changed.wait(seconds)
+        self.recorder.changed.clear()
+        self.check_suite()
+        self.check_controller()
+
+    def wait_until(self, seen: Callable[[], bool]) -> None:
+        """For what the cluster owes us, whatever the controller does."""
+        deadline = time.monotonic() + self.setup.limits.deadline
+        while not seen():
+            if time.monotonic() > deadline:
+                raise SuiteError("the cluster's watch did not show a write of the suite")
+            self.pause(0.05)
+
+    def check_suite(self) -> None:
+        self.recorder.check()
+        if self.site.pods.failure:
+            raise SuiteError(f"the simulated nodes broke: {self.site.pods.failure}")
+        if self.gateway.broken:
+            raise SuiteError(self.gateway.broken)
+
+    def check_controller(self) -> None:
+        if death := self.controller.death():
+            raise ControllerFailure(f"the controller {death}")
+        if self.gateway.flooded:
+            raise ControllerFailure(f"the controller sent {len(self.gateway.calls):,} requests")
+        if self.controller.killed:
+            self.start_controller()
+
+    def check_nodes_kept_up(self) -> None:
+        if self.site.pods.busy:
+            raise SuiteError("the simulated nodes left a pod waiting to be started or removed")
+
+    def catch_up(self) -> None:
+        """One round trip through the loop and the cluster."""
+        self.loop.run(self.site.client.get(NAMESPACES, "", self.site.namespaces[0]))
+
+    def controller_busy(self) -> bool:
+        pid = self.controller.pid
+        return bool(self.gateway.in_flight or (pid and load.is_runnable(pid)))
+
+    def starved(self) -> float:
+        """How long the controller has waited for a core."""
+        return load.seconds_starved(self.controller.pid) if self.controller.pid else 0.0
+
+    def starved_with_suite(self) -> float:
+        return self.starved() + load.seconds_starved(os.getpid(), descendants=False)
+
+    def close_history(self) -> list[Change]:
+        self.stop_controller()
+        history = self.loop.run(self.recorder.close())
+        assign_blame(history, self.gateway.calls, self.own_versions)
+        return history
+
+
+@contextlib.contextmanager
+def open_rig(setup: Setup, adapters: Sequence[Adapter], namespaces: int = 1) -> Iterator[Rig]:
+    with contextlib.ExitStack() as stack:
+        yield Rig(setup, adapters, namespaces, stack)
+
+
+def _recorded(adapters: Sequence[Adapter], crds: Sequence[Obj]) -> dict[Resource, Obj]:
+    """An older implementation may lack an optional kind, which then cannot be watched."""
+    installed = {objects.name(crd) for crd in crds}
+    return {
+        resource: adapter.manifest(resource)
+        for adapter in adapters
+        for resource in (PODS, *adapter.nouns.values())
+        if resource.built_in or f"{resource.plural}.{resource.group}" in installed
+    }

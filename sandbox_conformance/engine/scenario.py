@@ -1,0 +1,47 @@
+"""A scenario as it is run: one Gherkin Scenario, or one row of an Outline."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+StepKind = Literal["given", "when", "then"]
+
+OTHER_NAMESPACE = "other/"
+"""A name that begins so lives in the scenario's second namespace."""
+
+
+@dataclass(frozen=True)
+class Step:
+    keyword: str
+    kind: StepKind
+    text: str
+    line: int = 0
+    table: tuple[tuple[str, ...], ...] = ()
+
+    def __str__(self) -> str:
+        return f"{self.keyword} {self.text}"
+
+
+@dataclass(frozen=True)
+class Scenario:
+    id: str
+    api: str
+    features: tuple[str, ...]
+    title: str
+    promise: str
+    steps: tuple[Step, ...]
+    path: Path
+    line: int = 0
+    topic: str = ""
+    """The title of its feature file."""
+    prose: str = ""
+    """The text under that title."""
+    slow: bool = False
+
+    @property
+    def namespaces(self) -> int:
+        return 2 if any(f'"{OTHER_NAMESPACE}' in step.text for step in self.steps) else 1
+
+    def is_named_by(self, name: str) -> bool:
+        """An Outline's id names all its rows."""
+        return self.id == name or self.id.startswith(name + ".")

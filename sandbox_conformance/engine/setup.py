@@ -1,0 +1,25 @@
+"""What every scenario of a run is run with."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from ..cluster import ClusterInfo
+from ..kube.transport import Obj
+from ..limits import Limits
+from .controller import Command
+
+
+@dataclass(frozen=True)
+class Setup:
+    cluster: ClusterInfo
+    crds: Sequence[Obj]
+    command: Command | None
+    """None when the user starts the controller."""
+    scratch: Path
+    limits: Limits = field(default_factory=Limits)
+    options: Mapping[str, Any] = field(default_factory=dict)
+    """The config file's settings for an API's adapter."""
+    step_files: Sequence[Path] = ()
+    request_delay: float = 0.0

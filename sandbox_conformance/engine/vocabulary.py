@@ -1,0 +1,189 @@
+"""Step phrases, and the functions behind them.
+
+Phrases are Cucumber Expressions. Each API has its own vocabulary: the common steps and its own.
+"""
+
+import functools
+import importlib
+import importlib.util
+import inspect
+import pkgutil
+import re
+import sys
+import traceback
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from cucumber_expressions.errors import CucumberExpressionError
+from cucumber_expressions.expression import CucumberExpression
+
+from ..apis import ADAPTERS
+from ..errors import UsageError, unknown
+from .parameters import parameter_types
+from .scenario import Step, StepKind
+
+if TYPE_CHECKING:
+    from .world import World
+
+Function = TypeVar("Function", bound=Callable[..., None])
+
+# A Given may act or wait, but only a `then` function can stand behind Then: the others assert nothing.
+_USABLE_AS: dict[StepKind, tuple[StepKind, ...]] = {
+    "given": ("given",),
+    "when": ("given", "when"),
+    "then": ("given", "then"),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Definition:
+    api: str | None
+    kind: StepKind
+    phrase: str
+    function: Callable[..., None]
+    keys: Collection[str] | None
+
+    @property
+    def summary(self) -> str:
+        return " ".join(inspect.cleandoc(self.function.__doc__ or "").split())
+
+
+_DEFINITIONS: list[Definition] = []
+
+
+class Steps:
+    """Decorators that define steps for one API, or for all of them.
+
+    The function takes the World, then one argument for each parameter of the phrase. With `keys`, the step
+    may have a table of two columns, whose first holds those keys; it arrives as the dict `table`.
+    """
+
+    def __init__(self, api: str | None = None) -> None:
+        if api is not None and api not in ADAPTERS:
+            raise UsageError(unknown("API", api, ADAPTERS))
+        self._api = api
+
+    def given(self, phrase: str, keys: Collection[str] | None = None) -> Callable[[Function], Function]:
+        return self._define("given", phrase, keys)
+
+    def when(self, phrase: str, keys: Collection[str] | None = None) -> Callable[[Function], Function]:
+        return self._define("when", phrase, keys)
+
+    def then(self, phrase: str, keys: Collection[str] | None = None) -> Callable[[Function], Function]:
+        return self._define("then", phrase, keys)
+
+    def _define(
+        self, kind: StepKind, phrase: str, keys: Collection[str] | None
+    ) -> Callable[[Function], Function]:
+        def register(function: Function) -> Function:
+            _DEFINITIONS.append(Definition(self._api, kind, phrase, function, keys))
+            return function
+
+        return register
+
+
+class StepError(Exception):
+    """A step's text or table fits no definition."""
+
+
+class Vocabulary:
+    def __init__(self, api: str, step_files: Iterable[Path] = ()) -> None:
+        _import_bundled_steps()
+        modules = {_import_step_file(path) for path in step_files}
+        self._api = api
+        self.definitions = [
+            definition
+            for definition in _DEFINITIONS
+            if definition.api in (None, api)
+            and (definition.function.__module__ in modules or not _is_users(definition))
+        ]
+
+    def bind(self, step: Step) -> Callable[["World"], None]:
+        """The step, ready to run. Raises StepError."""
+        matches = self.matches(step.text)
+        usable = [definition for definition in matches if step.kind in _USABLE_AS[definition.kind]]
+        if not usable:
+            if matches:
+                raise StepError(
+                    f"{step.text!r} is a {matches[0].kind.title()} step, not a {step.kind.title()}"
+                )
+            phrases = (each.phrase for each in self.definitions if step.kind in _USABLE_AS[each.kind])
+            raise StepError(unknown("step", step.text, phrases))
+        if len(usable) > 1:
+            raise StepError(f"{step.text!r} fits both {usable[0].phrase!r} and {usable[1].phrase!r}")
+        definition = usable[0]
+        try:
+            values = [argument.value for argument in _expression(self._api, definition).match(step.text)]
+        except ValueError as error:
+            raise StepError(str(error)) from None
+        table = _table(step, definition)
+        return lambda world: definition.function(world, *values, **table)
+
+    def matches(self, text: str) -> list[Definition]:
+        return [definition for definition in self.definitions if _pattern(self._api, definition).match(text)]
+
+
+@functools.cache
+def _expression(api: str, definition: Definition) -> Any:
+    try:
+        return CucumberExpression(definition.phrase, parameter_types(api))
+    except CucumberExpressionError as error:
+        code = definition.function.__code__
+        raise UsageError(f"{code.co_filename}:{code.co_firstlineno}: {error}") from None
+
+
+@functools.cache
+def _pattern(api: str, definition: Definition) -> re.Pattern[str]:
+    return re.compile(_expression(api, definition).regexp)
+
+
+def _table(step: Step, definition: Definition) -> dict[str, dict[str, str]]:
+    if definition.keys is None:
+        if step.table:
+            raise StepError("this step takes no table")
+        return {}
+    if definition.kind == "then" and not step.table:
+        raise StepError("this step asserts nothing without a table")
+    table: dict[str, str] = {}
+    for row in step.table:
+        if len(row) != 2:
+            raise StepError("a step's table has two columns: a key and its value")
+        if row[0] not in definition.keys:
+            raise StepError(unknown("table key", row[0], definition.keys))
+        if row[0] in table:
+            raise StepError(f"the table key {row[0]!r} appears twice")
+        table[row[0]] = row[1]
+    return {"table": table}
+
+
+_USERS_PREFIX = "sandbox_conformance_steps:"
+
+
+def _is_users(definition: Definition) -> bool:
+    return definition.function.__module__.startswith(_USERS_PREFIX)
+
+
+@functools.cache
+def _import_bundled_steps() -> None:
+    package = importlib.import_module("sandbox_conformance.bundled.steps")
+    for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
+        importlib.import_module(module.name)
+
+
+@functools.cache
+def _import_step_file(path: Path) -> str:
+    name = f"{_USERS_PREFIX}{path}"
+    spec = importlib.util.spec_from_file_location(name, path)
+    assert spec and spec.loader
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    try:
+        spec.loader.exec_module(module)
+    except Exception as error:
+        lines = [
+            frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)
+        ]
+        line = lines[-1] if lines else getattr(error, "lineno", 1)
+        raise UsageError(f"{path}:{line}: {type(error).__name__}: {error}") from None
+    return name

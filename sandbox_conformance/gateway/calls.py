@@ -1,0 +1,79 @@
+"""The request log: what the controller asked, and what came of it."""
+
+from dataclasses import dataclass
+
+from ..kube import objects
+from ..kube.resources import Target
+from ..kube.transport import PROTOBUF, Obj, Request, Response
+
+WRITE_VERBS = frozenset({"create", "update", "patch", "delete", "deletecollection"})
+_KEPT_BODY_BYTES = 1000
+
+
+@dataclass(slots=True, eq=False)
+class Call:
+    at: float
+    verb: str
+    path: str
+    target: Target | None
+    body: str
+    ended: float | None = None
+    status: int | None = None
+    """What the cluster, or a fault in its place, answered."""
+    refusal: str = ""
+    fault: str = ""
+    uid: str = ""
+    version: int | None = None
+    """The resourceVersion in the reply to a write."""
+    deleting: bool = False
+    """The write may have removed its object, whose last version no reply carries."""
+
+    @classmethod
+    def begin(cls, at: float, verb: str, target: Target | None, request: Request) -> "Call":
+        if request.content_type == PROTOBUF and request.body:
+            body = "(protobuf)"
+        else:
+            body = request.body[:_KEPT_BODY_BYTES].decode(errors="replace").strip()
+        return cls(at, verb, request.path[:_KEPT_BODY_BYTES], target, body)
+
+    @property
+    def is_write(self) -> bool:
+        return self.verb in WRITE_VERBS
+
+    @property
+    def is_chatter(self) -> bool:
+        """Events and leader election go on beside the work, and say nothing about it."""
+        return self.target is not None and self.target.plural in ("events", "leases")
+
+    def note_reply(self, response: Response, dry_run: bool = False) -> None:
+        self.status = response.status
+        if response.stream or (response.ok and (dry_run or not self.is_write)):
+            return
+        try:
+            reply = response.json()
+        except ValueError:
+            return
+        if not response.ok:
+            self.refusal = str(objects.dig(reply, "message", default=""))[:_KEPT_BODY_BYTES]
+            return
+        self.uid = objects.dig(reply, "metadata", "uid") or objects.dig(reply, "details", "uid", default="")
+        version = objects.dig(reply, "metadata", "resourceVersion")
+        self.version = int(version) if version else None
+        evicts = self.target is not None and self.target.subresource == "eviction"
+        finalized = objects.terminating(reply) and not objects.finalizers(reply)
+        self.deleting = self.verb.startswith("delete") or evicts or finalized
+
+    def __str__(self) -> str:
+        answer = " ".join(part for part in (str(self.status or "no reply"), self.refusal) if part)
+        body = f" {self.body[:300]}" if self.body else ""
+        return f"{self.verb} {self.path}{body} -> {answer}"
+
+    def to_json(self, origin: float) -> Obj:
+        optional = {"body": self.body, "refusal": self.refusal, "fault": self.fault, "version": self.version}
+        return {
+            "at": round(self.at - origin, 3),
+            "verb": self.verb,
+            "path": self.path,
+            "status": self.status,
+            **{key: value for key, value in optional.items() if value},
+        }

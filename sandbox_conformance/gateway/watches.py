@@ -1,0 +1,107 @@
+"""The controller's open watches, which can be held back, cut or expired."""
+
+import asyncio
+import collections
+import contextlib
+import time
+from collections.abc import AsyncGenerator, Callable
+
+import orjson
+
+from ..kube.resources import Resource, Target
+from ..kube.transport import ApiError
+from .faults import Fault
+
+_EXPIRED = ApiError(410, "Expired", "too old resource version: injected by sandbox-conformance")
+_EXPIRED_EVENT = orjson.dumps({"type": "ERROR", "object": _EXPIRED.status()}) + b"\n"
+# A watch that falls this far behind is closed, as the API server does. The client resumes it.
+_MAX_BACKLOG = 20_000
+
+
+class _Watch:
+    def __init__(self, target: Target) -> None:
+        self.target = target
+        self.backlog: collections.deque[bytes] = collections.deque()
+        self.stirred = asyncio.Event()
+        self.ended = False
+        self.expired = False
+
+    def end(self) -> None:
+        self.ended = True
+        self.stirred.set()
+
+
+class Watches:
+    def __init__(self) -> None:
+        self._open: set[_Watch] = set()
+        self._holds: list[tuple[Resource, Fault]] = []
+        self.last_delivery = 0.0
+
+    def is_open(self, resource: Resource) -> bool:
+        return any(watch.target.is_a(resource) for watch in list(self._open))
+
+    def hold(self, resource: Resource, fault: Fault) -> None:
+        """Keeps events back until the fault is lifted and `stir` is called."""
+        self._holds.append((resource, fault))
+
+    def stir(self) -> None:
+        for watch in self._open:
+            watch.stirred.set()
+
+    def cut(self, resource: Resource, fault: Fault, *, expire: bool) -> None:
+        """Drops undelivered events. An expired watch cannot be resumed, so the client must list again."""
+        for watch in self._open:
+            if watch.target.is_a(resource):
+                fault.fire()
+                watch.backlog.clear()
+                watch.expired = expire
+                watch.end()
+
+    async def relay(
+        self, target: Target, source: AsyncGenerator[bytes, None], shows: Callable[[bytes], bool] | None
+    ) -> AsyncGenerator[bytes, None]:
+        watch = _Watch(target)
+        self._open.add(watch)
+        pump = asyncio.create_task(self._pump(watch, source, shows))
+        try:
+            while True:
+                watch.stirred.clear()
+                if watch.backlog and not self._held(watch):
+                    lines = b"".join(watch.backlog)
+                    watch.backlog.clear()
+                    if target.plural not in ("events", "leases", "nodes", "namespaces"):
+                        self.last_delivery = time.monotonic()
+                    yield lines
+                elif watch.ended and not watch.backlog:
+                    break
+                else:
+                    await watch.stirred.wait()
+            if watch.expired:
+                yield _EXPIRED_EVENT
+        finally:
+            self._open.discard(watch)
+            pump.cancel()
+
+    def _held(self, watch: _Watch) -> bool:
+        holds = [fault for resource, fault in self._holds if fault.armed and watch.target.is_a(resource)]
+        for fault in holds:
+            if not fault.fired:
+                fault.fire()
+        return bool(holds)
+
+    @staticmethod
+    async def _pump(
+        watch: _Watch, source: AsyncGenerator[bytes, None], shows: Callable[[bytes], bool] | None
+    ) -> None:
+        try:
+            async with contextlib.aclosing(source):
+                async for line in source:
+                    if watch.ended or len(watch.backlog) >= _MAX_BACKLOG:
+                        break
+                    if shows is None or shows(line):
+                        watch.backlog.append(line)
+                        watch.stirred.set()
+        except ConnectionError:
+            pass  # The controller resumes; if the cluster is gone, the history says so.
+        finally:
+            watch.end()

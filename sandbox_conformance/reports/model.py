@@ -1,0 +1,50 @@
+"""report.json, key for key. schemas/report.schema.json publishes the same."""
+
+from typing import Any, Literal, NotRequired, TypedDict
+
+from ..engine.results import Result
+
+SCHEMA_VERSION = 1
+
+RunResult = Literal["conformant", "partial", "nonconformant", "undecided"]
+Support = Literal["supported", "unsupported", "partial", "undecided", "skipped"]
+
+
+class KnownFailure(TypedDict):
+    reason: str
+    where: str
+    status: Literal["matches", "differs", "passes", "unjudged"]
+
+
+class Entry(Result):
+    deciding: bool
+    rerun: str
+    knownFailure: NotRequired[KnownFailure]
+    evidence: NotRequired[list[str]]
+
+
+class FeatureStatus(TypedDict):
+    api: str
+    name: str
+    summary: str
+    claimed: bool
+    support: Support
+    passed: int
+    failed: int
+    total: int
+
+
+class Report(TypedDict):
+    schemaVersion: int
+    suiteVersion: str
+    result: RunResult
+    complete: bool
+    message: str
+    filtered: bool
+    startedAt: str
+    seconds: float
+    implementation: dict[str, str]
+    cluster: dict[str, Any]
+    timing: dict[str, float]
+    features: list[FeatureStatus]
+    scenarios: list[Entry]

@@ -1,0 +1,1 @@
+"""A whole run: its options, its plan, and its verdict."""

@@ -1,0 +1,75 @@
+"""The config file: what an implementation says about itself."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from ..errors import UsageError
+from ..inputs import read_yaml
+from ..schemas import validate
+
+CONFIG_VERSION = 1
+_ADAPTER_KEYS = ("identityLabelPatch",)
+
+
+@dataclass(frozen=True)
+class KnownFailure:
+    scenario: str
+    reason: str
+    step: str | None = None
+    invariant: str | None = None
+
+    @property
+    def where(self) -> str:
+        return " ".join((self.step or self.invariant or "").split())
+
+
+@dataclass(frozen=True)
+class Config:
+    path: Path | None = None
+    implementation: Mapping[str, str] = field(default_factory=dict)
+    api: str | None = None
+    command: str | Sequence[str] | None = None
+    env: Mapping[str, str] = field(default_factory=dict)
+    crds: Path | None = None
+    claims: Sequence[str] = ()
+    timing_scale: float = 1.0
+    known_failures: Sequence[KnownFailure] = ()
+    adapter_options: Mapping[str, Any] = field(default_factory=dict)
+
+
+def load_config(path: Path) -> Config:
+    """Several YAML documents are read as one. A key with nothing after it counts as absent."""
+    values: dict[str, Any] = {}
+    for document in read_yaml(path):
+        if not isinstance(document, dict):
+            raise UsageError(
+                f"{path}: expected `key: value` lines, as `sandbox-conformance init` writes them"
+            )
+        if repeated := values.keys() & document.keys():
+            raise UsageError(f"{path}: the key {repeated.pop()!r} is set in two YAML documents")
+        values |= {key: value for key, value in document.items() if value is not None}
+    if not values:
+        raise UsageError(f"{path}: the file sets nothing")
+    version = values.get("configVersion", CONFIG_VERSION)
+    if isinstance(version, int) and version > CONFIG_VERSION:
+        raise UsageError(
+            f"{path}: configVersion {version} is newer than this release reads; upgrade the suite"
+        )
+    validate(values, "config", path)
+    if math.isnan(values.get("timingScale", 1)):
+        raise UsageError(f"{path}: timingScale: must be a number")
+    return Config(
+        path=path,
+        implementation=values.get("implementation", {}),
+        api=values.get("api"),
+        command=values.get("command"),
+        env={name: str(value) for name, value in values.get("env", {}).items()},
+        crds=path.parent / Path(values["crds"]).expanduser() if "crds" in values else None,
+        claims=values.get("claims", ()),
+        timing_scale=values.get("timingScale", 1.0),
+        known_failures=[KnownFailure(**entry) for entry in values.get("knownFailures", ())],
+        adapter_options={key: values[key] for key in _ADAPTER_KEYS if key in values},
+    )

@@ -1,0 +1,96 @@
+"""The options of a run. The command line and pytest both take them from here."""
+
+import argparse
+from collections.abc import Callable
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any
+
+from ..errors import unknown
+
+DEFAULT_OUT = Path("conformance-report")
+
+
+@dataclass
+class Options:
+    paths: list[Path] = field(default_factory=list)
+    config: Path | None = None
+    api: str | None = None
+    controller: str | None = None
+    crds: Path | None = None
+    cluster: str = "embedded"
+    kubeconfig: Path | None = None
+    context: str | None = None
+    claim: list[str] = field(default_factory=list)
+    feature: list[str] = field(default_factory=list)
+    only: list[str] = field(default_factory=list)
+    mutant: str | None = None
+    all_mutants: bool = False
+    jobs: int | None = None
+    out: Path | None = None
+
+    @classmethod
+    def read(cls, namespace: argparse.Namespace, paths: list[Path]) -> "Options":
+        given = {each.name: getattr(namespace, f"conformance_{each.name}", None) for each in fields(cls)}
+        return cls(paths=paths, **{name: value for name, value in given.items() if value is not None})
+
+    def as_arguments(self, *names: str) -> list[str]:
+        """The flags that give these options again; by default all of them."""
+        arguments = []
+        for name in names or FLAGS:
+            value = getattr(self, name)
+            if value != getattr(Options(), name):
+                flag = "--" + name.replace("_", "-")
+                values = value if isinstance(value, list) else [value]
+                arguments += [flag if each is True else f"{flag}={each}" for each in values]
+        return arguments
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number of 1 or more")
+    return int(text)
+
+
+def one_of(what: str, *valid: str) -> Callable[[str], str]:
+    def check(text: str) -> str:
+        if text not in valid:
+            raise argparse.ArgumentTypeError(unknown(what, text, valid))
+        return text
+
+    return check
+
+
+FLAGS: dict[str, dict[str, Any]] = {
+    "config": {
+        "type": Path,
+        "metavar": "FILE",
+        "help": "a config file, as `init` writes it; options override it",
+    },
+    "api": {"metavar": "API", "help": "the API to certify (default: each one that the controller serves)"},
+    "controller": {
+        "metavar": "CMD",
+        "help": "the controller's command, with {kubeconfig} in it (default: the reference controller)",
+    },
+    "crds": {"type": Path, "metavar": "DIR", "help": "the implementation's own CRDs (default: the suite's)"},
+    "cluster": {
+        "type": one_of("cluster", "embedded", "kwok", "existing"),
+        "metavar": "KIND",
+        "help": "embedded (default), kwok or existing",
+    },
+    "kubeconfig": {"type": Path, "metavar": "FILE", "help": "for --cluster existing"},
+    "context": {"metavar": "NAME", "help": "for --cluster existing"},
+    "claim": {"action": "append", "metavar": "FEATURE", "help": "a feature whose scenarios must pass"},
+    "feature": {"action": "append", "metavar": "FEATURE", "help": "run only this feature, and claim it"},
+    "only": {"action": "append", "metavar": "ID", "help": "run only this scenario, and claim its features"},
+    "mutant": {"metavar": "NAME", "help": "run the reference controller with this bug"},
+    "all_mutants": {"action": "store_true", "help": argparse.SUPPRESS},
+    "jobs": {"type": positive, "metavar": "N", "help": "scenarios at once (default: 6 a core, at most 16)"},
+    "out": {"type": Path, "metavar": "DIR", "help": f"where the reports go (default: {DEFAULT_OUT})"},
+}
+
+
+def add_flags(add: Callable[..., object], *names: str) -> None:
+    """`add` is argparse's add_argument or pytest's addoption."""
+    for name in names or FLAGS:
+        add("--" + name.replace("_", "-"), dest=f"conformance_{name}", default=None, **FLAGS[name])

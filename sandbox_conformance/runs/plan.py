@@ -1,0 +1,212 @@
+"""From options and config to the list of what runs, and what decides the exit code."""
+
+import dataclasses
+import os
+import shlex
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..apis import ADAPTERS, CORE, Adapter
+from ..bundled import FEATURES, FIXTURES
+from ..cluster import load_crds
+from ..engine.catalog import Catalog, feature_files, load_catalog
+from ..engine.controller import Command
+from ..engine.scenario import Scenario
+from ..errors import UsageError, unknown
+from ..kube import objects
+from ..kube.transport import Obj
+from .config import Config, KnownFailure, load_config
+from .options import Options
+from .subject import mutants, reference_command, users_command
+
+
+@dataclass(frozen=True)
+class Job:
+    scenario: Scenario
+    command: Command | None
+    mutant: str | None = None
+    skip: str = ""
+    """Why it is not run."""
+
+    @property
+    def name(self) -> str:
+        return f"{self.scenario.id}[{self.mutant}]" if self.mutant else self.scenario.id
+
+
+class Plan:
+    """Raises UsageError for anything wrong with the options, the config or the feature files."""
+
+    def __init__(self, options: Options) -> None:
+        self.options = options
+        self.config = load_config(options.config) if options.config else Config()
+        self.command = users_command(options, self.config)
+        self.is_reference = self.command is None
+        if not self.is_reference and (options.mutant or options.all_mutants):
+            raise UsageError(
+                "mutants are variants of the reference controller; leave out the controller's command"
+            )
+        self.catalog: Catalog = load_catalog(options.paths or [FEATURES])
+        own_crds = options.crds or self.config.crds
+        self._own_crds = load_crds(own_crds) if own_crds else []
+        self.apis = self._candidate_apis(own_crds)
+        self._check_names()
+        self.known_failures = self._known_failures()
+        self.narrow(self.apis)
+
+    def narrow(self, apis: Iterable[str]) -> None:
+        """Keeps to these APIs, once the canary has shown which ones the controller serves."""
+        self.apis = list(apis)
+        files = {scenario.path for scenario in self.catalog.scenarios}
+        has_all_files = set(feature_files(FEATURES / api for api in self.apis)) <= files
+        # Shorter waits check less than the specification asks.
+        self.has_whole_specification = has_all_files and self.config.timing_scale >= 1
+        selected = [scenario for scenario in self.catalog.scenarios if self._selects(scenario)]
+        self.claims = {api: self._claims(ADAPTERS[api], selected) for api in self.apis}
+        if self.options.all_mutants:
+            self.jobs = [
+                self._job(scenario, mutant.name)
+                for mutant in mutants().values()
+                for scenario in selected
+                if self.options.mutant in (None, mutant.name)
+                and any(map(scenario.is_named_by, mutant.caught_by))
+            ]
+        else:
+            self.jobs = [self._job(scenario, self.options.mutant) for scenario in selected]
+
+    @property
+    def crds(self) -> list[Obj]:
+        return crds_for(self.apis, self._own_crds)
+
+    @property
+    def workers(self) -> int:
+        """Scenarios mostly wait, so many share a core."""
+        return min(self.options.jobs or min(6 * (os.cpu_count() or 1), 16), len(self.jobs))
+
+    @property
+    def is_filtered(self) -> bool:
+        return bool(self.options.feature or self.options.only) or not self.has_whole_specification
+
+    def decides(self, scenario: Scenario) -> bool:
+        return set(scenario.features) <= self.claims[scenario.api]
+
+    def rerun(self, job: Job) -> str:
+        """The command that runs just this job again."""
+        own_file = not job.scenario.path.is_relative_to(FEATURES)
+        options = dataclasses.replace(self.options, only=[job.scenario.id], mutant=job.mutant)
+        flags = options.as_arguments(
+            "config", "controller", "crds", "cluster", "kubeconfig", "context", "mutant", "only"
+        )
+        paths = [os.path.relpath(path) for path in self.options.paths if own_file]
+        return shlex.join(["sandbox-conformance", "run", *paths, *flags])
+
+    def _candidate_apis(self, crd_folder: Path | None) -> list[str]:
+        named = self.options.api or self.config.api
+        if named and named not in ADAPTERS:
+            raise UsageError(
+                f"{'--api' if self.options.api else self.config.path}: {unknown('API', named, ADAPTERS)}"
+            )
+        if self.options.mutant:
+            if self.options.mutant not in mutants():
+                raise UsageError(unknown("mutant", self.options.mutant, mutants()))
+            api = mutants()[self.options.mutant].api
+            if named not in (None, api):
+                raise UsageError(f"the mutant {self.options.mutant} belongs to {api}, not to {named}")
+            named = api
+        apis = [named] if named else list(ADAPTERS)
+        if crd_folder:
+            missing = {api: _missing_crds(ADAPTERS[api], self._own_crds) for api in apis}
+            apis = [api for api in apis if not missing[api]]
+            if not apis:
+                raise UsageError(f"{crd_folder}: no CRD for {' or '.join(min(missing.values(), key=len))}")
+        return apis
+
+    def _check_names(self) -> None:
+        features = [name for api in self.apis for name in ADAPTERS[api].features]
+        for source, names in [
+            ("--claim", self.options.claim),
+            ("--feature", self.options.feature),
+            (f"{self.config.path}: claims", self.config.claims),
+        ]:
+            for name in names:
+                if name not in features:
+                    raise UsageError(f"{source}: {unknown('feature', name, features)}")
+        scenarios = [scenario for scenario in self.catalog.scenarios if scenario.api in self.apis]
+        for name in self.options.only:
+            if not any(scenario.is_named_by(name) for scenario in scenarios):
+                raise UsageError(f"--only: {unknown('scenario', name, (each.id for each in scenarios))}")
+        if self.options.api is None:
+            self.apis = [
+                api for api in self.apis if any(s.api == api and self._selects(s) for s in scenarios)
+            ] or self.apis
+
+    def _known_failures(self) -> dict[str, KnownFailure]:
+        scenarios = self.catalog.scenarios
+        if self.config.known_failures and self.options.paths:
+            scenarios = load_catalog([FEATURES]).scenarios + scenarios
+        known: dict[str, KnownFailure] = {}
+        for entry in self.config.known_failures:
+            source = f"{self.config.path}: knownFailures"
+            named = {scenario.id: scenario for scenario in scenarios if scenario.is_named_by(entry.scenario)}
+            if not named:
+                raise UsageError(
+                    f"{source}: {unknown('scenario', entry.scenario, (s.id for s in scenarios))}"
+                )
+            for scenario in named.values():
+                steps = [*(step.text for step in scenario.steps), "crash"]
+                valid = steps if entry.step else [each.name for each in ADAPTERS[scenario.api].invariants]
+                if entry.where not in valid:
+                    what = "step" if entry.step else "invariant"
+                    raise UsageError(f"{source}: {scenario.id}: {unknown(what, entry.where, valid)}")
+                if scenario.id in known:
+                    raise UsageError(f"{source}: {scenario.id} is listed twice")
+                known[scenario.id] = entry
+        return known
+
+    def _selects(self, scenario: Scenario) -> bool:
+        only, features = self.options.only, self.options.feature
+        return (
+            scenario.api in self.apis
+            and (not only or any(map(scenario.is_named_by, only)))
+            and (not features or not set(features).isdisjoint(scenario.features))
+        )
+
+    def _claims(self, adapter: Adapter, selected: Sequence[Scenario]) -> set[str]:
+        claims = {CORE, *self.options.claim, *self.options.feature, *self.config.claims} & set(
+            adapter.features
+        )
+        for name in claims:
+            if clash := claims.intersection(adapter.features[name].excludes):
+                raise UsageError(f"the features {name} and {clash.pop()} exclude each other; claim one")
+        if self.options.only:
+            claims |= {
+                name for scenario in selected if scenario.api == adapter.name for name in scenario.features
+            }
+        if self.is_reference:
+            default = {name for name, feature in adapter.features.items() if not feature.reference_flags}
+            claims |= default - _excluded(adapter, claims)
+        return claims | {implied for name in claims for implied in adapter.features[name].implies}
+
+    def _job(self, scenario: Scenario, mutant: str | None) -> Job:
+        adapter, claims = ADAPTERS[scenario.api], self.claims[scenario.api]
+        excluded = (_excluded(adapter, claims) - claims).intersection(scenario.features)
+        if excluded and not self.options.all_mutants:
+            return Job(scenario, None, mutant, skip=f"a claimed feature excludes {excluded.pop()}")
+        active = (claims - _excluded(adapter, set(scenario.features))) | set(scenario.features)
+        flags = [flag for name in sorted(active) for flag in adapter.features[name].reference_flags]
+        command = reference_command(scenario.api, mutant, flags) if self.is_reference else self.command
+        return Job(scenario, command, mutant)
+
+
+def crds_for(apis: Iterable[str], own: Sequence[Obj] = ()) -> list[Obj]:
+    return list(own) or [crd for api in apis for crd in load_crds(FIXTURES / api / "crds")]
+
+
+def _excluded(adapter: Adapter, claims: set[str]) -> set[str]:
+    return {other for name in claims for other in adapter.features[name].excludes}
+
+
+def _missing_crds(adapter: Adapter, crds: Sequence[Obj]) -> list[str]:
+    served = {(objects.name(crd), version["name"]) for crd in crds for version in crd["spec"]["versions"]}
+    wanted = ((f"{kind.plural}.{kind.group}", kind.version) for kind in adapter.required)
+    return [f"{name} at {version}" for name, version in wanted if (name, version) not in served]

@@ -1,0 +1,147 @@
+"""One run in its main process: the cluster, the canary, and the account of what has finished."""
+
+import abc
+import contextlib
+import dataclasses
+import tempfile
+import time
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from .. import __version__
+from ..apis import ADAPTERS
+from ..cluster import ClusterInfo, provision
+from ..engine.canary import run_canary
+from ..engine.results import Finished, unrun
+from ..engine.setup import Setup
+from ..kube import objects
+from ..limits import Limits
+from ..reports import text, write_progress, write_reports
+from ..reports.folder import OutputFolder
+from ..reports.model import SCHEMA_VERSION, Entry, Report
+from . import verdict
+from .options import DEFAULT_OUT
+from .plan import Job, Plan
+from .subject import describe_subject, reference_command
+
+
+def prepare(
+    plan: Plan, stack: contextlib.ExitStack, on_cluster: Callable[[ClusterInfo], None] | None = None
+) -> Setup:
+    """Brings the cluster up and checks that the controller works at all. Raises SuiteError."""
+    options = plan.options
+    scratch = stack.enter_context(
+        tempfile.TemporaryDirectory(prefix="sandbox-conformance-", ignore_cleanup_errors=True)
+    )
+    crds = plan.crds
+    cluster = stack.enter_context(
+        provision(options.cluster, crds, kubeconfig=options.kubeconfig, context=options.context)
+    )
+    if on_cluster:
+        on_cluster(cluster)
+    setup = Setup(
+        cluster=cluster,
+        crds=crds,
+        command=plan.command or reference_command(),
+        scratch=Path(scratch),
+        limits=Limits().scaled(plan.config.timing_scale),
+        options=plan.config.adapter_options,
+        step_files=plan.catalog.step_files,
+    )
+    served = run_canary(setup, [ADAPTERS[api] for api in plan.apis])
+    if not plan.is_reference:
+        plan.narrow(served)
+    return setup
+
+
+class Session(abc.ABC):
+    def __init__(self, plan: Plan, stack: contextlib.ExitStack, say: Callable[[str], None]) -> None:
+        self.plan = plan
+        self.say = say
+        self.folder = stack.enter_context(OutputFolder.open(plan.options.out, DEFAULT_OUT))
+        self.cluster = ClusterInfo(plan.options.cluster, {})
+        self.entries: dict[str, Entry] = {}
+        self._deselected: set[str] = set()
+        self._started_at = time.time()
+
+    @property
+    def expected(self) -> list[Job]:
+        return [job for job in self.plan.jobs if job.name not in self._deselected]
+
+    def note_cluster(self, cluster: ClusterInfo) -> None:
+        self.cluster = cluster
+
+    def keep_only(self, names: Iterable[str]) -> None:
+        """pytest has filters of its own, such as -k."""
+        self._deselected = {job.name for job in self.plan.jobs} - set(names)
+
+    def record(self, job: Job, finished: Finished) -> None:
+        entry = self.entries[job.name] = verdict.entry_for(self.plan, job, finished.result)
+        if finished.evidence and self._keeps_evidence(entry):
+            entry["evidence"] = [f"evidence/{job.name}/{name}" for name in finished.evidence]
+            for name, content in zip(entry["evidence"], finished.evidence.values(), strict=True):
+                self.folder.write(name, content)
+        self._recorded(
+            job, entry, f"[{len(self.entries):{len(str(len(self.expected)))}}/{len(self.expected)}]"
+        )
+
+    def _all_entries(self, why_missing: str) -> list[Entry]:
+        """One for each expected job, so that a lost result can never pass for a good one."""
+        return [
+            self.entries.get(job.name)
+            or verdict.entry_for(self.plan, job, unrun(job.scenario, "error", why_missing))
+            for job in self.expected
+        ]
+
+    def _keeps_evidence(self, entry: Entry) -> bool:
+        return True
+
+    @abc.abstractmethod
+    def _recorded(self, job: Job, entry: Entry, count: str) -> None: ...
+
+    @abc.abstractmethod
+    def finish(self, trouble: str = "") -> int:
+        """Writes the reports and returns the exit code. `trouble` is why the run ended early."""
+
+
+class Certification(Session):
+    def __init__(self, plan: Plan, stack: contextlib.ExitStack, say: Callable[[str], None]) -> None:
+        self._subject = describe_subject(plan.command, plan.config, plan.options.mutant)
+        super().__init__(plan, stack, say)
+        self._saved = 0.0
+
+    def _recorded(self, job: Job, entry: Entry, count: str) -> None:
+        self.say(f"{count} {text.progress(entry)}")
+        # What has finished survives even SIGKILL.
+        if time.monotonic() - self._saved > 1:
+            write_progress(self.folder, self._report("the run had not finished"))
+            self._saved = time.monotonic()
+
+    def finish(self, trouble: str = "") -> int:
+        report = self._report(trouble)
+        write_reports(self.folder, report)
+        self.say(text.summary(report, self.folder.path))
+        return verdict.exit_code(report["scenarios"], report["complete"])
+
+    def _report(self, trouble: str) -> Report:
+        plan = self.plan
+        if not trouble and any(job.name not in self.entries for job in self.expected):
+            trouble = "the run ended early"
+        entries = self._all_entries(f"not run: {trouble.partition(chr(10))[0]}")
+        limits = dataclasses.asdict(Limits().scaled(plan.config.timing_scale))
+        filtered = plan.is_filtered or bool(self._deselected)
+        return Report(
+            schemaVersion=SCHEMA_VERSION,
+            suiteVersion=__version__,
+            result=verdict.run_result(entries, not trouble, filtered),
+            complete=not trouble,
+            message=trouble,
+            filtered=filtered,
+            startedAt=objects.timestamp(self._started_at),
+            seconds=round(time.time() - self._started_at, 1),
+            implementation=self._subject,
+            cluster={"kind": self.cluster.kind, "versions": self.cluster.versions},
+            timing={"scale": plan.config.timing_scale, **limits},
+            features=verdict.feature_statuses(plan, entries),
+            scenarios=entries,
+        )

@@ -1,0 +1,101 @@
+"""From the scenarios' outcomes to the run's result and exit code."""
+
+from collections.abc import Sequence
+
+from ..apis import ADAPTERS, CORE
+from ..engine.results import Result
+from ..reports.model import Entry, FeatureStatus, RunResult, Support
+from .plan import Job, Plan
+
+PASSED, FAILED, BAD_USAGE, NO_JUDGEMENT = 0, 1, 2, 3
+
+_UNJUDGED = ("error", "inconclusive")
+
+
+def entry_for(plan: Plan, job: Job, result: Result) -> Entry:
+    entry = Entry(
+        **result, deciding=plan.decides(job.scenario) or "coreInvariants" in result, rerun=plan.rerun(job)
+    )
+    if known := plan.known_failures.get(job.scenario.id):
+        entry["knownFailure"] = {"reason": known.reason, "where": known.where, "status": "unjudged"}
+        if result["outcome"] == "passed":
+            entry["knownFailure"]["status"] = "passes"
+        elif failure := result.get("failure"):
+            alike = failure["where"] == known.where and (failure["kind"] == "invariant") == bool(
+                known.invariant
+            )
+            entry["knownFailure"]["status"] = "matches" if alike else "differs"
+    return entry
+
+
+def fails_build(entry: Entry) -> bool:
+    if "knownFailure" in entry:
+        return entry["knownFailure"]["status"] in ("passes", "differs")
+    return entry["deciding"] and entry["outcome"] == "failed"
+
+
+def exit_code(entries: Sequence[Entry], complete: bool) -> int:
+    if any(map(fails_build, entries)):
+        return FAILED
+    return PASSED if _is_judged(entries, complete) else NO_JUDGEMENT
+
+
+def run_result(entries: Sequence[Entry], complete: bool, filtered: bool) -> RunResult:
+    outcomes = {entry["outcome"] for entry in entries if entry["deciding"]}
+    if "failed" in outcomes:
+        return "nonconformant"
+    if not _is_judged(entries, complete):
+        return "undecided"
+    return "partial" if filtered or "skipped" in outcomes else "conformant"
+
+
+def _is_judged(entries: Sequence[Entry], complete: bool) -> bool:
+    outcomes = {entry["outcome"] for entry in entries if entry["deciding"]}
+    return complete and outcomes.isdisjoint(_UNJUDGED) and not outcomes.isdisjoint(("passed", "failed"))
+
+
+def feature_statuses(plan: Plan, entries: Sequence[Entry]) -> list[FeatureStatus]:
+    statuses = []
+    for api in plan.apis:
+        for name, feature in ADAPTERS[api].features.items():
+            own = [
+                entry for entry in entries if entry["api"] == api and _speaks_of(name, entry, entries, plan)
+            ]
+            outcomes = [entry["outcome"] for entry in own]
+            whole = sum(s.api == api and s.features == (name,) for s in plan.catalog.scenarios)
+            ran = sum(entry["features"] == [name] for entry in own)
+            if own:
+                status = FeatureStatus(
+                    api=api,
+                    name=name,
+                    summary=feature.summary,
+                    claimed=name in plan.claims[api],
+                    support=_support(outcomes, is_whole=ran == whole and plan.has_whole_specification),
+                    passed=outcomes.count("passed"),
+                    failed=outcomes.count("failed"),
+                    total=len(own),
+                )
+                statuses.append(status)
+    return statuses
+
+
+def _speaks_of(feature: str, entry: Entry, entries: Sequence[Entry], plan: Plan) -> bool:
+    """A scenario of two features says nothing about one if the other, unclaimed, already fails alone."""
+    if feature == CORE and "coreInvariants" in entry:
+        return True
+    implied = ADAPTERS[entry["api"]].features[feature].implies
+    if not {feature, *implied}.intersection(entry["features"]):
+        return False
+    others = set(entry["features"]) - {feature, *implied} - plan.claims[entry["api"]]
+    alone = (e for e in entries if e["api"] == entry["api"] and len(e["features"]) == 1)
+    return not (others and any(e["features"][0] in others and e["outcome"] == "failed" for e in alone))
+
+
+def _support(outcomes: Sequence[str], is_whole: bool) -> Support:
+    if "failed" in outcomes:
+        return "unsupported"
+    if any(outcome in _UNJUDGED for outcome in outcomes):
+        return "undecided"
+    if "passed" not in outcomes:
+        return "skipped"
+    return "supported" if is_whole and "skipped" not in outcomes else "partial"

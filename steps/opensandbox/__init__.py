@@ -1,0 +1,1 @@
+"""Steps for Pool and BatchSandbox."""

@@ -1,0 +1,35 @@
+"""Steps on a Pool."""
+
+from sandbox_conformance.apis.opensandbox import OPENSANDBOX, manifests
+from sandbox_conformance.apis.opensandbox.wire import POOLS
+from sandbox_conformance.apis.tables import differences
+from sandbox_conformance.authoring import Ref, Steps, World
+
+from ..objects import idle_count
+
+steps = Steps("opensandbox")
+
+
+@steps.given("{pool} with {int} ready pod(s)", keys=manifests.POOL_KEYS)
+def warm_pool(world: World, ref: Ref, count: int, table: dict[str, str]) -> None:
+    """Unless the table says otherwise, it stays at that size, and so has none to spare once they are held."""
+    create(world, ref, {"buffer": f"0 to {count}", "size": str(count), **table})
+    idle_count(world, ref, count)
+
+
+@steps.when("{pool} is created", keys=manifests.POOL_KEYS)
+def create(world: World, ref: Ref, table: dict[str, str]) -> None:
+    """By default: buffer 0, size 0 to 20, scale budget 100%."""
+    world.create(
+        POOLS, world.key(ref), OPENSANDBOX.new_pool(manifests.pool_patch(table, world.rig.setup.options))
+    )
+
+
+@steps.when("{pool} is changed", keys=manifests.POOL_KEYS)
+def change(world: World, ref: Ref, table: dict[str, str]) -> None:
+    world.patch(POOLS, world.key(ref), manifests.pool_patch(table, world.rig.setup.options))
+
+
+@steps.then("{pool} reports", keys=manifests.POOL_STATUS)
+def reports(world: World, ref: Ref, table: dict[str, str]) -> None:
+    world.eventually_of(ref, lambda state, pool: differences(manifests.POOL_STATUS, pool, table))

@@ -1,0 +1,120 @@
+"""Steps that make and change a BatchSandbox, and read what it reports."""
+
+import time
+
+from sandbox_conformance.apis.opensandbox import OPENSANDBOX, checks, manifests, wire
+from sandbox_conformance.apis.opensandbox.wire import SANDBOXES
+from sandbox_conformance.apis.tables import differences, nested
+from sandbox_conformance.authoring import PodsRef, Ref, State, Steps, World
+from sandbox_conformance.engine.expectations import Past, Unmet
+from sandbox_conformance.history import key_of
+from sandbox_conformance.kube.transport import Obj
+
+steps = Steps("opensandbox")
+
+
+def _manifest(world: World, mode: str, replicas: int, table: dict[str, str]) -> Obj:
+    pool = None if mode == "direct" else world.key(table.get(manifests.POOL, "pool"))[1]
+    return OPENSANDBOX.new_sandbox(replicas, pool, manifests.sandbox_patch(table))
+
+
+@steps.given("{sandbox} is ready with {int} pod(s)", keys=manifests.SANDBOX_KEYS)
+def ready_sandbox(world: World, ref: Ref, replicas: int, table: dict[str, str]) -> None:
+    create(world, ref, replicas, table)
+    becomes_ready(world, ref, replicas)
+
+
+@steps.when("{sandbox} asks for {int} pod(s)", keys=manifests.SANDBOX_KEYS)
+def create(world: World, ref: Ref, replicas: int, table: dict[str, str]) -> None:
+    """Creates it. It draws on the default pool unless it is direct, or the table names another."""
+    world.create(SANDBOXES, world.key(ref), _manifest(world, ref.adjective, replicas, table))
+
+
+@steps.when("{int} {adjective} sandboxes ask for {int} pod(s) each")
+def create_many(world: World, count: int, mode: str, replicas: int) -> None:
+    """All at once, named "s1", "s2" and so on."""
+    manifest = _manifest(world, mode, replicas, {})
+    world.create_all(SANDBOXES, {world.key(f"s{number + 1}"): manifest for number in range(count)})
+
+
+@steps.when("{sandbox} is scaled to {int} pod(s)")
+def scale(world: World, ref: Ref, replicas: int) -> None:
+    world.patch(SANDBOXES, world.key(ref), nested("spec.replicas", replicas))
+
+
+@steps.when("{sandbox} is changed", keys=manifests.SANDBOX_SETTINGS)
+def change(world: World, ref: Ref, table: dict[str, str]) -> None:
+    world.patch(SANDBOXES, world.key(ref), manifests.sandbox_patch(table))
+
+
+@steps.then("{sandbox} becomes ready with {int} pod(s)")
+def becomes_ready(world: World, ref: Ref, count: int) -> None:
+    """Exactly that many ready pods serve it, and its status says so."""
+    world.eventually_of(ref, lambda state, sandbox: checks.ready_with(state, sandbox, count))
+
+
+@steps.then("{sandbox} becomes ready without {pods}")
+def ready_without(world: World, ref: Ref, pods: PodsRef) -> None:
+    """With all the pods that it asks for. A new pod of the same name is another pod."""
+    old = world.select(pods)
+
+    def check(state: State, sandbox: Obj) -> str | None:
+        return checks.ready_with(state, sandbox, wire.replicas(sandbox)) or checks.lacks(state, sandbox, old)
+
+    world.eventually_of(ref, check)
+
+
+@steps.then("every sandbox becomes ready with {int} pod(s)")
+def all_become_ready(world: World, count: int) -> None:
+    keys = [key_of(sandbox) for sandbox in world.state.all(SANDBOXES)]
+
+    def check(state: State) -> str | None:
+        for key in keys:
+            sandbox = state.get(SANDBOXES, key)
+            if observed := checks.ready_with(state, sandbox, count) if sandbox else "it does not exist":
+                return f'sandbox "{key[1]}": {observed}'
+        return None
+
+    world.eventually(check)
+
+
+@steps.then("{sandbox} reports", keys=manifests.SANDBOX_STATUS)
+def reports(world: World, ref: Ref, table: dict[str, str]) -> None:
+    """A condition that is absent reads as False."""
+    world.eventually_of(ref, lambda state, sandbox: differences(manifests.SANDBOX_STATUS, sandbox, table))
+
+
+@steps.then("the endpoints of {sandbox} are the addresses of its pods")
+def endpoints(world: World, ref: Ref) -> None:
+    """In index order if direct, else in grant order."""
+    world.eventually_of(ref, checks.endpoints_match)
+
+
+@steps.then("the pods of {object} are built from its template")
+def built_from_template(world: World, ref: Ref) -> None:
+    """With its labels, annotations and containers."""
+    world.eventually_of(ref, checks.built_from_template)
+
+
+@steps.then("the pods of {sandbox} are named and labelled by index")
+def named_by_index(world: World, ref: Ref) -> None:
+    world.eventually_of(ref, checks.named_by_index)
+
+
+@steps.then("{sandbox} is deleted at its expiry time")
+def deleted_on_time(world: World, ref: Ref) -> None:
+    """Not before it, and within 5 seconds."""
+    sandbox = world.last_seen(ref)
+    due = wire.expiry(sandbox) - time.time() + time.monotonic()
+
+    def deletion(state: State) -> str | None:
+        return None if any(change.deletes for change in state.life(sandbox)) else "it is still there"
+
+    def not_early(past: Past) -> None:
+        if change.at < due - 0.1:  # the two clocks drift a little
+            raise Unmet(f"it was deleted {due - change.at:.1f} s early", change)
+
+    world.expect.wait_for(deletion, patience=max(due - time.monotonic(), 0) + world.rig.setup.limits.patience)
+    change = next(change for change in world.state.life(sandbox) if change.deletes)
+    world.expect.afterwards(not_early)
+    world.expect.within(5, change.at - max(due, world.expect.stimulus), "the deletion")

@@ -1,0 +1,145 @@
+"""Steps on pods: how the nodes treat them, their accidents, and their fate."""
+
+from collections.abc import Callable
+
+from sandbox_conformance.apis.pods import list_pods, pod_state, short
+from sandbox_conformance.authoring import PODS, PodsRef, State, Steps, World
+from sandbox_conformance.cluster import Start
+from sandbox_conformance.history import key_of
+from sandbox_conformance.kube import objects
+from sandbox_conformance.kube.transport import Obj
+
+steps = Steps()
+
+
+@steps.when("new pods stay pending")
+def new_pods_pending(world: World) -> None:
+    """They wait for a node."""
+    world.treat_new_pods(start=Start.UNSCHEDULED)
+
+
+@steps.when("new pods run but stay unready")
+def new_pods_unready(world: World) -> None:
+    world.treat_new_pods(start=Start.UNREADY)
+
+
+@steps.when("new pods take {int} second(s) to start")
+def new_pods_slow(world: World, seconds: int) -> None:
+    world.treat_new_pods(start=Start.READY, delay=seconds)
+
+
+@steps.when("the waiting pods become ready")
+def start_waiting_pods(world: World) -> None:
+    """All at once. Later pods start normally."""
+    world.treat_new_pods(start=Start.READY, delay=0)
+    waiting = [
+        pod for pod in world.state.all(PODS) if not objects.pod_dead(pod) and not objects.pod_ready(pod)
+    ]
+    world.on_pods(waiting, world.pods.advance)
+
+
+@steps.when("{pods} is/are deleted")
+def delete(world: World, ref: PodsRef) -> None:
+    for pod in world.select(ref):
+        if world.state.current(pod):
+            world.delete(PODS, key_of(pod))
+
+
+@steps.when("{pods} vanish(es)")
+def vanish(world: World, ref: PodsRef) -> None:
+    """Deleted by force, so it is never seen terminating for long."""
+    for pod in world.select(ref):
+        if world.state.current(pod):
+            world.delete(PODS, key_of(pod), gracePeriodSeconds=0)
+
+
+@steps.when("{pods} is/are slow to terminate")
+def slow_to_terminate(world: World, ref: PodsRef) -> None:
+    """Once deleted, it stays until it is told to finish."""
+    world.on_pods(world.select(ref), world.pods.hold_termination)
+
+
+@steps.when("{pods} finish(es) terminating")
+def finish_terminating(world: World, ref: PodsRef) -> None:
+    world.on_pods(world.select(ref), world.pods.finish_termination)
+
+
+@steps.when("{pods} fail(s)")
+def fail(world: World, ref: PodsRef) -> None:
+    """Phase Failed."""
+    world.on_pods(world.select(ref), lambda pod: world.pods.finish(pod, "Failed"))
+
+
+@steps.when("{pods} run(s) to completion")
+def succeed(world: World, ref: PodsRef) -> None:
+    """Phase Succeeded."""
+    world.on_pods(world.select(ref), lambda pod: world.pods.finish(pod, "Succeeded"))
+
+
+@steps.when("{pods} turn(s) unready")
+def turn_unready(world: World, ref: PodsRef) -> None:
+    world.on_pods(world.select(ref), lambda pod: world.pods.set_ready(pod, False))
+
+
+@steps.when("{pods} turn(s) ready")
+def turn_ready(world: World, ref: PodsRef) -> None:
+    world.on_pods(world.select(ref), lambda pod: world.pods.set_ready(pod, True))
+
+
+@steps.when("{pods} get(s) stuck in {word}")
+def get_stuck(world: World, ref: PodsRef, reason: str) -> None:
+    """Its containers wait with that reason, such as CrashLoopBackOff."""
+    world.on_pods(world.select(ref), lambda pod: world.pods.set_waiting(pod, reason))
+
+
+@steps.when("we note {pods}")
+def note(world: World, ref: PodsRef) -> None:
+    """Makes it "that pod"."""
+    world.select(ref)
+
+
+def _each(
+    world: World, ref: PodsRef, holds: Callable[[State, Obj | None], bool]
+) -> Callable[[State], str | None]:
+    pods = world.select(ref)
+
+    def check(state: State) -> str | None:
+        wrong = [pod for pod in pods if state.life(pod) and not holds(state, state.current(pod))]
+        return (
+            ", ".join(f"{short(objects.name(pod))} is {pod_state(state.current(pod))}" for pod in wrong[:6])
+            or None
+        )
+
+    return check
+
+
+@steps.then("{int} pod(s) exist(s)")
+def pods_exist(world: World, count: int) -> None:
+    def check(state: State) -> str | None:
+        pods = state.all(PODS)
+        return None if len(pods) == count else f"there are {len(pods)}: {list_pods(pods)}"
+
+    world.eventually(check)
+
+
+@steps.then("{pods} go(es) away")
+def go_away(world: World, ref: PodsRef) -> None:
+    world.eventually(_each(world, ref, lambda state, pod: pod is None))
+
+
+@steps.then("{pods} is/are never deleted")
+def never_deleted(world: World, ref: PodsRef) -> None:
+    world.never(_each(world, ref, lambda state, pod: pod is not None and not objects.terminating(pod)))
+
+
+@steps.then("{pods} is/are idle again")
+def idle_again(world: World, ref: PodsRef) -> None:
+    """The very same pod, in the default pool."""
+    pods = world.select(ref)
+
+    def check(state: State) -> str | None:
+        idle = world.adapter.idle_pods(state, world.key("pool"))
+        missing = {objects.uid(pod) for pod in pods} - {objects.uid(pod) for pod in idle}
+        return f"the idle pods are {list_pods(idle)}" if missing else None
+
+    world.eventually(check)
