@@ -28,11 +28,9 @@ def _serve(arguments: argparse.Namespace) -> int:
     from ..runs.plan import crds_for
 
     crds = crds_for(ADAPTERS, load_crds(arguments.crds) if arguments.crds else ())
-    print(
-        f"Serving until Ctrl-C. Once the file is there: export KUBECONFIG={arguments.kubeconfig_out.absolute()}",
-        flush=True,
-    )
-    serve(arguments.cluster, crds, arguments.kubeconfig_out)
+    kubeconfig = arguments.kubeconfig_out
+    print(f"Serving until Ctrl-C. Once the file is there, use: kubectl --kubeconfig={kubeconfig}", flush=True)
+    serve(arguments.cluster, crds, kubeconfig)
     return 0
 
 

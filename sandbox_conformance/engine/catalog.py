@@ -94,7 +94,8 @@ class _FeatureFile:
             return
         if "feature" in document:
             self._walk(document["feature"], promise="")
-        pickles: Any = Compiler().compile({**document, "uri": ""})
+        document["uri"] = ""
+        pickles: Any = Compiler().compile(document)
         if not pickles:
             self.problem(1, "no scenario in this file")
         for pickle in pickles:

@@ -23,7 +23,7 @@ class Loop:
             return future.result(self._timeout)
         except TimeoutError:
             raise SuiteError(
-                f"the cluster did not finish {work.__qualname__} in {self._timeout:g} s"
+                f"the cluster did not finish a request of the suite in {self._timeout:g} s"
             ) from None
         finally:
             future.cancel()

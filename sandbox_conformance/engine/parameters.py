@@ -62,7 +62,8 @@ def parameter_types(api: str) -> Any:
     any_object = _object_pattern(adapter, "|".join(adapter.nouns))
     pods = (
         r"that pod|those pods|the affected pod|"
-        rf"(?:the|every|an|the (?:{'|'.join(ORDINALS)})) (?:idle pod(?: of (?:{any_object}))?|pod of (?:{any_object}))"
+        rf"(?:the|every|an|the (?:{'|'.join(ORDINALS)})) "
+        rf"(?:idle pod(?: of (?:{any_object}))?|pod of (?:{any_object}))"
     )
     types: dict[str, tuple[str, Callable[[str], object]]] = {
         "object": (any_object, functools.partial(_object, adapter)),
@@ -94,8 +95,10 @@ def parameter_help(api: str) -> dict[str, str]:
     )
     return {
         "object": f'NOUN "name", or "the NOUN", where NOUN is {", ".join(adapter.nouns)}{adjectives}. '
-        f"A name that begins with {OTHER_NAMESPACE} lives in a second namespace. {{{noun}}} and so on take one noun.",
-        "pods": f'the pod of {noun} "a", every pod of ..., the first, second, third or last pod of ..., an idle pod, '
+        f"A name that begins with {OTHER_NAMESPACE} lives in a second namespace. "
+        f"{{{noun}}} and so on take one noun.",
+        "pods": f'the pod of {noun} "a", every pod of ..., the first, second, third or last pod '
+        "of ..., an idle pod, "
         "every idle pod, that pod, those pods (the last named), the affected pod (the one that a fault hit)",
         "refusal": ", ".join(map(str, REFUSALS)),
         "kind": ", ".join(["pods", *map(plural, adapter.nouns)]),

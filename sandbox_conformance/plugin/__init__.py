@@ -19,7 +19,8 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 def pytest_cmdline_main(config: pytest.Config) -> int | None:
     """Plans the run before pytest starts it, since the plan decides how many workers there are."""
     if hasattr(config, "workerinput"):
-        return _join_as_worker(config)
+        _join_as_worker(config)
+        return None
     paths = [Path(argument.partition("::")[0]) for argument in config.args]
     paths = [path for path in paths if path.suffix == ".feature" or any(path.glob("**/*.feature"))]
     if config.option.help or config.option.version or not paths:

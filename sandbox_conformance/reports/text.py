@@ -78,9 +78,9 @@ def summary(report: Report, folder: Path) -> str:
         parts.append(f"The run is incomplete: {report['message']}")
     counts = collections.Counter(entry["outcome"] for entry in ran)
     tally = ", ".join(f"{count} {outcome}" for outcome, count in counts.most_common()) or "nothing ran"
-    subject = report["implementation"]["name"]
+    subject = f"{report['implementation']['name']} on the {report['cluster']['kind']} cluster"
     parts.append(
-        f"{report['result']}: {subject} on the {report['cluster']['kind']} cluster ({tally}; {report['seconds']:.0f} s)\n"
+        f"{report['result']}: {subject} ({tally}; {report['seconds']:.0f} s)\n"
         f"Report: {folder / 'report.json'}"
     )
     return "\n" + "\n\n".join(parts)

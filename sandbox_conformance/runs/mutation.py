@@ -46,10 +46,10 @@ class Mutation(Session):
             self.say(f"\n{job.mutant} was not caught by {text.explain(entry, self.folder.path)}")
         for line in (*gaps, *filter(None, [trouble])):
             self.say(line)
-        self.say(
-            f"\n{len(pairs) - len(missed)} of {len(pairs)} pairs are catches: {len({job.mutant for job, _ in pairs})} "
-            f"mutants, {len({entry['id'] for _, entry in pairs})} scenarios. See {self.folder.path / 'mutants.json'}"
-        )
+        names, ids = {job.mutant for job, _ in pairs}, {entry["id"] for _, entry in pairs}
+        tally = f"{len(pairs) - len(missed)} of {len(pairs)} pairs are catches"
+        self.say(f"\n{tally}: {len(names)} mutants, {len(ids)} scenarios")
+        self.say(f"Report: {self.folder.path / 'mutants.json'}")
         if gaps or any(entry["outcome"] != "error" for _, entry in missed):
             return verdict.FAILED
         return verdict.NO_JUDGEMENT if missed or trouble or not pairs else verdict.PASSED

@@ -118,7 +118,8 @@ class Plan:
             missing = {api: _missing_crds(ADAPTERS[api], self._own_crds) for api in apis}
             apis = [api for api in apis if not missing[api]]
             if not apis:
-                raise UsageError(f"{crd_folder}: no CRD for {' or '.join(min(missing.values(), key=len))}")
+                nearest = min(missing.values(), key=len)
+                raise UsageError(f"{crd_folder}: no CRD for {' or '.join(nearest)}")
         return apis
 
     def _check_names(self) -> None:

@@ -1,6 +1,7 @@
 """From the scenarios' outcomes to the run's result and exit code."""
 
 from collections.abc import Sequence
+from typing import cast
 
 from ..apis import ADAPTERS, CORE
 from ..engine.results import Result
@@ -13,9 +14,8 @@ _UNJUDGED = ("error", "inconclusive")
 
 
 def entry_for(plan: Plan, job: Job, result: Result) -> Entry:
-    entry = Entry(
-        **result, deciding=plan.decides(job.scenario) or "coreInvariants" in result, rerun=plan.rerun(job)
-    )
+    deciding = plan.decides(job.scenario) or "coreInvariants" in result
+    entry = cast(Entry, {**result, "deciding": deciding, "rerun": plan.rerun(job)})
     if known := plan.known_failures.get(job.scenario.id):
         entry["knownFailure"] = {"reason": known.reason, "where": known.where, "status": "unjudged"}
         if result["outcome"] == "passed":

@@ -111,10 +111,10 @@ def deleted_on_time(world: World, ref: Ref) -> None:
         return None if any(change.deletes for change in state.life(sandbox)) else "it is still there"
 
     def not_early(past: Past) -> None:
-        if change.at < due - 0.1:  # the two clocks drift a little
-            raise Unmet(f"it was deleted {due - change.at:.1f} s early", change)
+        if deleted.at < due - 0.1:  # the two clocks drift a little
+            raise Unmet(f"it was deleted {due - deleted.at:.1f} s early", deleted)
 
     world.expect.wait_for(deletion, patience=max(due - time.monotonic(), 0) + world.rig.setup.limits.patience)
-    change = next(change for change in world.state.life(sandbox) if change.deletes)
+    deleted = next(change for change in world.state.life(sandbox) if change.deletes)
     world.expect.afterwards(not_early)
-    world.expect.within(5, change.at - max(due, world.expect.stimulus), "the deletion")
+    world.expect.within(5, deleted.at - max(due, world.expect.stimulus), "the deletion")

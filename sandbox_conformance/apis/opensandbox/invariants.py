@@ -70,7 +70,7 @@ def _no_reuse_under_delete(change: Change, state: State) -> str | None:
         past = state.find_ever(SANDBOXES, wire.held_keys, pod)
         earlier = [each for each in past if objects.uid(each) != objects.uid(change.obj)]
         if earlier or pod[1] in allocation(change.before).released:
-            return f"pod {short(pod[1])} served {_names(earlier or past)} and is now granted to {_names([change.obj])}"
+            return f"pod {short(pod[1])} served {_names(earlier or past)}, and now {_names([change.obj])}"
     return None
 
 
@@ -98,7 +98,7 @@ def _too_many(state: State, sandbox: Obj, names: tuple[str, ...], verb: str) -> 
     living = [name for name in names if not objects.pod_dead(wire.pod_named(state, sandbox, name))]
     most = max(_replica_counts(state, sandbox))
     if len(living) > most:
-        return f"sandbox {_names([sandbox])} {verb} {len(living)} living pods, but never asked for more than {most}"
+        return f"sandbox {_names([sandbox])} {verb} {len(living)} living pods, not {most} at most"
     return None
 
 
