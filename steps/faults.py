@@ -1,6 +1,6 @@
 """Steps that disturb the controller: its writes, its watches and its process."""
 
-from sandbox_conformance.authoring import PODS, PodsRef, Resource, Steps, World
+from sandbox_conformance.authoring import PODS, PodsRef, Ref, Resource, Steps, World
 from sandbox_conformance.engine.expectations import Past, Unmet
 from sandbox_conformance.engine.parameters import WritesRef
 from sandbox_conformance.gateway import Writes, faults
@@ -19,6 +19,13 @@ def refuse_deletion(world: World, pods: PodsRef) -> None:
     """The controller's deletions of it are refused with 500, until the faults stop."""
     names = frozenset(objects.name(pod) for pod in world.select(pods))
     world.inject(WritesRef(lambda: Writes(PODS, "delete", names=names), 0, None), faults.refuse(500))
+
+
+@steps.when("{object} cannot be written to")
+def refuse_writes(world: World, ref: Ref) -> None:
+    """All the controller's writes to it are refused with 500, until the faults stop."""
+    names = frozenset([world.key(ref)[1]])
+    world.inject(WritesRef(lambda: Writes(ref.resource, names=names), 0, None), faults.refuse(500))
 
 
 @steps.when("{writes} is/are applied but unanswered")

@@ -1,8 +1,11 @@
 """Steps on an object of any kind."""
 
+import json
+
 from sandbox_conformance.apis.pods import list_pods
 from sandbox_conformance.apis.tables import nested
 from sandbox_conformance.authoring import PODS, Ref, State, Steps, World
+from sandbox_conformance.engine.expectations import Past, Unmet
 from sandbox_conformance.kube import objects
 from sandbox_conformance.kube.transport import Obj
 
@@ -124,6 +127,37 @@ def never_more_pods(world: World, ref: Ref, most: int) -> None:
         return f"it has {len(staying)}: {list_pods(staying)}" if len(staying) > most else None
 
     world.never(check)
+
+
+@steps.then("the controller writes to {object} at most {int} times")
+def write_count(world: World, ref: Ref, most: int) -> None:
+    def judge(past: Past) -> None:
+        writes = [
+            call for call in past.calls if call.is_write and call.target and call.target.is_a(ref.resource)
+        ]
+        writes = [call for call in writes if call.target and call.target.name == world.key(ref)[1]]
+        if len(writes) > most:
+            raise Unmet(f"it wrote {len(writes)} times", writes[most])
+
+    world.expect.afterwards(judge)
+
+
+@steps.then("{object} never grows by more than {int} bytes")
+def object_size(world: World, ref: Ref, most: int) -> None:
+    """As JSON, without the server's managedFields."""
+
+    def size(obj: Obj) -> int:
+        return len(json.dumps({**obj, "metadata": {**obj["metadata"], "managedFields": None}}))
+
+    def judge(past: Past) -> None:
+        sizes = ((change, state.get(ref.resource, world.key(ref))) for change, state in past.replay())
+        first = None
+        for change, obj in sizes:
+            first = first or obj
+            if first and obj and size(obj) - size(first) > most:
+                raise Unmet(f"it grew from {size(first)} to {size(obj)} bytes", change)
+
+    world.expect.afterwards(judge)
 
 
 @steps.then("no more than {int} pod(s) is/are ever created")

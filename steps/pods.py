@@ -1,5 +1,6 @@
 """Steps on pods: how the nodes treat them, their accidents, and their fate."""
 
+import sys
 from collections.abc import Callable
 
 from sandbox_conformance.apis.pods import list_pods, pod_state, short
@@ -122,6 +123,30 @@ def pods_exist(world: World, count: int) -> None:
     world.eventually(check)
 
 
+def _never_count(world: World, counts: Callable[[Obj], bool], allowed: range) -> None:
+    def check(state: State) -> str | None:
+        pods = state.all(PODS)
+        return None if sum(map(counts, pods)) in allowed else f"the pods are {list_pods(pods)}"
+
+    world.never(check)
+
+
+@steps.then("never more than {int} pod(s) exist(s)")
+def never_more_exist(world: World, most: int) -> None:
+    """Terminating pods count too."""
+    _never_count(world, lambda pod: True, range(most + 1))
+
+
+@steps.then("never more than {int} pod(s) is/are terminating")
+def never_more_terminating(world: World, most: int) -> None:
+    _never_count(world, objects.terminating, range(most + 1))
+
+
+@steps.then("never fewer than {int} pod(s) is/are ready")
+def never_fewer_ready(world: World, least: int) -> None:
+    _never_count(world, objects.pod_ready, range(least, sys.maxsize))
+
+
 @steps.then("{pods} go(es) away")
 def go_away(world: World, ref: PodsRef) -> None:
     world.eventually(_each(world, ref, lambda state, pod: pod is None))
@@ -132,7 +157,7 @@ def never_deleted(world: World, ref: PodsRef) -> None:
     world.never(_each(world, ref, lambda state, pod: pod is not None and not objects.terminating(pod)))
 
 
-@steps.then("{pods} is/are idle again")
+@steps.then("{pods} is/are idle( again)")
 def idle_again(world: World, ref: PodsRef) -> None:
     """The very same pod, in the default pool."""
     pods = world.select(ref)

@@ -41,3 +41,12 @@ Feature: Expiry
         | case    | expires         |
         | moved   | in 3600 seconds |
         | removed | never           |
+
+  @feature:resilience
+  Rule: An expired sandbox gets no pods
+
+    @id:expired-on-arrival
+    Scenario: It is created with a time in the past
+      When direct sandbox "a" asks for 1 pod
+        | expires | 60 seconds ago |
+      Then no more than 0 pods are ever created

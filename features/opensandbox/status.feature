@@ -75,3 +75,30 @@ Feature: Status
         | size | 3 |
       Then sandbox "a" reports on its latest generation
       And the pool reports on its latest generation
+
+  @feature:resilience
+  Rule: Status follows every turn of a pod
+
+    @id:status-follows-pool-pod
+    Scenario: A granted pod turns unready
+      Given a pool with 1 ready pod
+      And sandbox "a" is ready with 1 pod
+      When the pod of sandbox "a" turns unready
+      Then sandbox "a" reports
+        | ready | 0 |
+
+    @id:status-pod-failed
+    Scenario: A direct pod fails for good
+      Given direct sandbox "a" is ready with 1 pod
+      When the pod of sandbox "a" fails
+      Then sandbox "a" reports
+        | phase               | Failed |
+        | PodFailed condition | True   |
+
+    @id:status-recovers
+    Scenario: A stuck container starts after all
+      Given new pods stay pending
+      And direct sandbox "a" asks for 1 pod
+      And the pod of sandbox "a" gets stuck in CreateContainerConfigError
+      When that pod turns ready
+      Then sandbox "a" becomes ready with 1 pod

@@ -1,9 +1,11 @@
 """Steps on a Pool."""
 
-from sandbox_conformance.apis.opensandbox import OPENSANDBOX, manifests
+from sandbox_conformance.apis.opensandbox import OPENSANDBOX, checks, manifests, wire
 from sandbox_conformance.apis.opensandbox.wire import POOLS
-from sandbox_conformance.apis.tables import differences
-from sandbox_conformance.authoring import Ref, Steps, World
+from sandbox_conformance.apis.tables import differences, nested
+from sandbox_conformance.authoring import PODS, PodsRef, Ref, State, Steps, World
+from sandbox_conformance.history import key_of
+from sandbox_conformance.kube.transport import Obj
 
 from ..objects import idle_count
 
@@ -28,6 +30,23 @@ def create(world: World, ref: Ref, table: dict[str, str]) -> None:
 @steps.when("{pool} is changed", keys=manifests.POOL_KEYS)
 def change(world: World, ref: Ref, table: dict[str, str]) -> None:
     world.patch(POOLS, world.key(ref), manifests.pool_patch(table, world.rig.setup.options))
+
+
+@steps.when("{pods} is/are marked for eviction")
+def mark_for_eviction(world: World, ref: PodsRef) -> None:
+    for pod in world.select(ref):
+        world.patch(PODS, key_of(pod), nested("metadata.labels", {wire.EVICT_LABEL: ""}))
+
+
+@steps.then("the {int} idle pod(s) of {pool} run(s) {word}")
+def idle_pods_run(world: World, count: int, ref: Ref, image: str) -> None:
+    """And they carry the revision that the pool reports."""
+
+    def check(state: State, pool: Obj) -> str | None:
+        idle = world.adapter.idle_pods(state, world.key(ref))
+        return checks.run_images(idle, [image] * count) or checks.on_current_revision(pool, idle)
+
+    world.eventually_of(ref, check)
 
 
 @steps.then("{pool} reports", keys=manifests.POOL_STATUS)

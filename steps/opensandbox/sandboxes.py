@@ -8,6 +8,7 @@ from sandbox_conformance.apis.tables import differences, nested
 from sandbox_conformance.authoring import PodsRef, Ref, State, Steps, World
 from sandbox_conformance.engine.expectations import Past, Unmet
 from sandbox_conformance.history import key_of
+from sandbox_conformance.kube import objects
 from sandbox_conformance.kube.transport import Obj
 
 steps = Steps("opensandbox")
@@ -99,6 +100,25 @@ def built_from_template(world: World, ref: Ref) -> None:
 @steps.then("the pods of {sandbox} are named and labelled by index")
 def named_by_index(world: World, ref: Ref) -> None:
     world.eventually_of(ref, checks.named_by_index)
+
+
+@steps.then("the pods of {sandbox} run {string}")
+def pods_run(world: World, ref: Ref, images: str) -> None:
+    """One image for each pod, in order, with commas between."""
+    world.eventually_of(
+        ref, lambda state, it: checks.run_images(wire.serving_pods(state, it), images.split(", "))
+    )
+
+
+@steps.then("only pod {int} of {sandbox} has the label {word}")
+def only_one_labelled(world: World, index: int, ref: Ref, label: str) -> None:
+    def check(state: State, sandbox: Obj) -> str | None:
+        having = [
+            wire.pod_index(pod) for pod in wire.serving_pods(state, sandbox) if label in objects.labels(pod)
+        ]
+        return None if having == [index] else f"the pods {having} have it"
+
+    world.eventually_of(ref, check)
 
 
 @steps.then("{sandbox} is deleted at its expiry time")

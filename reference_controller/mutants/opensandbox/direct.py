@@ -1,11 +1,13 @@
 """Bugs in the pods of a sandbox that has no pool."""
 
+import asyncio
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ...opensandbox.direct import DirectPods
+from ...opensandbox.expiry import Expiry
 from ...opensandbox.objects import Sandbox
-from ...runtime.objects import Json
+from ...runtime.objects import Json, Key
 from ...runtime.podmaker import PodMaker
 from ..registry import mutant
 
@@ -38,7 +40,7 @@ class OmitsPodLabels(DirectPods):
         return {}
 
 
-@mutant("ignores-shard-patches", caught_by=[])
+@mutant("ignores-shard-patches", caught_by=["shard-patches"])
 class IgnoresShardPatches(DirectPods):
     """Every pod is made from the unpatched template."""
 
@@ -52,3 +54,48 @@ class DropsTemplateMetadata(PodMaker):
 
     def patched(self, template: Any, patches: Iterable[Any]) -> Any:
         return super().patched(template, [*patches, {"metadata": None}])
+
+
+@mutant(
+    "waits-for-expected-pod",
+    caught_by=["direct-create-refused", "unseen-direct-pod", "recreated-direct-sandbox"],
+)
+class WaitsForExpectedPod(DirectPods):
+    """A pod is noted by name as on its way before it is created, and the note never runs out."""
+
+    expected: frozenset[str] = frozenset()
+
+    async def create(self, sandbox: Sandbox, index: int) -> bool:
+        name = self.pod_name(sandbox, index)
+        if name in self.expected:
+            return False
+        self.expected |= {name}
+        return await super().create(sandbox, index)
+
+
+@mutant("shard-patch-cannot-remove", caught_by=["shard-patch-removes"])
+class ShardPatchCannotRemove(DirectPods):
+    """A null in a shard patch removes nothing."""
+
+    def patches(self, sandbox: Sandbox, index: int) -> Iterator[Any]:
+        return map(self.without_nulls, super().patches(sandbox, index))
+
+    def without_nulls(self, patch: Any) -> Any:
+        if not isinstance(patch, dict):
+            return patch
+        return {key: self.without_nulls(value) for key, value in patch.items() if value is not None}
+
+
+class SlowExpiry(Expiry):
+    async def reconcile(self, key: Key) -> None:
+        await asyncio.sleep(0.5)
+        await super().reconcile(key)
+
+
+@mutant("creates-pods-though-expired", caught_by=["expired-on-arrival"], also=[SlowExpiry])
+class CreatesPodsThoughExpired(DirectPods):
+    """A sandbox that has expired already still gets its pods before it is deleted."""
+
+    async def sync(self, sandbox: Sandbox) -> None:
+        if not sandbox.terminating:
+            await self.fill(sandbox, {pod.index for pod in self.ledger.owned_by(sandbox)})

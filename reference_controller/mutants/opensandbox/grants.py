@@ -3,6 +3,7 @@
 from collections import deque
 
 from ...opensandbox.grants import Granter
+from ...opensandbox.identity import IdentityLabels
 from ...opensandbox.ledger import Ledger
 from ...opensandbox.objects import Pod, Pool, Sandbox
 from ...opensandbox.sizing import Census, Sizing
@@ -57,7 +58,7 @@ class GrantsOnlyOnce(Slots):
         return not sandbox.allocation.granted and super().may_receive(sandbox)
 
 
-@mutant("grants-pod-by-pod", caught_by=[])
+@mutant("grants-pod-by-pod", caught_by=["grant-write-count"])
 class GrantsPodByPod(Granter):
     """Each pod of a grant costs its own write to the sandbox."""
 
@@ -65,7 +66,7 @@ class GrantsPodByPod(Granter):
         await super().deliver(pool, sandbox, pods[:1])
 
 
-@mutant("grants-without-finalizer", caught_by=[])
+@mutant("grants-without-finalizer", caught_by=["restart-catches-up"])
 class GrantsWithoutFinalizer(Granter):
     """A sandbox is granted pods without the finalizer that guards their return."""
 
@@ -105,3 +106,39 @@ class ForgetsSandboxWithoutPool(Slots):
 
     def may_receive(self, sandbox: Sandbox) -> bool:
         return sandbox.uid not in self.early and super().may_receive(sandbox)
+
+
+@mutant("withholds-last-pod", caught_by=["grant-warm-pods.3"])
+class WithholdsLastPod(Granter):
+    """The last idle pod is never granted."""
+
+    def supply(self, pool: Pool) -> list[Pod]:
+        return super().supply(pool)[:-1]
+
+
+@mutant("grants-terminating-pods", caught_by=["grant-skips-spoilt-pod.terminating"])
+class GrantsTerminatingPods(Granter):
+    """A pod that is still running is granted though it is being deleted."""
+
+    def is_grantable(self, pod: Pod) -> bool:
+        return pod.phase == "Running" and self.ledger.is_idle(pod)
+
+
+@mutant("grants-pods-due-for-eviction", caught_by=["evicted-pod-not-granted"])
+class GrantsPodsDueForEviction(Granter):
+    """A pod with the eviction label can be granted until it is deleted."""
+
+    def is_grantable(self, pod: Pod) -> bool:
+        return pod.ready and self.ledger.is_idle(pod)
+
+
+@mutant("grants-from-any-pool", caught_by=["grant-from-own-pool"])
+class GrantsFromAnyPool(Granter):
+    """The supply is every idle pod of the namespace, whichever pool owns it."""
+
+    def __init__(self, ledger: Ledger, slots: Slots, labels: IdentityLabels) -> None:
+        super().__init__(ledger, slots, labels)
+        self.pods_in = ledger.pods.cache.index(lambda pod: [pod.namespace])
+
+    def supply(self, pool: Pool) -> list[Pod]:
+        return list(filter(self.is_grantable, self.pods_in(pool.namespace)))

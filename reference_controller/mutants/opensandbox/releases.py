@@ -2,11 +2,13 @@
 
 from typing import Any
 
+from ...opensandbox.ledger import Ledger
 from ...opensandbox.objects import Pod, Pool, Sandbox
 from ...opensandbox.recycling import Recycler
 from ...opensandbox.releases import Releaser
 from ...runtime.objects import Json, Key, KubeObject, Resource
 from ...runtime.podmaker import PodMaker
+from ...runtime.store import Store
 from ..registry import mutant
 
 
@@ -116,3 +118,20 @@ class PodsOutliveTheirOwner(PodMaker):
             "annotations": pod["metadata"].get("annotations", {}) | note,
         }
         return pod
+
+
+@mutant("replays-old-releases", caught_by=["release-not-replayed"])
+class ReplaysOldReleases(Ledger):
+    """Finishing a release frees every pod in alloc-released again, though another may hold it by now."""
+
+    def __init__(self, pools: Store[Pool], sandboxes: Store[Sandbox], pods: Store[Pod]) -> None:
+        super().__init__(pools, sandboxes, pods)
+        self.freed: set[str] = set()
+        sandboxes.cache.subscribe(self.replay)
+
+    def replay(self, old: Sandbox | None, new: Sandbox | None) -> None:
+        if new and new.terminating:
+            self.freed.update(new.allocation.released)
+
+    def is_idle(self, pod: Pod) -> bool:
+        return (pod.name in self.freed and len(self.holders(pod)) < 2) or super().is_idle(pod)

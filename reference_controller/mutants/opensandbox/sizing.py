@@ -1,8 +1,11 @@
 """Bugs in the number of pods that a pool keeps."""
 
+from functools import cached_property
+
 from ...opensandbox.objects import Pod, Pool, Sandbox
 from ...opensandbox.scaler import Scaler
 from ...opensandbox.sizing import Census, Sizing
+from ...opensandbox.wakeups import Wakeups
 from ...runtime.objects import Json
 from ..registry import mutant
 
@@ -57,7 +60,7 @@ class ShrinksByHeldPods(Sizing):
         return [*census.busy, *census.idle][: census.size - target]
 
 
-@mutant("terminating-pods-escape-pool-max", caught_by=[])
+@mutant("terminating-pods-escape-pool-max", caught_by=["pool-max-counts-terminating"])
 class TerminatingPodsEscapePoolMax(Sizing):
     """Terminating pods do not count against poolMax."""
 
@@ -65,7 +68,7 @@ class TerminatingPodsEscapePoolMax(Sizing):
         return super().room(pool, census) + census.terminating
 
 
-@mutant("starting-pods-count-as-buffer", caught_by=[])
+@mutant("starting-pods-count-as-buffer", caught_by=["pool-does-not-churn"])
 class StartingPodsCountAsBuffer(Sizing):
     """Pods that start for a waiting sandbox count as buffer, so the pool creates and deletes in a loop."""
 
@@ -73,7 +76,7 @@ class StartingPodsCountAsBuffer(Sizing):
         return len(census.idle)
 
 
-@mutant("ignores-budgets", caught_by=[])
+@mutant("ignores-budgets", caught_by=["scale-budget", "rollout-budget", "shrink-budget"])
 class IgnoresBudgets(Sizing):
     """Any number of pods may be unavailable while the pool grows, shrinks or rolls."""
 
@@ -81,7 +84,7 @@ class IgnoresBudgets(Sizing):
         return 2**31
 
 
-@mutant("never-rolls", caught_by=[])
+@mutant("never-rolls", caught_by=["rollout-replaces-idle-pods"])
 class NeverRolls(Sizing):
     """Idle pods of an old template are not replaced."""
 
@@ -89,7 +92,7 @@ class NeverRolls(Sizing):
         return []
 
 
-@mutant("keeps-failed-idle-pods", caught_by=[])
+@mutant("keeps-failed-idle-pods", caught_by=["finished-idle-pod"])
 class KeepsFailedIdlePods(Scaler):
     """A failed idle pod counts as buffer and is never replaced."""
 
@@ -97,10 +100,69 @@ class KeepsFailedIdlePods(Scaler):
         return None if pod.dead else super().why_unfit(pod, waiting)
 
 
-@mutant("ignores-eviction", caught_by=[])
+@mutant("ignores-eviction", caught_by=["evict-idle-pod"])
 class IgnoresEviction(Pod):
     """The eviction label has no effect."""
 
     @property
     def evicted(self) -> bool:
         return False
+
+
+@mutant("pod-loss-wakes-no-pool", caught_by=["pool-refills-after-deletion"])
+class PodLossWakesNoPool(Wakeups):
+    """A pool does not notice that one of its pods is deleted."""
+
+    def pod_changed(self, old: Pod | None, new: Pod | None) -> None:
+        if new and not new.terminating:
+            super().pod_changed(old, new)
+
+
+@mutant("pool-edit-wakes-no-pool", caught_by=["pool-grows"])
+class PoolEditWakesNoPool(Wakeups):
+    """A pool's new capacity is not acted on until something else changes."""
+
+    def pool_changed(self, old: Pool | None, new: Pool | None) -> None:
+        if not (old and new):
+            super().pool_changed(old, new)
+
+
+@mutant("pool-max-only-limits-creation", caught_by=["pool-max-lowered"])
+class PoolMaxOnlyLimitsCreation(Sizing):
+    """Lowering poolMax deletes nothing."""
+
+    def target(self, pool: Pool, census: Census) -> int:
+        return len(census.busy) + census.demand + self.buffer(pool, census)
+
+
+@mutant("shrinks-by-ready-pods", caught_by=["shrink-takes-unready-first"])
+class ShrinksByReadyPods(Sizing):
+    """A shrinking pool deletes its oldest pods, and keeps those that are still starting."""
+
+    def least_useful_first(self, pool: Pool, pods: list[Pod]) -> list[Pod]:
+        return super().least_useful_first(pool, pods)[::-1]
+
+
+@mutant("rolls-held-pods", caught_by=["rollout-keeps-held-pod"])
+class RollsHeldPods(Sizing):
+    """A new template replaces held pods too."""
+
+    def outdated(self, pool: Pool, census: Census, target: int) -> list[Pod]:
+        return [pod for pod in [*census.idle, *census.busy] if pod.revision != pool.revision]
+
+
+@mutant("revision-covers-capacity", caught_by=["rollout-only-for-template"])
+class RevisionCoversCapacity(Pool):
+    """Any edit of a pool gives a new revision, and so replaces its idle pods."""
+
+    @cached_property
+    def revision(self) -> str:
+        return f"{self.generation:016x}"
+
+
+@mutant("evicts-held-pods", caught_by=["evict-held-pod"])
+class EvictsHeldPods(Scaler):
+    """The eviction label removes a pod even while a sandbox holds it."""
+
+    def is_idle(self, pod: Pod) -> bool:
+        return pod.evicted or super().is_idle(pod)

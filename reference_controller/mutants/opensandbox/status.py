@@ -18,7 +18,7 @@ class RunningCountsAsReady(SandboxStatus):
         return pod.phase == "Running"
 
 
-@mutant("held-pods-are-not-watched", caught_by=[])
+@mutant("held-pods-are-not-watched", caught_by=["status-follows-pool-pod"])
 class HeldPodsAreNotWatched(Wakeups):
     """A pooled sandbox's status and endpoints go stale when its pod changes."""
 
@@ -34,7 +34,7 @@ class NeverReportsFailure(SandboxStatus):
         return None
 
 
-@mutant("failed-is-final", caught_by=[])
+@mutant("failed-is-final", caught_by=["status-recovers"])
 class FailedIsFinal(SandboxStatus):
     """A sandbox stays Failed after its pod recovers."""
 
@@ -103,3 +103,19 @@ class KeepsFirstExpiry(Expiry):
 
     def deadline(self, sandbox: Sandbox) -> float | None:
         return self.first.setdefault(sandbox.uid, sandbox.expires_at)
+
+
+@mutant("unscheduled-counts-as-allocated", caught_by=["status-pending"])
+class UnscheduledCountsAsAllocated(SandboxStatus):
+    """A pod counts as allocated before it has a node."""
+
+    def status(self, sandbox: Sandbox, pods: list[Pod]) -> Json:
+        return super().status(sandbox, pods) | {"allocated": len(pods)}
+
+
+@mutant("misses-failed-phase", caught_by=["status-pod-failed"])
+class MissesFailedPhase(SandboxStatus):
+    """Only waiting containers count as failure, so a pod that failed for good leaves its sandbox Pending."""
+
+    def final_failure(self, pod: Pod) -> str | None:
+        return None

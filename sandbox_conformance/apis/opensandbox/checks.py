@@ -64,6 +64,19 @@ def _images(pod: Obj) -> dict[str, str]:
     return {container["name"]: container.get("image") for container in pod["spec"]["containers"]}
 
 
+def run_images(pods: Sequence[Obj], images: Sequence[str]) -> str | None:
+    running = [_images(pod).get("main") for pod in pods]
+    return None if running == list(images) else f"they run {listing(map(str, running))}"
+
+
+def on_current_revision(pool: Obj, pods: Sequence[Obj]) -> str | None:
+    revision = objects.dig(pool, "status", "revision")
+    labels = {objects.labels(pod).get(wire.REVISION_LABEL) for pod in pods}
+    return (
+        None if revision and labels == {revision} else f"its revision is {revision}; its pods have {labels}"
+    )
+
+
 def named_by_index(state: State, sandbox: Obj) -> str | None:
     pods = wire.serving_pods(state, sandbox)
     indexes = [objects.labels(pod).get(wire.INDEX_LABEL) for pod in pods]

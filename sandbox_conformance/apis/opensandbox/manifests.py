@@ -7,6 +7,7 @@ from typing import Any
 from ...kube import objects
 from ...kube.transport import Obj
 from ..tables import Settings, merged, nested, settings_patch
+from . import wire
 
 TEMPLATE_LABELS = {"example.com/team": "conformance"}
 TEMPLATE_ANNOTATIONS = {"example.com/note": "from the template"}
@@ -23,6 +24,15 @@ def _band(low_key: str, high_key: str) -> Callable[[str], Obj]:
 
 def _budget(text: str) -> int | str | None:
     return None if text == "default" else text if text.endswith("%") else int(text)
+
+
+def _containers(image: str) -> list[Obj]:
+    return [{"name": "main", "image": image}]
+
+
+def _shard_images(text: str) -> Obj:
+    patches = [nested("spec.containers", _containers(image)) for image in text.split(", ")]
+    return nested("spec.shardPatches", patches)
 
 
 def _expiry(text: str) -> str | None:
@@ -42,12 +52,21 @@ POOL_SETTINGS: Settings = {
     "size": _band("poolMin", "poolMax"),
     "recycle": lambda text: nested("spec.recycleStrategy.type", text),
     "scale budget": lambda text: nested("spec.scaleStrategy.maxUnavailable", _budget(text)),
+    "update budget": lambda text: nested("spec.updateStrategy.maxUnavailable", _budget(text)),
+    "image": lambda text: nested("spec.template.spec.containers", _containers(text)),
 }
 IDENTITY_LABELS = "identity labels"
 POOL_KEYS = (*POOL_SETTINGS, IDENTITY_LABELS)
 
 SANDBOX_SETTINGS: Settings = {
     "expires": lambda text: nested("spec.expireTime", _expiry(text)),
+    "shard images": _shard_images,
+    "shard 0 drops label": lambda text: nested(
+        "spec.shardPatches", [nested("metadata.labels", {text: None})]
+    ),
+    "raw containers": lambda text: nested("spec.template.spec.containers", text),
+    "raw alloc-release": lambda text: nested("metadata.annotations", {wire.ALLOC_RELEASE: text}),
+    "raw alloc-status": lambda text: nested("metadata.annotations", {wire.ALLOC_STATUS: text}),
 }
 POOL = "pool"
 SANDBOX_KEYS = (POOL, *SANDBOX_SETTINGS)
@@ -83,4 +102,5 @@ POOL_STATUS: Mapping[str, Callable[[Obj], object]] = {
     "total": lambda pool: objects.dig(pool, "status", "total", default=0),
     "allocated": lambda pool: objects.dig(pool, "status", "allocated", default=0),
     "available": lambda pool: objects.dig(pool, "status", "available", default=0),
+    "updated": lambda pool: objects.dig(pool, "status", "updated", default=0),
 }

@@ -20,6 +20,8 @@ ENDPOINTS = "sandbox.opensandbox.io/endpoints"
 NAME_LABEL = "batch-sandbox.sandbox.opensandbox.io/name"
 INDEX_LABEL = "batch-sandbox.sandbox.opensandbox.io/pod-index"
 POOL_LABEL = "sandbox.opensandbox.io/pool-name"
+REVISION_LABEL = "sandbox.opensandbox.io/pool-revision"
+EVICT_LABEL = "pool.opensandbox.io/evict"
 
 
 @dataclass(frozen=True)

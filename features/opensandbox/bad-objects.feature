@@ -1,0 +1,36 @@
+@api:opensandbox @feature:resilience
+Feature: Malformed objects
+  Admission checks neither annotations nor templates, so any client can store one that makes no sense.
+  https://github.com/opensandbox-group/OpenSandbox/pull/1618
+
+  Rule: A malformed sandbox harms no other object
+
+    @id:bad-release-request
+    Scenario: Its alloc-release is not JSON
+      Given a pool with 1 ready pod
+      And sandbox "a" is ready with 1 pod
+      And sandbox "a" is changed
+        | raw alloc-release | {not json |
+      When the pool is changed
+        | buffer | 0 to 3 |
+        | size   | 3      |
+      Then the pool has 3 pods
+
+    @id:bad-record-at-start
+    Scenario: Its alloc-status is not JSON when the controller starts
+      Given pool "p" with 1 ready pod
+      And the controller stops
+      And sandbox "bad" asks for 1 pod
+        | raw alloc-status | {not json |
+      When the controller starts
+      And sandbox "a" asks for 1 pod
+        | pool | p |
+      Then sandbox "a" becomes ready with 1 pod
+
+    @id:bad-template
+    Scenario: Its template has a field of the wrong type
+      Given the controller has had time to act
+      And direct sandbox "bad" asks for 1 pod
+        | raw containers | not a list |
+      When direct sandbox "a" asks for 1 pod
+      Then sandbox "a" becomes ready with 1 pod

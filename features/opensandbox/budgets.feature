@@ -1,0 +1,95 @@
+@api:opensandbox
+Feature: Scale budgets
+  A pool changes its size in steps, and does not throw away what it has started.
+  https://github.com/opensandbox-group/OpenSandbox/pull/1425
+
+  Rule: A growing pool has no more unready pods than its scale budget
+
+    @id:scale-budget
+    Scenario Outline: A budget of <budget> for six pods
+      Given new pods stay pending
+      When a pool is created
+        | buffer       | 6        |
+        | scale budget | <budget> |
+      Then the pool has <pods> pods
+      And the pool never has more than <pods> pods
+      When the waiting pods become ready
+      Then the pool has 6 idle pods
+
+      Examples:
+        | case       | budget | pods |
+        | number     | 2      | 2    |
+        | percentage | 50%    | 3    |
+
+  @feature:resilience
+  Rule: A shrinking pool gives up its least useful pods, within its budget
+
+    @id:shrink-takes-unready-first
+    Scenario: Two old pods are ready, and two new ones are not
+      Given a pool with 2 ready pods
+      And we note every idle pod
+      And new pods stay pending
+      And the pool is changed
+        | buffer | 4      |
+        | size   | 0 to 4 |
+      And the pool has 4 pods
+      When the pool is changed
+        | buffer | 2 |
+      Then the pool has 2 pods
+      And those pods are idle
+
+    @id:shrink-budget
+    Scenario: The pods are slow to terminate
+      Given a pool with 4 ready pods
+      And every idle pod is slow to terminate
+      When the pool is changed
+        | buffer       | 0      |
+        | size         | 0 to 4 |
+        | scale budget | 1      |
+      Then never more than 1 pod is terminating
+      When those pods finish terminating
+      Then the pool has 0 pods
+
+  @feature:resilience
+  Rule: Pods that start for a waiting sandbox are not thrown away
+
+    @id:pool-does-not-churn
+    Scenario: The pods stay pending, and would overfill the buffer
+      Given new pods stay pending
+      And a pool is created
+        | buffer | 0 to 2  |
+        | size   | 0 to 10 |
+      When sandbox "a" asks for 4 pods
+      Then no more than 10 pods are ever created
+      When the waiting pods become ready
+      Then sandbox "a" becomes ready with 4 pods
+
+  @feature:resilience
+  Rule: The greatest size limits all of a pool's pods
+
+    @id:pool-max-counts-terminating
+    Scenario: A pod is slow to terminate
+      Given a pool with 2 ready pods
+      And an idle pod is slow to terminate
+      When that pod is deleted
+      Then never more than 2 pods exist
+      When that pod finishes terminating
+      Then the pool has 2 idle pods
+
+    @id:pool-max-lowered
+    Scenario: It is lowered below the number of idle pods
+      Given a pool with 5 ready pods
+      When the pool is changed
+        | size | 0 to 2 |
+      Then the pool has 0 to 2 idle pods
+
+  @feature:resilience
+  Rule: A finished pod is no part of the buffer
+
+    @id:finished-idle-pod
+    Scenario: The only idle pod fails
+      Given a pool with 1 ready pod
+        | buffer | 1      |
+        | size   | 0 to 5 |
+      When an idle pod fails
+      Then the pool has 1 idle pod

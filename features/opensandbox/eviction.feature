@@ -1,0 +1,33 @@
+@api:opensandbox
+Feature: Eviction
+  An operator marks pool pods for eviction with a label, for example to drain a node.
+
+  Rule: A marked pod is replaced once it is idle
+
+    @id:evict-idle-pod
+    Scenario: The pod is idle
+      Given a pool with 2 ready pods
+      When an idle pod is marked for eviction
+      Then that pod goes away
+      And the pool has 2 idle pods
+
+    @id:evict-held-pod
+    Scenario: The pod is held, and later returned under Noop
+      Given a pool with 1 ready pod
+        | recycle | Noop |
+      And sandbox "a" is ready with 1 pod
+      When the pod of sandbox "a" is marked for eviction
+      Then sandbox "a" keeps that pod
+      When sandbox "a" is deleted
+      Then that pod goes away
+
+  Rule: A marked pod is not granted
+
+    @id:evicted-pod-not-granted
+    Scenario: Its deletion is refused, so it is still there
+      Given a pool with 1 ready pod
+      And an idle pod cannot be deleted
+      And that pod is marked for eviction
+      And the fault fires
+      When sandbox "a" asks for 1 pod
+      Then sandbox "a" is never granted that pod

@@ -1,0 +1,69 @@
+@api:opensandbox
+Feature: Reused names, and pods that were never seen
+  A controller remembers what it has created until its cache shows it. That memory must not outlive the
+  object, nor wait for ever.
+
+  Rule: A new object owes nothing to a deleted namesake
+
+    @id:recreated-pool-fills
+    Scenario: The first pool went before its pods were seen
+      Given the controller's watch of pods is held back
+      And a pool is created
+        | size | 2 |
+      And the pool has 2 pods
+      And the pool is deleted
+      And those pods go away
+      And the controller's watch of pods expires
+      And the faults stop
+      When a pool is created
+        | size | 2 |
+      Then the pool has 2 idle pods
+
+    @id:recreated-pool-starts-empty
+    Scenario: The first pool had a grant
+      Given a pool with 1 ready pod
+      And sandbox "a" is ready with 1 pod
+      And the pool reports
+        | allocated | 1 |
+      And the pool is deleted
+      And those pods go away
+      And sandbox "a" is deleted
+      When a pool is created
+        | size | 1 |
+      Then the pool reports
+        | allocated | 0 |
+        | available | 1 |
+
+    @id:recreated-direct-sandbox @feature:resilience
+    Scenario: The first direct sandbox went before its pod was seen
+      Given the controller's watch of pods is held back
+      And direct sandbox "a" asks for 1 pod
+      And sandbox "a" has 1 pod
+      And sandbox "a" is deleted
+      And that pod goes away
+      And the controller's watch of pods expires
+      And the faults stop
+      When direct sandbox "a" asks for 1 pod
+      Then sandbox "a" becomes ready with 1 pod
+
+  @feature:resilience
+  Rule: A pod that goes before the controller has seen it is created again
+
+    @id:unseen-pool-pod
+    Scenario: It belongs to a pool
+      Given the controller's watch of pods is held back
+      And a pool is created
+        | size | 1 |
+      When the pod of the pool vanishes
+      And the controller's watch of pods expires
+      And the faults stop
+      Then the pool has 1 idle pod
+
+    @id:unseen-direct-pod
+    Scenario: It belongs to a direct sandbox
+      Given the controller's watch of pods is held back
+      And direct sandbox "a" asks for 1 pod
+      When the pod of sandbox "a" vanishes
+      And the controller's watch of pods expires
+      And the faults stop
+      Then sandbox "a" becomes ready with 1 pod

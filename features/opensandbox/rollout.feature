@@ -1,0 +1,49 @@
+@api:opensandbox
+Feature: Template rollout
+  A new template reaches a pool's idle pods. Pods that are held are left as they are.
+
+  Rule: Idle pods are replaced when the template changes, and only then
+
+    @id:rollout-replaces-idle-pods
+    Scenario: The image changes
+      Given a pool with 2 ready pods
+      When the pool is changed
+        | image | sandbox.invalid/main:2 |
+      Then the 2 idle pods of the pool run sandbox.invalid/main:2
+      And the pool reports
+        | updated | 2 |
+
+    @id:rollout-only-for-template
+    Scenario: Only the capacity changes
+      Given a pool with 2 ready pods
+      And we note every idle pod
+      When the pool is changed
+        | buffer | 3 |
+        | size   | 3 |
+      Then the pool has 3 idle pods
+      And those pods are idle
+
+  Rule: A held pod is not replaced
+
+    @id:rollout-keeps-held-pod
+    Scenario: One pod of two is held
+      Given a pool with 2 ready pods
+      And sandbox "a" is ready with 1 pod
+      And we note the pod of sandbox "a"
+      When the pool is changed
+        | image | sandbox.invalid/main:2 |
+      Then the 1 idle pod of the pool runs sandbox.invalid/main:2
+      And sandbox "a" is served by that pod
+
+  Rule: A rollout keeps within the update budget
+
+    @id:rollout-budget
+    Scenario: The new pods are slow to start
+      Given a pool with 4 ready pods
+        | update budget | 1 |
+      And new pods stay pending
+      When the pool is changed
+        | image | sandbox.invalid/main:2 |
+      Then never fewer than 3 pods are ready
+      When the waiting pods become ready
+      Then the 4 idle pods of the pool run sandbox.invalid/main:2

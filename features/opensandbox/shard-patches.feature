@@ -1,0 +1,18 @@
+@api:opensandbox
+Feature: Shard patches
+  A direct sandbox may give a strategic merge patch for each pod index.
+
+  Rule: Each pod gets the patch of its index
+
+    @id:shard-patches
+    Scenario: Two patches for three pods
+      When direct sandbox "a" asks for 3 pods
+        | shard images | first:1, second:1 |
+      Then the pods of sandbox "a" run "first:1, second:1, sandbox.invalid/main:1"
+
+    @id:shard-patch-removes @feature:resilience
+    Scenario: A null removes a label of the template
+      When direct sandbox "a" asks for 2 pods
+        | shard 0 drops label | example.com/team |
+      Then sandbox "a" has 2 pods
+      And only pod 1 of sandbox "a" has the label example.com/team

@@ -1,0 +1,34 @@
+@api:opensandbox
+Feature: The cost of a grant
+  A batch is delivered as one, which is the point of the API.
+
+  Rule: The writes to a sandbox do not grow with its size
+
+    @id:grant-write-count
+    Scenario: Fifty pods are granted
+      Given a pool with 50 ready pods
+      When sandbox "a" asks for 50 pods
+      Then sandbox "a" becomes ready with 50 pods
+      And the controller writes to sandbox "a" at most 10 times
+
+  Rule: The pool's own object is not the record of grants
+
+    @id:pool-object-stays-small
+    Scenario: Fifty pods are granted, and the pool stays small
+      Given a pool with 50 ready pods
+      When sandbox "a" asks for 50 pods
+      Then sandbox "a" holds 50 pods
+      And the pool never grows by more than 400 bytes
+
+    @id:grant-while-pool-unwritable
+    Scenario: Two sandboxes want one pod while the pool cannot be written to
+      Given a pool with 1 ready pod
+      When the pool cannot be written to
+      And sandbox "a" asks for 1 pod
+      And the fault fires
+      And sandbox "b" asks for 1 pod
+      And the controller has had time to act
+      And the faults stop
+      And the pool is changed
+        | size | 2 |
+      Then every sandbox becomes ready with 1 pod

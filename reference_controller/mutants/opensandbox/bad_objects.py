@@ -1,0 +1,50 @@
+"""Bugs by which one malformed object harms the others."""
+
+import json
+
+from ...opensandbox import keys
+from ...opensandbox.grants import Granter
+from ...opensandbox.identity import IdentityLabels
+from ...opensandbox.ledger import Ledger
+from ...opensandbox.objects import Pool
+from ...opensandbox.scaler import Scaler
+from ...opensandbox.slots import Slots
+from ...runtime.cache import Cache
+from ...runtime.objects import KubeObject
+from ..registry import mutant
+
+
+@mutant("bad-request-freezes-pool", caught_by=["bad-release-request"])
+class BadRequestFreezesPool(Scaler):
+    """An unreadable alloc-release ends the pool's pass before it scales."""
+
+    async def scale(self, pool: Pool) -> None:
+        for sandbox in self.ledger.borrowers(pool.key):
+            json.loads(sandbox.annotations.get(keys.ALLOC_RELEASE, "{}"))
+        await super().scale(pool)
+
+
+@mutant("bad-record-blocks-all-grants", caught_by=["bad-record-at-start"])
+class BadRecordBlocksAllGrants(Granter):
+    """While any sandbox has an unreadable record, no pool grants anything."""
+
+    def __init__(self, ledger: Ledger, slots: Slots, labels: IdentityLabels) -> None:
+        super().__init__(ledger, slots, labels)
+        self.by_readability = ledger.sandboxes.cache.index(lambda sandbox: [sandbox.allocation.readable])
+
+    async def grant(self, pool: Pool) -> None:
+        if not self.by_readability(False):
+            await super().grant(pool)
+
+
+@mutant("bad-template-stalls-watch", caught_by=["bad-template"])
+class BadTemplateStallsWatch(Cache[KubeObject]):
+    """An object that cannot be decoded into a typed one stops the watch of its whole kind."""
+
+    stalled = False
+
+    def watched(self, obj: KubeObject, *, deleted: bool = False) -> None:
+        containers = obj.spec.get("template", {}).get("spec", {}).get("containers", [])
+        self.stalled |= not isinstance(containers, list)
+        if not self.stalled:
+            super().watched(obj, deleted=deleted)
