@@ -1,0 +1,41 @@
+PYTHON ?= python3
+VENV := .venv
+BIN := $(VENV)/bin
+# Further options for the command, such as ARGS="--feature rebind".
+ARGS ?=
+
+.PHONY: conformance conformance-kwok mutants test lint install clean
+
+conformance: install
+	$(BIN)/sandbox-conformance run $(ARGS)
+
+conformance-kwok: install $(VENV)/.kwok
+	$(BIN)/sandbox-conformance setup
+	$(BIN)/sandbox-conformance run --cluster kwok $(ARGS)
+
+mutants: install
+	$(BIN)/sandbox-conformance mutants $(ARGS)
+
+test: install
+	$(BIN)/pytest tests --numprocesses 4 --dist loadfile $(ARGS)
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/sandbox-conformance lint
+
+install: $(VENV)/.installed
+
+$(VENV)/.installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable '.[dev]'
+	touch $@
+
+$(VENV)/.kwok: $(VENV)/.installed
+	$(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable '.[kwok]'
+	touch $@
+
+clean:
+	rm -rf $(VENV) dist
