@@ -64,7 +64,7 @@ def _result(entry: Entry) -> dict[str, Any]:
         "status": _STATUS[entry["outcome"]],
         "statusDetails": {}
         if entry["outcome"] == "passed"
-        else {"message": entry["message"], "trace": text.explain(entry)},
+        else {"message": entry["message"], "trace": text.explain(entry), "flaky": entry.get("flaky", False)},
         "stage": "finished",
         "steps": steps,
         "labels": [{"name": name, "value": value} for name, value in labels],

@@ -2,7 +2,7 @@
 
 from typing import Any, Literal, NotRequired, TypedDict
 
-from ..engine.results import Result
+from ..engine.results import Outcome, Result
 
 SCHEMA_VERSION = 1
 
@@ -21,6 +21,9 @@ class Entry(Result):
     rerun: str
     knownFailure: NotRequired[KnownFailure]
     evidence: NotRequired[list[str]]
+    runs: NotRequired[list[Outcome]]
+    """One for each repetition. The entry itself is the worst of them."""
+    flaky: NotRequired[bool]
 
 
 class FeatureStatus(TypedDict):
@@ -48,3 +51,6 @@ class Report(TypedDict):
     timing: dict[str, float]
     features: list[FeatureStatus]
     scenarios: list[Entry]
+    missingPermissions: NotRequired[list[str]]
+    attached: NotRequired[bool]
+    """A debugging run, which certifies nothing."""

@@ -1,6 +1,7 @@
 """A run as the terminal shows it."""
 
 import collections
+from collections.abc import Iterable
 from pathlib import Path
 
 from .model import Entry, Report
@@ -20,6 +21,30 @@ def remark(entry: Entry) -> str:
     return ""
 
 
+def tally(outcomes: Iterable[str]) -> str:
+    return ", ".join(f"{count} {name}" for name, count in collections.Counter(outcomes).most_common())
+
+
+def repetitions(entry: Entry) -> str:
+    runs = entry.get("runs", [])
+    counted = f"{len(runs)} runs: {tally(runs)}" if len(runs) > 1 else ""
+    return ", ".join(filter(None, ["flaky" if entry.get("flaky") else "", counted]))
+
+
+def caveats(report: Report) -> list[str]:
+    """What a reader must know before trusting the result."""
+    lines = []
+    if not report["complete"]:
+        lines.append(f"The run is incomplete: {report['message']}")
+    if report.get("attached"):
+        lines.append("This was a debugging run (--attach), which certifies nothing.")
+    if missing := report.get("missingPermissions"):
+        lines.append(f"The controller's roles lack these permissions: {', '.join(missing)}")
+    if flaky := [entry["id"] for entry in report["scenarios"] if entry.get("flaky")]:
+        lines.append(f"Flaky, with different outcomes when repeated: {', '.join(flaky)}")
+    return lines
+
+
 def progress(entry: Entry) -> str:
     notes = [
         f"{entry['seconds']:.1f} s",
@@ -27,6 +52,7 @@ def progress(entry: Entry) -> str:
             f"{name}: P50 {m['p50']:.2f} s, P99 {m['p99']:.2f} s"
             for name, m in entry.get("measurements", {}).items()
         ),
+        repetitions(entry),
         remark(entry),
         entry["message"] if entry["outcome"] == "skipped" else "",
     ]
@@ -35,7 +61,7 @@ def progress(entry: Entry) -> str:
 
 def explain(entry: Entry, folder: Path = Path()) -> str:
     """All that it takes to understand one outcome without a debugger."""
-    rows: dict[str, list[str]] = {"Note": [remark(entry)]}
+    rows: dict[str, list[str]] = {"Note": [remark(entry), repetitions(entry)]}
     if failure := entry.get("failure"):
         rows |= {
             "Promise": [failure["promise"]],
@@ -74,13 +100,11 @@ def summary(report: Report, folder: Path) -> str:
     parts = [explain(entry, folder) for entry in ran if needs_attention(entry)]
     if ran:
         parts.append("\n".join(_feature_lines(report)))
-    if report["message"]:
-        parts.append(f"The run is incomplete: {report['message']}")
-    counts = collections.Counter(entry["outcome"] for entry in ran)
-    tally = ", ".join(f"{count} {outcome}" for outcome, count in counts.most_common()) or "nothing ran"
+    parts += caveats(report)
+    counts = tally(entry["outcome"] for entry in ran) or "nothing ran"
     subject = f"{report['implementation']['name']} on the {report['cluster']['kind']} cluster"
     parts.append(
-        f"{report['result']}: {subject} ({tally}; {report['seconds']:.0f} s)\n"
+        f"{report['result']}: {subject} ({counts}; {report['seconds']:.0f} s)\n"
         f"Report: {folder / 'report.json'}"
     )
     return "\n" + "\n\n".join(parts)
