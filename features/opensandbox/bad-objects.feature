@@ -29,8 +29,7 @@ Feature: Malformed objects
 
     @id:bad-template
     Scenario: Its template has a field of the wrong type
-      Given the controller has had time to act
-      And direct sandbox "bad" asks for 1 pod
+      Given direct sandbox "bad" asks for 1 pod
         | raw containers | not a list |
       When direct sandbox "a" asks for 1 pod
       Then sandbox "a" becomes ready with 1 pod

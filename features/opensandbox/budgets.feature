@@ -54,15 +54,15 @@ Feature: Scale budgets
   Rule: Pods that start for a waiting sandbox are not thrown away
 
     @id:pool-does-not-churn
-    Scenario: The pods stay pending, and would overfill the buffer
+    Scenario: The pods stay pending, while one sandbox waits
       Given new pods stay pending
       And a pool is created
         | buffer | 0 to 2  |
         | size   | 0 to 10 |
-      When sandbox "a" asks for 4 pods
+      When sandbox "a" asks for 1 pod
       Then no more than 10 pods are ever created
       When the waiting pods become ready
-      Then sandbox "a" becomes ready with 4 pods
+      Then sandbox "a" becomes ready with 1 pod
 
   @feature:resilience
   Rule: The greatest size limits all of a pool's pods

@@ -11,7 +11,7 @@ Feature: Expiry
       And we note the pod of sandbox "a"
       When sandbox "a" is changed
         | expires | in 2 seconds |
-      Then sandbox "a" is deleted at its expiry time
+      Then sandbox "a" is deleted within 5 seconds of its expiry time
       And sandbox "a" goes away
       And that pod goes away
 

@@ -49,6 +49,7 @@ knownFailures:
 #  - scenario: the-id-of-a-scenario
 #    step: the text after Then
 #    reason: why, or where it is tracked
+#    intermittent: true   # for a race in the controller: a pass is then allowed too
 """
 
 

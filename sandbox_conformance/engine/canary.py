@@ -30,6 +30,8 @@ def run_canary(setup: Setup, adapters: Sequence[Adapter]) -> list[str]:
                     world.expect.rest()
         except (SuiteError, ControllerFailure) as error:
             rig.controller.stop()
+            if missing := rig.gateway.missing_permissions:
+                error = SuiteError(f"{error}. Its roles lack: {', '.join(sorted(missing))}")
             tail = "".join(f"\n  {line}" for line in log_tail(rig))
             raise SuiteError(f"{error}" + (f". Its last output:{tail}" if tail else "")) from None
         targets = [call.target for call in rig.gateway.calls if call.target]

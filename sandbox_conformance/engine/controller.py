@@ -1,6 +1,7 @@
 """The controller under test: a process that knows nothing of us but a kubeconfig."""
 
 import collections
+import contextlib
 import os
 import signal
 import subprocess
@@ -16,6 +17,7 @@ from ..processes import GuardedProcess
 _INHERITED = ("PATH", "LANG", "LC_ALL", "TZ", "TMPDIR", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "PYTHONPATH")
 _KEPT_LOG_BYTES = 2**20
 _SHORTEST_SECRET = 4
+_NICENESS = 10
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,8 @@ class Command:
     argv: Sequence[str]
     env: Mapping[str, str] = field(default_factory=dict)
     cwd: Path | None = None
+    yields: bool = False
+    """It runs at a lower priority, so that the controllers of timed scenarios get the cores first."""
 
 
 class Controller:
@@ -32,6 +36,7 @@ class Controller:
 
         self._argv = [fill(word) for word in command.argv]
         self._cwd = command.cwd
+        self._yields = command.yields
         self._env = {
             **{name: os.environ[name] for name in _INHERITED if name in os.environ},
             "HOME": str(kubeconfig.parent),
@@ -61,6 +66,9 @@ class Controller:
             self._process = GuardedProcess(self._argv, env=self._env, output=subprocess.PIPE, cwd=self._cwd)
         except OSError as error:
             raise SuiteError(f"the controller {self._argv[0]} cannot be started: {error.strerror}") from None
+        if self._yields:
+            with contextlib.suppress(OSError):  # it has exited already
+                os.setpriority(os.PRIO_PGRP, os.getpgid(self._process.popen.pid), os.nice(0) + _NICENESS)
         self._reader = threading.Thread(target=self._read, args=(self._process.popen,), daemon=True)
         self._reader.start()
 

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
+from ..errors import SuiteError
 from ..gateway import Call
 from ..history import Change, State, replay
 from .rig import Rig
@@ -94,7 +95,7 @@ class Expectations:
 
     def within(self, bound: float, took: float, what: str) -> None:
         """A promise of speed. It is left open if the machine's own load could explain the miss."""
-        if took <= bound:
+        if took <= bound or self._limits.deadline == math.inf:
             return
         starved = self._starved()
         if took - starved > bound:
@@ -175,7 +176,7 @@ class Expectations:
         changed = max(rig.last_change, self.stimulus)
         if now - changed < self._limits.quiet or rig.site.pods.busy:
             return False
-        if now - changed > self._limits.restless + rig.setup.request_delay * 10:
+        if now - changed > (self._limits.patience if rig.controller_runnable() else self._limits.restless):
             return True
         stirred = max(rig.gateway.last_request, rig.gateway.watches.last_delivery)
         if now - stirred < self._limits.quiet or rig.controller_busy():
@@ -190,9 +191,13 @@ class Expectations:
     ) -> None:
         now = time.monotonic()
         stalled = now - max(began, self._rig.last_change) > (patience or self._limits.patience)
-        if stalled or now - began > max(self._limits.deadline, patience or 0):
+        overdue = now - began > max(self._limits.deadline, patience or 0)
+        # A controller that is waiting for a core has not given up.
+        if overdue or (stalled and not self._rig.controller_runnable()):
             if stalled:
                 self._rig.check_nodes_kept_up()
+            if overdue and self._starved() > self._limits.deadline / 2:
+                raise SuiteError("the machine is too busy to judge this; lower --jobs, or raise timingScale")
             unmet = Unmet(observed)
             unmet.check = check
             raise unmet

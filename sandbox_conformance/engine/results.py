@@ -58,6 +58,7 @@ class Finished:
     result: Result
     evidence: dict[str, str] = field(default_factory=dict)
     """Texts by file name, for a scenario that did not pass."""
+    missing_permissions: list[str] = field(default_factory=list)
 
 
 def unrun(scenario: Scenario, outcome: Outcome, message: str) -> Result:

@@ -37,10 +37,10 @@ class Rig:
         self.setup = setup
         self.began = time.monotonic()
         self._stack = stack
+        self._watched = [PODS, *(kind for adapter in adapters for kind in adapter.required)]
         self.loop = stack.enter_context(contextlib.closing(Loop(timeout=min(setup.limits.deadline, 600))))
         self.site = self.enter(open_site(setup.cluster, setup.crds, namespaces=namespaces))
-        self.gateway = Gateway(self.site.transport, self.site.namespaces)
-        self.gateway.delay = setup.request_delay
+        self.gateway = Gateway(self.site.transport, self.site.namespaces, setup.rules)
         self.recorder = Recorder(self.site.client, self.site.namespaces, _recorded(adapters, setup.crds))
         stack.callback(self.loop.call, self.recorder.stop)
         self.loop.run(self.recorder.start())
@@ -80,7 +80,7 @@ class Rig:
         return self.recorder.changes[-1].at if self.recorder.changes else self.began
 
     def start_controller(self) -> None:
-        """Starts it anew, and waits for its first request."""
+        """Starts it anew, and waits until it is watching."""
         if self.gateway.calls:
             self.stop_controller()
             # Or a controller that elects a leader would wait for its predecessor's lease to run out.
@@ -101,6 +101,17 @@ class Rig:
                     f"the controller sent no request in {limit:g} s; does it read {{kubeconfig}}?"
                 )
             time.sleep(0.02)
+        while (
+            not self._has_settled_in() and time.monotonic() - began - self.starved() < self.setup.limits.start
+        ):
+            self.pause(0.02)
+
+    def _has_settled_in(self) -> bool:
+        """A controller that polls opens no watch, so falling silent counts too."""
+        if all(map(self.gateway.watches.is_open, self._watched)):
+            return True
+        silent = time.monotonic() - self.gateway.calls[-1].at > self.setup.limits.quiet
+        return silent and not self.controller_busy()
 
     def stop_controller(self) -> None:
         self.controller.stop()
@@ -145,8 +156,10 @@ class Rig:
         self.loop.run(self.site.client.get(NAMESPACES, "", self.site.namespaces[0]))
 
     def controller_busy(self) -> bool:
-        pid = self.controller.pid
-        return bool(self.gateway.in_flight or (pid and load.is_runnable(pid)))
+        return bool(self.gateway.in_flight) or self.controller_runnable()
+
+    def controller_runnable(self) -> bool:
+        return self.controller.pid is not None and load.is_runnable(self.controller.pid)
 
     def starved(self) -> float:
         """How long the controller has waited for a core."""

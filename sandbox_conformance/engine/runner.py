@@ -3,6 +3,7 @@
 import time
 import traceback
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from ..apis import ADAPTERS, CORE
 from ..errors import SuiteError, UsageError
@@ -10,7 +11,7 @@ from ..history import Breach, Change, find_breaches
 from ..kube.transport import ApiError
 from .evidence import Evidence, log_tail, redact
 from .expectations import Unmet
-from .results import Failure, Finished, Measurement, Outcome, percentile, unrun
+from .results import Failure, Finished, Measurement, Outcome, Result, percentile, unrun
 from .rig import ControllerFailure, Rig, open_rig
 from .scenario import Scenario
 from .setup import Setup
@@ -23,16 +24,19 @@ class Skip(Exception):
 
 
 def run_scenario(
-    scenario: Scenario, setup: Setup, on_failure: Callable[[Rig], None] | None = None
+    scenario: Scenario, setup: Setup, on_failure: Callable[[Rig, Result], None] | None = None
 ) -> Finished:
     """`on_failure` is called while the cluster of a failed scenario is still up."""
     started_at, began = time.time(), time.monotonic()
     finished = None
+    if setup.command:
+        setup = replace(setup, command=replace(setup.command, yields=not scenario.is_timed))
     try:
         with open_rig(setup, [ADAPTERS[scenario.api]], scenario.namespaces) as rig:
             finished = _Run(scenario, rig).finish()
+            finished.missing_permissions = sorted(rig.gateway.missing_permissions)
             if on_failure and finished.result["outcome"] == "failed":
-                on_failure(rig)
+                on_failure(rig, finished.result)
     except Exception as error:
         # A failure that was already judged stands, even if clearing up broke.
         if finished is None or finished.result["outcome"] != "failed":
@@ -83,9 +87,9 @@ class _Run:
     def _play(self) -> Unmet | ControllerFailure | None:
         """Returns what stopped the scenario early, if anything did."""
         vocabulary = Vocabulary(self._scenario.api, self._rig.setup.step_files)
-        self._rig.start_controller()
         previous = "given"
         try:
+            self._rig.start_controller()
             for index, step in enumerate(self._scenario.steps):
                 if step.kind not in (previous, "then"):
                     self._expect.settle()

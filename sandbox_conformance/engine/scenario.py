@@ -1,5 +1,6 @@
 """A scenario as it is run: one Gherkin Scenario, or one row of an Outline."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -41,6 +42,13 @@ class Scenario:
     @property
     def namespaces(self) -> int:
         return 2 if any(f'"{OTHER_NAMESPACE}' in step.text for step in self.steps) else 1
+
+    @property
+    def is_timed(self) -> bool:
+        """Whether it promises speed, or is big enough for a shortage of cores to matter."""
+        return self.slow or any(
+            step.kind == "then" and re.search(r"\d seconds?\b", step.text) for step in self.steps
+        )
 
     def is_named_by(self, name: str) -> bool:
         """An Outline's id names all its rows."""

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ..cluster import ClusterInfo
+from ..gateway.roles import Rule
 from ..kube.transport import Obj
 from ..limits import Limits
 from .controller import Command
@@ -22,4 +23,5 @@ class Setup:
     options: Mapping[str, Any] = field(default_factory=dict)
     """The config file's settings for an API's adapter."""
     step_files: Sequence[Path] = ()
-    request_delay: float = 0.0
+    rules: Sequence[Rule] | None = None
+    """The controller's RBAC rules, if they are to be enforced."""

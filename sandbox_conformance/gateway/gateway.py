@@ -12,6 +12,7 @@ from ..kube.transport import JSON, ApiError, Obj, Request, Response, Transport
 from .calls import Call
 from .confinement import Confinement
 from .faults import Action, Fault, Writes
+from .roles import Rule, missing_permission
 from .watches import Watches
 
 MAX_CALLS = 100_000
@@ -21,7 +22,10 @@ Handler = Callable[[Request, Target], Awaitable[Response]]
 
 
 class Gateway:
-    def __init__(self, cluster: Transport, namespaces: Sequence[str]) -> None:
+    def __init__(
+        self, cluster: Transport, namespaces: Sequence[str], rules: Sequence[Rule] | None = None
+    ) -> None:
+        self._rules = rules
         self._cluster = cluster
         self._confinement = Confinement(cluster, namespaces)
         self._traps: list[tuple[Fault, Writes, Action]] = []
@@ -31,8 +35,7 @@ class Gateway:
         self.faults: list[Fault] = []
         self.handlers: dict[tuple[str, str], Handler] = {}
         """Answers in the cluster's place, by plural and subresource: for what needs a real kubelet."""
-        self.delay = 0.0
-        """Seconds added to every request."""
+        self.missing_permissions: set[str] = set()
         self.in_flight = 0
         """Requests that are on their way. Those that a fault keeps are not."""
         self.last_request = 0.0
@@ -85,9 +88,14 @@ class Gateway:
         return response
 
     async def _serve(self, call: Call, request: Request) -> Response:
-        if self.delay:
-            await self._counted(call, asyncio.sleep(self.delay))
         target = call.target
+        if (
+            target
+            and self._rules is not None
+            and (missing := missing_permission(self._rules, call.verb, target))
+        ):
+            self.missing_permissions.add(missing)
+            raise ApiError(403, "Forbidden", f"the controller's roles do not allow it to {missing}")
         if target and (handler := self.handlers.get((target.plural, target.subresource))):
             return await self._counted(call, handler(request, target))
         if target and call.verb in ("list", "watch"):

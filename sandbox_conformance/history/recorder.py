@@ -13,6 +13,8 @@ from ..kube.resources import Resource
 from ..kube.transport import Obj
 from .state import Change, Key, key_of
 
+_MARKER_NAME = "end-of-history"
+
 
 class Recorder:
     def __init__(self, client: Client, namespaces: Sequence[str], markers: Mapping[Resource, Obj]) -> None:
@@ -40,7 +42,7 @@ class Recorder:
 
     async def close(self) -> list[Change]:
         """The whole history, sorted. Stop the controller first: it must not see the markers."""
-        metadata = {"name": "end-of-history", "labels": {MARKER_LABEL: "true"}}
+        metadata = {"name": _MARKER_NAME, "labels": {MARKER_LABEL: "true"}}
         await asyncio.gather(
             *(
                 self._client.create(resource, namespace, {**self._markers[resource], "metadata": metadata})
@@ -52,6 +54,10 @@ class Recorder:
         # The kubelet and the collector go on writing, so only the part before every marker is whole.
         end = min(task.result() for task in self._tasks)
         return sorted((change for change in self.changes if change.version < end), key=lambda c: c.version)
+
+    async def remove_markers(self) -> None:
+        for resource, namespace in self._streams:
+            await self._client.delete(resource, namespace, _MARKER_NAME)
 
     def stop(self) -> None:
         for task in self._tasks:

@@ -1,17 +1,19 @@
 """Scenarios as pytest items."""
 
+import contextlib
 import dataclasses
-import itertools
 from collections.abc import Generator, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import pytest
 
-from ..engine.results import Finished, unrun
+from ..engine.results import Finished, Result, unrun
+from ..engine.rig import Rig
 from ..engine.runner import run_scenario
 from ..engine.setup import Setup
 from ..runs.plan import Job
+from .holding import hold
 
 
 class Collector:
@@ -27,10 +29,13 @@ class Collector:
         return FeatureFile.from_parent(parent, path=file_path, collector=self)
 
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
-        """Slow scenarios go first, and apart: xdist deals the first items out in pairs."""
+        """Slow scenarios go early, so that none holds up the end, and apart, since they are heavy."""
         slow = [item for item in items if isinstance(item, ScenarioItem) and item.job.scenario.slow]
         rest = [item for item in items if item not in slow]
-        items[:] = [item for pair in itertools.zip_longest(slow, rest) for item in pair if item]
+        gap = max(2, len(items) * 2 // 3 // max(len(slow), 1))
+        for number, item in enumerate(slow):
+            rest.insert(number * gap, item)
+        items[:] = rest
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_makereport(
@@ -68,10 +73,17 @@ class ScenarioItem(pytest.Item):
         assert self._setup
         if self.job.skip:
             self.finished = Finished(unrun(self.job.scenario, "skipped", self.job.skip))
-        else:
-            self.finished = run_scenario(
-                self.job.scenario, dataclasses.replace(self._setup, command=self.job.command)
-            )
+            return
+        setup = dataclasses.replace(self._setup, command=self.job.command)
+        holds = self.config.option.conformance_hold_on_failure
+        capture: Any = self.config.pluginmanager.get_plugin("capturemanager")
+        talks = capture and (holds or setup.command is None)
+        with capture.global_and_fixture_disabled() if talks else contextlib.nullcontext():
+            self.finished = run_scenario(self.job.scenario, setup, self._hold if holds else None)
+
+    def _hold(self, rig: Rig, result: Result) -> None:
+        if not hold(rig, result):
+            self.session.shouldstop = "ended at a held cluster"
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, self.job.scenario.line - 1, self.name

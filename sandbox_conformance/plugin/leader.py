@@ -59,16 +59,24 @@ class Leader:
         self._trouble = ""
         self._others_failed = False
 
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_sessionstart(self, session: pytest.Session) -> None:
+        # xdist's lines on starting its workers would stand among ours.
+        if chatter := session.config.pluginmanager.get_plugin("terminaldistreporter"):
+            session.config.pluginmanager.unregister(chatter)
+
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:
         node.workerinput["sandbox_conformance"] = pickle.dumps((self._session.plan.jobs, self._setup))
 
     @pytest.hookimpl(optionalhook=True)
-    def pytest_xdist_node_collection_finished(self, ids: Sequence[str]) -> None:
-        self._session.keep_only(map(_name, ids))
+    def pytest_xdist_node_collection_finished(self, node: Any, ids: Sequence[str]) -> None:
+        if _filters(node.config):
+            self._session.keep_only(map(_name, ids))
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
-        self._session.keep_only(item.name for item in session.items)
+        if _filters(session.config):
+            self._session.keep_only(item.name for item in session.items)
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed:
@@ -93,7 +101,8 @@ class Leader:
         return (category, "", "") if self._job_of(report) else (category, *shown)
 
     def pytest_keyboard_interrupt(self) -> None:
-        self._trouble = "it was interrupted"
+        if len(self._session.entries) < len(self._session.expected):
+            self._trouble = "it was interrupted"
         dismiss_workers(self._setup.scratch)
 
     @pytest.hookimpl(trylast=True)
@@ -122,6 +131,12 @@ class Leader:
                 "skipped",
                 (str(job.scenario.path), job.scenario.line, entry["message"]),
             )
+
+
+def _filters(config: pytest.Config) -> bool:
+    """Only then may a scenario be missing from the collection. Otherwise it counts as an error."""
+    chosen = any("::" in argument for argument in config.args)
+    return chosen or any(config.getoption(name, None) for name in ("keyword", "markexpr", "deselect", "lf"))
 
 
 def _name(node_id: str) -> str:

@@ -20,6 +20,7 @@ class KnownFailure:
     reason: str
     step: str | None = None
     invariant: str | None = None
+    intermittent: bool = False
 
     @property
     def where(self) -> str:

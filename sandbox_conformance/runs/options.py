@@ -27,6 +27,10 @@ class Options:
     mutant: str | None = None
     all_mutants: bool = False
     jobs: int | None = None
+    repeat: int = 1
+    rbac: Path | None = None
+    attach: bool = False
+    hold_on_failure: bool = False
     out: Path | None = None
 
     @classmethod
@@ -86,6 +90,21 @@ FLAGS: dict[str, dict[str, Any]] = {
     "mutant": {"metavar": "NAME", "help": "run the reference controller with this bug"},
     "all_mutants": {"action": "store_true", "help": argparse.SUPPRESS},
     "jobs": {"type": positive, "metavar": "N", "help": "scenarios at once (default: 6 a core, at most 16)"},
+    "repeat": {
+        "type": positive,
+        "metavar": "N",
+        "help": "run each scenario N times, and mark the flaky ones",
+    },
+    "rbac": {
+        "type": Path,
+        "metavar": "FILE",
+        "help": "enforce the controller's roles, and name what is missing",
+    },
+    "attach": {
+        "action": "store_true",
+        "help": "with --only: wait for a controller that you start, without deadlines; certifies nothing",
+    },
+    "hold_on_failure": {"action": "store_true", "help": "keep a failed scenario's cluster up for kubectl"},
     "out": {"type": Path, "metavar": "DIR", "help": f"where the reports go (default: {DEFAULT_OUT})"},
 }
 

@@ -14,6 +14,7 @@ from ..engine.catalog import Catalog, feature_files, load_catalog
 from ..engine.controller import Command
 from ..engine.scenario import Scenario
 from ..errors import UsageError, unknown
+from ..gateway.roles import load_rules
 from ..kube import objects
 from ..kube.transport import Obj
 from .config import Config, KnownFailure, load_config
@@ -28,10 +29,12 @@ class Job:
     mutant: str | None = None
     skip: str = ""
     """Why it is not run."""
+    repetition: int = 1
 
     @property
     def name(self) -> str:
-        return f"{self.scenario.id}[{self.mutant}]" if self.mutant else self.scenario.id
+        name = f"{self.scenario.id}[{self.mutant}]" if self.mutant else self.scenario.id
+        return name if self.repetition == 1 else f"{name}#{self.repetition}"
 
 
 class Plan:
@@ -40,8 +43,10 @@ class Plan:
     def __init__(self, options: Options) -> None:
         self.options = options
         self.config = load_config(options.config) if options.config else Config()
-        self.command = users_command(options, self.config)
-        self.is_reference = self.command is None
+        _check_combination(options)
+        self.command = None if options.attach else users_command(options, self.config)
+        self.is_reference = self.command is None and not options.attach
+        self.rules = load_rules(options.rbac) if options.rbac else None
         if not self.is_reference and (options.mutant or options.all_mutants):
             raise UsageError(
                 "mutants are variants of the reference controller; leave out the controller's command"
@@ -53,6 +58,10 @@ class Plan:
         self._check_names()
         self.known_failures = self._known_failures()
         self.narrow(self.apis)
+        if options.attach and len(self.jobs) != 1:
+            raise UsageError(
+                "--attach runs one scenario; name it with --only, and a row of an Outline as ID.ROW"
+            )
 
     def narrow(self, apis: Iterable[str]) -> None:
         """Keeps to these APIs, once the canary has shown which ones the controller serves."""
@@ -72,7 +81,11 @@ class Plan:
                 and any(map(scenario.is_named_by, mutant.caught_by))
             ]
         else:
-            self.jobs = [self._job(scenario, self.options.mutant) for scenario in selected]
+            jobs = [self._job(scenario, self.options.mutant) for scenario in selected]
+            repetitions = range(1, self.options.repeat + 1)
+            self.jobs = [
+                dataclasses.replace(job, repetition=number) for number in repetitions for job in jobs
+            ]
 
     @property
     def crds(self) -> list[Obj]:
@@ -81,6 +94,8 @@ class Plan:
     @property
     def workers(self) -> int:
         """Scenarios mostly wait, so many share a core."""
+        if self.options.hold_on_failure:
+            return 1
         return min(self.options.jobs or min(6 * (os.cpu_count() or 1), 16), len(self.jobs))
 
     @property
@@ -95,7 +110,7 @@ class Plan:
         own_file = not job.scenario.path.is_relative_to(FEATURES)
         options = dataclasses.replace(self.options, only=[job.scenario.id], mutant=job.mutant)
         flags = options.as_arguments(
-            "config", "controller", "crds", "cluster", "kubeconfig", "context", "mutant", "only"
+            "config", "controller", "crds", "cluster", "kubeconfig", "context", "rbac", "mutant", "only"
         )
         paths = [os.path.relpath(path) for path in self.options.paths if own_file]
         return shlex.join(["sandbox-conformance", "run", *paths, *flags])
@@ -201,6 +216,18 @@ class Plan:
 
 def crds_for(apis: Iterable[str], own: Sequence[Obj] = ()) -> list[Obj]:
     return list(own) or [crd for api in apis for crd in load_crds(FIXTURES / api / "crds")]
+
+
+def _check_combination(options: Options) -> None:
+    given = [bool(options.kubeconfig), bool(options.context)]
+    if options.cluster == "existing" and not all(given):
+        raise UsageError("--cluster existing needs both --kubeconfig FILE and --context NAME")
+    if options.cluster != "existing" and any(given):
+        raise UsageError("--kubeconfig and --context are for --cluster existing")
+    if options.attach and (options.controller or options.mutant):
+        raise UsageError(
+            "--attach waits for a controller that you start; leave out --controller and --mutant"
+        )
 
 
 def _excluded(adapter: Adapter, claims: set[str]) -> set[str]:

@@ -22,6 +22,7 @@ from ..reports.model import SCHEMA_VERSION, Entry, Report
 from . import verdict
 from .options import DEFAULT_OUT
 from .plan import Job, Plan
+from .repeats import join_repeats
 from .subject import describe_subject, reference_command
 
 
@@ -39,15 +40,19 @@ def prepare(
     )
     if on_cluster:
         on_cluster(cluster)
+    limits = Limits().scaled(plan.config.timing_scale)
     setup = Setup(
         cluster=cluster,
         crds=crds,
         command=plan.command or reference_command(),
         scratch=Path(scratch),
-        limits=Limits().scaled(plan.config.timing_scale),
+        limits=limits.suspended() if options.attach else limits,
         options=plan.config.adapter_options,
         step_files=plan.catalog.step_files,
+        rules=plan.rules,
     )
+    if options.attach:
+        return setup
     served = run_canary(setup, [ADAPTERS[api] for api in plan.apis])
     if not plan.is_reference:
         plan.narrow(served)
@@ -61,6 +66,7 @@ class Session(abc.ABC):
         self.folder = stack.enter_context(OutputFolder.open(plan.options.out, DEFAULT_OUT))
         self.cluster = ClusterInfo(plan.options.cluster, {})
         self.entries: dict[str, Entry] = {}
+        self._missing_permissions: set[str] = set()
         self._deselected: set[str] = set()
         self._started_at = time.time()
 
@@ -77,6 +83,7 @@ class Session(abc.ABC):
 
     def record(self, job: Job, finished: Finished) -> None:
         entry = self.entries[job.name] = verdict.entry_for(self.plan, job, finished.result)
+        self._missing_permissions.update(finished.missing_permissions)
         if finished.evidence and self._keeps_evidence(entry):
             entry["evidence"] = [f"evidence/{job.name}/{name}" for name in finished.evidence]
             for name, content in zip(entry["evidence"], finished.evidence.values(), strict=True):
@@ -106,7 +113,7 @@ class Session(abc.ABC):
 
 class Certification(Session):
     def __init__(self, plan: Plan, stack: contextlib.ExitStack, say: Callable[[str], None]) -> None:
-        self._subject = describe_subject(plan.command, plan.config, plan.options.mutant)
+        self._subject = describe_subject(plan.command, plan.config, plan.options)
         super().__init__(plan, stack, say)
         self._saved = 0.0
 
@@ -121,16 +128,18 @@ class Certification(Session):
         report = self._report(trouble)
         write_reports(self.folder, report)
         self.say(text.summary(report, self.folder.path))
+        if self.plan.options.attach:
+            return verdict.NO_JUDGEMENT
         return verdict.exit_code(report["scenarios"], report["complete"])
 
     def _report(self, trouble: str) -> Report:
         plan = self.plan
         if not trouble and any(job.name not in self.entries for job in self.expected):
             trouble = "the run ended early"
-        entries = self._all_entries(f"not run: {trouble.partition(chr(10))[0]}")
+        entries = join_repeats(self._all_entries("not run: " + trouble.partition("\n")[0]))
         limits = dataclasses.asdict(Limits().scaled(plan.config.timing_scale))
         filtered = plan.is_filtered or bool(self._deselected)
-        return Report(
+        report = Report(
             schemaVersion=SCHEMA_VERSION,
             suiteVersion=__version__,
             result=verdict.run_result(entries, not trouble, filtered),
@@ -145,3 +154,8 @@ class Certification(Session):
             features=verdict.feature_statuses(plan, entries),
             scenarios=entries,
         )
+        if plan.rules is not None:
+            report["missingPermissions"] = sorted(self._missing_permissions)
+        if plan.options.attach:
+            report["attached"], report["result"], report["features"] = True, "undecided", []
+        return report

@@ -77,9 +77,11 @@ def users_command(options: Options, config: Config) -> Command | None:
     return Command([str(Path(found).absolute()), *argv[1:]], config.env, folder)
 
 
-def describe_subject(command: Command | None, config: Config, mutant: str | None) -> dict[str, str]:
+def describe_subject(command: Command | None, config: Config, options: Options) -> dict[str, str]:
+    if options.attach:
+        return {"name": "an attached controller", "binary": "", "digest": ""}
     if command is None:
-        name = f"mutant {mutant}" if mutant else "reference controller"
+        name = f"mutant {options.mutant}" if options.mutant else "reference controller"
         sources = sorted((ROOT / "reference_controller").rglob("*.py"))
         return {"name": name, "binary": "reference_controller", "digest": _digest(sources)}
     program = Path(command.argv[0])

@@ -16,7 +16,8 @@ _UNJUDGED = ("error", "inconclusive")
 def entry_for(plan: Plan, job: Job, result: Result) -> Entry:
     deciding = plan.decides(job.scenario) or "coreInvariants" in result
     entry = cast(Entry, {**result, "deciding": deciding, "rerun": plan.rerun(job)})
-    if known := plan.known_failures.get(job.scenario.id):
+    known = plan.known_failures.get(job.scenario.id)
+    if known and not (known.intermittent and result["outcome"] == "passed"):
         entry["knownFailure"] = {"reason": known.reason, "where": known.where, "status": "unjudged"}
         if result["outcome"] == "passed":
             entry["knownFailure"]["status"] = "passes"
@@ -24,6 +25,7 @@ def entry_for(plan: Plan, job: Job, result: Result) -> Entry:
             alike = failure["where"] == known.where and (failure["kind"] == "invariant") == bool(
                 known.invariant
             )
+            alike = alike and set(result.get("coreInvariants", [])) <= {known.invariant}
             entry["knownFailure"]["status"] = "matches" if alike else "differs"
     return entry
 

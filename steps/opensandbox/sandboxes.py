@@ -121,9 +121,9 @@ def only_one_labelled(world: World, index: int, ref: Ref, label: str) -> None:
     world.eventually_of(ref, check)
 
 
-@steps.then("{sandbox} is deleted at its expiry time")
-def deleted_on_time(world: World, ref: Ref) -> None:
-    """Not before it, and within 5 seconds."""
+@steps.then("{sandbox} is deleted within {int} seconds of its expiry time")
+def deleted_on_time(world: World, ref: Ref, seconds: int) -> None:
+    """And not before that time."""
     sandbox = world.last_seen(ref)
     due = wire.expiry(sandbox) - time.time() + time.monotonic()
 
@@ -137,4 +137,4 @@ def deleted_on_time(world: World, ref: Ref) -> None:
     world.expect.wait_for(deletion, patience=max(due - time.monotonic(), 0) + world.rig.setup.limits.patience)
     deleted = next(change for change in world.state.life(sandbox) if change.deletes)
     world.expect.afterwards(not_early)
-    world.expect.within(5, deleted.at - max(due, world.expect.stimulus), "the deletion")
+    world.expect.within(seconds, deleted.at - max(due, world.expect.stimulus), "the deletion")

@@ -132,7 +132,8 @@ class PoolMaxOnlyLimitsCreation(Sizing):
     """Lowering poolMax deletes nothing."""
 
     def target(self, pool: Pool, census: Census) -> int:
-        return len(census.busy) + census.demand + self.buffer(pool, census)
+        wanted = len(census.busy) + census.demand + self.buffer(pool, census)
+        return int(max(wanted, pool.spec["capacitySpec"]["poolMin"]))
 
 
 @mutant("shrinks-by-ready-pods", caught_by=["shrink-takes-unready-first"])
