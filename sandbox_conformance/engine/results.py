@@ -17,6 +17,46 @@ class StepResult(TypedDict):
     seconds: NotRequired[float]
 
 
+Condition = Literal["ready", "unready", "ending", "exists", "gone", "elided"]
+
+
+class Span(TypedDict):
+    """How an object was, from `at` until the next span."""
+
+    at: float
+    state: Condition
+    text: str
+    holders: NotRequired[list[str]]
+    idle: NotRequired[bool]
+
+
+class Lane(TypedDict):
+    kind: str
+    name: str
+    spans: list[Span]
+
+
+class Mark(TypedDict):
+    at: float
+    lane: NotRequired[int]
+
+
+class InjectedFault(TypedDict):
+    description: str
+    fired: int
+    hits: list[Mark]
+    """An even sample, with the first and the last."""
+
+
+class Timeline(TypedDict):
+    seconds: float
+    lanes: list[Lane]
+    omitted: int
+    """Objects that have no lane."""
+    faults: list[InjectedFault]
+    write: NotRequired[Mark]
+
+
 class Failure(TypedDict):
     kind: Literal["given", "when", "then", "invariant", "crash"]
     where: str
@@ -28,6 +68,7 @@ class Failure(TypedDict):
     at: float
     events: list[str]
     log: list[str]
+    timeline: NotRequired[Timeline]
 
 
 class Measurement(TypedDict):
