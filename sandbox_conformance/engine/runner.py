@@ -162,6 +162,7 @@ class _Run:
             write=evidence.write(breach.change),
             at=evidence.seconds(breach.change.at),
             events=evidence.events(breach.change.at),
+            timeline=evidence.timeline(breach.change, breach.observed),
             log=evidence.log_tail(),
         )
 
@@ -180,6 +181,7 @@ class _Run:
             observed=str(stopped),
             at=evidence.seconds(moment),
             events=evidence.events(moment),
+            timeline=evidence.timeline(culprit, f"{step.text} {stopped}"),
             log=evidence.log_tail(),
         )
         if culprit:
