@@ -2,7 +2,7 @@
 
 import json
 
-from . import allure
+from . import allure, badge, junit, markdown, pages
 from .folder import OutputFolder
 from .model import Report
 
@@ -13,4 +13,8 @@ def write_progress(folder: OutputFolder, report: Report) -> None:
 
 def write_reports(folder: OutputFolder, report: Report) -> None:
     write_progress(folder, report)
+    folder.write("report.html", pages.render_report(report))
+    folder.write("junit.xml", junit.render(report))
+    folder.write("summary.md", markdown.render(report))
+    folder.write("badge.svg", badge.render(report))
     allure.write(folder, report)

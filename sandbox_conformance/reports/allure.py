@@ -5,6 +5,7 @@ import uuid
 from typing import Any
 
 from . import text
+from .escaping import one_line
 from .folder import OutputFolder
 from .model import Entry, Report
 
@@ -27,6 +28,19 @@ def write(folder: OutputFolder, report: Report) -> None:
             attachments.append({"name": name.rpartition("/")[2], "source": source, "type": "text/plain"})
         result = {"uuid": key, **_result(entry), "attachments": attachments}
         folder.write(f"allure-results/{key}-result.json", json.dumps(result))
+    if caveats := text.caveats(report):
+        key = str(uuid.uuid4())
+        result = {
+            "uuid": key,
+            "historyId": "run",
+            "name": "The run as a whole",
+            "status": "unknown" if report["complete"] else "broken",
+            "statusDetails": {"message": "\n".join(caveats)},
+            "stage": "finished",
+        }
+        folder.write(f"allure-results/{key}-result.json", json.dumps(result))
+    facts = (f"{name}={one_line(value)}\n" for name, value in text.facts(report).items())
+    folder.write("allure-results/environment.properties", "".join(facts).replace("\\", "\\\\"))
 
 
 def _result(entry: Entry) -> dict[str, Any]:
@@ -39,16 +53,20 @@ def _result(entry: Entry) -> dict[str, Any]:
             else {}
         )
 
-    steps = [
+    # Where the scenario was not judged, a step that went through has shown nothing.
+    statuses = {**_STATUS, "passed": "passed" if entry["outcome"] in ("passed", "failed") else "unknown"}
+    steps: list[dict[str, Any]] = [
         {
             "name": f"{step['keyword']} {step['text']}",
-            "status": _STATUS[step["status"]],
+            "status": statuses[step["status"]],
             "stage": "finished",
             "parameters": [{"name": row[0], "value": " ".join(row[1:])} for row in step.get("table", [])],
             **(period(step["at"], step.get("seconds", 0)) if "at" in step else {}),
         }
         for step in entry["steps"]
     ]
+    if (failure := entry.get("failure")) and failure["kind"] == "invariant":
+        steps.append({"name": failure["expected"].capitalize(), "status": "failed", "stage": "finished"})
     labels = [
         ("epic", entry["api"]),
         ("parentSuite", entry["api"]),

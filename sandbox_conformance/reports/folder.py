@@ -10,7 +10,16 @@ from typing import IO
 from ..errors import UsageError
 
 _LEDGER = ".sandbox-conformance-files"
-_OUR_NAMES = ("report.json", "mutants.json", "evidence", "allure-results")
+_OUR_NAMES = (
+    "report.json",
+    "report.html",
+    "junit.xml",
+    "summary.md",
+    "badge.svg",
+    "mutants.json",
+    "evidence",
+    "allure-results",
+)
 
 
 class OutputFolder:

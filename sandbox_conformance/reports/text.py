@@ -1,10 +1,20 @@
-"""A run as the terminal shows it."""
+"""A run in plain words: as the terminal shows it, and as the other formats quote it."""
 
 import collections
 from collections.abc import Iterable
 from pathlib import Path
 
+from . import standing
+from .escaping import printable
 from .model import Entry, Report
+
+HEADINGS = {
+    "blocking": "Failures",
+    "unjudged": "Not judged",
+    "known": "Known failures",
+    "unclaimed": "Not passed, in features that are not claimed",
+    "skipped": "Skipped",
+}
 
 
 def remark(entry: Entry) -> str:
@@ -45,32 +55,51 @@ def caveats(report: Report) -> list[str]:
     return lines
 
 
+def facts(report: Report) -> dict[str, str]:
+    """What it takes to repeat the run."""
+    implementation, cluster = report["implementation"], report["cluster"]
+    versions = (f"{name} {version}" for name, version in cluster["versions"].items())
+    return {
+        "Result": standing.verdict(report),
+        "APIs": standing.coverage(report),
+        "Implementation": standing.subject(report),
+        "Binary": f"{implementation.get('binary', '')} {implementation.get('digest', '')}".strip(),
+        "Cluster": ", ".join([cluster["kind"], *versions]),
+        "Timing": ", ".join(f"{name} {value}" for name, value in report["timing"].items()),
+        "Suite": report["suiteVersion"],
+        "Started": f"{report['startedAt']}, for {report['seconds']:.0f} s",
+    }
+
+
+def measurements(entry: Entry) -> list[str]:
+    return [
+        f"{name}: P50 {each['p50']:.2f} s, P99 {each['p99']:.2f} s"
+        for name, each in entry.get("measurements", {}).items()
+    ]
+
+
 def progress(entry: Entry) -> str:
     notes = [
         f"{entry['seconds']:.1f} s",
-        *(
-            f"{name}: P50 {m['p50']:.2f} s, P99 {m['p99']:.2f} s"
-            for name, m in entry.get("measurements", {}).items()
-        ),
+        *measurements(entry),
         repetitions(entry),
         remark(entry),
         entry["message"] if entry["outcome"] == "skipped" else "",
     ]
-    return f"{entry['outcome']:12} {entry['id']} ({'; '.join(filter(None, notes))})"
+    return printable(f"{entry['outcome']:12} {entry['id']} ({'; '.join(filter(None, notes))})")
 
 
-def explain(entry: Entry, folder: Path = Path()) -> str:
-    """All that it takes to understand one outcome without a debugger."""
+def explanation(entry: Entry) -> dict[str, list[str]]:
+    """All that it takes to understand one outcome without a debugger, as lines under labels."""
     rows: dict[str, list[str]] = {"Note": [remark(entry), repetitions(entry)]}
     if failure := entry.get("failure"):
+        early = " (while setting the scene)" if failure["kind"] in ("given", "when") else ""
         rows |= {
             "Promise": [failure["promise"]],
-            "Expected": [
-                failure["expected"]
-                + (" (while setting the scene)" if failure["kind"] in ("given", "when") else "")
-            ],
-            "Observed": [failure["observed"]],
+            "Expected": [failure["expected"] + early],
+            "Observed": failure["observed"].splitlines(),
             "Broken by": [failure.get("write", "no write: the controller never made the one that was due")],
+            "Fails core": entry.get("coreInvariants", []),
             "Before that": failure["events"],
             "Its log": failure["log"],
         }
@@ -78,12 +107,17 @@ def explain(entry: Entry, folder: Path = Path()) -> str:
             del rows["Broken by"]
     else:
         rows |= {"Promise": [entry["promise"]], "Why": entry["message"].splitlines()}
+    return {label: list(filter(None, lines)) for label, lines in rows.items() if any(lines)}
+
+
+def explain(entry: Entry, folder: Path = Path()) -> str:
+    rows = explanation(entry)
     rows["Evidence"] = [str(folder / Path(name).parent) for name in entry.get("evidence", [])[:1]]
     rows["Rerun"] = [entry["rerun"]]
     lines = [f"{entry['id']} {entry['outcome']}: {entry['title']}"]
     for label, values in rows.items():
-        lines += [f"  {'' if n else label + ':':13}{value}" for n, value in enumerate(filter(None, values))]
-    return "\n".join(lines)
+        lines += [f"  {'' if n else label + ':':13}{value}" for n, value in enumerate(values)]
+    return printable("\n".join(lines))
 
 
 def needs_attention(entry: Entry) -> bool:
@@ -96,18 +130,19 @@ def needs_attention(entry: Entry) -> bool:
 
 def summary(report: Report, folder: Path) -> str:
     entries = report["scenarios"]
-    ran = [entry for entry in entries if "startedAt" in entry or report["complete"]]
+    ran = [entry for entry in entries if standing.has_run(entry, report)]
     parts = [explain(entry, folder) for entry in ran if needs_attention(entry)]
     if ran:
         parts.append("\n".join(_feature_lines(report)))
     parts += caveats(report)
     counts = tally(entry["outcome"] for entry in ran) or "nothing ran"
-    subject = f"{report['implementation']['name']} on the {report['cluster']['kind']} cluster"
+    cluster = report["cluster"]["kind"]
+    subject = f"{standing.subject(report)}, for {standing.coverage(report)}, on the {cluster} cluster"
     parts.append(
         f"{report['result']}: {subject} ({counts}; {report['seconds']:.0f} s)\n"
-        f"Report: {folder / 'report.json'}"
+        f"Report: {folder / 'report.html'}, and {folder / 'report.json'}"
     )
-    return "\n" + "\n\n".join(parts)
+    return printable("\n" + "\n\n".join(parts))
 
 
 def _feature_lines(report: Report) -> list[str]:

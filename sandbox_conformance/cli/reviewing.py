@@ -1,0 +1,75 @@
+"""`compare` and `spec`: what a reviewer reads."""
+
+import argparse
+from collections.abc import Callable
+from pathlib import Path
+
+from ..bundled import FEATURES
+from ..errors import UsageError
+from ..runs.options import one_of
+from .listing import chosen_apis
+
+_SPEC_FOLDER = Path("conformance-spec")
+_OUR_PAGE = b'<meta name="generator" content="sandbox-conformance spec">'
+
+
+def add_commands(add: Callable[..., argparse.ArgumentParser]) -> None:
+    compare = add(
+        "compare",
+        help="say what a change fixes and what it breaks",
+        epilog="Exit codes: 0 no regression, 1 a regression, 2 bad input, 3 nothing could be compared.",
+    )
+    compare.add_argument("base", type=Path, metavar="BASE.json", help="the report from before the change")
+    compare.add_argument("head", type=Path, metavar="HEAD.json", help="the report from after it")
+    formats = one_of("format", "text", "markdown")
+    compare.add_argument("--format", type=formats, default="text", help="text (default) or markdown")
+    compare.set_defaults(command=_compare)
+
+    spec = add("spec", help="write the specification as one searchable page")
+    spec.add_argument("paths", nargs="*", type=Path, metavar="FEATURE_PATH", default=[FEATURES])
+    spec.add_argument("--api", help="only this API")
+    spec.add_argument(
+        "--out",
+        type=Path,
+        default=_SPEC_FOLDER,
+        metavar="DIR",
+        help=f"where index.html goes (default: {_SPEC_FOLDER})",
+    )
+    spec.set_defaults(command=_spec)
+
+
+def _compare(arguments: argparse.Namespace) -> int:
+    from ..reports.comparison import Comparison
+    from ..reports.comparison_views import as_markdown, as_text
+    from ..reports.reader import read_report
+
+    comparison = Comparison(read_report(arguments.base), read_report(arguments.head))
+    print((as_markdown if arguments.format == "markdown" else as_text)(comparison), end="")
+    return comparison.exit_code
+
+
+def _spec(arguments: argparse.Namespace) -> int:
+    from ..engine.catalog import load_catalog
+    from ..reports import spec
+    from ..runs.subject import mutants
+
+    apis = chosen_apis(arguments.api)
+    catalog = load_catalog(arguments.paths)
+    if not any(scenario.api in apis for scenario in catalog.scenarios):
+        raise UsageError(f"--api: no scenario in these files is for {arguments.api}")
+    page = spec.render(catalog, apis, list(mutants().values()))
+    path: Path = arguments.out / "index.html"
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if path.is_symlink() or (path.exists() and not _is_ours(path)):
+            raise UsageError(f"{path}: this file was not written by `spec`; move it, or choose another --out")
+        path.write_text(page, encoding="utf-8")
+    except OSError as error:
+        raise UsageError(f"{error.filename or path}: cannot write the page here: {error.strerror}") from None
+    print(f"Wrote {path}")
+    return 0
+
+
+def _is_ours(path: Path) -> bool:
+    with path.open("rb") as file:
+        return _OUR_PAGE in file.read(1024)

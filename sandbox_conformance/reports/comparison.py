@@ -1,0 +1,109 @@
+"""What changed between two runs, scenario by scenario. Claims and known failures play no part."""
+
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from . import standing
+from .model import Entry, Report
+
+Category = Literal[
+    "regressed", "fixed", "fails differently", "still failing", "not comparable", "still passing"
+]
+CATEGORIES: tuple[Category, ...] = get_args(Category)
+
+
+@dataclass(frozen=True)
+class Pair:
+    category: Category
+    base: Entry | None
+    head: Entry | None
+    why: str = ""
+    """Why it is not comparable."""
+
+    @property
+    def entry(self) -> Entry:
+        entry = self.head or self.base
+        assert entry is not None
+        return entry
+
+
+class Comparison:
+    def __init__(self, base: Report, head: Report) -> None:
+        self.base = base
+        self.head = head
+        old, new = ({(e["api"], e["id"]): e for e in report["scenarios"]} for report in (base, head))
+        self.pairs = [self._pair(old.get(key), new.get(key)) for key in new | old]
+
+    def of(self, category: Category) -> list[Pair]:
+        return [pair for pair in self.pairs if pair.category == category]
+
+    @property
+    def exit_code(self) -> int:
+        if self.of("regressed"):
+            return 1
+        return 3 if len(self.of("not comparable")) == len(self.pairs) else 0
+
+    @property
+    def warnings(self) -> list[str]:
+        base, head = self.base, self.head
+        lines = []
+        if base["cluster"]["kind"] != head["cluster"]["kind"]:
+            lines.append(f"The cluster kinds differ: {base['cluster']['kind']} and {head['cluster']['kind']}")
+        if base["timing"] != head["timing"]:
+            values = {
+                key: (base["timing"].get(key), head["timing"].get(key))
+                for key in base["timing"] | head["timing"]
+            }
+            changed = (f"{key} {old} and {new}" for key, (old, new) in values.items() if old != new)
+            lines.append(f"The timing settings differ: {', '.join(changed)}")
+        if base["suiteVersion"] != head["suiteVersion"]:
+            lines.append(f"The suite versions differ: {base['suiteVersion']} and {head['suiteVersion']}")
+        for side, report in (("base", base), ("head", head)):
+            if not report["complete"]:
+                lines.append(f"The {side} run is incomplete: {report['message']}")
+            if missing := report.get("missingPermissions"):
+                lines.append(f"The {side} controller's roles lack these permissions: {', '.join(missing)}")
+        lost = [pair for pair in self.of("not comparable") if pair.base and pair.base["outcome"] == "passed"]
+        if count := sum(not pair.head or pair.head["outcome"] != "passed" for pair in lost):
+            lines.append(
+                f"A regression may hide among those not comparable, of which {count} passed only in base"
+            )
+        return lines
+
+    def _pair(self, base: Entry | None, head: Entry | None) -> Pair:
+        obstacles = [_obstacle("base", base, self.base), _obstacle("head", head, self.head)]
+        if base is None or head is None or any(obstacles):
+            return Pair("not comparable", base, head, "; ".join(filter(None, obstacles)))
+        if _script(base) != _script(head):
+            return Pair("not comparable", base, head, "its steps differ between the two runs")
+        if head["outcome"] == "passed":
+            return Pair("still passing" if base["outcome"] == "passed" else "fixed", base, head)
+        if base["outcome"] == "passed":
+            return Pair("regressed", base, head)
+        return Pair("still failing" if _place(base) == _place(head) else "fails differently", base, head)
+
+
+def _obstacle(side: str, entry: Entry | None, report: Report) -> str:
+    if entry is None:
+        return f"absent from {side}"
+    if report.get("attached"):
+        return f"{side} is a debugging run"
+    if entry.get("flaky"):
+        return f"flaky in {side}"
+    if entry["outcome"] not in ("passed", "failed"):
+        return f"{standing.outcome_word(entry, report)} in {side}"
+    return ""
+
+
+def _script(entry: Entry) -> list[object]:
+    return [(step["text"], step.get("table", [])) for step in entry["steps"]]
+
+
+def _place(entry: Entry) -> object:
+    """What was observed holds pod names and times, which differ in every run."""
+    failure = entry.get("failure")
+    if failure is None:
+        return None
+    at_a_step = failure["kind"] not in ("invariant", "crash")
+    steps = [n for n, step in enumerate(entry["steps"]) if at_a_step and step["status"] == "failed"]
+    return failure["kind"], failure["where"], steps, set(entry.get("coreInvariants", []))

@@ -1,0 +1,80 @@
+"""The specification as one page: promises, scenarios, mutants, invariants and steps."""
+
+import itertools
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from .. import __version__
+from ..apis import ADAPTERS, Adapter
+from ..engine.catalog import Catalog
+from ..engine.parameters import parameter_help
+from ..engine.scenario import Scenario
+from ..engine.vocabulary import Definition, Vocabulary
+from . import pages
+from .escaping import WEB_ADDRESS
+
+
+class Mutant(Protocol):
+    @property
+    def name(self) -> str: ...
+    @property
+    def api(self) -> str: ...
+    @property
+    def bug(self) -> str: ...
+    @property
+    def caught_by(self) -> Sequence[str]: ...
+
+
+@dataclass(frozen=True)
+class Topic:
+    """One feature file."""
+
+    title: str
+    paragraphs: list[str]
+    links: list[str]
+    promises: list[tuple[str, list[Scenario]]]
+
+
+@dataclass(frozen=True)
+class Chapter:
+    adapter: Adapter
+    scenarios: list[Scenario]
+    topics: list[Topic]
+    catches: dict[str, list[Mutant]]
+    """By scenario id."""
+    steps: list[Definition]
+    parameters: dict[str, str]
+
+
+def render(catalog: Catalog, apis: Iterable[str], mutants: Sequence[Mutant]) -> str:
+    chapters = [_chapter(api, catalog, mutants) for api in apis]
+    return pages.render(
+        "spec.html", chapters=[each for each in chapters if each.scenarios], version=__version__
+    )
+
+
+def _chapter(api: str, catalog: Catalog, mutants: Sequence[Mutant]) -> Chapter:
+    scenarios = [scenario for scenario in catalog.scenarios if scenario.api == api]
+    own = [mutant for mutant in mutants if mutant.api == api]
+    definitions = Vocabulary(api, catalog.step_files).definitions
+    return Chapter(
+        adapter=ADAPTERS[api],
+        scenarios=scenarios,
+        topics=[_topic(list(group)) for _, group in itertools.groupby(scenarios, lambda each: each.path)],
+        catches={s.id: [m for m in own if any(map(s.is_named_by, m.caught_by))] for s in scenarios},
+        steps=sorted(definitions, key=lambda each: ("given", "when", "then").index(each.kind)),
+        parameters=parameter_help(api),
+    )
+
+
+def _topic(scenarios: list[Scenario]) -> Topic:
+    prose = scenarios[0].prose
+    words = "\n".join(line for line in prose.split("\n") if not WEB_ADDRESS.fullmatch(line))
+    by_promise = itertools.groupby(scenarios, lambda each: each.promise)
+    return Topic(
+        title=scenarios[0].topic,
+        paragraphs=[paragraph for paragraph in words.split("\n\n") if paragraph.strip()],
+        links=list(dict.fromkeys(WEB_ADDRESS.findall(prose))),
+        promises=[(promise, list(group)) for promise, group in by_promise],
+    )

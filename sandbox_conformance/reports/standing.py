@@ -1,0 +1,69 @@
+"""What a run and each of its scenarios amount to. Every format takes its words from here."""
+
+from typing import Literal
+
+from .model import Entry, Report
+
+Standing = Literal["passed", "blocking", "unjudged", "known", "unclaimed", "skipped"]
+
+_MEANINGS = {
+    "conformant": "Every scenario of core and of the claimed features ran and passed.",
+    "partial": "Nothing claimed failed, but only part of the specification was checked.",
+    "nonconformant": "The controller breaks a promise of core or of a claimed feature.",
+    "undecided": "The run gives no judgement of the controller.",
+}
+
+
+def standing(entry: Entry) -> Standing:
+    """`blocking` is what makes the exit code 1, and `unjudged` what makes it 3."""
+    known = entry["knownFailure"]["status"] if "knownFailure" in entry else None
+    if known in ("passes", "differs"):
+        return "blocking"
+    if known == "matches":
+        return "known"
+    if entry["outcome"] == "passed":
+        return "passed"
+    if entry["outcome"] == "skipped":
+        return "skipped"
+    if not entry["deciding"]:
+        return "unclaimed"
+    return "blocking" if entry["outcome"] == "failed" else "unjudged"
+
+
+def has_run(entry: Entry, report: Report) -> bool:
+    return "startedAt" in entry or report["complete"] or entry["outcome"] != "error"
+
+
+def outcome_word(entry: Entry, report: Report) -> str:
+    return entry["outcome"] if has_run(entry, report) else "not run"
+
+
+def apis(report: Report) -> list[str]:
+    return list(dict.fromkeys(entry["api"] for entry in report["scenarios"]))
+
+
+def coverage(report: Report) -> str:
+    return " and ".join(apis(report)) or "no API"
+
+
+def subject(report: Report) -> str:
+    implementation = report["implementation"]
+    return f"{implementation['name']} {implementation.get('version', '')}".strip()
+
+
+def result(report: Report) -> str:
+    """A run that ended early, or ran under a debugger, can show a failure and nothing better."""
+    certifies = report["complete"] and not report.get("attached")
+    return report["result"] if certifies or report["result"] == "nonconformant" else "undecided"
+
+
+def verdict(report: Report) -> str:
+    notes = [
+        "incomplete" if not report["complete"] else "",
+        "debugging run" if report.get("attached") else "",
+    ]
+    return ", ".join(filter(None, [result(report), *notes]))
+
+
+def meaning(report: Report) -> str:
+    return _MEANINGS[result(report)]
