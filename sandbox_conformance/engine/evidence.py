@@ -133,6 +133,7 @@ class _Drawing:
         self._related: dict[str, set[str]] = defaultdict(set)
 
     def timeline(self, culprit: Change | Call | None, words: str) -> Timeline:
+        end = time.monotonic()
         self._relate()
         blamed = self._subject(culprit)
         chosen = self._choose(blamed, set(re.findall(r"[\w./-]*\w", words)))
@@ -146,7 +147,6 @@ class _Drawing:
             picks = {round(n * (len(fault.fired) - 1) / (MAX_HITS - 1)) for n in range(MAX_HITS)}
             hits = [mark(at, self._subject(calls.get(n))) for n, at in enumerate(fault.fired) if n in picks]
             faults.append(InjectedFault(description=fault.description, fired=len(fault.fired), hits=hits))
-        end = time.monotonic()
         timeline = Timeline(
             seconds=self._at(end),
             lanes=self._lanes(chosen, self._at(culprit.at if culprit else end)),

@@ -2,7 +2,7 @@
 
 import collections
 
-from . import markdown, standing
+from . import markdown, standing, text
 from .comparison import CATEGORIES, Comparison, Pair
 from .escaping import markdown_code, one_line
 from .model import Entry, Report
@@ -19,7 +19,7 @@ def as_text(comparison: Comparison) -> str:
         if pairs := comparison.of(category):
             lines = [f"{category.capitalize()} ({len(pairs)})"]
             for pair in pairs:
-                lines.append(f"  {one_line(pair.entry['id'])}: {one_line(pair.entry['title'])}")
+                lines.append(f"  {one_line(pair.entry['id'])}: {one_line(text.headline(pair.entry))}")
                 lines += [f"    {label + ':':9}{one_line(value)}" for label, value in _details(pair).items()]
             blocks.append(lines)
     features = [

@@ -6,7 +6,7 @@ from . import standing, text
 from .escaping import markdown_code, markdown_text
 from .model import Entry, Report
 
-# GitHub refuses a comment of more than 65,536 characters.
+# GitHub limits the size of a comment, and a reviewer reads even less.
 _DETAILED = 25
 _SIGNS = {"conformant": "✅", "nonconformant": "❌", "partial": "🟡", "undecided": "❔"}
 _SUPPORT_SIGNS = {"supported": "✅ ", "unsupported": "❌ "}
@@ -59,7 +59,7 @@ def section(title: str, items: Sequence[tuple[str, str]]) -> list[str]:
 
 def item(entry: Entry, details: dict[str, str]) -> str:
     lines = [f"  - {label}: {markdown_code(value, 200)}" for label, value in details.items() if value]
-    return "\n".join([f"- {markdown_code(entry['id'])} {markdown_text(entry['title'], 120)}", *lines])
+    return "\n".join([f"- {markdown_code(entry['id'])} {markdown_text(text.headline(entry), 200)}", *lines])
 
 
 def _item(entry: Entry) -> str:

@@ -31,6 +31,11 @@ def remark(entry: Entry) -> str:
     return ""
 
 
+def headline(entry: Entry) -> str:
+    """A title often makes sense only under its promise."""
+    return entry["title"] if entry["title"] == entry["promise"] else f"{entry['promise']} ({entry['title']})"
+
+
 def tally(outcomes: Iterable[str]) -> str:
     return ", ".join(f"{count} {name}" for name, count in collections.Counter(outcomes).most_common())
 
