@@ -48,6 +48,7 @@ def _environment() -> "jinja2.Environment":
         charts=charts,
         standing=standing,
         text=text,
+        printable=printable,
         is_web_address=WEB_ADDRESS.fullmatch,
         script=script,
         script_digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
