@@ -1,0 +1,96 @@
+"""The example workflow, and the real reports that its commands write."""
+
+import json
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from xml.etree import ElementTree as ET
+
+import jsonschema
+import pytest
+import yaml
+
+from sandbox_conformance.bundled import FIXTURES
+from sandbox_conformance.runs.subject import reference_command
+from sandbox_conformance.schemas import load_schema
+
+ROOT = Path(__file__).parents[2]
+WORKFLOW = ROOT / "examples" / "github-workflow.yml"
+SCENARIO = "label-before-grant"
+
+
+def write_script(path, argv, folder="."):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(f'#!/bin/sh\ncd {shlex.quote(str(folder))} && exec {shlex.join(argv)} "$@"\n')
+    path.chmod(0o755)
+
+
+@pytest.fixture(scope="module")
+def job(tmp_path_factory):
+    """The workflow's own commands, with the reference controller as base and a mutant as head."""
+    folder = tmp_path_factory.mktemp("job")
+    workflow = yaml.safe_load(WORKFLOW.read_text())
+    settings = workflow["env"]
+    for side, mutant in (("base", None), ("head", "labels-after-publishing")):
+        controller = reference_command("opensandbox", mutant)
+        argv = [word for word in controller.argv if "{kubeconfig}" not in word]
+        write_script(folder / side / settings["BINARY"], argv, controller.cwd)
+        shutil.copytree(FIXTURES / "opensandbox" / "crds", folder / side / settings["CRDS"])
+    write_script(folder / "bin" / "sandbox-conformance", [sys.executable, "-m", "sandbox_conformance"])
+    env = {
+        **os.environ,
+        **settings,
+        "CONTROLLER_FLAGS": "--kubeconfig={kubeconfig}",
+        "RUN_OPTIONS": f"{settings['RUN_OPTIONS']} --only={SCENARIO}",
+        "GITHUB_STEP_SUMMARY": str(folder / "job-summary.md"),
+        "PATH": f"{folder / 'bin'}{os.pathsep}{os.environ['PATH']}",
+        "PYTHONPATH": str(ROOT),
+    }
+    scripts = {step.get("name"): step.get("run") for step in workflow["jobs"]["compare"]["steps"]}
+    codes = [
+        subprocess.run(["bash", "-ec", scripts[name]], cwd=folder, env=env, check=False).returncode
+        for name in ("Run the scenarios", "Compare")
+    ]
+    return folder, codes
+
+
+def test_passes_actionlint(find_program):
+    done = subprocess.run([find_program("actionlint"), WORKFLOW], capture_output=True, text=True, check=False)
+    assert (done.returncode, done.stdout) == (0, "")
+
+
+def test_a_regression_reaches_the_job_summary_and_fails_the_job(job):
+    folder, codes = job
+    assert codes == [0, 1]
+    assert f"### Regressed (1)\n\n- `{SCENARIO}`" in (folder / "job-summary.md").read_text()
+
+
+def closed(schema):
+    """The schema without its leave for unknown keys, so that an unpublished key is caught."""
+    if not isinstance(schema, dict):
+        return schema
+    inner = {key: closed(value) for key, value in schema.items()}
+    return {**inner, "additionalProperties": False} if "required" in schema else inner
+
+
+@pytest.mark.parametrize("side", ["base", "head"])
+def test_a_real_report_fits_the_schema(job, side):
+    report = json.loads((job[0] / "reports" / side / "report.json").read_text())
+    jsonschema.validate(report, closed(load_schema("report")))
+
+
+def test_a_real_failure_reaches_every_file(job):
+    out = job[0] / "reports" / "head"
+    assert "breaking write" in (out / "report.html").read_text()
+    assert ET.parse(out / "junit.xml").getroot().get("failures") == "1"
+    assert "nonconformant" in (out / "badge.svg").read_text()
+    assert SCENARIO in (out / "summary.md").read_text()
+    results = (json.loads(path.read_text()) for path in out.glob("allure-results/*-result.json"))
+    result = next(each for each in results if each["historyId"] == SCENARIO)
+    assert "failed" in [step["status"] for step in result["steps"]]
+    assert [(out / "allure-results" / each["source"]).is_file() for each in result["attachments"]] == [
+        True
+    ] * 3
