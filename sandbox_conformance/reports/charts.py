@@ -39,8 +39,12 @@ class Axis:
 
     def __init__(self, moments: Iterable[float]) -> None:
         self._moments = sorted(set(moments))
-        gaps = (math.log1p((b - a) / 0.008) for a, b in itertools.pairwise(self._moments))
-        offsets = [0.0, *itertools.accumulate(gaps)]
+        gaps = [b - a for a, b in itertools.pairwise(self._moments)]
+        stretched = [math.log1p(gap / 0.008) for gap in gaps]
+        # A third of the width stays true to time, so that a long wait still looks long.
+        per_second = sum(stretched) / 2 / (sum(gaps) or 1)
+        widths = (width + gap * per_second for gap, width in zip(gaps, stretched, strict=True))
+        offsets = [0.0, *itertools.accumulate(widths)]
         self._xs = [_LEFT + (_RIGHT - _LEFT) * offset / (offsets[-1] or 1) for offset in offsets]
 
     def x(self, at: float) -> float:

@@ -103,8 +103,8 @@ def explanation(entry: Entry) -> dict[str, list[str]]:
             "Promise": [failure["promise"]],
             "Expected": [failure["expected"] + early],
             "Observed": failure["observed"].splitlines(),
-            "Broken by": [failure.get("write", "no write: the controller never made the one that was due")],
-            "Fails core": entry.get("coreInvariants", []),
+            "Broken by": [failure.get("write", "no single write: one that was due came late, or never")],
+            "Fails core": [", ".join(entry.get("coreInvariants", []))],
             "Before that": failure["events"],
             "Its log": failure["log"],
         }
