@@ -36,6 +36,20 @@ Feature: An unreliable API server
       When the faults stop
       Then the pool has 3 idle pods
 
+    @id:stale-sandboxes
+    Scenario: The pool does not see the grant that it has published
+      Given new pods stay pending
+      And a pool is created
+        | size | 2 |
+      And sandbox "a" asks for 1 pod
+      And the pool has 2 pods
+      And the controller has had time to act
+      And the controller's watch of sandboxes is held back
+      And the first pod of the pool turns ready
+      And sandbox "a" is served by that pod
+      When the waiting pods become ready
+      Then sandbox "a" keeps that pod
+
   Rule: A write whose reply is lost may have been applied
 
     @id:lost-reply-create

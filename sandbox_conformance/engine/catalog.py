@@ -118,6 +118,8 @@ class _FeatureFile:
             for block in (node, *examples):
                 for line, text in self._prose(block)[:1]:
                     self.problem(line, f"{text!r} is not a step; a step begins with Given, When, Then or And")
+            if not examples and node["keyword"] in ("Scenario Outline", "Scenario Template"):
+                self.problem(node["location"]["line"], "this Outline has no Examples")
             for block in examples:
                 if not block["tableBody"]:
                     self.problem(block["location"]["line"], "these Examples have no rows")

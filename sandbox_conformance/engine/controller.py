@@ -14,7 +14,7 @@ from ..errors import SuiteError
 from ..processes import GuardedProcess
 
 # All else is left out: it could lead to the user's own cluster, or end up in a published log.
-_INHERITED = ("PATH", "LANG", "LC_ALL", "TZ", "TMPDIR", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "PYTHONPATH")
+_INHERITED = ("PATH", "LANG", "LC_ALL", "TZ", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "PYTHONPATH")
 _KEPT_LOG_BYTES = 2**20
 _SHORTEST_SECRET = 4
 _NICENESS = 10
@@ -40,6 +40,7 @@ class Controller:
         self._env = {
             **{name: os.environ[name] for name in _INHERITED if name in os.environ},
             "HOME": str(kubeconfig.parent),
+            "TMPDIR": str(kubeconfig.parent),
             **{name: fill(value) for name, value in command.env.items()},
             "KUBECONFIG": str(kubeconfig),
         }

@@ -20,7 +20,9 @@ class Confinement:
 
     def check(self, verb: str, target: Target | None, method: str) -> None:
         """Raises 403 for a request that reaches outside. Cluster-scoped objects may be read."""
-        if target and target.namespace:
+        if target and ".." in target.path.split("/"):
+            allowed = False
+        elif target and target.namespace:
             allowed = target.namespace in self._namespaces
         elif target and target.subresource not in ("", "status"):
             allowed = False

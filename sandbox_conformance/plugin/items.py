@@ -14,6 +14,7 @@ from ..engine.runner import run_scenario
 from ..engine.setup import Setup
 from ..runs.plan import Job
 from .holding import hold
+from .worker import ignore_interrupts
 
 
 class Collector:
@@ -27,6 +28,11 @@ class Collector:
         if file_path.suffix != ".feature":
             return None
         return FeatureFile.from_parent(parent, path=file_path, collector=self)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_sessionfinish(self) -> None:
+        """All that is left is to write the reports and clear up."""
+        ignore_interrupts()
 
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
         """Slow scenarios go early, so that none holds up the end, and apart, since they are heavy."""

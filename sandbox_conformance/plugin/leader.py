@@ -2,6 +2,7 @@
 
 import contextlib
 import pickle
+import signal
 from collections.abc import Generator, Sequence
 from typing import Any
 
@@ -32,6 +33,8 @@ def lead(config: pytest.Config, options: Options, stack: contextlib.ExitStack) -
         reporter = config.pluginmanager.get_plugin("terminalreporter")
         reporter.write_line(line) if reporter else print(line, flush=True)
 
+    for number in (signal.SIGINT, signal.SIGTERM):
+        stack.callback(signal.signal, number, signal.getsignal(number))
     interrupt_once()
     session = (Mutation if options.all_mutants else Certification)(plan, stack, say)
     try:

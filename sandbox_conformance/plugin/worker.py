@@ -32,9 +32,14 @@ def interrupt_once() -> None:
     """SIGINT and SIGTERM both interrupt. A second one must not cut the clean-up short."""
 
     def interrupt(*_: object) -> None:
-        for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, lambda *_: None)
+        ignore_interrupts()
         raise KeyboardInterrupt
 
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, interrupt)
+
+
+def ignore_interrupts() -> None:
+    # Not SIG_IGN, which child processes would inherit.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: None)

@@ -1,8 +1,10 @@
 """Bugs that show only after a restart, a broken or late watch, or a lost reply."""
 
 import asyncio
+from collections import deque
 from contextlib import suppress
 
+from ...opensandbox.grants import Granter
 from ...opensandbox.ledger import Ledger
 from ...opensandbox.objects import Pod, Pool, Sandbox
 from ...opensandbox.wakeups import Wakeups
@@ -76,7 +78,7 @@ class TrustsAStaleCache(Store[KubeObject]):
         return self.kind(reply)
 
 
-@mutant("lost-reply-means-not-applied", caught_by=["lost-reply-create", "lost-reply-grant"])
+@mutant("lost-reply-means-not-applied", caught_by=["lost-reply-create"])
 class LostReplyMeansNotApplied(Store[KubeObject]):
     """A write whose reply is lost is taken to have failed, and a create is at once sent anew."""
 
@@ -91,3 +93,32 @@ class LostReplyMeansNotApplied(Store[KubeObject]):
                 raise
         metadata = body["metadata"] | {"name": Names().generated(body["metadata"]["name"])}
         return await super().create(body | {"metadata": metadata})
+
+
+@mutant("regrants-after-lost-reply", caught_by=["lost-reply-grant"], also=[LostReplyMeansNotApplied])
+class RegrantsAfterLostReply(Granter):
+    """A grant whose reply is lost is rolled back in memory, and its pod offered to the next sandbox."""
+
+    async def grant(self, pool: Pool) -> None:
+        for sandbox in self.slots.waiting(pool.key):
+            with suppress(ApiError):
+                await self.serve(pool, sandbox.key, deque(self.supply(pool)))
+
+
+@mutant("overwrites-unseen-grant", caught_by=["stale-sandboxes"])
+class OverwritesUnseenGrant(Granter):
+    """A grant is written without a precondition, so a stale cache makes it replace the one before."""
+
+    given: frozenset[str] = frozenset()
+
+    def is_grantable(self, pod: Pod) -> bool:
+        return pod.name not in self.given and super().is_grantable(pod)
+
+    async def publish(self, sandbox: Sandbox, pods: list[Pod]) -> None:
+        names = [pod.name for pod in pods]
+        self.given = self.given.union(names)
+        metadata = {
+            "annotations": sandbox.allocation.after_grant(names),
+            "finalizers": self.finalizers(sandbox),
+        }
+        await self.ledger.sandboxes.api.patch(Sandbox.resource, sandbox.key, {"metadata": metadata}, "")

@@ -1,0 +1,111 @@
+"""The config file and the options: clean ones work, and bad ones are refused with the cause."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from sandbox_conformance.apis import ADAPTERS
+from sandbox_conformance.bundled import ROOT
+from sandbox_conformance.cli import main
+from sandbox_conformance.errors import UsageError
+from sandbox_conformance.runs.config import load_config
+from sandbox_conformance.runs.options import Options
+from sandbox_conformance.runs.plan import Plan
+
+BOMB = "a0: &a0 [x, x, x, x, x, x, x, x, x]\n" + "".join(
+    f"a{n}: &a{n} [{', '.join([f'*a{n - 1}'] * 9)}]\n" for n in range(1, 12)
+)
+KNOWN = "knownFailures:\n- {reason: r, scenario: %s}"
+
+
+@pytest.fixture
+def config(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return Path("c.yaml")
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("comand: x", "unknown key 'comand'; the nearest is 'command'"),
+        ("implementation: {nmae: x}", "implementation: unknown key 'nmae'; the nearest is 'name'"),
+        ("claims: [rebnd]", "claims: unknown feature 'rebnd'; the nearest is 'rebind'"),
+        ("claims: rebind", "claims: must be of type array"),
+        ("api: opensandbx", "unknown API 'opensandbx'; the nearest is 'opensandbox'"),
+        ("timingScale: .nan", "timingScale: must be a number"),
+        ("configVersion: 2", "newer than this release reads"),
+        ("api: a\napi: b", "2: not valid YAML: the key 'api' appears twice"),
+        ("api: a\n---\napi: b", "the key 'api' is set in two YAML documents"),
+        ("api: [", "not valid YAML"),
+        ("- api", "expected `key: value` lines"),
+        ("# nothing", "the file sets nothing"),
+        ("implementation: {name: mine}", "it names an implementation, but no command"),
+        ("command: ./nowhere", "the controller ./nowhere cannot be found"),
+        (KNOWN % "pool-mn, step: x", "unknown scenario 'pool-mn'; the nearest is 'pool-min'"),
+        (KNOWN % "pool-min, step: the pool has 3 idle", "the nearest is 'the pool has 3 idle pods'"),
+        (KNOWN % "pool-min", "exactly one of step and invariant"),
+        pytest.param(BOMB, "YAML nodes once aliases are expanded", id="alias-bomb"),
+        pytest.param("[" * 500, "nested more than", id="deep"),
+        pytest.param("#" * 9 * 2**20, "larger than the limit of 8 MiB", id="large"),
+    ],
+)
+def test_bad_config(config, text, expected):
+    config.write_text(text)
+    with pytest.raises(UsageError) as refusal:
+        Plan(Options(config=config))
+    assert str(refusal.value).startswith("c.yaml")
+    assert expected in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        (Options(only=["pool-mn"]), "the nearest is 'pool-min'"),
+        (Options(feature=["scaledown"]), "the nearest is 'scale-down'"),
+        (Options(mutant="never-rebind"), "the nearest is 'never-rebinds'"),
+        (Options(cluster="existing"), "needs both --kubeconfig FILE and --context NAME"),
+        (Options(attach=True), "--attach runs one scenario"),
+        (Options(controller="sh", mutant="never-rebinds"), "mutants are variants of the reference"),
+    ],
+)
+def test_bad_options(options, expected):
+    with pytest.raises(UsageError, match=expected):
+        Plan(options)
+
+
+def test_encoding_line_ends_and_documents_change_nothing(config):
+    config.write_text("implementation: {name: 沙箱}\nclaims: [rebind]\n", encoding="utf-8")
+    clean = load_config(config)
+    config.write_bytes(
+        "---\r\nimplementation: {name: 沙箱}\r\n---\r\nclaims: [rebind]\r\n---\r\n".encode("utf-8-sig")
+    )
+    assert load_config(config) == clean
+
+
+@pytest.mark.parametrize("api", ADAPTERS)
+def test_init_writes_a_config_that_loads_and_overwrites_nothing(config, api):
+    assert main(["init", str(config), f"--api={api}", "--controller=sh -c 'x: #y'"]) == 0
+    plan = Plan(Options(config=config))
+    assert (plan.apis, plan.command.argv[1:]) == ([api], ["-c", "x: #y"])
+    assert "knownFailures" in json.loads(Path("sandbox-conformance.schema.json").read_text())["properties"]
+    written = config.read_text()
+    assert main(["init", str(config)]) == 2
+    assert config.read_text() == written
+
+
+@pytest.mark.parametrize(
+    "example", sorted((ROOT / "examples").glob("*sandbox.yaml")), ids=lambda path: path.name
+)
+def test_examples_name_real_scenarios_and_steps(example):
+    api = load_config(example).api
+    plan = Plan(Options(config=example, controller="sh", crds=ROOT / "fixtures" / api / "crds"))
+    assert plan.known_failures
+
+
+def test_claims():
+    plan = Plan(Options(controller="sh", api="opensandbox", claim=["rebind", "long-names"]))
+    deciding = {job.scenario.id for job in plan.jobs if plan.decides(job.scenario)}
+    assert {"pool-min", "rebind-deleted-pod", "rebind-before-ready", "long-name-direct.64"} <= deciding
+    assert not {"long-name-label.64", "scale-down-direct"} & deciding
+    assert not plan.is_filtered

@@ -1,0 +1,157 @@
+"""The gateway, in front of the fake API server."""
+
+import asyncio
+
+import pytest
+
+from sandbox_conformance.apiserver import ApiServer
+from sandbox_conformance.gateway import Fault, Gateway, Writes, faults
+from sandbox_conformance.gateway.roles import load_rules, missing_permission
+from sandbox_conformance.kube import objects
+from sandbox_conformance.kube.client import Client
+from sandbox_conformance.kube.resources import CONFIG_MAPS, NAMESPACES, NODES, Target
+from sandbox_conformance.kube.transport import JSON_PATCH, ApiError
+
+
+def with_gateway(*namespaces):
+    """The test gets the gateway, a client behind it, and one that goes straight to the server."""
+
+    def decorate(test):
+        async def run():
+            server = ApiServer()
+            direct, gateway = Client(server), Gateway(server, namespaces)
+            for name in ("one", "two", "foreign"):
+                await direct.create(NAMESPACES, "", {"metadata": {"name": name}})
+                await direct.create(CONFIG_MAPS, name, {"metadata": {"name": "map"}})
+            await asyncio.wait_for(test(gateway, Client(gateway), direct), 30)
+
+        return lambda: asyncio.run(run())
+
+    return decorate
+
+
+async def refusal(request):
+    with pytest.raises(ApiError) as error:
+        await request
+    return error.value.code
+
+
+def label(value):
+    return {"metadata": {"labels": {"k": value}}}
+
+
+async def check_confined(controller, direct, inside):
+    listing = await controller.list(CONFIG_MAPS)
+    assert [objects.namespace(item) for item in listing["items"]] == inside
+    for namespace in ("foreign", inside[-1]):
+        await direct.patch(CONFIG_MAPS, namespace, "map", label("v"))
+    _, first = await anext(controller.watch(CONFIG_MAPS, "", listing["metadata"]["resourceVersion"]))
+    assert objects.namespace(first) == inside[-1]
+
+
+@with_gateway("one")
+async def test_one_namespace_is_all_that_the_controller_sees(gateway, controller, direct):
+    await check_confined(controller, direct, ["one"])
+
+
+@with_gateway("one", "two")
+async def test_two_namespaces_are_all_that_the_controller_sees(gateway, controller, direct):
+    await check_confined(controller, direct, ["one", "two"])
+
+
+@with_gateway("one")
+async def test_nothing_outside_can_be_changed(gateway, controller, direct):
+    assert await refusal(controller.delete(CONFIG_MAPS, "foreign", "map")) == 403
+    assert await refusal(controller.get(CONFIG_MAPS, "foreign", "map")) == 403
+    assert await refusal(controller.delete(NAMESPACES, "", "foreign")) == 403
+    assert (
+        await refusal(controller.request("DELETE", "/api/v1/namespaces/one/../foreign/configmaps/map")) == 403
+    )
+    assert (await controller.list(NODES))["items"] == []
+
+
+@with_gateway("one")
+async def test_a_fault_goes_by_effect_not_by_verb(gateway, controller, direct):
+    fault = Fault("no labels")
+    gateway.inject(
+        fault, Writes(CONFIG_MAPS, "change", lambda old, new: bool(objects.labels(new))), faults.refuse(429)
+    )
+    current = await controller.patch(CONFIG_MAPS, "one", "map", {"data": {"a": "b"}})
+    current["metadata"]["labels"] = {"k": "v"}
+    add = [{"op": "add", "path": "/metadata/labels", "value": {"k": "v"}}]
+    assert await refusal(controller.patch(CONFIG_MAPS, "one", "map", label("v"))) == 429
+    assert await refusal(controller.patch(CONFIG_MAPS, "one", "map", add, content_type=JSON_PATCH)) == 429
+    assert await refusal(controller.request("PUT", CONFIG_MAPS.path("one", "map"), current)) == 429
+    assert len(fault.fired) == 3
+    assert objects.labels(await direct.get(CONFIG_MAPS, "one", "map")) == {}
+
+
+@with_gateway("one")
+async def test_the_second_write_is_applied_but_unanswered(gateway, controller, direct):
+    gateway.inject(Fault("lost", skip=1, times=1), Writes(), faults.lose_reply)
+    await controller.patch(CONFIG_MAPS, "one", "map", label("1"))
+    with pytest.raises(ConnectionError):
+        await controller.patch(CONFIG_MAPS, "one", "map", label("2"))
+    stored = await direct.get(CONFIG_MAPS, "one", "map")
+    assert (objects.labels(stored), objects.version(stored)) == ({"k": "2"}, gateway.calls[-1].version)
+    await controller.patch(CONFIG_MAPS, "one", "map", label("3"))
+
+
+@with_gateway("one")
+async def test_a_held_watch_delivers_when_the_faults_stop_and_an_expired_one_says_so(
+    gateway, controller, direct
+):
+    fault = Fault("held")
+    gateway.faults.append(fault)
+    gateway.watches.hold(CONFIG_MAPS, fault)
+    events = controller.watch(
+        CONFIG_MAPS, "", (await direct.list(CONFIG_MAPS))["metadata"]["resourceVersion"]
+    )
+    first = asyncio.ensure_future(anext(events))
+    await direct.patch(CONFIG_MAPS, "one", "map", label("v"))
+    while not fault.fired:
+        await asyncio.sleep(0)
+    assert not first.done()
+    gateway.lift_faults()
+    assert (await first)[0] == "MODIFIED"
+    gateway.watches.cut(CONFIG_MAPS, Fault("expired"), expire=True)
+    assert await refusal(anext(events)) == 410
+
+
+@with_gateway("one")
+async def test_what_the_fake_cannot_do_is_not_the_controllers_fault(gateway, controller, direct):
+    await refusal(
+        controller.patch(CONFIG_MAPS, "one", "map", {}, content_type="application/apply-patch+yaml")
+    )
+    assert "--cluster kwok" in gateway.broken
+
+
+@pytest.mark.parametrize(
+    ("verb", "path", "missing"),
+    [
+        ("list", "/api/v1/pods", None),
+        ("create", "/api/v1/namespaces/n/pods/p/exec", "create pods/exec"),
+        ("update", "/apis/x.io/v1/namespaces/n/things/t/status", None),
+        ("get", "/api/v1/namespaces/n/configmaps/mine", None),
+        ("get", "/api/v1/namespaces/n/configmaps/other", "get configmaps"),
+        ("list", "/api/v1/namespaces/n/services", None),
+        ("list", "/api/v1/services", "list services"),
+        ("get", "/api/v1/namespaces/n/secrets/s", "get secrets"),
+    ],
+)
+def test_roles(tmp_path, verb, path, missing):
+    (tmp_path / "roles.yaml").write_text("""
+kind: List
+items:
+- kind: ClusterRole
+  metadata: {name: main}
+  rules:
+  - {apiGroups: [""], resources: [pods], verbs: ["*"]}
+  - {apiGroups: ["*"], resources: ["*/status"], verbs: [update]}
+  - {apiGroups: [""], resources: [configmaps], resourceNames: [mine], verbs: [get]}
+- {kind: Role, metadata: {name: local}, rules: [{apiGroups: [""], resources: [services], verbs: [list]}]}
+- {kind: ClusterRole, metadata: {name: idle}, rules: [{apiGroups: [""], resources: [secrets], verbs: [get]}]}
+- {kind: ClusterRoleBinding, roleRef: {kind: ClusterRole, name: main}}
+- {kind: RoleBinding, roleRef: {kind: Role, name: local}}
+""")
+    assert missing_permission(load_rules(tmp_path / "roles.yaml"), verb, Target.parse(path)) == missing
