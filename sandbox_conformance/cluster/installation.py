@@ -85,7 +85,7 @@ def _conda_install(spec: str, prefix: Path, drafts: Path) -> None:
         import rattler
     except ImportError:
         raise SuiteError(
-            f"installing {spec} needs py-rattler: run `pip install 'sandbox-conformance[kwok]'`, "
+            f"installing {spec} needs py-rattler: run `pip install py-rattler`, "
             "or put the programs on PATH or in KUBEBUILDER_ASSETS"
         ) from None
 
