@@ -241,7 +241,9 @@ class _Drawing:
             return "gone"
         if objects.pod_dead(obj) if is_pod else objects.terminating(obj):
             return "ending"
-        if change.resource == self._pools or not (is_pod or obj.get("status")):
+        if not is_pod and (
+            change.resource == self._pools or change.resource.built_in or not obj.get("status")
+        ):
             return "exists"
         return "ready" if (objects.pod_ready if is_pod else self._adapter.reports_ready)(obj) else "unready"
 

@@ -22,7 +22,7 @@ def render(report: Report) -> str:
         suite = _suite(root, api, report)
         for entry in report["scenarios"]:
             if entry["api"] == api:
-                _add_scenario(suite, entry, report)
+                _add_scenario(suite, entry)
     if tag := _run_tag(report):
         case = _add(_suite(root, "run", report), "testcase", classname="run", name="the run as a whole")
         words = [f"{standing.verdict(report)}: {standing.meaning(report)}", *text.caveats(report)]
@@ -52,7 +52,7 @@ def _suite(root: ET.Element, name: str, report: Report) -> ET.Element:
     return suite
 
 
-def _add_scenario(suite: ET.Element, entry: Entry, report: Report) -> None:
+def _add_scenario(suite: ET.Element, entry: Entry) -> None:
     case = _add(
         suite,
         "testcase",
@@ -61,7 +61,7 @@ def _add_scenario(suite: ET.Element, entry: Entry, report: Report) -> None:
         time=str(entry["seconds"]),
     )
     if tag := _TAGS.get(standing.standing(entry)):
-        words = (standing.outcome_word(entry, report), text.remark(entry), text.repetitions(entry))
+        words = (entry["outcome"], text.remark(entry), text.repetitions(entry))
         message = "; ".join(filter(None, (*words, entry["message"])))
         _add(case, tag, text.explain(entry), message=message)
     elif entry.get("measurements") or entry.get("runs"):
