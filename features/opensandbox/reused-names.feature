@@ -59,6 +59,18 @@ Feature: Reused names, and pods that were never seen
       And the faults stop
       Then the pool has 1 idle pod
 
+    @id:unseen-pool-pod-then-edit
+    Scenario: It belongs to a pool, which is enlarged afterwards
+      Given the controller's watch of pods is held back
+      And a pool is created
+        | size | 1 |
+      And the pod of the pool vanishes
+      And the controller's watch of pods expires
+      And the faults stop
+      When the pool is changed
+        | size | 2 |
+      Then the pool has 2 idle pods
+
     @id:unseen-direct-pod
     Scenario: It belongs to a direct sandbox
       Given the controller's watch of pods is held back
