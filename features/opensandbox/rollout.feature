@@ -38,12 +38,19 @@ Feature: Template rollout
   Rule: A rollout keeps within the update budget
 
     @id:rollout-budget
-    Scenario: The new pods are slow to start
+    Scenario Outline: The new pods are slow to start, and the pool's size is <size>
       Given a pool with 4 ready pods
-        | update budget | 1 |
+        | buffer        | 4      |
+        | size          | <size> |
+        | update budget | 1      |
       And new pods stay pending
       When the pool is changed
         | image | sandbox.invalid/main:2 |
       Then never fewer than 3 pods are ready
       When the waiting pods become ready
       Then the 4 idle pods of the pool run sandbox.invalid/main:2
+
+      Examples:
+        | case      | size   |
+        | with-room | 0 to 8 |
+        | full      | 0 to 4 |

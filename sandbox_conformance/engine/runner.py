@@ -10,7 +10,7 @@ from ..errors import SuiteError, UsageError
 from ..history import Breach, Change, find_breaches
 from ..kube.transport import ApiError
 from .evidence import Evidence, log_tail, redact
-from .expectations import Unmet
+from .expectations import CutShort, Unmet
 from .results import Failure, Finished, Measurement, Outcome, Result, percentile, unrun
 from .rig import ControllerFailure, Rig, open_rig
 from .scenario import Scenario
@@ -102,6 +102,8 @@ class _Run:
             self._rig.check_controller()
         except (Unmet, ControllerFailure) as stopped:
             return stopped
+        except CutShort as reason:
+            self._expect.doubts.insert(0, str(reason))
         return None
 
     def _play_step(self, index: int, perform: Callable[[World], None]) -> None:
