@@ -56,7 +56,7 @@ def caveats(report: Report) -> list[str]:
     if missing := report.get("missingPermissions"):
         lines.append(f"The controller's roles lack these permissions: {', '.join(missing)}")
     if flaky := [entry["id"] for entry in report["scenarios"] if entry.get("flaky")]:
-        lines.append(f"Flaky, with different outcomes when repeated: {', '.join(flaky)}")
+        lines.append(f"Flaky, when repeated or as known: {', '.join(flaky)}")
     return lines
 
 

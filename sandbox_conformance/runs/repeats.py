@@ -20,7 +20,6 @@ def _worst(runs: Sequence[Entry]) -> Entry:
     entry["runs"] = [run["outcome"] for run in runs]
     # An error is the suite's, so it says nothing about the controller's steadiness.
     judged = (run for run in runs if run["outcome"] != "error")
-    entry["flaky"] = (
-        len({(run["outcome"], run["failure"]["where"] if "failure" in run else "") for run in judged}) > 1
-    )
+    endings = {(run["outcome"], run["failure"]["where"] if "failure" in run else "") for run in judged}
+    entry["flaky"] = len(endings) > 1 or entry.get("flaky", False)
     return entry

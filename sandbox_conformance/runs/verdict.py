@@ -17,6 +17,8 @@ def entry_for(plan: Plan, job: Job, result: Result) -> Entry:
     deciding = plan.decides(job.scenario) or "coreInvariants" in result
     entry = cast(Entry, {**result, "deciding": deciding, "rerun": plan.rerun(job)})
     known = plan.known_failures.get(job.scenario.id)
+    if known and known.intermittent:
+        entry["flaky"] = True  # so that `compare` reads no luck as a fix
     if known and not (known.intermittent and result["outcome"] == "passed"):
         entry["knownFailure"] = {"reason": known.reason, "where": known.where, "status": "unjudged"}
         if result["outcome"] == "passed":

@@ -68,7 +68,9 @@ class LedgerOnThePool(Granter):
             self.unrecorded.difference_update(entries)
 
 
-@mutant("waits-for-unseen-pod", caught_by=["unseen-pool-pod", "unseen-pool-pod-then-edit", "recreated-pool-fills"])
+@mutant(
+    "waits-for-unseen-pod", caught_by=["unseen-pool-pod", "unseen-pool-pod-then-edit", "recreated-pool-fills"]
+)
 class WaitsForUnseenPod(Scaler):
     """A pool creates nothing more until its cache holds every pod that was created under its name."""
 
