@@ -12,6 +12,7 @@ MAX_BYTES = 8 * 2**20
 MAX_YAML_NODES = 500_000
 MAX_YAML_DEPTH = 100
 
+_PITFALLS = {"\t": "a tab", "\xa0": "a no-break space", "```": "a Markdown fence"}
 _SafeLoader: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
@@ -61,7 +62,13 @@ def read_yaml(path: Path) -> list[Any]:
         return [document for document in yaml.load_all(text, _Loader) if document is not None]
     except yaml.MarkedYAMLError as error:
         line = f":{error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise UsageError(f"{path}{line}: not valid YAML: {error.problem}") from None
+        hint = ""
+        if error.problem_mark:
+            so_far = "".join(
+                text.split("\n")[max(error.problem_mark.line - 1, 0) : error.problem_mark.line + 1]
+            )
+            hint = next((f"; there is {what} here" for mark, what in _PITFALLS.items() if mark in so_far), "")
+        raise UsageError(f"{path}{line}: not valid YAML: {error.problem}{hint}") from None
     except (yaml.YAMLError, ValueError) as error:
         raise UsageError(f"{path}: not valid YAML: {str(error).splitlines()[0]}") from None
 

@@ -9,19 +9,12 @@ from ..bundled import FEATURES
 from ..errors import UsageError
 from ..runs.options import Options, add_flags
 
-# The user's own pytest settings, conftest files and plugins must not change a verdict.
-_ISOLATED = [
-    "--noconftest",
-    "--disable-plugin-autoload",
-    "-c",
-    os.devnull,
-    "-p",
-    "no:cacheprovider",
-    "-p",
-    "no:tmpdir",
-]
-_PLUGINS = ["-p", "xdist.plugin", "-p", "sandbox_conformance.plugin", "--assert=plain"]
-_QUIET = ["-qq", "--no-summary", "--capture=no", "-o", "console_output_style=classic"]
+_PYTEST = (
+    # The user's own pytest settings, conftest files, tests and plugins must not change a verdict.
+    f"-c {os.devnull} --noconftest --disable-plugin-autoload -o python_files= -o norecursedirs= "
+    "-p no:cacheprovider -p no:tmpdir -p no:doctest -p xdist.plugin -p sandbox_conformance.plugin "
+    "--assert=plain --capture=no -qq --no-summary -o console_output_style=classic"
+)
 
 
 def add_commands(add: Callable[..., argparse.ArgumentParser]) -> None:
@@ -49,14 +42,5 @@ def _run(arguments: argparse.Namespace) -> int:
         os.environ.pop(name, None)
     paths = [str(path) for path in arguments.paths or [FEATURES]]
     options = Options.read(arguments, arguments.paths)
-    only_features = [
-        "-p",
-        "no:doctest",
-        "-o",
-        "python_files=",
-        "-o",
-        "norecursedirs=",
-        f"--rootdir={Path.cwd()}",
-    ]
-    code = int(pytest.main([*_ISOLATED, *_PLUGINS, *_QUIET, *only_features, *options.as_arguments(), *paths]))
+    code = int(pytest.main([*_PYTEST.split(), f"--rootdir={Path.cwd()}", *options.as_arguments(), *paths]))
     return min(code, 3)  # pytest's own codes for trouble all mean that there is no judgement

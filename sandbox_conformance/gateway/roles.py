@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..errors import UsageError
+from ..errors import UsageError, unknown
 from ..inputs import read_yaml
 from ..kube import objects
 from ..kube.resources import Target
@@ -75,6 +75,8 @@ def _rules(entries: Any, cluster_wide: bool, source: str) -> list[Rule]:
         raise UsageError(f"{source}: rules must be a list of mappings")
     rules = []
     for entry in entries:
+        if strange := entry.keys() - {*_LISTS, "nonResourceURLs"}:
+            raise UsageError(f"{source}: {unknown('key', str(strange.pop()), _LISTS)}")
         lists = [entry.get(key) or [] for key in _LISTS]
         for key, values in zip(_LISTS, lists, strict=True):
             if not isinstance(values, list) or not all(isinstance(value, str) for value in values):

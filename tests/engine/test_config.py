@@ -37,6 +37,7 @@ def config(tmp_path, monkeypatch):
         ("configVersion: 2", "newer than this release reads"),
         ("api: a\napi: b", "2: not valid YAML: the key 'api' appears twice"),
         ("api: a\n---\napi: b", "the key 'api' is set in two YAML documents"),
+        ("claims:\n\t- rebind", "there is a tab here"),
         ("api: [", "not valid YAML"),
         ("- api", "expected `key: value` lines"),
         ("# nothing", "the file sets nothing"),
