@@ -2,7 +2,6 @@
 
 import argparse
 import io
-import io
 import os
 import sys
 from collections.abc import Sequence
