@@ -6,6 +6,7 @@ from sandbox_conformance.apis.pods import list_pods
 from sandbox_conformance.apis.tables import nested
 from sandbox_conformance.authoring import PODS, Ref, State, Steps, World
 from sandbox_conformance.engine.expectations import Past, Unmet
+from sandbox_conformance.history import key_of
 from sandbox_conformance.kube import objects
 from sandbox_conformance.kube.transport import Obj
 
@@ -60,6 +61,8 @@ def only_foreign_finalizer(world: World, ref: Ref) -> None:
 
 @steps.then("{object} goes away")
 def goes_away(world: World, ref: Ref) -> None:
+    world.last_seen(ref)
+
     def check(state: State) -> str | None:
         obj = state.get(ref.resource, world.key(ref))
         if obj is None:
@@ -72,21 +75,29 @@ def goes_away(world: World, ref: Ref) -> None:
 
 @steps.then("{object} is never deleted")
 def never_deleted(world: World, ref: Ref) -> None:
+    key = key_of(world.last_seen(ref))
+
     def check(state: State) -> str | None:
         changes = (change for change in state.changes(ref.resource) if change.deletes)
-        deleted = any(objects.name(change.obj) == world.key(ref)[1] for change in changes)
+        deleted = any(key_of(change.obj) == key for change in changes)
         return "it was deleted" if deleted else None
 
     world.never(check)
 
 
+def _generation_observed(state: State, obj: Obj) -> str | None:
+    seen, latest = objects.dig(obj, "status", "observedGeneration"), obj["metadata"]["generation"]
+    return None if seen == latest else f"observedGeneration is {seen}, and generation is {latest}"
+
+
+@steps.when("the controller has seen the change to {object}")
+def wait_for_generation(world: World, ref: Ref) -> None:
+    world.expect.wait_or_doubt(world.check_of(ref, _generation_observed))
+
+
 @steps.then("{object} reports on its latest generation")
 def observed_generation(world: World, ref: Ref) -> None:
-    def check(state: State, obj: Obj) -> str | None:
-        seen, latest = objects.dig(obj, "status", "observedGeneration"), obj["metadata"]["generation"]
-        return None if seen == latest else f"observedGeneration is {seen}, and generation is {latest}"
-
-    world.eventually_of(ref, check)
+    world.eventually_of(ref, _generation_observed)
 
 
 @steps.then("{object} has {int} pod(s)")
@@ -120,6 +131,7 @@ def idle_range(world: World, ref: Ref, least: int, most: int) -> None:
 @steps.then("{pool} never has more than {int} pod(s)")
 def never_more_pods(world: World, ref: Ref, most: int) -> None:
     """Terminating pods do not count."""
+    world.last_seen(ref)
 
     def check(state: State) -> str | None:
         pods = world.adapter.pods_of(state, ref.resource, world.key(ref))
@@ -131,6 +143,8 @@ def never_more_pods(world: World, ref: Ref, most: int) -> None:
 
 @steps.then("the controller writes to {object} at most {int} times")
 def write_count(world: World, ref: Ref, most: int) -> None:
+    world.last_seen(ref)
+
     def judge(past: Past) -> None:
         writes = [
             call for call in past.calls if call.is_write and call.target and call.target.is_a(ref.resource)
@@ -145,6 +159,7 @@ def write_count(world: World, ref: Ref, most: int) -> None:
 @steps.then("{object} never grows by more than {int} bytes")
 def object_size(world: World, ref: Ref, most: int) -> None:
     """As JSON, without the server's managedFields."""
+    world.last_seen(ref)
 
     def size(obj: Obj) -> int:
         return len(json.dumps({**obj, "metadata": {**obj["metadata"], "managedFields": None}}))

@@ -31,9 +31,10 @@ Feature: Expiry
     @id:expiry-changed
     Scenario Outline: The time is <case>
       Given direct sandbox "a" is ready with 1 pod
-      And sandbox "a" is changed
-        | expires | in 5 seconds |
       When sandbox "a" is changed
+        | expires | in 4 seconds |
+      And the controller has seen the change to sandbox "a"
+      And sandbox "a" is changed
         | expires | <expires> |
       Then sandbox "a" is never deleted
 

@@ -57,6 +57,7 @@ Feature: Identity labels, and their rollback
       And sandbox "b" asks for 1 pod
       When sandbox "a" is deleted
       Then the pods of sandbox "b" carry its identity label
+      And the pods of sandbox "b" had their label before they were granted
 
   Rule: A label whose grant did not come about is undone
 
@@ -80,6 +81,7 @@ Feature: Identity labels, and their rollback
       When the faults stop
       Then sandbox "a" becomes ready with 3 pods
       And the pods of sandbox "a" carry its identity label
+      And the pods of sandbox "a" had their label before they were granted
 
     @id:label-rollback-after-crash
     Scenario: The controller dies after labelling, and the sandbox is deleted meanwhile

@@ -55,6 +55,14 @@ Feature: Rebinding after a pod is lost
         | succeeded   | runs to completion | Delete   |
         | failed-noop | fails              | Noop     |
 
+    @id:rebind-failed-pod-not-reused
+    Scenario: Under Noop, the failed pod does not take up room in the pool
+      Given a pool with 1 ready pod
+        | recycle | Noop |
+      And sandbox "a" is ready with 1 pod
+      When the pod of sandbox "a" fails
+      Then sandbox "a" becomes ready without that pod
+
     @id:rebind-one-of-several
     Scenario: The sandbox's other pod is left alone
       Given a pool with 3 ready pods

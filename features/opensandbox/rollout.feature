@@ -34,6 +34,8 @@ Feature: Template rollout
         | image | sandbox.invalid/main:2 |
       Then the 1 idle pod of the pool runs sandbox.invalid/main:2
       And sandbox "a" is served by that pod
+      And the pool reports
+        | updated | 1 |
 
   Rule: A rollout keeps within the update budget
 

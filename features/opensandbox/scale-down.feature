@@ -36,10 +36,11 @@ Feature: Scaling down
       Given a pool with 3 ready pods
         | recycle | <strategy> |
       And sandbox "a" is ready with 3 pods
-      And we note the last pod of sandbox "a"
+      And we note the first pod of sandbox "a"
       When sandbox "a" is scaled to 1 pod
-      Then sandbox "a" records that pod as released
+      Then sandbox "a" holds 1 pod
       And sandbox "a" becomes ready with 1 pod
+      And sandbox "a" is served by that pod
       And the endpoints of sandbox "a" are the addresses of its pods
       And the pool reports
         | allocated | 1 |
@@ -51,6 +52,7 @@ Feature: Scaling down
 
   Rule: Nothing is granted or given up while a release is unfinished
 
+    # Calling the release off is right too, as long as the pod has not been recycled.
     @id:scale-down-then-up-while-recycling
     Scenario: Down, then up again while the pod cannot be recycled
       Given a pool with 3 ready pods
@@ -82,6 +84,7 @@ Feature: Scaling down
       And the fault fires
       And sandbox "a" is scaled to 1 pod
       Then sandbox "a" never holds fewer than 3 pods
+      And never fewer than 3 pods are ready
       When the faults stop
       Then sandbox "a" becomes ready with 1 pod
 
@@ -91,8 +94,9 @@ Feature: Scaling down
     Scenario: Under Delete
       Given a pool with 2 ready pods
       And sandbox "a" is ready with 2 pods
+      And we note the last pod of sandbox "a"
       When sandbox "a" is scaled to 1 pod
-      Then sandbox "a" holds 1 pod
+      Then sandbox "a" records that pod as released
       When sandbox "a" is scaled to 2 pods
       Then sandbox "a" becomes ready with 2 pods
 

@@ -64,6 +64,14 @@ Feature: Status
         | allocated | 0 |
         | available | 3 |
 
+    @id:status-pool-unready
+    Scenario: An idle pod turns unready
+      Given a pool with 2 ready pods
+      When an idle pod turns unready
+      Then the pool reports
+        | allocated | 0 |
+        | available | 1 |
+
   Rule: Status says which generation it speaks of
 
     @id:status-observed-generation

@@ -21,8 +21,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for module in (running, reviewing, listing, clusters, init):
         module.add_commands(commands.add_parser)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # an ASCII terminal must not end a run
     arguments = parser.parse_args(argv)
     if isinstance(sys.stdout, io.TextIOWrapper):  # a controller's text may not fit the terminal's encoding
         sys.stdout.reconfigure(errors="backslashreplace")

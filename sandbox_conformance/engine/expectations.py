@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
+from ..errors import SuiteError
 from ..gateway import Call
 from ..history import Change, State, replay
 from .rig import Rig
@@ -38,6 +39,9 @@ class Span:
     began: float
     last_version: float = math.inf
     ended: float = math.inf
+    starved_before: float = 0.0
+    starved: float = 0.0
+    """How long the controller and the suite waited for a core in it."""
 
 
 @dataclass(frozen=True)
@@ -61,6 +65,20 @@ class Past:
         return [call for call in self.all_calls if self.span.began <= call.at <= self.span.ended]
 
 
+def _strict(check: Check) -> Check:
+    """A check that returns False for "not met" would otherwise pass."""
+
+    def strict(state: State) -> str | None:
+        observed = check(state)
+        if observed is not None and not (isinstance(observed, str) and observed):
+            raise SuiteError(
+                f"a check returned {observed!r}; it must return what it observes, or None if all is well"
+            )
+        return observed
+
+    return strict
+
+
 class Expectations:
     def __init__(self, rig: Rig) -> None:
         self._rig = rig
@@ -68,7 +86,6 @@ class Expectations:
         self._standing: list[tuple[int, Check]] = []
         self._deferred: list[tuple[int, Span, Callable[[Past], None]]] = []
         self._span = Span(0, rig.began)
-        self._starved_before = self._starved_now = 0.0
         self.step = 0
         self.stimulus = rig.began
         """When the suite last did something that the controller may answer."""
@@ -77,11 +94,13 @@ class Expectations:
 
     def eventually(self, check: Check, patience: float | None = None) -> None:
         """Returns as soon as it holds. It must still hold once all is at rest."""
+        check = _strict(check)
         self.wait_for(check, patience)
         self._standing.append((self.step, check))
 
     def never(self, check: Check) -> None:
         """The check holds at every version since the last When steps began."""
+        check = _strict(check)
 
         def judge(past: Past) -> None:
             for change, state in past.replay():
@@ -167,19 +186,19 @@ class Expectations:
     def begin_span(self) -> None:
         now, version = time.monotonic(), self._rig.recorder.version
         self._span.last_version, self._span.ended = version, now
-        self._span = Span(version, now)
-        self._starved_before = self._rig.starved_with_suite()
+        self._starved()
+        self._span = Span(version, now, starved_before=self._rig.starved_with_suite())
 
     def judge_history(self, history: Sequence[Change]) -> None:
         for step, span, judge in self._deferred:
+            self._span = span
             with self._blaming(step):
                 judge(Past(history, self._rig.gateway.calls, span))
 
     def _starved(self) -> float:
-        """Since the span began, and only while the controller can still be asked."""
-        if self._rig.controller.pid:
-            self._starved_now = self._rig.starved_with_suite()
-        return max(0.0, self._starved_now - self._starved_before)
+        if self._rig.controller.pid:  # once it is stopped, the last reading stands
+            self._span.starved = max(0.0, self._rig.starved_with_suite() - self._span.starved_before)
+        return self._span.starved
 
     def _at_rest(self) -> bool:
         rig, now = self._rig, time.monotonic()

@@ -113,9 +113,8 @@ class _Run:
         try:
             perform(self._world)
         except AssertionError as error:
-            if (
-                self._scenario.steps[index].kind != "then" or not self._rig.setup.step_files
-            ):  # ours never assert
+            is_users_then = self._scenario.steps[index].kind == "then" and self._rig.setup.step_files
+            if not is_users_then:  # our own steps never assert
                 raise
             raise Unmet(str(error) or "an assertion of the step failed") from None
         finally:
@@ -132,13 +131,15 @@ class _Run:
         )
         if core := [breach.invariant.name for breach in breaches if breach.invariant.feature == CORE]:
             self._result["coreInvariants"] = core
+        crashed = isinstance(stopped, ControllerFailure)  # no known failure may hide that
         try:
-            self._expect.judge_history(history)
+            if not crashed:
+                self._expect.judge_history(history)
         except Unmet as unmet:
             stopped = unmet
 
         # A broken invariant is the cause, and a failed step most often its effect.
-        if breaches:
+        if breaches and not crashed:
             self._fail(self._breach_failure(breaches[0], evidence))
         elif stopped:
             self._fail(self._step_failure(stopped, evidence))
@@ -177,7 +178,7 @@ class _Run:
         cells = ", ".join(" ".join(row) for row in step.table)
         failure = Failure(
             kind=step.kind,
-            where=step.text,
+            where=self._scenario.place(self._step_of(stopped)),
             promise=self._scenario.promise,
             expected=f"{step.text}: {cells}" if cells else step.text,
             observed=str(stopped),

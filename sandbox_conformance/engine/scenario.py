@@ -50,6 +50,12 @@ class Scenario:
             step.kind == "then" and re.search(r"\d seconds?\b", step.text) for step in self.steps
         )
 
+    def place(self, index: int) -> str:
+        """How reports and known failures name a step: its text, with a number where that repeats."""
+        text = self.steps[index].text
+        earlier = sum(step.text == text for step in self.steps[:index])
+        return f"{text} (#{earlier + 1})" if earlier else text
+
     def is_named_by(self, name: str) -> bool:
         """An Outline's id names all its rows."""
         return self.id == name or self.id.startswith(name + ".")

@@ -20,7 +20,7 @@ from cucumber_expressions.errors import CucumberExpressionError
 from cucumber_expressions.expression import CucumberExpression
 
 from ..apis import ADAPTERS
-from ..errors import UsageError, unknown
+from ..errors import SuiteError, UsageError, unknown
 from .parameters import parameter_types
 from .scenario import Step, StepKind
 
@@ -119,7 +119,19 @@ class Vocabulary:
         except ValueError as error:
             raise StepError(str(error)) from None
         table = _table(step, definition)
-        return lambda world: definition.function(world, *values, **table)
+        function: Callable[..., object] = definition.function
+        if inspect.iscoroutinefunction(function) or inspect.isgeneratorfunction(function):
+            raise StepError(
+                f"the step function {function.__name__} would never run: write it without async or yield"
+            )
+
+        def perform(world: "World") -> None:
+            if (returned := function(world, *values, **table)) is not None:
+                raise SuiteError(
+                    f"a step returned {returned!r}, which decides nothing; use assert or world.eventually"
+                )
+
+        return perform
 
     def matches(self, text: str) -> list[Definition]:
         return [definition for definition in self.definitions if _pattern(self._api, definition).match(text)]

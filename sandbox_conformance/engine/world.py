@@ -183,8 +183,10 @@ class World:
             self.expect.stimulus = time.monotonic()
 
     def _write(self, resource: Resource, work: Iterable[Coroutine[Any, Any, Obj]]) -> None:
+        seen = self.rig.recorder.version
         replies = self._gather(work)
-        self.rig.own_versions.update(objects.version(reply) for reply in replies)
+        # A write that changes nothing returns a version that someone else made.
+        self.rig.own_versions.update(version for version in map(objects.version, replies) if version > seen)
         self._await_versions(resource, replies)
 
     def _await_versions(self, resource: Resource, replies: list[Obj]) -> None:

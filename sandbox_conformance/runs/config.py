@@ -51,6 +51,8 @@ def load_config(path: Path) -> Config:
             )
         if repeated := values.keys() & document.keys():
             raise UsageError(f"{path}: the key {repeated.pop()!r} is set in two YAML documents")
+        if document.get("command", "absent") is None:  # or the reference would be certified in its place
+            raise UsageError(f"{path}: command: the command is empty")
         values |= {key: value for key, value in document.items() if value is not None}
     if not values:
         raise UsageError(f"{path}: the file sets nothing")

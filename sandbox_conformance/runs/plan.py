@@ -169,7 +169,7 @@ class Plan:
                     f"{source}: {unknown('scenario', entry.scenario, (s.id for s in scenarios))}"
                 )
             for scenario in named.values():
-                steps = [*(step.text for step in scenario.steps), "crash"]
+                steps = [*map(scenario.place, range(len(scenario.steps))), "crash"]
                 valid = steps if entry.step else [each.name for each in ADAPTERS[scenario.api].invariants]
                 if entry.where not in valid:
                     what = "step" if entry.step else "invariant"

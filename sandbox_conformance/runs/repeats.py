@@ -17,6 +17,8 @@ def join_repeats(entries: Iterable[Entry]) -> list[Entry]:
 
 def _worst(runs: Sequence[Entry]) -> Entry:
     entry = min(runs, key=lambda run: (_WORST_FIRST.index(run["outcome"]), not fails_build(run))).copy()
+    if surprise := next((run for run in runs if "knownFailure" in run and fails_build(run)), None):
+        entry["knownFailure"] = surprise["knownFailure"]
     entry["runs"] = [run["outcome"] for run in runs]
     # An error is the suite's, so it says nothing about the controller's steadiness.
     judged = (run for run in runs if run["outcome"] != "error")

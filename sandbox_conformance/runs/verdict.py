@@ -24,10 +24,8 @@ def entry_for(plan: Plan, job: Job, result: Result) -> Entry:
         if result["outcome"] == "passed":
             entry["knownFailure"]["status"] = "passes"
         elif failure := result.get("failure"):
-            alike = failure["where"] == known.where and (failure["kind"] == "invariant") == bool(
-                known.invariant
-            )
-            alike = alike and set(result.get("coreInvariants", [])) <= {known.invariant}
+            also_broken = set(result.get("coreInvariants", [])) - {known.invariant}
+            alike = failure["where"] == known.where and not also_broken
             entry["knownFailure"]["status"] = "matches" if alike else "differs"
     return entry
 

@@ -5,6 +5,7 @@ from sandbox_conformance.apis.opensandbox.wire import SANDBOXES
 from sandbox_conformance.apis.pods import listing, short
 from sandbox_conformance.authoring import Ref, State, Steps, World
 from sandbox_conformance.engine.expectations import Past, Unmet
+from sandbox_conformance.history import replay
 from sandbox_conformance.kube import objects
 from sandbox_conformance.kube.transport import Obj
 
@@ -19,8 +20,11 @@ def carry_label(world: World, ref: Ref) -> None:
 
 @steps.then("the pods of {sandbox} had their label before they were granted")
 def labelled_first(world: World, ref: Ref) -> None:
+    """Every grant since the scenario began."""
+    world.last_seen(ref)
+
     def judge(past: Past) -> None:
-        for change, state in past.replay():
+        for change, state in replay(past.history):
             if change.resource == SANDBOXES and objects.name(change.obj) == world.key(ref)[1]:
                 for name in wire.newly_granted(change.before, change.after):
                     pod = wire.pod_named(state, change.obj, name)

@@ -6,7 +6,7 @@ from sandbox_conformance.apis.opensandbox import OPENSANDBOX, checks, manifests,
 from sandbox_conformance.apis.opensandbox.wire import SANDBOXES
 from sandbox_conformance.apis.tables import differences, nested
 from sandbox_conformance.authoring import PodsRef, Ref, State, Steps, World
-from sandbox_conformance.engine.expectations import Past, Unmet
+from sandbox_conformance.engine.expectations import CutShort, Past, Unmet
 from sandbox_conformance.history import key_of
 from sandbox_conformance.kube import objects
 from sandbox_conformance.kube.transport import Obj
@@ -45,6 +45,8 @@ def scale(world: World, ref: Ref, replicas: int) -> None:
 
 @steps.when("{sandbox} is changed", keys=manifests.SANDBOX_SETTINGS)
 def change(world: World, ref: Ref, table: dict[str, str]) -> None:
+    if "expires" in table and wire.expiry(world.last_seen(ref)) < time.time() + 1:
+        raise CutShort("the expiry time came before it could be changed")
     world.patch(SANDBOXES, world.key(ref), manifests.sandbox_patch(table))
 
 
@@ -68,6 +70,8 @@ def ready_without(world: World, ref: Ref, pods: PodsRef) -> None:
 @steps.then("every sandbox becomes ready with {int} pod(s)")
 def all_become_ready(world: World, count: int) -> None:
     keys = [key_of(sandbox) for sandbox in world.state.all(SANDBOXES)]
+    if not keys:
+        raise Unmet("there is no sandbox")
 
     def check(state: State) -> str | None:
         for key in keys:

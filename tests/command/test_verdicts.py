@@ -154,3 +154,28 @@ def test_only_a_failure_at_a_then_or_an_invariant_catches_a_mutant():
     assert is_catch({"failure": {"kind": "invariant"}})
     assert not any(is_catch({"failure": {"kind": kind}}) for kind in ("given", "when", "crash"))
     assert not is_catch({"outcome": "inconclusive"})
+
+
+@pytest.mark.parametrize(
+    ("definition", "code", "message"),
+    [
+        ("async def step(world): assert False", 2, "would never run"),
+        ("def step(world): return 'it is broken'", 3, "decides nothing"),
+        ("def step(world): world.eventually(lambda state: False)", 3, "a check returned False"),
+    ],
+    ids=["async", "returns", "boolean"],
+)
+def test_a_misshapen_step_of_the_users_never_passes(shell, definition, code, message):
+    shell.feature("Then all is well")
+    head = "from sandbox_conformance.authoring import Steps\n@Steps().then('all is well')\n"
+    shell.write("features/steps.py", head + definition)
+    result, output = shell.run("run", "features")
+    assert result == code
+    assert message in output
+
+
+def test_a_mistyped_name_does_not_pass(shell):
+    shell.feature('When direct sandbox "a" asks for 1 pod\nThen sandbox "A" goes away')
+    code, output = shell.run("run", "features")
+    assert code == 1
+    assert 'sandbox "A" has never existed' in output

@@ -42,6 +42,7 @@ def config(tmp_path, monkeypatch):
         ("- api", "expected `key: value` lines"),
         ("# nothing", "the file sets nothing"),
         ("implementation: {name: mine}", "it names an implementation, but no command"),
+        ("command:\nclaims: [rebind]", "the command is empty"),
         ("command: ./nowhere", "the controller ./nowhere cannot be found"),
         (KNOWN % "pool-mn, step: x", "unknown scenario 'pool-mn'; the nearest is 'pool-min'"),
         (KNOWN % "pool-min, step: the pool has 3 idle", "the nearest is 'the pool has 3 idle pods'"),

@@ -121,3 +121,28 @@ class UnboundedLabelWrites(IdentityLabels):
     """All the label writes of a grant are sent at once."""
 
     WRITES_IN_FLIGHT = 1_000_000
+
+
+@mutant("publishes-partly-labelled", caught_by=["label-rollback-one-of-three"])
+class PublishesPartlyLabelled(Granter):
+    """A grant is published whole as soon as any of its label writes has gone through."""
+
+    async def prepare(self, pool: Pool, sandbox: Sandbox, pods: list[Pod]) -> None:
+        try:
+            await super().prepare(pool, sandbox, pods)
+        except ApiError:
+            if not any(keys.SANDBOX_NAME in (self.ledger.pods.get(pod.key) or pod).labels for pod in pods):
+                raise
+
+
+class KeepsLabelWhenRecycling(IdentityLabels):
+    async def remove(self, pod: Pod) -> None:
+        pass
+
+
+@mutant("relabels-after-handover", caught_by=["label-follows-new-holder"], also=[KeepsLabelWhenRecycling])
+class RelabelsAfterHandover(Granter):
+    """A pod that goes straight to a new holder is published under its old holder's label."""
+
+    async def prepare(self, pool: Pool, sandbox: Sandbox, pods: list[Pod]) -> None:
+        await super().prepare(pool, sandbox, [pod for pod in pods if keys.SANDBOX_NAME not in pod.labels])

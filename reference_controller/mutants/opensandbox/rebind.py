@@ -128,7 +128,7 @@ class KeepsDeadPods(Scaler):
         return None if pod.dead else super().why_unfit(pod, waiting)
 
 
-@mutant("noop-keeps-failed-pod", caught_by=[], also=[KeepsDeadPods])
+@mutant("noop-keeps-failed-pod", caught_by=["rebind-failed-pod-not-reused"], also=[KeepsDeadPods])
 class NoopKeepsFailedPod(Recycler):
     """Under Noop, a failed pod goes back into the pool and stays there."""
 

@@ -119,3 +119,15 @@ class MissesFailedPhase(SandboxStatus):
 
     def final_failure(self, pod: Pod) -> str | None:
         return None
+
+
+@mutant("pool-status-by-subtraction", caught_by=["status-pool-unready", "rollout-keeps-held-pod"])
+class PoolStatusBySubtraction(PoolStatus):
+    """Every pod that is not held counts as available, and every pod as updated."""
+
+    def status(self, pool: Pool) -> Json:
+        status = super().status(pool)
+        return status | {
+            "available": status["total"] - status["allocated"],
+            "updated": status["total"] or None,
+        }

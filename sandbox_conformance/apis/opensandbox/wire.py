@@ -2,6 +2,7 @@
 
 import functools
 import json
+import math
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -103,7 +104,8 @@ def pod_index(pod: Obj) -> int:
 
 
 def expiry(sandbox: Obj) -> float:
-    return datetime.fromisoformat(sandbox["spec"]["expireTime"]).timestamp()
+    text = objects.dig(sandbox, "spec", "expireTime")
+    return datetime.fromisoformat(text).timestamp() if text else math.inf
 
 
 def release_request(sandbox: Obj, names: list[str]) -> Obj:
