@@ -161,6 +161,9 @@ class Expectations:
     def rest(self) -> None:
         began = time.monotonic()
         while not self._at_rest():
+            # While a fault keeps refusing it, a controller may do and undo its work without end.
+            if time.monotonic() - began > self._limits.restless and self._rig.gateway.fault_hit_since(began):
+                return
             self._keep_waiting(
                 began, f"the controller is still changing objects after {self._limits.deadline:g} s"
             )

@@ -50,6 +50,10 @@ class Gateway:
         self.faults.append(fault)
         self._traps.append((fault, writes, action))
 
+    def fault_hit_since(self, moment: float) -> bool:
+        """Whether a fault that still stands has fired since then."""
+        return any(fault.armed and fault.fired and fault.fired[-1] > moment for fault in self.faults)
+
     def lift_faults(self) -> None:
         for fault in self.faults:
             fault.lifted.set()
