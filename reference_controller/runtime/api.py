@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING
+from urllib.parse import urlencode
 
 from .errors import ApiError
 from .objects import Json, Key, Resource
@@ -43,6 +44,12 @@ class Api:
     async def delete(self, resource: Resource, key: Key, preconditions: Json) -> Json:
         options = {"apiVersion": "v1", "kind": "DeleteOptions", "preconditions": preconditions}
         return await self._request("DELETE", resource.path(*key), options)
+
+    async def execute(self, resource: Resource, key: Key, container: str, command: Sequence[str]) -> None:
+        """Runs a command in a pod's container. Its output and exit code are dropped."""
+        query = urlencode({"container": container, "command": command, "stdout": "true"}, doseq=True)
+        path = f"{resource.path(*key, 'exec')}?{query}"
+        await asyncio.get_running_loop().run_in_executor(self._threads, self._connection.execute, path)
 
     async def watch(self, resource: Resource, since: int, handle: Callable[[str, Json], None]) -> None:
         """Calls `handle` with each event's type and object, and returns when the server ends the watch."""

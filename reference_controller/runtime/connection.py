@@ -20,6 +20,7 @@ from .objects import Json
 
 CONNECT_SECONDS = 5.0
 REPLY_SECONDS = 30.0
+EXEC_SECONDS = 10.0
 
 
 class Connection:
@@ -48,6 +49,20 @@ class Connection:
             finally:
                 response.close()
                 response.release_conn()
+
+    def execute(self, path: str) -> None:
+        """Opens an exec stream, and reads it until the server ends it or falls silent."""
+        from kubernetes.stream import ws_client  # Few runs need it.
+
+        streams: Any = ws_client
+        headers = {each["key"]: each["value"] for each in self._client.configuration.auth_settings().values()}
+        url = streams.get_websocket_url(self._settings.host + path)
+        try:
+            session = streams.WSClient(self._settings, url, headers, capture_all=False)
+            session.run_forever(timeout=EXEC_SECONDS)
+            session.close()
+        except Exception as error:  # The WebSocket library has its own.
+            raise ApiError(None, " ".join(str(error).split())) from error
 
     def _send(self, method: str, path: str, body: Json | None, seconds: float) -> Any:
         headers = {
