@@ -10,6 +10,7 @@ POOL_FINALIZER = "pool.sandbox.opensandbox.io/pool-allocation"
 
 # On a pool.
 IDENTITY_OPT_IN = "sandbox-conformance/identity-label"
+RESTART_CONFIG = "sandbox.opensandbox.io/restart-config"
 
 # On a pod.
 SANDBOX_NAME = "batch-sandbox.sandbox.opensandbox.io/name"
@@ -17,3 +18,4 @@ POD_INDEX = "batch-sandbox.sandbox.opensandbox.io/pod-index"
 POOL_NAME = "sandbox.opensandbox.io/pool-name"
 POOL_REVISION = "sandbox.opensandbox.io/pool-revision"
 EVICT = "pool.opensandbox.io/evict"
+RESTARTING = "sandbox-conformance/restarting"

@@ -39,12 +39,15 @@ class Ledger:
     def pod(self, sandbox: Sandbox, name: str) -> Pod | None:
         return self.pods.get(sandbox.beside(name))
 
+    def is_used(self, pod: Pod) -> bool:
+        return pod.key in self._used or pod.restarting
+
     def is_idle(self, pod: Pod) -> bool:
-        return pod.key not in self._used and not self.holders(pod)
+        return not self.is_used(pod) and not self.holders(pod)
 
     def is_abandoned(self, pod: Pod) -> bool:
         """Its holder went without giving it back."""
-        return pod.key in self._used and not pod.terminating and not self.holders(pod)
+        return self.is_used(pod) and not pod.terminating and not self.holders(pod)
 
     def is_available(self, pod: Pod) -> bool:
         return pod.ready and not pod.evicted and self.is_idle(pod)

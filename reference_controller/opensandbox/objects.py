@@ -95,3 +95,12 @@ class Pod(BasePod):
     @property
     def evicted(self) -> bool:
         return keys.EVICT in self.labels
+
+    @property
+    def restarting(self) -> bool:
+        return keys.RESTARTING in self.annotations
+
+    @property
+    def container_ids(self) -> dict[str, str]:
+        statuses = self.status.get("containerStatuses") or []
+        return {each["name"]: each.get("containerID", "") for each in statuses}

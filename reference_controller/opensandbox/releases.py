@@ -81,21 +81,23 @@ class Releaser:
         recycled: set[str] = set()
 
         async def recycle(name: str) -> None:
-            await self.recycle(owner, sandbox, name)
-            recycled.add(name)
+            if await self.recycle(owner, sandbox, name):
+                recycled.add(name)
 
         try:
             await run_all(map(recycle, names))
         finally:
             await self.record(sandbox, [name for name in names if name in recycled])
 
-    async def recycle(self, pool: Pool | None, sandbox: Sandbox, name: str) -> None:
+    async def recycle(self, pool: Pool | None, sandbox: Sandbox, name: str) -> bool:
+        """Returns whether the release may be recorded."""
         pod = self.ledger.pod(sandbox, name)
         if pod is None:
             if await self.ledger.pods.read_live(sandbox.beside(name)):
                 raise Stale
         elif self.may_touch(sandbox, pod):
-            await self.recycler.recycle(pool, pod)
+            return await self.recycler.recycle(pool, pod)
+        return True
 
     def may_touch(self, sandbox: Sandbox, pod: Pod) -> bool:
         """A record that was copied or forged must not cost anyone else a pod."""

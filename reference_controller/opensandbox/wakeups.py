@@ -1,4 +1,4 @@
-"""Which change wakes which reconciler. Nothing polls, so every dependency has a line here."""
+"""Which change wakes which reconciler. Nothing polls the API server, so every dependency has a line here."""
 
 from dataclasses import dataclass
 
@@ -70,3 +70,17 @@ class Wakeups:
         """A sandbox may be waiting for this pod's name to come free."""
         if heir := self.ledger.sandboxes.get(pod.beside(pod.name.rpartition("-")[0])):
             self.sandboxes.add(heir.key)
+
+
+@dataclass
+class SideWakeups:
+    """For work that few objects ask for. Each kind has its own queue, so that it holds up nothing else."""
+
+    ledger: Ledger
+
+    def restarts(self, queue: WorkQueue) -> None:
+        def pod_changed(old: Pod | None, new: Pod | None) -> None:
+            if new and new.restarting:
+                queue.add(new.key)
+
+        self.ledger.pods.cache.subscribe(pod_changed)

@@ -14,11 +14,12 @@ from .objects import Pod, Pool, Sandbox
 from .reconcilers import PoolReconciler, SandboxReconciler
 from .recycling import Recycler
 from .releases import Releaser
+from .restarts import Restarter
 from .scaler import Scaler
 from .sizing import Sizing
 from .slots import Slots
 from .status import PoolStatus, SandboxStatus
-from .wakeups import Wakeups
+from .wakeups import SideWakeups, Wakeups
 
 
 async def start(manager: Manager) -> None:
@@ -32,10 +33,11 @@ async def start(manager: Manager) -> None:
     maker = part(PodMaker)(pods, manager.events)
     slots = part(Slots)(ledger)
     labels = part(IdentityLabels)(ledger, names)
+    restarter = part(Restarter)(ledger)
 
     pool_side = part(PoolReconciler)(
         ledger,
-        part(Releaser)(ledger, slots, part(Recycler)(ledger, labels)),
+        part(Releaser)(ledger, slots, part(Recycler)(ledger, labels, restarter)),
         part(Granter)(ledger, slots, labels),
         labels,
         part(Scaler)(ledger, slots, part(Sizing)(), maker, names, manager.events),
@@ -50,3 +52,6 @@ async def start(manager: Manager) -> None:
         sandboxes=manager.queue("BatchSandbox", sandbox_side.reconcile),
         expiries=manager.queue("expiry of", part(Expiry)(sandboxes).reconcile),
     ).subscribe()
+
+    side = part(SideWakeups)(ledger)
+    side.restarts(manager.queue("restart of", restarter.reconcile))

@@ -46,7 +46,9 @@ def load_rules(path: Path) -> Sequence[Rule]:
         item
         for document in read_yaml(path)
         if isinstance(document, dict)
-        for item in (document.get("items") or [] if str(document.get("kind")).endswith("List") else [document])
+        for item in (
+            document.get("items") or [] if str(document.get("kind")).endswith("List") else [document]
+        )
         if isinstance(item, dict)
     ]
     roles = [each for each in documents if each.get("kind") in ("Role", "ClusterRole")]

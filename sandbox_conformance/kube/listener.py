@@ -20,6 +20,7 @@ from .transport import JSON, ApiError, Request, Response, Transport
 
 # Above the API server's own limit, so that an oversized body gets the API server's answer.
 _MAX_BODY_BYTES = 16 * 2**20
+_EXEC_PROTOCOLS = ("v5.channel.k8s.io", "v4.channel.k8s.io")
 
 
 @dataclass(frozen=True)
@@ -93,6 +94,8 @@ async def listen(transport: Transport) -> AsyncIterator[Endpoint]:
 
 
 async def _reply(http: web.BaseRequest, response: Response) -> web.StreamResponse:
+    if response.frames is not None and http.headers.get("Upgrade", "").lower() == "websocket":
+        return await _reply_in_frames(http, response.frames)
     headers = {"Content-Type": response.content_type, **response.headers}
     if response.stream is None:
         return web.Response(status=response.status, body=response.body, headers=headers)
@@ -102,3 +105,12 @@ async def _reply(http: web.BaseRequest, response: Response) -> web.StreamRespons
         async for line in lines:
             await reply.write(line)
     return reply
+
+
+async def _reply_in_frames(http: web.BaseRequest, frames: tuple[bytes, ...]) -> web.StreamResponse:
+    socket = web.WebSocketResponse(protocols=_EXEC_PROTOCOLS)
+    await socket.prepare(http)
+    for frame in frames:
+        await socket.send_bytes(frame)
+    await socket.close()
+    return socket

@@ -38,6 +38,8 @@ class Response:
     headers: Mapping[str, str] = field(default_factory=dict)
     stream: AsyncGenerator[bytes, None] | None = None
     """A watch. From a server, each item is one JSON event and its newline. The receiver closes it."""
+    frames: tuple[bytes, ...] | None = None
+    """An exec's reply. A client that asks for a WebSocket gets these messages, and any other the body."""
 
     @property
     def ok(self) -> bool:

@@ -12,7 +12,7 @@ from ...kube.transport import Obj
 from ..adapter import CORE, Adapter, Feature
 from ..pods import listing, pod_state, short
 from ..tables import merged, nested
-from . import manifests, wire
+from . import manifests, restarts, wire
 from .invariants import INVARIANTS
 from .wire import POOLS, SANDBOXES
 
@@ -46,6 +46,7 @@ class OpenSandbox(Adapter):
         "long-names": Feature("names of up to 253 characters work"),
         "ready-lag": Feature("ready pods are reported soon, in a burst and after errors"),
         "slow-first-retry": Feature("retries begin at about 100 ms, not 5 ms"),
+        "restart-recycle": Feature("a returned pod is reused once its containers have restarted"),
         "resilience": Feature("what a correct controller does, though upstream has not promised it"),
     }
     nouns: ClassVar[Mapping[str, Resource]] = {"sandbox": SANDBOXES, "pool": POOLS}
@@ -63,7 +64,7 @@ class OpenSandbox(Adapter):
         "update sandbox status": lambda: Writes(SANDBOXES, "status"),
         "update pool status": lambda: Writes(POOLS, "status"),
     }
-    invariants = INVARIANTS
+    invariants = (*INVARIANTS, restarts.RESTARTED_BEFORE_REUSE)
     config_help = (
         "\n# The merge patch that opts a Pool in to identity labels. Use {} if they are always on.\n"
         f"# identityLabelPatch: {json.dumps(manifests.LABEL_OPT_IN)}\n"

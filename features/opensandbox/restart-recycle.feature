@@ -1,0 +1,126 @@
+@api:opensandbox @feature:restart-recycle
+Feature: Recycling by restart
+  Under the Restart strategy, the controller runs a command in each container of a returned pod, through
+  pods/exec. Here a container restarts only when it is sent a command.
+
+  Rule: The same pod goes back to the pool, once its containers have restarted
+
+    @id:restart-same-pod
+    Scenario: The holder is deleted
+      Given a pool that recycles its 1 pod by restart
+      And sandbox "a" is ready with 1 pod
+      When sandbox "a" is deleted
+      Then that pod is idle again
+      And the containers of that pod are
+        | main   | restarted |
+        | logger | restarted |
+
+    @id:restart-before-grant
+    Scenario: One container is slow to restart while another sandbox waits
+      Given a pool that recycles its 1 pod by restart
+      And sandbox "a" is ready with 1 pod
+      And sandbox "b" asks for 1 pod
+      And container "logger" is slow to restart
+      When sandbox "a" is deleted
+      Then sandbox "b" gets no pod
+      When the slow containers restart
+      Then sandbox "b" is served by that pod
+
+    @id:restart-retried
+    Scenario: The first command has no effect
+      Given a pool that recycles its 1 pod by restart
+        | interval | 2s |
+      And sandbox "a" is ready with 1 pod
+      And sandbox "b" asks for 1 pod
+      And containers ignore their first command
+      When sandbox "a" is deleted
+      Then sandbox "b" is served by that pod
+
+  Rule: Every use of a pod ends in a restart
+
+    @id:restart-after-namesake
+    Scenario: Two holders in turn have the same name
+      Given a pool that recycles its 1 pod by restart
+      And sandbox "a" is ready with 1 pod
+      And sandbox "a" is deleted
+      And sandbox "a" goes away
+      And sandbox "a" is ready with 1 pod
+      When sandbox "a" is deleted
+      Then that pod is idle again
+      And the containers of that pod are
+        | main   | restarted |
+        | logger | restarted |
+
+    @id:restart-after-second-scale-down @feature:scale-down
+    Scenario: One sandbox gives the same pod up twice
+      Given a pool that recycles its 2 pods by restart
+      And sandbox "a" is ready with 2 pods
+      And sandbox "a" is scaled to 1 pod
+      And sandbox "a" holds 1 pod
+      And sandbox "a" is scaled to 2 pods
+      And sandbox "a" holds 2 pods
+      And we note the last pod of sandbox "a"
+      When sandbox "a" is scaled to 1 pod
+      Then that pod is idle again
+      And the containers of that pod are
+        | main   | restarted |
+        | logger | restarted |
+
+  Rule: The pool says which containers restart, and by which command
+
+    @id:restart-blacklist
+    Scenario: A container is on the blacklist
+      Given a pool that recycles its 1 pod by restart
+        | blacklist | logger |
+      And sandbox "a" is ready with 1 pod
+      When sandbox "a" is deleted
+      Then that pod is idle again
+      And the containers of that pod are
+        | main   | restarted |
+        | logger | untouched |
+
+    @id:restart-command
+    Scenario: The pool has a command of its own
+      Given a pool that recycles its 1 pod by restart
+        | command | reset --hard |
+      And sandbox "a" is ready with 1 pod
+      When sandbox "a" is deleted
+      Then containers are sent only the command "reset --hard"
+
+  Rule: A pod that cannot be restarted is deleted, and its holder can go
+
+    @id:restart-fallback
+    Scenario: The only attempt has no effect while another sandbox waits
+      Given a pool that recycles its 1 pod by restart
+        | attempts | 1  |
+        | interval | 1s |
+      And sandbox "a" is ready with 1 pod
+      And sandbox "b" asks for 1 pod
+      And containers ignore every command
+      When sandbox "a" is deleted
+      Then sandbox "b" becomes ready without that pod
+      And sandbox "a" goes away
+
+    @id:restart-fallback-in-quiet-pool
+    Scenario: Three attempts have no effect, and nothing else happens in the pool
+      Given a pool that recycles its 1 pod by restart
+        | attempts | 3  |
+        | interval | 1s |
+      And sandbox "a" is ready with 1 pod
+      And containers ignore every command
+      When sandbox "a" is deleted
+      Then that pod goes away
+      And sandbox "a" goes away
+
+    @id:restart-failed-pod
+    Scenario: The pod has failed
+      Given a pool that recycles its 1 pod by restart
+        | attempts | 1  |
+        | interval | 1s |
+      And sandbox "a" is ready with 1 pod
+      And the controller stops
+      And the pod of sandbox "a" fails
+      When sandbox "a" is deleted
+      And the controller starts
+      Then that pod goes away
+      And sandbox "a" goes away

@@ -1,0 +1,88 @@
+"""Bugs in recycling by restart."""
+
+from ...opensandbox.ledger import Ledger
+from ...opensandbox.objects import Pod, Pool
+from ...opensandbox.recycling import Recycler
+from ...opensandbox.restart_config import RestartConfig
+from ...opensandbox.restarts import Restart, Restarter
+from ...runtime.objects import Key
+from ..registry import mutant
+
+
+@mutant("restart-is-noop", caught_by=["restart-same-pod"])
+class RestartIsNoop(Recycler):
+    """Under Restart, a pod goes back as it is."""
+
+    def needs_restart(self, pool: Pool, pod: Pod) -> bool:
+        return False
+
+
+@mutant("one-restart-is-enough", caught_by=["restart-before-grant"])
+class OneRestartIsEnough(Restarter):
+    """A pod goes back as soon as one of its containers has restarted."""
+
+    def is_done(self, pod: Pod, restart: Restart) -> bool:
+        return any(self.is_fresh(pod, name, used) for name, used in restart.used.items())
+
+
+@mutant("never-retries-restart", caught_by=["restart-retried"])
+class NeverRetriesRestart(Restarter):
+    """The pod is deleted after one attempt, whatever the pool allows."""
+
+    def config(self, pool: Pool) -> RestartConfig:
+        return super().config(pool)._replace(attempts=1)
+
+
+@mutant("restarts-once-per-name", caught_by=["restart-after-namesake", "restart-after-second-scale-down"])
+class RestartsOncePerName(Restarter):
+    """A finished restart is remembered by its holder's name, and passes for the next one."""
+
+    def __init__(self, ledger: Ledger) -> None:
+        super().__init__(ledger)
+        self.last: dict[str, list[str]] = {}
+
+    async def see_through(self, pool: Pool, pod: Pod) -> bool:
+        names = [holder.name for holder in self.ledger.holders(pod)]
+        if self.last.get(pod.uid) != names and await super().see_through(pool, pod):
+            self.last[pod.uid] = names
+        return self.last.get(pod.uid) == names
+
+
+@mutant("ignores-blacklist", caught_by=["restart-blacklist"])
+class IgnoresBlacklist(Restarter):
+    """Containers on the blacklist are restarted too."""
+
+    def targets(self, config: RestartConfig, pod: Pod) -> dict[str, str]:
+        return pod.container_ids
+
+
+@mutant("ignores-restart-command", caught_by=["restart-command"])
+class IgnoresRestartCommand(Restarter):
+    """The default command is sent in place of the pool's."""
+
+    def config(self, pool: Pool) -> RestartConfig:
+        return super().config(pool)._replace(command=RestartConfig().command)
+
+
+@mutant("reuses-pod-that-did-not-restart", caught_by=["restart-fallback"])
+class ReusesPodThatDidNotRestart(Restarter):
+    """When the attempts are used up, the pod goes back to the pool."""
+
+    async def give_up(self, pod: Pod) -> None:
+        await self.write(pod, Restart({}))
+
+
+@mutant("restart-has-no-timer", caught_by=["restart-fallback-in-quiet-pool"])
+class RestartHasNoTimer(Restarter):
+    """The next attempt comes only if the pod happens to change."""
+
+    async def reconcile(self, key: Key) -> None:
+        await super().reconcile(key)
+
+
+@mutant("waits-for-failed-pod-to-restart", caught_by=["restart-failed-pod"])
+class WaitsForFailedPodToRestart(Recycler):
+    """A pod that has failed for good is kept for a restart that cannot come."""
+
+    def is_reusable(self, pool: Pool | None, pod: Pod) -> bool:
+        return pool is not None and not pod.terminating

@@ -1,0 +1,79 @@
+"""Recycling by restart: a pool's settings, and whether a pod's containers are new."""
+
+import json
+from collections.abc import Mapping
+
+from ...history import Change, Invariant, State
+from ...kube import objects
+from ...kube.transport import Obj
+from ..pods import listing, short
+from ..tables import Settings, merged, nested, settings_patch
+from . import wire
+from .wire import POOLS, SANDBOXES
+
+CONFIG = "sandbox.opensandbox.io/restart-config"
+CONTAINERS = ("main", "logger")
+
+SETTINGS: Settings = {
+    "blacklist": lambda text: {"blacklist": text.split()},
+    "command": lambda text: {"restartCommand": text.split()},
+    "attempts": lambda text: {"maxRetries": int(text)},
+    "interval": lambda text: {"retryInterval": text},
+}
+
+
+def pool_patch(table: Mapping[str, str]) -> Obj:
+    containers = [{"name": name, "image": f"sandbox.invalid/{name}:1"} for name in CONTAINERS]
+    patch = {
+        "spec": {"recycleStrategy": {"type": "Restart"}, **nested("template.spec.containers", containers)}
+    }
+    config = settings_patch(SETTINGS, table)
+    return merged(patch, nested("metadata.annotations", {CONFIG: json.dumps(config)})) if config else patch
+
+
+def restarted_since(state: State, pod: Obj, version: int) -> set[str]:
+    """The containers that run under another id than they had at that resourceVersion."""
+    life = state.life(pod)
+    then = _ids(next((each for each in reversed(life) if each.version <= version), life[0]).obj)
+    return {name for name, now in _ids(life[-1].obj).items() if now != then.get(name)}
+
+
+def grants_of(state: State, pod: Obj) -> list[Change]:
+    return [
+        change
+        for change in state.changes(SANDBOXES)
+        if objects.namespace(change.obj) == objects.namespace(pod)
+        and objects.name(pod) in wire.newly_granted(change.before, change.after)
+    ]
+
+
+def _ids(pod: Obj) -> dict[str, str]:
+    statuses = objects.dig(pod, "status", "containerStatuses", default=[])
+    return {status["name"]: status.get("containerID", "") for status in statuses}
+
+
+def _blacklist(pool: Obj) -> list[str]:
+    return list(json.loads(objects.annotations(pool).get(CONFIG, "{}")).get("blacklist", []))
+
+
+def _restarted_before_reuse(change: Change, state: State) -> str | None:
+    if change.resource != SANDBOXES:
+        return None
+    pool = state.get(POOLS, (objects.namespace(change.obj), wire.pool_name(change.obj)))
+    if pool is None or any(wire.recycle_strategy(each.obj) != "Restart" for each in state.life(pool)):
+        return None
+    for name in wire.newly_granted(change.before, change.after):
+        pod = wire.pod_named(state, change.obj, name)
+        if pod and (earlier := grants_of(state, pod)[:-1]):
+            used = _ids(pod).keys() - restarted_since(state, pod, earlier[-1].version) - set(_blacklist(pool))
+            if used:
+                return f"pod {short(name)} was granted again with the used containers {listing(sorted(used))}"
+    return None
+
+
+RESTARTED_BEFORE_REUSE = Invariant(
+    "restarted-before-reuse",
+    "restart-recycle",
+    "Under Restart, a used pod is granted again only with new containers",
+    _restarted_before_reuse,
+)
