@@ -48,6 +48,9 @@ class Allocation:
     def after_giving_back(self, pods: Sequence[str]) -> Annotations:
         return {keys.GIVING_BACK: format_pods([*_without(self.giving_back, pods), *pods])}
 
+    def after_request(self, pods: Sequence[str]) -> Annotations:
+        return {keys.ALLOC_RELEASE: format_pods(sorted(self.requested.union(pods)))}
+
     def after_release(self, pods: Sequence[str]) -> Annotations:
         unfinished = _without(self.giving_back, pods)
         return {

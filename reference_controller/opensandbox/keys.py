@@ -7,6 +7,8 @@ ALLOC_RELEASED = "sandbox.opensandbox.io/alloc-released"
 GIVING_BACK = "sandbox-conformance/giving-back"
 ENDPOINTS = "sandbox.opensandbox.io/endpoints"
 POOL_FINALIZER = "pool.sandbox.opensandbox.io/pool-allocation"
+TASKS = "sandbox-conformance/tasks"
+TASK_FINALIZER = "batch-sandbox.sandbox.opensandbox.io/task-cleanup"
 
 # On a pool.
 IDENTITY_OPT_IN = "sandbox-conformance/identity-label"

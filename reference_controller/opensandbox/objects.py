@@ -10,6 +10,7 @@ from ..runtime.objects import Key, KubeObject, Resource
 from ..runtime.pods import BasePod
 from . import keys
 from .allocation import Allocation
+from .task_record import Task, parse_tasks
 
 API_VERSION = "sandbox.opensandbox.io/v1alpha1"
 
@@ -52,6 +53,19 @@ class Sandbox(KubeObject):
     @cached_property
     def allocation(self) -> Allocation:
         return Allocation(self.annotations)
+
+    @cached_property
+    def tasks(self) -> dict[int, Task]:
+        return parse_tasks(self.annotations.get(keys.TASKS))
+
+    @property
+    def has_task_template(self) -> bool:
+        return self.spec.get("taskTemplate") is not None
+
+    @cached_property
+    def occupied(self) -> set[str]:
+        """The pods that may have one of its tasks."""
+        return {task.pod for task in self.tasks.values() if task.pod}
 
     @cached_property
     def expires_at(self) -> float | None:

@@ -46,8 +46,12 @@ class Releaser:
     def due(self, pool: Key, sandbox: Sandbox) -> list[str]:
         """Pods to recycle now."""
         staying = set() if sandbox.terminating else set(self.slots.living(sandbox))
+        staying |= self.awaiting_task_stop(sandbox)
         leaving = (name for name in sandbox.allocation.held if name not in staying)
         return [name for name in leaving if self.is_in_charge(pool, sandbox, name)]
+
+    def awaiting_task_stop(self, sandbox: Sandbox) -> set[str]:
+        return sandbox.occupied
 
     def is_in_charge(self, pool: Key, sandbox: Sandbox, name: str) -> bool:
         """After an edit of poolRef, a pod still goes back by way of the pool that owns it."""

@@ -9,9 +9,9 @@ from ..runtime.objects import Json, Key, timestamp
 from . import keys
 from .ledger import Ledger
 from .objects import Pod, Pool, Sandbox
+from .task_record import STATES, Task
 
 FAILING_WAITS = ("CrashLoopBackOff", "ImagePullBackOff", "ErrImagePull", "CreateContainerConfigError")
-TASK_COUNTS = ("taskRunning", "taskSucceed", "taskFailed", "taskPending", "taskUnknown")
 
 log = logging.getLogger(__name__)
 
@@ -66,8 +66,13 @@ class SandboxStatus:
             "ready": sum(map(self.is_ready, pods)),
             "phase": phase,
             "conditions": [self.stamped(sandbox, condition)],
-            **dict.fromkeys(TASK_COUNTS, 0),
+            **self.task_counts(sandbox),
         }
+
+    def task_counts(self, sandbox: Sandbox) -> Json:
+        indexes = range(sandbox.replicas if sandbox.has_task_template else 0)
+        counts = Counter(sandbox.tasks.get(index, Task()).state for index in indexes)
+        return {f"task{state}": counts[state] for state in STATES}
 
     def is_ready(self, pod: Pod) -> bool:
         return pod.ready

@@ -1,5 +1,6 @@
 """Which change wakes which reconciler. Nothing polls the API server, so every dependency has a line here."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from ..runtime.queue import WorkQueue
@@ -36,7 +37,7 @@ class Wakeups:
                 self.wake_lenders(sandbox)
 
     def seen_by_pool(self, sandbox: Sandbox) -> object:
-        records = [sandbox.annotations.get(key) for key in RECORDS]
+        records = [*(sandbox.annotations.get(key) for key in RECORDS), sandbox.occupied]
         return sandbox.uid, sandbox.generation, sandbox.terminating, sandbox.finalizers, records
 
     def wake_lenders(self, sandbox: Sandbox) -> None:
@@ -83,4 +84,26 @@ class SideWakeups:
             if new and new.restarting:
                 queue.add(new.key)
 
+        self.ledger.pods.cache.subscribe(pod_changed)
+
+    def tasks(self, queue: WorkQueue) -> None:
+        def concerns(sandbox: Sandbox) -> bool:
+            return sandbox.has_task_template or keys.TASK_FINALIZER in sandbox.finalizers
+
+        self.follow(queue, concerns)
+
+    def follow(self, queue: WorkQueue, concerns: Callable[[Sandbox], bool]) -> None:
+        """Wakes a sandbox that `concerns` picks whenever it or one of its pods changes."""
+
+        def sandbox_changed(old: Sandbox | None, new: Sandbox | None) -> None:
+            if new and concerns(new):
+                queue.add(new.key)
+
+        def pod_changed(old: Pod | None, new: Pod | None) -> None:
+            for pod in filter(None, [new or old]):
+                owner = self.ledger.sandboxes.get(pod.sandbox_key) if pod.sandbox_key else None
+                for sandbox in [owner, *self.ledger.holders(pod)]:
+                    sandbox_changed(None, sandbox)
+
+        self.ledger.sandboxes.cache.subscribe(sandbox_changed)
         self.ledger.pods.cache.subscribe(pod_changed)

@@ -6,6 +6,7 @@ from ..runtime.manager import Manager
 from ..runtime.names import Names
 from ..runtime.podmaker import PodMaker
 from .direct import DirectPods
+from .executors import Executors
 from .expiry import Expiry
 from .grants import Granter
 from .identity import IdentityLabels
@@ -19,6 +20,8 @@ from .scaler import Scaler
 from .sizing import Sizing
 from .slots import Slots
 from .status import PoolStatus, SandboxStatus
+from .task_specs import TaskSpecs
+from .tasks import TaskRunner
 from .wakeups import SideWakeups, Wakeups
 
 
@@ -55,3 +58,5 @@ async def start(manager: Manager) -> None:
 
     side = part(SideWakeups)(ledger)
     side.restarts(manager.queue("restart of", restarter.reconcile))
+    runner = part(TaskRunner)(ledger, part(TaskSpecs)(), part(Executors)(), manager.events)
+    side.tasks(manager.queue("tasks of", runner.reconcile))

@@ -46,6 +46,7 @@ class OpenSandbox(Adapter):
         "long-names": Feature("names of up to 253 characters work"),
         "ready-lag": Feature("ready pods are reported soon, in a burst and after errors"),
         "slow-first-retry": Feature("retries begin at about 100 ms, not 5 ms"),
+        "tasks": Feature("each replica runs a task, through the executor in its pod"),
         "restart-recycle": Feature("a returned pod is reused once its containers have restarted"),
         "resilience": Feature("what a correct controller does, though upstream has not promised it"),
     }

@@ -1,0 +1,77 @@
+@api:opensandbox @feature:tasks
+Feature: Stopping tasks
+  A task is stopped when its sandbox is deleted or scaled down, and its pod then hears no more of it.
+
+  Rule: A deleted sandbox goes once its tasks have stopped
+
+    @id:tasks-stop-on-deletion
+    Scenario: The task is slow to stop
+      Given direct sandbox "a" is running 1 task
+      And tasks are slow to stop
+      When sandbox "a" is deleted
+      Then task "a-0" is told to stop
+      And sandbox "a" keeps that pod
+      When the tasks finish stopping
+      Then sandbox "a" goes away
+
+    @id:tasks-stop-before-reuse @feature:resilience
+    Scenario: Another sandbox waits for the pod
+      Given a pool with 1 ready pod
+        | recycle | Noop |
+      And sandbox "a" is running 1 task
+      And sandbox "b" asks for 1 pod
+      And tasks are slow to stop
+      When sandbox "a" is deleted
+      Then sandbox "b" gets no pod
+      When the tasks finish stopping
+      Then sandbox "b" is served by that pod
+
+  Rule: A task that cannot be stopped, or never started, does not block deletion
+
+    @id:tasks-deletion-without-executor
+    Scenario: The executor no longer answers
+      Given direct sandbox "a" is running 1 task
+      And the executors stop answering
+      When sandbox "a" is deleted
+      Then sandbox "a" goes away
+
+    @id:tasks-deletion-with-mistyped-patch @feature:resilience
+    Scenario: A shard's patch has a number among its arguments
+      Given direct sandbox "a" asks for 1 task
+        | arguments of task 0 | --seconds 3600 |
+      And 1 pod exists
+      When sandbox "a" is deleted
+      Then sandbox "a" goes away
+
+  @feature:scale-down
+  Rule: After scaling down, no call reaches a pod that was deleted or returned
+
+    @id:tasks-scale-down-pooled
+    Scenario: The pod goes back to the pool
+      Given a pool with 2 ready pods
+        | recycle | Noop |
+      And sandbox "a" is running 2 tasks
+      And we note the last pod of sandbox "a"
+      When sandbox "a" is scaled to 1 pod
+      Then no task call reaches that pod once it is gone or returned
+      And sandbox "a" has 1 running task, one on each pod
+
+    @id:tasks-scale-down-then-up
+    Scenario: A direct pod is deleted, and made again under the same name
+      Given direct sandbox "a" is running 2 tasks
+      And we note the last pod of sandbox "a"
+      When sandbox "a" is scaled to 1 pod
+      Then that pod goes away
+      When sandbox "a" is scaled to 2 pods
+      Then no task call reaches that pod once it is gone or returned
+      And sandbox "a" has 2 running tasks, one on each pod
+
+    @id:tasks-scale-down-only-started-pod
+    Scenario: The only pod with an address is the one that is deleted
+      Given new pods stay pending
+      And direct sandbox "a" asks for 2 tasks
+      And the second pod of sandbox "a" turns ready
+      When sandbox "a" is scaled to 1 pod
+      Then no task call reaches that pod once it is gone or returned
+      When the waiting pods become ready
+      Then sandbox "a" has 1 running task, one on each pod

@@ -1,0 +1,123 @@
+@api:opensandbox @feature:tasks
+Feature: Tasks
+  A sandbox with a task template runs one task for each replica. The controller calls the executor in each
+  pod, on port 5758 of the pod's address. Here a stand-in answers there.
+
+  Rule: Each replica gets a task of its own, built from the template and its shard's patch
+
+    @id:tasks-dispatch
+    Scenario: A pooled sandbox
+      Given a pool with 2 ready pods
+      When sandbox "a" asks for 2 tasks
+      Then sandbox "a" has 2 running tasks, one on each pod
+      And task "a-1" is given
+        | command     | work       |
+        | arguments   | --all      |
+        | environment | MODE=batch |
+        | directory   | /data      |
+
+    @id:tasks-shard-patches
+    Scenario: Only the first task has a patch
+      When direct sandbox "a" asks for 2 tasks
+        | arguments of task 0 | --first-half |
+      Then task "a-0" is given
+        | command   | work         |
+        | arguments | --first-half |
+      And task "a-1" is given
+        | arguments | --all |
+
+    @id:tasks-scale-up
+    Scenario: A replica is added
+      Given direct sandbox "a" is running 1 task
+      When sandbox "a" is scaled to 2 pods
+      Then sandbox "a" has 2 running tasks, one on each pod
+
+    @id:tasks-executor-late
+    Scenario: The executor starts later than its pod
+      Given the executors stop answering
+      When direct sandbox "a" asks for 1 task
+      And the executors answer again after a dropped call
+      Then sandbox "a" has 1 running task, one on each pod
+
+    @id:tasks-pod-recreated @feature:resilience
+    Scenario: A direct pod is deleted under its task
+      Given direct sandbox "a" is running 1 task
+      When the pod of sandbox "a" is deleted
+      Then sandbox "a" becomes ready without that pod
+      And sandbox "a" has 1 running task, one on each pod
+
+  Rule: The status counts tasks by their state
+
+    @id:tasks-counts
+    Scenario: One task waits for its pod, one runs, one succeeds and one fails
+      Given direct sandbox "a" is running 3 tasks
+      And new pods stay pending
+      When task "a-0" exits with 0
+      And task "a-1" exits with 3
+      And sandbox "a" is scaled to 4 pods
+      Then sandbox "a" counts its tasks
+        | pending   | 1 |
+        | running   | 1 |
+        | succeeded | 1 |
+        | failed    | 1 |
+
+  Rule: Under Retain, the default, a finished task keeps its pod and is not run again
+
+    @id:tasks-retain
+    Scenario: The task succeeds
+      Given a pool with 1 ready pod
+      And sandbox "a" is running 1 task
+      When task "a-0" exits with 0
+      Then sandbox "a" counts its tasks
+        | succeeded | 1 |
+      And sandbox "a" keeps that pod
+      And task "a-0" is never started again
+
+  Rule: Under Release, a finished task's pod goes back, and its slot is never refilled
+
+    @id:tasks-release
+    Scenario: One task succeeds, one fails and one goes on
+      Given a pool with 3 ready pods
+      And sandbox "a" is running 3 tasks
+        | policy | Release |
+      When task "a-0" exits with 0
+      Then sandbox "a" records that pod as released
+      When task "a-1" exits with 3
+      Then sandbox "a" records that pod as released
+      And sandbox "a" holds 1 pod
+
+    @id:tasks-release-not-refilled
+    Scenario: The pool has pods to spare
+      Given a pool with 2 ready pods
+      And sandbox "a" is running 1 task
+        | policy | Release |
+      And task "a-0" exits with 0
+      And sandbox "a" records that pod as released
+      When the pool is changed
+        | size | 3 |
+      Then sandbox "a" gets no pod
+
+    @id:tasks-next-holder-undisturbed @slow
+    Scenario: The finished sandbox stays while another uses its pod
+      Given a pool with 1 ready pod
+        | recycle | Noop |
+      And sandbox "a" is running 1 task
+        | policy | Release |
+      And task "a-0" exits with 0
+      And sandbox "a" records that pod as released
+      When sandbox "b" asks for 1 task
+      Then task "b-0" is given
+        | command | work |
+      And task "b-0" is never interrupted
+
+  Rule: A restart of the controller disturbs no task
+
+    @id:tasks-controller-restart
+    Scenario: One task has finished and one is running
+      Given direct sandbox "a" is running 2 tasks
+      And task "a-0" exits with 0
+      And sandbox "a" counts its tasks
+        | succeeded | 1 |
+      When the controller restarts
+      Then task "a-1" is never interrupted
+      And task "a-0" is never started again

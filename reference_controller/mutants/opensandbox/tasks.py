@@ -1,0 +1,177 @@
+"""Bugs in running and stopping tasks."""
+
+from typing import Any
+
+from ...opensandbox.executors import Executors, NoAnswer
+from ...opensandbox.objects import Pod, Sandbox
+from ...opensandbox.releases import Releaser
+from ...opensandbox.slots import Slots
+from ...opensandbox.status import SandboxStatus
+from ...opensandbox.task_record import Task
+from ...opensandbox.task_specs import TaskSpecs
+from ...opensandbox.tasks import POLL_SECONDS, TaskRunner
+from ...runtime.objects import Json, Key
+from ..registry import mutant
+
+
+@mutant("drops-task-environment", caught_by=["tasks-dispatch"])
+class DropsTaskEnvironment(TaskSpecs):
+    """A task is sent without the template's environment."""
+
+    def task(self, sandbox: Sandbox, index: int) -> Json:
+        task = super().task(sandbox, index)
+        task["process"].pop("env", None)
+        return task
+
+
+@mutant("first-task-patch-for-all", caught_by=["tasks-shard-patches"])
+class FirstTaskPatchForAll(TaskSpecs):
+    """Every task gets the first shard's patch."""
+
+    def patch(self, sandbox: Sandbox, index: int) -> Any:
+        return super().patch(sandbox, 0)
+
+
+@mutant("task-count-is-fixed", caught_by=["tasks-scale-up"])
+class TaskCountIsFixed(TaskRunner):
+    """The tasks are counted once, so an added replica gets none."""
+
+    first: int | None = None
+
+    def count(self, sandbox: Sandbox) -> int:
+        self.first = self.first or super().count(sandbox)
+        return self.first
+
+
+@mutant("silent-executor-fails-task", caught_by=["tasks-executor-late"])
+class SilentExecutorFailsTask(TaskRunner):
+    """A task fails for good if one call to its executor does."""
+
+    async def run(self, sandbox: Sandbox, index: int, pod: Pod) -> str:
+        try:
+            return await super().run(sandbox, index, pod)
+        except NoAnswer:
+            return "Failed"
+
+
+@mutant("keeps-old-pod-address", caught_by=["tasks-pod-recreated", "tasks-scale-down-then-up"])
+class KeepsOldPodAddress(Executors):
+    """A pod's address is remembered by its name, so calls for a new pod go to the old one."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.known: dict[Key, str] = {}
+
+    def address(self, pod: Pod) -> str:
+        return self.known.setdefault(pod.key, pod.ip)
+
+
+@mutant("failed-tasks-count-as-succeeded", caught_by=["tasks-counts"])
+class FailedTasksCountAsSucceeded(SandboxStatus):
+    """Every task that has exited counts as a success."""
+
+    def task_counts(self, sandbox: Sandbox) -> Json:
+        counts = super().task_counts(sandbox)
+        return counts | {"taskSucceed": counts["taskSucceed"] + counts["taskFailed"], "taskFailed": 0}
+
+
+@mutant("retain-releases", caught_by=["tasks-retain"])
+class RetainReleases(TaskRunner):
+    """A finished task's pod goes back whatever the policy."""
+
+    def releases(self, sandbox: Sandbox) -> bool:
+        return True
+
+
+@mutant("releases-only-after-success", caught_by=["tasks-release"])
+class ReleasesOnlyAfterSuccess(TaskRunner):
+    """Under Release, a failed task keeps its pod."""
+
+    def to_return(self, sandbox: Sandbox, tasks: dict[int, Task]) -> list[str]:
+        return super().to_return(sandbox, {i: task for i, task in tasks.items() if task.state == "Succeed"})
+
+
+@mutant("refills-after-finished-task", caught_by=["tasks-release-not-refilled"])
+class RefillsAfterFinishedTask(Slots):
+    """A sandbox gets a fresh pod for each one that a finished task returned."""
+
+    def given_up(self, sandbox: Sandbox) -> int:
+        return 0
+
+
+@mutant(
+    "keeps-clearing-returned-pods", caught_by=["tasks-next-holder-undisturbed", "tasks-scale-down-pooled"]
+)
+class KeepsClearingReturnedPods(TaskRunner):
+    """The order to stop is repeated to pods that have gone back to the pool."""
+
+    async def reconcile(self, key: Key) -> float | None:
+        await super().reconcile(key)
+        if sandbox := self.ledger.sandboxes.get(key):
+            for pod in filter(None, (self.ledger.pod(sandbox, name) for name in sandbox.allocation.released)):
+                await self.stop(pod)
+        return POLL_SECONDS
+
+
+@mutant("restart-reruns-tasks", caught_by=["tasks-controller-restart"])
+class RestartRerunsTasks(TaskRunner):
+    """A new process clears each executor before it first uses it."""
+
+    cleared: frozenset[str] = frozenset()
+
+    async def run(self, sandbox: Sandbox, index: int, pod: Pod) -> str:
+        if pod.uid not in self.cleared:
+            self.cleared |= {pod.uid}
+            await self.stop(pod)
+        return await super().run(sandbox, index, pod)
+
+
+@mutant("does-not-wait-for-task-stop", caught_by=["tasks-stop-on-deletion"])
+class DoesNotWaitForTaskStop(TaskRunner):
+    """A task counts as stopped as soon as it has been told to stop."""
+
+    async def stop(self, pod: Pod) -> bool:
+        await super().stop(pod)
+        return True
+
+
+@mutant("recycles-under-running-task", caught_by=["tasks-stop-before-reuse"])
+class RecyclesUnderRunningTask(Releaser):
+    """A pod is handed on while the last holder's task is still stopping."""
+
+    def awaiting_task_stop(self, sandbox: Sandbox) -> set[str]:
+        return set()
+
+
+@mutant("waits-for-silent-executor", caught_by=["tasks-deletion-without-executor"])
+class WaitsForSilentExecutor(TaskRunner):
+    """A sandbox whose executor has died can never be deleted."""
+
+    async def stop(self, pod: Pod) -> bool:
+        return not await self.executors.set_tasks(pod, [])
+
+
+@mutant("mistyped-patch-blocks-deletion", caught_by=["tasks-deletion-with-mistyped-patch"])
+class MistypedPatchBlocksDeletion(TaskRunner):
+    """A number among a patch's arguments ends each pass early, so the finalizer stays."""
+
+    async def advance(self, sandbox: Sandbox, index: int, task: Task) -> Task:
+        arguments = self.specs.patch(sandbox, index).get("spec", {}).get("process", {}).get("args", [])
+        if not all(isinstance(each, str) for each in arguments):
+            raise TypeError("an argument is no string")
+        return await super().advance(sandbox, index, task)
+
+
+@mutant("task-stays-on-first-pod", caught_by=["tasks-scale-down-only-started-pod"])
+class TaskStaysOnFirstPod(TaskRunner):
+    """A task takes the first pod that has an address, and keeps to it after that pod is scaled away."""
+
+    seen: tuple[Pod, ...] = ()
+
+    def match(self, sandbox: Sandbox, waiting: list[int]) -> dict[int, Pod]:
+        matched = dict(zip(waiting, self.free_pods(sandbox), strict=False))
+        self.seen += tuple(matched.values())
+        return matched
+
+    def pod(self, sandbox: Sandbox, name: str) -> Pod | None:
+        return next((pod for pod in self.seen if pod.name == name), None) or super().pod(sandbox, name)
