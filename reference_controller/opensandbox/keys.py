@@ -1,5 +1,7 @@
 """The labels, annotations and finalizer on the wire."""
 
+ANY_POOL = "*"
+
 # On a sandbox.
 ALLOC_STATUS = "sandbox.opensandbox.io/alloc-status"
 ALLOC_RELEASE = "sandbox.opensandbox.io/alloc-release"

@@ -10,6 +10,7 @@ class Ledger:
         self.pools = pools
         self.sandboxes = sandboxes
         self.pods = pods
+        self.pools_in = pools.cache.index(lambda pool: [pool.namespace])
         self._pods_by_owner = pods.cache.index(lambda pod: filter(None, [pod.owner_uid]))
         self._pods_by_pool = pods.cache.index(lambda pod: filter(None, [pod.pool_key]))
         self._sandboxes_by_pool = sandboxes.cache.index(lambda sandbox: filter(None, [sandbox.pool_key]))

@@ -86,6 +86,14 @@ class SideWakeups:
 
         self.ledger.pods.cache.subscribe(pod_changed)
 
+    def choices(self, queue: WorkQueue) -> None:
+        def pool_changed(old: Pool | None, new: Pool | None) -> None:
+            for sandbox in self.ledger.borrowers(new.beside(keys.ANY_POOL)) if new else []:
+                queue.add(sandbox.key)
+
+        self.ledger.pools.cache.subscribe(pool_changed)
+        self.follow(queue, lambda sandbox: sandbox.spec.get("poolRef") == keys.ANY_POOL)
+
     def tasks(self, queue: WorkQueue) -> None:
         def concerns(sandbox: Sandbox) -> bool:
             return sandbox.has_task_template or keys.TASK_FINALIZER in sandbox.finalizers

@@ -5,9 +5,11 @@ import asyncio
 from ..runtime.manager import Manager
 from ..runtime.names import Names
 from ..runtime.podmaker import PodMaker
+from .choice import PoolChooser
 from .direct import DirectPods
 from .executors import Executors
 from .expiry import Expiry
+from .fit import Fit
 from .grants import Granter
 from .identity import IdentityLabels
 from .ledger import Ledger
@@ -58,5 +60,6 @@ async def start(manager: Manager) -> None:
 
     side = part(SideWakeups)(ledger)
     side.restarts(manager.queue("restart of", restarter.reconcile))
+    side.choices(manager.queue("pool choice of", part(PoolChooser)(ledger, part(Fit)()).reconcile))
     runner = part(TaskRunner)(ledger, part(TaskSpecs)(), part(Executors)(), manager.events)
     side.tasks(manager.queue("tasks of", runner.reconcile))

@@ -57,11 +57,11 @@ def ignore_first(world: World) -> None:
 @steps.then("the containers of {pods} are", keys=restarts.CONTAINERS)
 def containers_are(world: World, ref: PodsRef, table: dict[str, str]) -> None:
     """Each is "restarted" or "untouched" since the pod was last granted."""
-    pods = world.select(ref)
+    pods = [(pod, restarts.grants_of(world.state, pod)) for pod in world.select(ref)]
 
     def check(state: State) -> str | None:
-        for pod in pods:
-            if not (grants := restarts.grants_of(state, pod)):
+        for pod, grants in pods:
+            if not grants or not state.life(pod):
                 return f"pod {short(objects.name(pod))} has never been granted"
             fresh = restarts.restarted_since(state, pod, grants[-1].version)
             seen = {name: "restarted" if name in fresh else "untouched" for name in table}

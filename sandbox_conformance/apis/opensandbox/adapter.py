@@ -48,6 +48,7 @@ class OpenSandbox(Adapter):
         "slow-first-retry": Feature("retries begin at about 100 ms, not 5 ms"),
         "tasks": Feature("each replica runs a task, through the executor in its pod"),
         "restart-recycle": Feature("a returned pod is reused once its containers have restarted"),
+        "pool-choice": Feature('with poolRef "*", the controller chooses a pool that fits'),
         "resilience": Feature("what a correct controller does, though upstream has not promised it"),
     }
     nouns: ClassVar[Mapping[str, Resource]] = {"sandbox": SANDBOXES, "pool": POOLS}
