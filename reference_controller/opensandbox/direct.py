@@ -12,6 +12,7 @@ from ..runtime.podmaker import PodMaker
 from . import keys
 from .ledger import Ledger
 from .objects import Pod, Sandbox
+from .pause_record import PAUSED
 
 log = logging.getLogger(__name__)
 
@@ -33,7 +34,7 @@ class DirectPods:
             await self.fill(sandbox, {pod.index for pod in pods})
 
     def wanted(self, sandbox: Sandbox) -> int:
-        return 0 if sandbox.pooled else sandbox.replicas
+        return 0 if sandbox.pooled or sandbox.pause.stage == PAUSED else sandbox.replicas
 
     def surplus(self, sandbox: Sandbox, pods: list[Pod]) -> list[Pod]:
         wanted = self.wanted(sandbox)

@@ -9,6 +9,7 @@ ALLOC_RELEASED = "sandbox.opensandbox.io/alloc-released"
 GIVING_BACK = "sandbox-conformance/giving-back"
 ENDPOINTS = "sandbox.opensandbox.io/endpoints"
 POOL_FINALIZER = "pool.sandbox.opensandbox.io/pool-allocation"
+PAUSE = "sandbox-conformance/pause"
 TASKS = "sandbox-conformance/tasks"
 TASK_FINALIZER = "batch-sandbox.sandbox.opensandbox.io/task-cleanup"
 
@@ -23,3 +24,6 @@ POOL_NAME = "sandbox.opensandbox.io/pool-name"
 POOL_REVISION = "sandbox.opensandbox.io/pool-revision"
 EVICT = "pool.opensandbox.io/evict"
 RESTARTING = "sandbox-conformance/restarting"
+
+# On a Job.
+SNAPSHOT_NAME = "sandbox.opensandbox.io/sandbox-snapshot-name"

@@ -40,6 +40,11 @@ class Ledger:
     def pod(self, sandbox: Sandbox, name: str) -> Pod | None:
         return self.pods.get(sandbox.beside(name))
 
+    def living_pods(self, sandbox: Sandbox) -> list[Pod]:
+        """Those that serve it, in either mode."""
+        borrowed = filter(None, (self.pod(sandbox, name) for name in sandbox.allocation.serving))
+        return [pod for pod in (borrowed if sandbox.pooled else self.owned_by(sandbox)) if not pod.dead]
+
     def is_used(self, pod: Pod) -> bool:
         return pod.key in self._used or pod.restarting
 

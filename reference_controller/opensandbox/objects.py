@@ -1,4 +1,4 @@
-"""Pool, BatchSandbox and their pods, in the controller's terms."""
+"""Pool, BatchSandbox, their pods and their snapshots, in the controller's terms."""
 
 import hashlib
 import json
@@ -10,6 +10,7 @@ from ..runtime.objects import Key, KubeObject, Resource
 from ..runtime.pods import BasePod
 from . import keys
 from .allocation import Allocation
+from .pause_record import Pause, parse_pause
 from .task_record import Task, parse_tasks
 
 API_VERSION = "sandbox.opensandbox.io/v1alpha1"
@@ -68,6 +69,10 @@ class Sandbox(KubeObject):
         return {task.pod for task in self.tasks.values() if task.pod}
 
     @cached_property
+    def pause(self) -> Pause:
+        return parse_pause(self.annotations.get(keys.PAUSE))
+
+    @cached_property
     def expires_at(self) -> float | None:
         try:
             return datetime.fromisoformat(self.spec.get("expireTime", "").upper()).timestamp()
@@ -118,3 +123,28 @@ class Pod(BasePod):
     def container_ids(self) -> dict[str, str]:
         statuses = self.status.get("containerStatuses") or []
         return {each["name"]: each.get("containerID", "") for each in statuses}
+
+
+class Snapshot(KubeObject):
+    resource = Resource(API_VERSION, "sandboxsnapshots", "SandboxSnapshot")
+
+    @property
+    def phase(self) -> str:
+        return str(self.status.get("phase", "Pending"))
+
+    @property
+    def images(self) -> dict[str, str]:
+        return {each["containerName"]: each["imageUri"] for each in self.status.get("containers") or []}
+
+
+class Job(KubeObject):
+    resource = Resource("batch/v1", "jobs", "Job")
+
+    @property
+    def succeeded(self) -> bool:
+        return bool(self.status.get("succeeded"))
+
+    @property
+    def failed(self) -> bool:
+        conditions = self.status.get("conditions") or []
+        return any(each["type"] == "Failed" and each["status"] == "True" for each in conditions)

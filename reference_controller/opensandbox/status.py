@@ -9,9 +9,15 @@ from ..runtime.objects import Json, Key, timestamp
 from . import keys
 from .ledger import Ledger
 from .objects import Pod, Pool, Sandbox
+from .pause_record import PAUSED, PAUSING, RESUMING
 from .task_record import STATES, Task
 
 FAILING_WAITS = ("CrashLoopBackOff", "ImagePullBackOff", "ErrImagePull", "CreateContainerConfigError")
+PAUSE_CONDITIONS = {
+    PAUSING: {"type": "Progressing", "reason": "PauseInProgress", "message": "Its pod is being saved"},
+    PAUSED: {"type": "Paused", "reason": "Paused", "message": "Its pod is saved"},
+    RESUMING: {"type": "Progressing", "reason": "ResumeInProgress", "message": "Its pod is starting"},
+}
 
 log = logging.getLogger(__name__)
 
@@ -58,14 +64,15 @@ class SandboxStatus:
             log.info("%s: %s, %d of %d ready", sandbox, status["phase"], status["ready"], sandbox.replicas)
 
     def status(self, sandbox: Sandbox, pods: list[Pod]) -> Json:
-        phase, condition = self.phase(sandbox, pods)
+        phase, conditions = self.with_pause(sandbox, *self.phase(sandbox, pods))
         return {
             "observedGeneration": sandbox.generation,
             "replicas": len(pods),
             "allocated": sum(pod.placed for pod in pods),
             "ready": sum(map(self.is_ready, pods)),
             "phase": phase,
-            "conditions": [self.stamped(sandbox, condition)],
+            "conditions": [self.stamped(sandbox, each) for each in conditions],
+            "pauseObservedGeneration": sandbox.pause.generation or None,
             **self.task_counts(sandbox),
         }
 
@@ -86,6 +93,16 @@ class SandboxStatus:
         if any(map(self.is_ready, pods)):
             return "Succeed", {"type": "Ready", "reason": "PodsReady", "message": "A pod is ready"}
         return "Pending", {"type": "Progressing", "reason": "Creating", "message": "No pod is ready"}
+
+    def with_pause(self, sandbox: Sandbox, phase: str, condition: Json) -> tuple[str, list[Json]]:
+        """The phase and the true conditions, once a pause is taken into account."""
+        pause = sandbox.pause
+        if pause.stage == RESUMING and phase == "Failed":
+            return phase, [condition, {**condition, "type": "ResumeFailed"}]
+        if pause.stage in PAUSE_CONDITIONS:
+            return pause.stage, [PAUSE_CONDITIONS[pause.stage]]
+        failure = {"type": "PauseFailed", "reason": pause.failure, "message": "The sandbox was not paused"}
+        return phase, [condition, failure] if pause.failure else [condition]
 
     def failure(self, sandbox: Sandbox, pod: Pod) -> str | None:
         waits = (state.get("waiting", {}).get("reason") for state in pod.container_states.values())

@@ -15,6 +15,7 @@ from . import keys
 from .executors import Executors, NoAnswer, state_of
 from .ledger import Ledger
 from .objects import Pod, Sandbox
+from .pause_record import PAUSED, PAUSING
 from .task_record import Task, format_tasks
 from .task_specs import TaskSpecs
 
@@ -51,7 +52,7 @@ class TaskRunner:
         return sandbox.replicas if sandbox.has_task_template else 0
 
     def may_run(self, sandbox: Sandbox) -> bool:
-        return not sandbox.terminating
+        return not sandbox.terminating and sandbox.pause.stage not in (PAUSING, PAUSED)
 
     def bind(self, sandbox: Sandbox) -> dict[int, Task]:
         """The record, with a pod for each waiting task that can have one."""
@@ -72,8 +73,7 @@ class TaskRunner:
         return {index: by_index[index] for index in waiting if index in by_index}
 
     def free_pods(self, sandbox: Sandbox) -> list[Pod]:
-        own = [pod.name for pod in self.ledger.owned_by(sandbox)]
-        names = sandbox.allocation.serving if sandbox.pooled else own
+        names = (pod.name for pod in self.ledger.living_pods(sandbox))
         return [pod for name in names if name not in sandbox.occupied and (pod := self.pod(sandbox, name))]
 
     def pod(self, sandbox: Sandbox, name: str) -> Pod | None:

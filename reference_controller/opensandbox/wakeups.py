@@ -4,9 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from ..runtime.queue import WorkQueue
+from ..runtime.store import Store
 from . import keys
 from .ledger import Ledger
-from .objects import Pod, Pool, Sandbox
+from .objects import Job, Pod, Pool, Sandbox, Snapshot
 
 RECORDS = (keys.ALLOC_STATUS, keys.ALLOC_RELEASE, keys.ALLOC_RELEASED, keys.GIVING_BACK)
 
@@ -99,6 +100,27 @@ class SideWakeups:
             return sandbox.has_task_template or keys.TASK_FINALIZER in sandbox.finalizers
 
         self.follow(queue, concerns)
+
+    def pauses(self, queue: WorkQueue, snapshots: Store[Snapshot]) -> None:
+        def snapshot_changed(old: Snapshot | None, new: Snapshot | None) -> None:
+            for snapshot in filter(None, [new or old]):
+                queue.add(snapshot.beside(snapshot.spec.get("sandboxName", "")))
+
+        snapshots.cache.subscribe(snapshot_changed)
+        self.follow(queue, lambda sandbox: "pause" in sandbox.spec or keys.PAUSE in sandbox.annotations)
+
+    def snapshots(self, queue: WorkQueue, snapshots: Store[Snapshot], jobs: Store[Job]) -> None:
+        def snapshot_changed(old: Snapshot | None, new: Snapshot | None) -> None:
+            if new:
+                queue.add(new.key)
+
+        def job_changed(old: Job | None, new: Job | None) -> None:
+            for job in filter(None, [new or old]):
+                if owner := job.controller(Snapshot.resource):
+                    queue.add(job.beside(owner["name"]))
+
+        snapshots.cache.subscribe(snapshot_changed)
+        jobs.cache.subscribe(job_changed)
 
     def follow(self, queue: WorkQueue, concerns: Callable[[Sandbox], bool]) -> None:
         """Wakes a sandbox that `concerns` picks whenever it or one of its pods changes."""

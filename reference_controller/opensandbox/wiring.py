@@ -13,7 +13,8 @@ from .fit import Fit
 from .grants import Granter
 from .identity import IdentityLabels
 from .ledger import Ledger
-from .objects import Pod, Pool, Sandbox
+from .objects import Job, Pod, Pool, Sandbox, Snapshot
+from .pausing import Pauser
 from .reconcilers import PoolReconciler, SandboxReconciler
 from .recycling import Recycler
 from .releases import Releaser
@@ -21,6 +22,7 @@ from .restarts import Restarter
 from .scaler import Scaler
 from .sizing import Sizing
 from .slots import Slots
+from .snapshots import Snapshotter
 from .status import PoolStatus, SandboxStatus
 from .task_specs import TaskSpecs
 from .tasks import TaskRunner
@@ -63,3 +65,10 @@ async def start(manager: Manager) -> None:
     side.choices(manager.queue("pool choice of", part(PoolChooser)(ledger, part(Fit)()).reconcile))
     runner = part(TaskRunner)(ledger, part(TaskSpecs)(), part(Executors)(), manager.events)
     side.tasks(manager.queue("tasks of", runner.reconcile))
+
+    # Last, so that nothing else waits for two more caches. Early CRD sets have no snapshots.
+    if await manager.api.serves([Snapshot.resource]):
+        snapshots, jobs = await asyncio.gather(manager.store(Snapshot), manager.store(Job))
+        side.pauses(manager.queue("pause of", part(Pauser)(ledger, snapshots, names).reconcile), snapshots)
+        snapshotter = part(Snapshotter)(ledger, snapshots, jobs, names)
+        side.snapshots(manager.queue("SandboxSnapshot", snapshotter.reconcile), snapshots, jobs)

@@ -14,6 +14,7 @@ from ..pods import listing, pod_state, short
 from ..tables import merged, nested
 from . import manifests, restarts, wire
 from .invariants import INVARIANTS
+from .pause import SNAPSHOTS
 from .wire import POOLS, SANDBOXES
 
 
@@ -49,9 +50,10 @@ class OpenSandbox(Adapter):
         "tasks": Feature("each replica runs a task, through the executor in its pod"),
         "restart-recycle": Feature("a returned pod is reused once its containers have restarted"),
         "pool-choice": Feature('with poolRef "*", the controller chooses a pool that fits'),
+        "pause": Feature("a sandbox's pod is saved as images and removed, and later brought back"),
         "resilience": Feature("what a correct controller does, though upstream has not promised it"),
     }
-    nouns: ClassVar[Mapping[str, Resource]] = {"sandbox": SANDBOXES, "pool": POOLS}
+    nouns: ClassVar[Mapping[str, Resource]] = {"sandbox": SANDBOXES, "pool": POOLS, "snapshot": SNAPSHOTS}
     adjectives = ("direct", "pooled")
     required = (POOLS, SANDBOXES)
     writes: ClassVar[Mapping[str, Callable[[], Writes]]] = {
@@ -87,7 +89,7 @@ class OpenSandbox(Adapter):
 
     def pods_of(self, state: State, resource: Resource, key: Key) -> list[Obj]:
         obj = state.get(resource, key)
-        if obj is None:
+        if obj is None or resource == SNAPSHOTS:
             return []
         return wire.serving_pods(state, obj) if resource == SANDBOXES else state.owned_by(PODS, obj)
 
@@ -124,6 +126,8 @@ class OpenSandbox(Adapter):
                     "reports "
                     + ", ".join(f"{key} {read(obj)}" for key, read in manifests.POOL_STATUS.items())
                 )
+        elif status:
+            parts.append(f"reports {status.get('phase')}")
         return "; ".join(parts) or "exists"
 
     def _with_template(self) -> Obj:

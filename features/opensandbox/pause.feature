@@ -1,0 +1,125 @@
+@api:opensandbox @feature:pause
+Feature: Pause and resume
+  Pausing has a Job save the sandbox's pod as images, then removes the pod. Resuming starts a pod from those
+  images. Here no Job runs: a step ends it.
+
+  Rule: The pod goes once it is saved, and not before
+
+    @id:pause-direct
+    Scenario: A direct sandbox, whose commit Job takes a while
+      Given direct sandbox "a" is ready with 1 pod
+      When sandbox "a" is asked to pause
+      Then sandbox "a" reports
+        | phase | Pausing |
+      And sandbox "a" keeps that pod
+      When the commit Job of sandbox "a" succeeds
+      Then sandbox "a" reports
+        | phase | Paused |
+      And sandbox "a" has 0 pods
+
+    @id:pause-pooled
+    Scenario: A pooled sandbox gives its pod back
+      Given a pool with 1 ready pod
+      And sandbox "a" is ready with 1 pod
+      When sandbox "a" is asked to pause
+      And the commit Job of sandbox "a" succeeds
+      Then sandbox "a" has the condition Paused
+      And that pod goes away
+      And the pool reports
+        | allocated | 0 |
+
+    @id:pause-stops-tasks-first @feature:tasks
+    Scenario: Its task is slow to stop
+      Given direct sandbox "a" is running 1 task
+      And tasks are slow to stop
+      When sandbox "a" is asked to pause
+      Then task "a-0" is told to stop
+      And sandbox "a" gets no snapshot
+      When the tasks finish stopping
+      Then sandbox "a" gets a new commit Job
+
+  Rule: A pause that cannot be done is reported, and the sandbox goes on
+
+    @id:pause-commit-fails
+    Scenario: The commit Job fails
+      Given direct sandbox "a" is ready with 1 pod
+      When sandbox "a" is asked to pause
+      And the commit Job of sandbox "a" fails
+      Then sandbox "a" has the condition PauseFailed
+      And sandbox "a" becomes ready with 1 pod
+      And sandbox "a" is served by that pod
+
+    @id:pause-several-pods
+    Scenario: The sandbox has two pods
+      Given direct sandbox "a" is ready with 2 pods
+      When sandbox "a" is asked to pause
+      Then sandbox "a" has the condition PauseFailed
+      And sandbox "a" becomes ready with 2 pods
+
+  Rule: Each pause saves the pod anew
+
+    @id:pause-after-failure
+    Scenario: The last pause failed
+      Given direct sandbox "a" is ready with 1 pod
+      And sandbox "a" is asked to pause
+      And the commit Job of sandbox "a" fails
+      And sandbox "a" has the condition PauseFailed
+      When sandbox "a" is asked to pause
+      Then sandbox "a" gets a new commit Job
+
+    @id:pause-after-resume
+    Scenario: The sandbox has been paused and resumed before
+      Given direct sandbox "a" is ready with 1 pod
+      And sandbox "a" is paused
+      And that pod goes away
+      And sandbox "a" is asked to resume
+      And sandbox "a" becomes ready with 1 pod
+      When sandbox "a" is asked to pause
+      Then sandbox "a" gets a new commit Job
+
+  Rule: A resumed sandbox runs the images of its snapshot
+
+    @id:resume
+    Scenario Outline: A <mode> sandbox, after a restart of the controller
+      Given a pool with 1 ready pod
+      And <mode> sandbox "a" is ready with 1 pod
+      And sandbox "a" is paused
+      And that pod goes away
+      When the controller restarts
+      And sandbox "a" is asked to resume
+      Then sandbox "a" becomes ready with 1 pod
+      And sandbox "a" runs the images of its snapshot
+
+      Examples:
+        | mode   |
+        | direct |
+        | pooled |
+
+  Rule: A resume that fails is reported
+
+    @id:resume-image-missing
+    Scenario: The saved image cannot be pulled
+      Given direct sandbox "a" is ready with 1 pod
+      And sandbox "a" is paused
+      And that pod goes away
+      And new pods stay pending
+      When sandbox "a" is asked to resume
+      And the pod of sandbox "a" gets stuck in ImagePullBackOff
+      Then sandbox "a" has the condition ResumeFailed
+
+  Rule: A paused sandbox can be deleted
+
+    @id:pause-then-delete
+    Scenario: It came from a pool
+      Given a pool with 1 ready pod
+      And sandbox "a" is ready with 1 pod
+      And sandbox "a" is paused
+      When sandbox "a" is deleted
+      Then sandbox "a" goes away
+
+  Rule: A sandbox that has never been paused has nothing to resume
+
+    @id:pause-false-at-creation @feature:resilience
+    Scenario: It is created with pause set to false
+      When direct sandbox "a" asks for 1 pod, with pause set to false
+      Then sandbox "a" becomes ready with 1 pod

@@ -1,0 +1,92 @@
+"""Bugs in pausing and resuming."""
+
+from ...opensandbox.direct import DirectPods
+from ...opensandbox.objects import Job, Sandbox, Snapshot
+from ...opensandbox.pause_record import PAUSED
+from ...opensandbox.pausing import Pauser
+from ...opensandbox.releases import Releaser
+from ...opensandbox.snapshots import Snapshotter
+from ...opensandbox.status import SandboxStatus
+from ...runtime.objects import Json, Key
+from ..registry import mutant
+
+
+@mutant("pauses-before-commit-ends", caught_by=["pause-direct"])
+class PausesBeforeCommitEnds(Pauser):
+    """The pod is removed as soon as the commit has begun."""
+
+    def is_saved(self, snapshot: Snapshot) -> bool:
+        return snapshot.phase in ("Committing", "Succeed")
+
+
+@mutant("paused-sandbox-keeps-pool-pod", caught_by=["pause-pooled"])
+class PausedSandboxKeepsPoolPod(Releaser):
+    """A paused sandbox leaves its pool without giving the pod back."""
+
+    def unwanted(self, pool: Key, sandbox: Sandbox) -> list[str]:
+        return [] if sandbox.pause.stage == PAUSED else super().unwanted(pool, sandbox)
+
+
+@mutant("snapshots-under-running-task", caught_by=["pause-stops-tasks-first"])
+class SnapshotsUnderRunningTask(Pauser):
+    """The pod is saved while its task is still stopping."""
+
+    def is_quiet(self, sandbox: Sandbox) -> bool:
+        return True
+
+
+@mutant("failed-commit-counts-as-saved", caught_by=["pause-commit-fails"])
+class FailedCommitCountsAsSaved(Snapshotter):
+    """Any end of the commit Job is taken for success."""
+
+    def has_succeeded(self, job: Job) -> bool:
+        return job.succeeded or job.failed
+
+
+@mutant("pauses-several-pods", caught_by=["pause-several-pods"])
+class PausesSeveralPods(Pauser):
+    """A sandbox of any size is paused, though only its first pod is saved."""
+
+    def can_pause(self, sandbox: Sandbox) -> bool:
+        return True
+
+
+@mutant("reuses-old-snapshot", caught_by=["pause-after-failure", "pause-after-resume"])
+class ReusesOldSnapshot(Pauser):
+    """The last pause's snapshot is kept, and its outcome passes for the next one's."""
+
+    def spent_snapshot(self, sandbox: Sandbox) -> Snapshot | None:
+        return None
+
+
+@mutant("resumes-from-original-images", caught_by=["resume"])
+class ResumesFromOriginalImages(Pauser):
+    """The resumed pod has the template's images, so what was saved is lost."""
+
+    def with_images(self, template: Json, images: dict[str, str]) -> Json:
+        return template
+
+
+@mutant("failed-resume-stays-resuming", caught_by=["resume-image-missing"])
+class FailedResumeStaysResuming(SandboxStatus):
+    """A sandbox whose new pod cannot start goes on reporting Resuming."""
+
+    def with_pause(self, sandbox: Sandbox, phase: str, condition: Json) -> tuple[str, list[Json]]:
+        return super().with_pause(sandbox, "Pending" if sandbox.pause.stage else phase, condition)
+
+
+@mutant("pause-strands-pool-finalizer", caught_by=["pause-then-delete"])
+class PauseStrandsPoolFinalizer(Releaser):
+    """A paused sandbox has left its pool, and nobody removes the pool's finalizer."""
+
+    def may_let_go(self, sandbox: Sandbox, released: list[str]) -> bool:
+        return sandbox.pooled and super().may_let_go(sandbox, released)
+
+
+@mutant("pause-false-awaits-a-snapshot", caught_by=["pause-false-at-creation"])
+class PauseFalseAwaitsASnapshot(DirectPods):
+    """`pause: false` is read as a resume, so a new sandbox waits for a snapshot that it never had."""
+
+    def wanted(self, sandbox: Sandbox) -> int:
+        never_paused = sandbox.spec.get("pause") is False and not sandbox.pause.generation
+        return 0 if never_paused else super().wanted(sandbox)

@@ -1,0 +1,84 @@
+"""Has a Job save the containers of a sandbox's pod as images, and reports the outcome on the snapshot."""
+
+import logging
+from dataclasses import dataclass
+
+from ..runtime.names import LABEL_LIMIT, Names
+from ..runtime.objects import Json, Key, timestamp
+from ..runtime.store import Store
+from . import keys
+from .ledger import Ledger
+from .objects import Job, Snapshot
+
+# Placeholders: the suite runs no Job and pulls no image.
+REGISTRY = "registry.invalid/snapshots"
+COMMITTER = "registry.invalid/image-committer"
+SUFFIX = "-commit"
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class Snapshotter:
+    ledger: Ledger
+    snapshots: Store[Snapshot]
+    jobs: Store[Job]
+    names: Names
+
+    async def reconcile(self, key: Key) -> None:
+        snapshot = self.snapshots.get(key)
+        if snapshot is None or snapshot.terminating:
+            return
+        if snapshot.phase == "Pending":
+            await self.choose_source(snapshot)
+        elif snapshot.phase == "Committing":
+            await self.commit(snapshot)
+
+    async def choose_source(self, snapshot: Snapshot) -> None:
+        sandbox = self.ledger.sandboxes.get(snapshot.beside(snapshot.spec.get("sandboxName", "")))
+        pods = [pod for pod in self.ledger.living_pods(sandbox) if pod.phase == "Running"] if sandbox else []
+        if not pods:
+            await self.conclude(snapshot, "Failed", "SourcePodNotFound")
+            return
+        containers = [
+            {"containerName": each["name"], "imageUri": f"{REGISTRY}/{each['name']}:snap-{snapshot.uid}"}
+            for each in pods[0].spec["containers"]
+        ]
+        source = {"sourcePodName": pods[0].name, "sourceNodeName": pods[0].spec.get("nodeName")}
+        await self.snapshots.set_status(snapshot, {"phase": "Committing", "containers": containers, **source})
+
+    async def commit(self, snapshot: Snapshot) -> None:
+        key = snapshot.beside(self.names.fit(snapshot.name, LABEL_LIMIT - len(SUFFIX)) + SUFFIX)
+        job = self.jobs.get(key)
+        if job is None:
+            await self.jobs.create(self.new_job(snapshot, key))
+        elif (job.controller(Snapshot.resource) or {}).get("uid") != snapshot.uid:
+            log.info("%s: waiting for an earlier snapshot's Job to go", snapshot)
+        elif self.has_succeeded(job):
+            await self.conclude(snapshot, "Succeed", "Committed")
+        elif job.failed:
+            await self.conclude(snapshot, "Failed", "CommitJobFailed")
+
+    def has_succeeded(self, job: Job) -> bool:
+        return job.succeeded
+
+    def new_job(self, snapshot: Snapshot, key: Key) -> Json:
+        images = [f"{name}:{image}" for name, image in snapshot.images.items()]
+        arguments = [snapshot.status["sourcePodName"], snapshot.namespace, *images]
+        pod = {
+            "nodeName": snapshot.status.get("sourceNodeName"),
+            "restartPolicy": "Never",
+            "containers": [{"name": "commit", "image": COMMITTER, "args": arguments}],
+        }
+        metadata = {
+            **key._asdict(),
+            "labels": {keys.SNAPSHOT_NAME: self.names.label_value(snapshot.name)},
+            "ownerReferences": [{**snapshot.reference(), "controller": True, "blockOwnerDeletion": True}],
+        }
+        return {"metadata": metadata, "spec": {"backoffLimit": 3, "template": {"spec": pod}}}
+
+    async def conclude(self, snapshot: Snapshot, phase: str, reason: str) -> None:
+        kind = "Ready" if phase == "Succeed" else "Failed"
+        condition = {"type": kind, "status": "True", "reason": reason, "lastTransitionTime": timestamp()}
+        await self.snapshots.set_status(snapshot, {"phase": phase, "conditions": [condition]})
+        log.info("%s: %s", snapshot, reason)
