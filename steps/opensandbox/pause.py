@@ -17,7 +17,8 @@ steps = Steps("opensandbox")
 
 def _commit_job(world: World, ref: Ref) -> Obj:
     """Waits for it. Jobs are not in the history, so each look is a list."""
-    sandbox, found = world.get(ref), []
+    sandbox = world.get(ref)
+    found: list[Obj] = []
 
     def check(state: State) -> str | None:
         if state is world.state:  # not when a failure is traced through the past
