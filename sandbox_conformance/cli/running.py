@@ -10,7 +10,16 @@ from ..errors import UsageError
 from ..runs.options import Options, add_flags
 
 # The user's own pytest settings, conftest files and plugins must not change a verdict.
-_ISOLATED = ["--noconftest", "--disable-plugin-autoload", "-c", os.devnull, "-p", "no:cacheprovider", "-p", "no:tmpdir"]
+_ISOLATED = [
+    "--noconftest",
+    "--disable-plugin-autoload",
+    "-c",
+    os.devnull,
+    "-p",
+    "no:cacheprovider",
+    "-p",
+    "no:tmpdir",
+]
 _PLUGINS = ["-p", "xdist.plugin", "-p", "sandbox_conformance.plugin", "--assert=plain"]
 _QUIET = ["-qq", "--no-summary", "--capture=no", "-o", "console_output_style=classic"]
 
