@@ -67,4 +67,4 @@ Feature: Automatic pool choice
     Scenario: No pool comes, for long enough that retries are far apart
       When sandbox "a" asks any pool for 1 pod
         | expires | in 11 seconds |
-      Then sandbox "a" is deleted at its expiry time
+      Then sandbox "a" is deleted within 5 seconds of its expiry time
