@@ -10,7 +10,7 @@ from ..errors import SuiteError, UsageError
 from ..history import Breach, Change, find_breaches
 from ..kube.transport import ApiError
 from .evidence import Evidence, log_tail, redact
-from .expectations import Unmet
+from .expectations import CutShort, Unmet
 from .results import Failure, Finished, Measurement, Outcome, Result, percentile, unrun
 from .rig import ControllerFailure, Rig, open_rig
 from .scenario import Scenario
@@ -102,6 +102,8 @@ class _Run:
             self._rig.check_controller()
         except (Unmet, ControllerFailure) as stopped:
             return stopped
+        except CutShort as reason:
+            self._expect.doubts.insert(0, str(reason))
         return None
 
     def _play_step(self, index: int, perform: Callable[[World], None]) -> None:
@@ -162,6 +164,7 @@ class _Run:
             write=evidence.write(breach.change),
             at=evidence.seconds(breach.change.at),
             events=evidence.events(breach.change.at),
+            timeline=evidence.timeline(breach.change, breach.observed),
             log=evidence.log_tail(),
         )
 
@@ -180,6 +183,7 @@ class _Run:
             observed=str(stopped),
             at=evidence.seconds(moment),
             events=evidence.events(moment),
+            timeline=evidence.timeline(culprit, f"{step.text} {stopped}"),
             log=evidence.log_tail(),
         )
         if culprit:
