@@ -97,7 +97,7 @@ Feature: Tasks
         | size | 3 |
       Then sandbox "a" gets no pod
 
-    @id:tasks-next-holder-undisturbed @slow
+    @id:tasks-next-holder-undisturbed
     Scenario: The finished sandbox stays while another uses its pod
       Given a pool with 1 ready pod
         | recycle | Noop |
