@@ -10,6 +10,7 @@ class Ledger:
         self.pools = pools
         self.sandboxes = sandboxes
         self.pods = pods
+        self.pools_in = pools.cache.index(lambda pool: [pool.namespace])
         self._pods_by_owner = pods.cache.index(lambda pod: filter(None, [pod.owner_uid]))
         self._pods_by_pool = pods.cache.index(lambda pod: filter(None, [pod.pool_key]))
         self._sandboxes_by_pool = sandboxes.cache.index(lambda sandbox: filter(None, [sandbox.pool_key]))
@@ -39,12 +40,20 @@ class Ledger:
     def pod(self, sandbox: Sandbox, name: str) -> Pod | None:
         return self.pods.get(sandbox.beside(name))
 
+    def living_pods(self, sandbox: Sandbox) -> list[Pod]:
+        """Those that serve it, in either mode."""
+        borrowed = filter(None, (self.pod(sandbox, name) for name in sandbox.allocation.serving))
+        return [pod for pod in (borrowed if sandbox.pooled else self.owned_by(sandbox)) if not pod.dead]
+
+    def is_used(self, pod: Pod) -> bool:
+        return pod.key in self._used or pod.restarting
+
     def is_idle(self, pod: Pod) -> bool:
-        return pod.key not in self._used and not self.holders(pod)
+        return not self.is_used(pod) and not self.holders(pod)
 
     def is_abandoned(self, pod: Pod) -> bool:
         """Its holder went without giving it back."""
-        return pod.key in self._used and not pod.terminating and not self.holders(pod)
+        return self.is_used(pod) and not pod.terminating and not self.holders(pod)
 
     def is_available(self, pod: Pod) -> bool:
         return pod.ready and not pod.evicted and self.is_idle(pod)

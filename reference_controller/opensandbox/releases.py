@@ -46,8 +46,12 @@ class Releaser:
     def due(self, pool: Key, sandbox: Sandbox) -> list[str]:
         """Pods to recycle now."""
         staying = set() if sandbox.terminating else set(self.slots.living(sandbox))
+        staying |= self.awaiting_task_stop(sandbox)
         leaving = (name for name in sandbox.allocation.held if name not in staying)
         return [name for name in leaving if self.is_in_charge(pool, sandbox, name)]
+
+    def awaiting_task_stop(self, sandbox: Sandbox) -> set[str]:
+        return sandbox.occupied
 
     def is_in_charge(self, pool: Key, sandbox: Sandbox, name: str) -> bool:
         """After an edit of poolRef, a pod still goes back by way of the pool that owns it."""
@@ -81,21 +85,23 @@ class Releaser:
         recycled: set[str] = set()
 
         async def recycle(name: str) -> None:
-            await self.recycle(owner, sandbox, name)
-            recycled.add(name)
+            if await self.recycle(owner, sandbox, name):
+                recycled.add(name)
 
         try:
             await run_all(map(recycle, names))
         finally:
             await self.record(sandbox, [name for name in names if name in recycled])
 
-    async def recycle(self, pool: Pool | None, sandbox: Sandbox, name: str) -> None:
+    async def recycle(self, pool: Pool | None, sandbox: Sandbox, name: str) -> bool:
+        """Returns whether the release may be recorded."""
         pod = self.ledger.pod(sandbox, name)
         if pod is None:
             if await self.ledger.pods.read_live(sandbox.beside(name)):
                 raise Stale
         elif self.may_touch(sandbox, pod):
-            await self.recycler.recycle(pool, pod)
+            return await self.recycler.recycle(pool, pod)
+        return True
 
     def may_touch(self, sandbox: Sandbox, pod: Pod) -> bool:
         """A record that was copied or forged must not cost anyone else a pod."""

@@ -1,11 +1,13 @@
-"""Which change wakes which reconciler. Nothing polls, so every dependency has a line here."""
+"""Which change wakes which reconciler. Nothing polls the API server, so every dependency has a line here."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from ..runtime.queue import WorkQueue
+from ..runtime.store import Store
 from . import keys
 from .ledger import Ledger
-from .objects import Pod, Pool, Sandbox
+from .objects import Job, Pod, Pool, Sandbox, Snapshot
 
 RECORDS = (keys.ALLOC_STATUS, keys.ALLOC_RELEASE, keys.ALLOC_RELEASED, keys.GIVING_BACK)
 
@@ -36,7 +38,7 @@ class Wakeups:
                 self.wake_lenders(sandbox)
 
     def seen_by_pool(self, sandbox: Sandbox) -> object:
-        records = [sandbox.annotations.get(key) for key in RECORDS]
+        records = [*(sandbox.annotations.get(key) for key in RECORDS), sandbox.occupied]
         return sandbox.uid, sandbox.generation, sandbox.terminating, sandbox.finalizers, records
 
     def wake_lenders(self, sandbox: Sandbox) -> None:
@@ -70,3 +72,68 @@ class Wakeups:
         """A sandbox may be waiting for this pod's name to come free."""
         if heir := self.ledger.sandboxes.get(pod.beside(pod.name.rpartition("-")[0])):
             self.sandboxes.add(heir.key)
+
+
+@dataclass
+class SideWakeups:
+    """For work that few objects ask for. Each kind has its own queue, so that it holds up nothing else."""
+
+    ledger: Ledger
+
+    def restarts(self, queue: WorkQueue) -> None:
+        def pod_changed(old: Pod | None, new: Pod | None) -> None:
+            if new and new.restarting:
+                queue.add(new.key)
+
+        self.ledger.pods.cache.subscribe(pod_changed)
+
+    def choices(self, queue: WorkQueue) -> None:
+        def pool_changed(old: Pool | None, new: Pool | None) -> None:
+            for sandbox in self.ledger.borrowers(new.beside(keys.ANY_POOL)) if new else []:
+                queue.add(sandbox.key)
+
+        self.ledger.pools.cache.subscribe(pool_changed)
+        self.follow(queue, lambda sandbox: sandbox.spec.get("poolRef") == keys.ANY_POOL)
+
+    def tasks(self, queue: WorkQueue) -> None:
+        def concerns(sandbox: Sandbox) -> bool:
+            return sandbox.has_task_template or keys.TASK_FINALIZER in sandbox.finalizers
+
+        self.follow(queue, concerns)
+
+    def pauses(self, queue: WorkQueue, snapshots: Store[Snapshot]) -> None:
+        def snapshot_changed(old: Snapshot | None, new: Snapshot | None) -> None:
+            for snapshot in filter(None, [new or old]):
+                queue.add(snapshot.beside(snapshot.spec.get("sandboxName", "")))
+
+        snapshots.cache.subscribe(snapshot_changed)
+        self.follow(queue, lambda sandbox: "pause" in sandbox.spec or keys.PAUSE in sandbox.annotations)
+
+    def snapshots(self, queue: WorkQueue, snapshots: Store[Snapshot], jobs: Store[Job]) -> None:
+        def snapshot_changed(old: Snapshot | None, new: Snapshot | None) -> None:
+            if new:
+                queue.add(new.key)
+
+        def job_changed(old: Job | None, new: Job | None) -> None:
+            for job in filter(None, [new or old]):
+                if owner := job.controller(Snapshot.resource):
+                    queue.add(job.beside(owner["name"]))
+
+        snapshots.cache.subscribe(snapshot_changed)
+        jobs.cache.subscribe(job_changed)
+
+    def follow(self, queue: WorkQueue, concerns: Callable[[Sandbox], bool]) -> None:
+        """Wakes a sandbox that `concerns` picks whenever it or one of its pods changes."""
+
+        def sandbox_changed(old: Sandbox | None, new: Sandbox | None) -> None:
+            if new and concerns(new):
+                queue.add(new.key)
+
+        def pod_changed(old: Pod | None, new: Pod | None) -> None:
+            for pod in filter(None, [new or old]):
+                owner = self.ledger.sandboxes.get(pod.sandbox_key) if pod.sandbox_key else None
+                for sandbox in [owner, *self.ledger.holders(pod)]:
+                    sandbox_changed(None, sandbox)
+
+        self.ledger.sandboxes.cache.subscribe(sandbox_changed)
+        self.ledger.pods.cache.subscribe(pod_changed)

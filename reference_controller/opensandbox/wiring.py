@@ -5,20 +5,28 @@ import asyncio
 from ..runtime.manager import Manager
 from ..runtime.names import Names
 from ..runtime.podmaker import PodMaker
+from .choice import PoolChooser
 from .direct import DirectPods
+from .executors import Executors
 from .expiry import Expiry
+from .fit import Fit
 from .grants import Granter
 from .identity import IdentityLabels
 from .ledger import Ledger
-from .objects import Pod, Pool, Sandbox
+from .objects import Job, Pod, Pool, Sandbox, Snapshot
+from .pausing import Pauser
 from .reconcilers import PoolReconciler, SandboxReconciler
 from .recycling import Recycler
 from .releases import Releaser
+from .restarts import Restarter
 from .scaler import Scaler
 from .sizing import Sizing
 from .slots import Slots
+from .snapshots import Snapshotter
 from .status import PoolStatus, SandboxStatus
-from .wakeups import Wakeups
+from .task_specs import TaskSpecs
+from .tasks import TaskRunner
+from .wakeups import SideWakeups, Wakeups
 
 
 async def start(manager: Manager) -> None:
@@ -32,10 +40,11 @@ async def start(manager: Manager) -> None:
     maker = part(PodMaker)(pods, manager.events)
     slots = part(Slots)(ledger)
     labels = part(IdentityLabels)(ledger, names)
+    restarter = part(Restarter)(ledger)
 
     pool_side = part(PoolReconciler)(
         ledger,
-        part(Releaser)(ledger, slots, part(Recycler)(ledger, labels)),
+        part(Releaser)(ledger, slots, part(Recycler)(ledger, labels, restarter)),
         part(Granter)(ledger, slots, labels),
         labels,
         part(Scaler)(ledger, slots, part(Sizing)(), maker, names, manager.events),
@@ -50,3 +59,16 @@ async def start(manager: Manager) -> None:
         sandboxes=manager.queue("BatchSandbox", sandbox_side.reconcile),
         expiries=manager.queue("expiry of", part(Expiry)(sandboxes).reconcile),
     ).subscribe()
+
+    side = part(SideWakeups)(ledger)
+    side.restarts(manager.queue("restart of", restarter.reconcile))
+    side.choices(manager.queue("pool choice of", part(PoolChooser)(ledger, part(Fit)()).reconcile))
+    runner = part(TaskRunner)(ledger, part(TaskSpecs)(), part(Executors)(), manager.events)
+    side.tasks(manager.queue("tasks of", runner.reconcile))
+
+    # Last, so that nothing else waits for two more caches. Early CRD sets have no snapshots.
+    if await manager.api.serves([Snapshot.resource]):
+        snapshots, jobs = await asyncio.gather(manager.store(Snapshot), manager.store(Job))
+        side.pauses(manager.queue("pause of", part(Pauser)(ledger, snapshots, names).reconcile), snapshots)
+        snapshotter = part(Snapshotter)(ledger, snapshots, jobs, names)
+        side.snapshots(manager.queue("SandboxSnapshot", snapshotter.reconcile), snapshots, jobs)

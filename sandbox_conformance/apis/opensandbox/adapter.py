@@ -12,8 +12,9 @@ from ...kube.transport import Obj
 from ..adapter import CORE, Adapter, Feature
 from ..pods import listing, pod_state, short
 from ..tables import merged, nested
-from . import manifests, wire
+from . import manifests, restarts, wire
 from .invariants import INVARIANTS
+from .pause import SNAPSHOTS
 from .wire import POOLS, SANDBOXES
 
 
@@ -46,9 +47,13 @@ class OpenSandbox(Adapter):
         "long-names": Feature("names of up to 253 characters work"),
         "ready-lag": Feature("ready pods are reported soon, in a burst and after errors"),
         "slow-first-retry": Feature("retries begin at about 100 ms, not 5 ms"),
+        "tasks": Feature("each replica runs a task, through the executor in its pod"),
+        "restart-recycle": Feature("a returned pod is reused once its containers have restarted"),
+        "pool-choice": Feature('with poolRef "*", the controller chooses a pool that fits'),
+        "pause": Feature("a sandbox's pod is saved as images and removed, and later brought back"),
         "resilience": Feature("what a correct controller does, though upstream has not promised it"),
     }
-    nouns: ClassVar[Mapping[str, Resource]] = {"sandbox": SANDBOXES, "pool": POOLS}
+    nouns: ClassVar[Mapping[str, Resource]] = {"sandbox": SANDBOXES, "pool": POOLS, "snapshot": SNAPSHOTS}
     adjectives = ("direct", "pooled")
     required = (POOLS, SANDBOXES)
     writes: ClassVar[Mapping[str, Callable[[], Writes]]] = {
@@ -63,7 +68,7 @@ class OpenSandbox(Adapter):
         "update sandbox status": lambda: Writes(SANDBOXES, "status"),
         "update pool status": lambda: Writes(POOLS, "status"),
     }
-    invariants = INVARIANTS
+    invariants = (*INVARIANTS, restarts.RESTARTED_BEFORE_REUSE)
     config_help = (
         "\n# The merge patch that opts a Pool in to identity labels. Use {} if they are always on.\n"
         f"# identityLabelPatch: {json.dumps(manifests.LABEL_OPT_IN)}\n"
@@ -84,7 +89,7 @@ class OpenSandbox(Adapter):
 
     def pods_of(self, state: State, resource: Resource, key: Key) -> list[Obj]:
         obj = state.get(resource, key)
-        if obj is None:
+        if obj is None or resource == SNAPSHOTS:
             return []
         return wire.serving_pods(state, obj) if resource == SANDBOXES else state.owned_by(PODS, obj)
 
@@ -121,6 +126,8 @@ class OpenSandbox(Adapter):
                     "reports "
                     + ", ".join(f"{key} {read(obj)}" for key, read in manifests.POOL_STATUS.items())
                 )
+        elif status:
+            parts.append(f"reports {status.get('phase')}")
         return "; ".join(parts) or "exists"
 
     def _with_template(self) -> Obj:
