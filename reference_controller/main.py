@@ -5,16 +5,18 @@ import asyncio
 import gc
 import importlib
 import logging
+import math
 import os
 import signal
 import sys
 import tempfile
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NoReturn
 
 from .runtime.api import Api
 from .runtime.errors import ApiError, StartupError
-from .runtime.manager import Manager
+from .runtime.manager import Manager, Settings
 from .runtime.objects import Resource
 from .runtime.parts import Parts
 
@@ -23,6 +25,12 @@ APIS = {
     "opensandbox": [
         Resource("sandbox.opensandbox.io/v1alpha1", "batchsandboxes", "BatchSandbox"),
         Resource("sandbox.opensandbox.io/v1alpha1", "pools", "Pool"),
+    ],
+    "agent-sandbox": [
+        Resource("agents.x-k8s.io/v1beta1", "sandboxes", "Sandbox"),
+        Resource("extensions.agents.x-k8s.io/v1beta1", "sandboxclaims", "SandboxClaim"),
+        Resource("extensions.agents.x-k8s.io/v1beta1", "sandboxtemplates", "SandboxTemplate"),
+        Resource("extensions.agents.x-k8s.io/v1beta1", "sandboxwarmpools", "SandboxWarmPool"),
     ],
 }
 
@@ -33,7 +41,7 @@ def main() -> NoReturn:
     parser = argparse.ArgumentParser(description="The reference controller of sandbox-conformance.")
     add_options(parser)
     options = parser.parse_args()
-    run(options.kubeconfig, options.api, Parts())
+    run(options, options.api, Parts())
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -49,16 +57,37 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         choices=APIS,
         help="an API to serve; repeat for more (default: each one whose CRDs the cluster has)",
     )
+    parser.add_argument(
+        "--select",
+        choices=("least-loaded", "most-warm"),
+        default=Settings.select,
+        help="agent-sandbox: the node that a claim's warm sandbox comes from (default: %(default)s)",
+    )
+    parser.add_argument(
+        "--member-grace",
+        type=_positive_seconds,
+        default=Settings.member_grace,
+        metavar="SECONDS",
+        help="agent-sandbox: the age at which an unready pool member is replaced (default: %(default)s)",
+    )
 
 
-def run(kubeconfig: str | None, apis: Sequence[str], parts: Parts) -> NoReturn:
+def _positive_seconds(text: str) -> float:
+    with suppress(ValueError):
+        if 0 < float(text) < math.inf:
+            return float(text)
+    raise argparse.ArgumentTypeError(f"{text} is not a positive number of seconds")
+
+
+def run(options: argparse.Namespace, apis: Sequence[str], parts: Parts) -> NoReturn:
     logging.basicConfig(format="%(asctime)s.%(msecs)03d %(message)s", datefmt="%H:%M:%S", level=logging.INFO)
+    settings = Settings(options.select, options.member_grace)
     status = 0
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with tempfile.TemporaryDirectory(prefix="reference-controller-") as certificates:
         try:
-            api = _connect(kubeconfig, certificates)
-            asyncio.new_event_loop().run_until_complete(_serve(api, apis, parts))
+            api = _connect(options.kubeconfig, certificates)
+            asyncio.new_event_loop().run_until_complete(_serve(api, apis, parts, settings))
         except KeyboardInterrupt:
             pass
         except (StartupError, ApiError) as error:
@@ -78,19 +107,19 @@ def _connect(kubeconfig: str | None, certificates: str) -> Api:
     return Api(Connection(kubeconfig, certificates))
 
 
-async def _serve(api: Api, wanted: Sequence[str], parts: Parts) -> None:
+async def _serve(api: Api, wanted: Sequence[str], parts: Parts, settings: Settings) -> None:
     stopped = asyncio.Event()
     for number in (signal.SIGTERM, signal.SIGINT):
         asyncio.get_running_loop().add_signal_handler(number, stopped.set)
-    tasks = [asyncio.create_task(_manage(api, wanted, parts)), asyncio.create_task(stopped.wait())]
+    tasks = [asyncio.create_task(_manage(api, wanted, parts, settings)), asyncio.create_task(stopped.wait())]
     done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
     done.pop().result()
 
 
-async def _manage(api: Api, wanted: Sequence[str], parts: Parts) -> None:
+async def _manage(api: Api, wanted: Sequence[str], parts: Parts, settings: Settings) -> None:
     names = await _choose_apis(api, wanted)
     async with asyncio.TaskGroup() as tasks:
-        manager = Manager(api, parts, tasks)
+        manager = Manager(api, parts, settings, tasks)
         for name in names:
             await importlib.import_module(f".{name.replace('-', '')}.wiring", __package__).start(manager)
             log.info("serving %s", name)

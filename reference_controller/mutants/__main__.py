@@ -26,7 +26,7 @@ def main() -> None:
         parser.error(f"no mutant is called {options.name}; see --list")
     if len(matches) > 1:
         parser.error(f"several APIs have a mutant called {options.name}; choose one with --api")
-    run(options.kubeconfig, [matches[0].api], Parts(*matches[0].parts))
+    run(options, [matches[0].api], Parts(*matches[0].parts))
 
 
 if __name__ == "__main__":

@@ -40,8 +40,12 @@ class Api:
     async def patch(self, resource: Resource, key: Key, patch: Json, subresource: str = "") -> Json:
         return await self._request("PATCH", resource.path(*key, subresource), patch)
 
-    async def delete(self, resource: Resource, key: Key, preconditions: Json) -> Json:
+    async def delete(
+        self, resource: Resource, key: Key, preconditions: Json, *, foreground: bool = False
+    ) -> Json:
         options = {"apiVersion": "v1", "kind": "DeleteOptions", "preconditions": preconditions}
+        if foreground:
+            options["propagationPolicy"] = "Foreground"
         return await self._request("DELETE", resource.path(*key), options)
 
     async def watch(self, resource: Resource, since: int, handle: Callable[[str, Json], None]) -> None:

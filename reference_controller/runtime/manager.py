@@ -1,6 +1,7 @@
 """Builds the stores and queues that an API asks for, and keeps their background tasks running."""
 
 import asyncio
+from dataclasses import dataclass
 
 from .api import Api
 from .cache import Cache, T
@@ -12,10 +13,19 @@ from .ratelimit import RetryLimiter
 from .store import Store
 
 
+@dataclass(frozen=True)
+class Settings:
+    """Matters of policy that the command line decides."""
+
+    select: str = "least-loaded"
+    member_grace: float = 300.0
+
+
 class Manager:
-    def __init__(self, api: Api, parts: Parts, tasks: asyncio.TaskGroup) -> None:
+    def __init__(self, api: Api, parts: Parts, settings: Settings, tasks: asyncio.TaskGroup) -> None:
         self.api = api
         self.parts = parts
+        self.settings = settings
         self.events = parts(EventRecorder)(api)
         self._tasks = tasks
         tasks.create_task(self.events.run())

@@ -67,10 +67,11 @@ class Store(Generic[T]):
         await self.patch(obj, {"status": status}, "status")
         return True
 
-    async def delete(self, obj: T, *, if_unchanged: bool = False) -> None:
+    async def delete(self, obj: T, *, if_unchanged: bool = False, foreground: bool = False) -> None:
         preconditions = {"uid": obj.uid} | ({"resourceVersion": str(obj.version)} if if_unchanged else {})
+        request = self.api.delete(self.kind.resource, obj.key, preconditions, foreground=foreground)
         try:
-            reply = await self.write(obj.key, self.api.delete(self.kind.resource, obj.key, preconditions))
+            reply = await self.write(obj.key, request)
         except ApiError as error:
             if error.status != 404:
                 raise

@@ -1,0 +1,39 @@
+"""Status conditions, and the exception that becomes one."""
+
+from collections.abc import Iterable
+
+from ..runtime.objects import Json, KubeObject, timestamp
+
+MANAGED = ("Ready", "Suspended", "Finished", "PodScheduled")
+
+
+class Blocked(Exception):
+    """Ready is False for `reason` until someone changes an object. A retry would not help."""
+
+    def __init__(self, reason: str, message: str) -> None:
+        super().__init__(message)
+        self.reason = reason
+
+    def as_condition(self) -> Json:
+        return condition("Ready", False, self.reason, str(self))
+
+
+def condition(kind: str, holds: bool, reason: str, message: str) -> Json:
+    return {"type": kind, "status": str(holds), "reason": reason, "message": message}
+
+
+def find(obj: KubeObject, kind: str) -> Json:
+    """Empty if the object has no such condition."""
+    return next((each for each in obj.status.get("conditions") or [] if each["type"] == kind), {})
+
+
+def stamped(obj: KubeObject, wanted: Iterable[Json]) -> list[Json]:
+    """The next conditions of `obj`. Empty entries are skipped, and other writers' conditions stay."""
+    conditions = []
+    for each in filter(None, wanted):
+        old = find(obj, each["type"])
+        since = old.get("lastTransitionTime") if old.get("status") == each["status"] else None
+        conditions.append(
+            {"lastTransitionTime": since or timestamp(), **each, "observedGeneration": obj.generation}
+        )
+    return conditions + [each for each in obj.status.get("conditions") or [] if each["type"] not in MANAGED]

@@ -1,0 +1,153 @@
+"""A pass over a pool. A step that fails does not stop the later ones, so the status never freezes."""
+
+import logging
+import time
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+
+from ..runtime.concurrency import run_all
+from ..runtime.errors import ApiError, Stale
+from ..runtime.names import Names
+from ..runtime.objects import Json, Key
+from . import conditions, keys
+from .blueprints import Blueprints
+from .documents import compact, difference, seconds
+from .ledger import Ledger
+from .objects import Pool, Sandbox, Template, controlled_by, controller_of
+
+LARGEST_BATCH = 128
+WAITS_FOR_A_NODE = ("Unschedulable", "SchedulingGated")
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class PoolReconciler:
+    ledger: Ledger
+    blueprints: Blueprints
+    names: Names
+    grace_seconds: float
+
+    async def reconcile(self, key: Key) -> float | None:
+        pool = self.ledger.pools.get(key)
+        if pool is None or pool.terminating:
+            return None
+        await run_all((step(pool) for step in self.steps()), at_once=1)
+        deadlines = filter(None, map(self.gives_up_at, self.living(pool)))
+        can_replace = self.template(pool) is not None
+        return min((each - time.time() for each in deadlines if can_replace), default=None)
+
+    def steps(self) -> list[Callable[[Pool], Awaitable[None]]]:
+        return [self.take_in_strays, self.retire_unfit, self.shrink, self.fill, self.report]
+
+    def template(self, pool: Pool) -> Template | None:
+        return self.ledger.templates.get(pool.template_key)
+
+    def living(self, pool: Pool) -> list[Sandbox]:
+        return [each for each in self.ledger.members(pool) if not each.terminating]
+
+    async def take_in_strays(self, pool: Pool) -> None:
+        template = self.template(pool)
+        if template is None or not (strays := self.strays(pool)):
+            return
+        await self.confirm(pool, template)
+        for stray in strays:
+            if self.blueprints.is_stale(stray, template):
+                await self.retire(stray, "a stray of another template")
+            else:
+                owners = controlled_by(pool, stray)
+                await self.ledger.sandboxes.patch(stray, {"metadata": {"ownerReferences": owners}})
+
+    def strays(self, pool: Pool) -> list[Sandbox]:
+        """Ownerless sandboxes with the pool's label. One that has served a claim never returns."""
+        return [
+            each
+            for each in self.ledger.labelled_for(pool)
+            if not controller_of(each) and not each.terminating and keys.CLAIM_UID not in each.labels
+        ]
+
+    async def retire_unfit(self, pool: Pool) -> None:
+        template = self.template(pool)
+        if template and (
+            unfit := [each for each in self.living(pool) if self.is_unfit(each, pool, template)]
+        ):
+            await self.confirm(pool, template)
+            await run_all(self.retire(each, "stale or stuck") for each in unfit)
+
+    def is_unfit(self, member: Sandbox, pool: Pool, template: Template) -> bool:
+        deadline = self.gives_up_at(member)
+        stuck = deadline is not None and deadline <= time.time()
+        return stuck or (pool.recreates and self.blueprints.is_stale(member, template))
+
+    def gives_up_at(self, member: Sandbox) -> float | None:
+        if member.ready or self.waits_for_a_node(member):
+            return None
+        # Time spent waiting for a node does not count.
+        placed = conditions.find(member, "PodScheduled").get("lastTransitionTime")
+        return (seconds(placed or member.created) or 0) + self.grace_seconds
+
+    def waits_for_a_node(self, member: Sandbox) -> bool:
+        """A replacement would wait too, and at the back of the line."""
+        return conditions.find(member, "PodScheduled").get("reason") in WAITS_FOR_A_NODE
+
+    async def shrink(self, pool: Pool) -> None:
+        if self.surplus(pool):
+            await self.ledger.pools.confirm(pool)
+            await run_all(self.retire(each, "surplus") for each in self.surplus(pool))
+
+    def surplus(self, pool: Pool) -> list[Sandbox]:
+        staying = [each for each in self.living(pool) if each.key not in self.ledger.picked]
+        return sorted(staying, key=self.keeping_order)[pool.replicas :]
+
+    def keeping_order(self, member: Sandbox) -> tuple[object, ...]:
+        return not member.ready, member.created, member.name
+
+    async def retire(self, member: Sandbox, why: str) -> None:
+        async with self.ledger.sandboxes.editing(member.key) as newest:
+            if newest is not member:
+                raise Stale
+            # A claim may have adopted it since.
+            await self.ledger.sandboxes.delete(member, if_unchanged=True)
+        log.info("%s: deleted, as %s", member, why)
+
+    async def fill(self, pool: Pool) -> None:
+        """Batches double, so that a server which refuses creates sees one at a time."""
+        batch = 1
+        while (template := self.template(pool)) and (lacking := self.shortfall(pool)) > 0:
+            await self.confirm(pool, template)
+            try:
+                await run_all(self.create(pool, template) for _ in range(min(batch, lacking)))
+            except ApiError as error:
+                if not error.invalid:
+                    raise
+                log.info("%s: invalid template: %s", pool, error)
+                return
+            batch = min(2 * batch, LARGEST_BATCH)
+
+    def shortfall(self, pool: Pool) -> int:
+        return pool.replicas - len(self.ledger.members(pool))
+
+    async def create(self, pool: Pool, template: Template) -> None:
+        manifest = self.blueprints.member(pool, template, self.names.generated(pool.name))
+        log.info("%s: created %s", pool, await self.ledger.sandboxes.create(manifest))
+
+    async def confirm(self, pool: Pool, template: Template) -> None:
+        await self.ledger.pools.confirm(pool)
+        await self.ledger.templates.confirm(template)
+
+    async def report(self, pool: Pool) -> None:
+        if self.ledger.pools.get(pool.key) is pool and (
+            changes := difference(pool.status, self.status(pool))
+        ):
+            await self.ledger.pools.patch(pool, {"status": changes}, "status")
+
+    def status(self, pool: Pool) -> Json:
+        members = self.living(pool)
+        return compact(
+            {
+                "replicas": len(members),
+                "readyReplicas": sum(each.ready for each in members),
+                "selector": f"{keys.POOL_HASH}={keys.name_hash(pool.name)}",
+                "observedGeneration": pool.generation,
+            }
+        )

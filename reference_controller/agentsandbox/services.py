@@ -1,0 +1,80 @@
+"""A sandbox's headless Service."""
+
+from dataclasses import dataclass
+
+from ..runtime.errors import ApiError
+from ..runtime.names import LABEL_LIMIT
+from ..runtime.objects import Json
+from . import keys
+from .children import Children
+from .conditions import Blocked
+from .documents import compact, difference, entries
+from .ledger import Ledger
+from .objects import Sandbox, Service
+
+
+@dataclass
+class Services:
+    ledger: Ledger
+    children: Children
+
+    async def sync(self, sandbox: Sandbox) -> None:
+        if self.is_unwanted(sandbox):
+            await self.remove(sandbox)
+        elif self.is_wanted(sandbox):
+            await self.update(sandbox, await self.obtain(sandbox))
+
+    def is_wanted(self, sandbox: Sandbox) -> bool:
+        return sandbox.wants_service is True
+
+    def is_unwanted(self, sandbox: Sandbox) -> bool:
+        return sandbox.wants_service is False
+
+    async def obtain(self, sandbox: Sandbox) -> Service:
+        if not self.is_possible_name(sandbox.name):
+            raise Blocked("InvalidConfiguration", "A Service name has at most 63 characters, and no dots")
+        manifest = {"metadata": {"name": sandbox.name}, "spec": {"clusterIP": "None", **self.spec(sandbox)}}
+        try:
+            return await self.children.obtain(self.ledger.services, sandbox, manifest)
+        except Blocked as blocked:
+            # Whether a name may begin with a digit depends on the server's version.
+            if isinstance(blocked.__cause__, ApiError):
+                raise Blocked("InvalidConfiguration", str(blocked)) from blocked
+            raise
+
+    def is_possible_name(self, name: str) -> bool:
+        return len(name) <= LABEL_LIMIT and "." not in name
+
+    async def update(self, sandbox: Sandbox, service: Service) -> None:
+        ports = [
+            {field: each.get(field) for field in ("name", "port", "protocol")}
+            for each in entries(service.spec, "ports")
+        ]
+        present = compact({"selector": service.spec.get("selector"), "ports": ports})
+        if changes := difference(present, self.spec(sandbox)):
+            await self.ledger.services.patch(service, {"spec": changes})
+
+    async def remove(self, sandbox: Sandbox) -> None:
+        await self.children.remove(self.ledger.services, sandbox, self.ledger.services.get(sandbox.key))
+
+    def spec(self, sandbox: Sandbox) -> Json:
+        return compact({"selector": {keys.NAME_HASH: sandbox.name_hash}, "ports": self.ports(sandbox)})
+
+    def ports(self, sandbox: Sandbox) -> list[Json]:
+        names: dict[tuple[int, str], str] = {}
+        for container in self.serving_containers(sandbox):
+            for port in entries(container, "ports"):
+                number, protocol = port.get("containerPort", 0), port.get("protocol") or "TCP"
+                name = port.get("name")
+                if not name or name in names.values():
+                    name = f"p-{number}-{protocol.lower()}"
+                names.setdefault((number, protocol), name)
+        return [
+            {"name": name, "port": number, "protocol": protocol}
+            for (number, protocol), name in sorted(names.items())
+        ]
+
+    def serving_containers(self, sandbox: Sandbox) -> list[Json]:
+        starters = entries(sandbox.pod_spec, "initContainers")
+        sidecars = [each for each in starters if each.get("restartPolicy") == "Always"]
+        return entries(sandbox.pod_spec, "containers") + sidecars

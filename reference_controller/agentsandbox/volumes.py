@@ -1,0 +1,39 @@
+"""A sandbox's PersistentVolumeClaims. They last as long as the Sandbox object does."""
+
+from dataclasses import dataclass
+
+from ..runtime.names import NAME_LIMIT, Names
+from ..runtime.objects import Json
+from .children import Children
+from .documents import entries
+from .ledger import Ledger
+from .objects import Sandbox
+
+
+def volume_name(template: Json) -> str:
+    return str((template.get("metadata") or {}).get("name", ""))
+
+
+@dataclass
+class Volumes:
+    ledger: Ledger
+    children: Children
+    names: Names
+
+    async def sync(self, sandbox: Sandbox) -> None:
+        for template in sandbox.volume_templates:
+            metadata = (template.get("metadata") or {}) | {"name": self.claim_name(sandbox, template)}
+            manifest = {"metadata": metadata, "spec": template.get("spec") or {}}
+            await self.children.obtain(self.ledger.volumes, sandbox, manifest)
+
+    def claim_name(self, sandbox: Sandbox, template: Json) -> str:
+        return self.names.fit(f"{volume_name(template)}-{sandbox.name}", NAME_LIMIT)
+
+    def attached(self, sandbox: Sandbox) -> Json:
+        """The pod spec with a volume for each claim. It replaces a volume of the same name."""
+        claimed = {volume_name(each): self.claim_name(sandbox, each) for each in sandbox.volume_templates}
+        if not claimed:
+            return sandbox.pod_spec
+        others = [each for each in entries(sandbox.pod_spec, "volumes") if each.get("name") not in claimed]
+        ours = [{"name": name, "persistentVolumeClaim": {"claimName": pvc}} for name, pvc in claimed.items()]
+        return sandbox.pod_spec | {"volumes": others + ours}

@@ -1,0 +1,1 @@
+"""Mutants of the agent-sandbox controller, a file for each topic."""
