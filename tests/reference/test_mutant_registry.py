@@ -14,3 +14,8 @@ def test_a_mutant_replaces_only_its_own_part():
     parts = Parts(*mutant.parts)
     assert parts(Names)().label_value("a" * 64) == "a" * 64
     assert parts(WorkQueue) is WorkQueue
+
+
+def test_no_two_apis_share_a_mutant_name():
+    names = [each.name for each in find_mutants(APIS)]
+    assert sorted(names) == sorted(set(names))

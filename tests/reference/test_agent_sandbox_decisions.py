@@ -1,0 +1,109 @@
+"""Decisions of the agent-sandbox controller that are too slow or too rare for a scenario."""
+
+import pytest
+
+from reference_controller.agentsandbox import keys
+from reference_controller.agentsandbox.blueprints import Blueprints
+from reference_controller.agentsandbox.conditions import Blocked
+from reference_controller.agentsandbox.documents import difference, seconds
+from reference_controller.agentsandbox.extras import Extras
+from reference_controller.agentsandbox.objects import Claim, Pod, Pool, Sandbox, Template
+from reference_controller.agentsandbox.pools import PoolReconciler
+from reference_controller.agentsandbox.sandbox_status import SandboxStatus
+from reference_controller.agentsandbox.services import Services
+from reference_controller.agentsandbox.volumes import Volumes
+from reference_controller.runtime.names import Names
+
+NOON = "2026-01-01T12:00:00Z"
+LATER = "2026-01-01T13:00:00Z"
+POD = {"spec": {"containers": [{"name": "main", "image": "one"}]}}
+BLUEPRINTS = Blueprints(Extras())
+
+
+def make(kind, spec=None, status=None, **metadata):
+    known = {"namespace": "n", "name": "x", "uid": "u", "resourceVersion": "1", "creationTimestamp": NOON}
+    return kind({"metadata": known | metadata, "spec": spec, "status": status})
+
+
+def stored(manifest):
+    return make(Sandbox, manifest["spec"], **manifest["metadata"])
+
+
+def claim_with(**metadata):
+    return make(Claim, {"additionalPodMetadata": metadata})
+
+
+@pytest.mark.parametrize(("name", "expected"), [("sandbox-name", "ab179450"), ("test-pool", "59733166")])
+def test_names_hash_as_the_api_says(name, expected):
+    assert keys.name_hash(name) == expected
+
+
+def test_a_difference_removes_nested_fields_and_skips_equal_ones():
+    old = {"same": 1, "gone": 2, "nested": {"same": 1, "gone": 2}}
+    new = {"same": 1, "nested": {"same": 1, "new": ""}}
+    assert difference(old, new) == {"gone": None, "nested": {"gone": None, "new": ""}}
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        {"team": "a"},
+        {"evilsandbox.users.io/a": "b"},
+        {"sandbox.users.io/a": "b c"},
+        {"sandbox.users.io/": "b"},
+    ],
+    ids=["no-domain", "lookalike-domain", "bad-value", "no-name"],
+)
+def test_a_bad_claim_label_is_refused(labels):
+    with pytest.raises(Blocked) as refusal:
+        Extras().check_metadata(claim_with(labels=labels))
+    assert refusal.value.reason == "InvalidMetadata"
+
+
+def test_a_label_that_leaves_the_claim_stays_if_the_template_has_it():
+    shared, own = {"sandbox.users.io/shared": "a"}, {"sandbox.users.io/own": "b"}
+    template = make(Template, {"podTemplate": POD | {"metadata": {"labels": shared}}})
+    sandbox = stored(BLUEPRINTS.cold(claim_with(labels=shared | own), template))
+    patch = BLUEPRINTS.relabelling(claim_with(), sandbox)
+    assert patch["spec"]["podTemplate"]["metadata"] == {"labels": dict.fromkeys(own)}
+
+
+def test_a_member_with_a_foreign_revision_is_judged_by_its_content():
+    template = make(Template, {"podTemplate": POD})
+    manifest = BLUEPRINTS.member(make(Pool), template, "member")
+    manifest["metadata"]["labels"][keys.REVISION] = "foreign"
+    assert not BLUEPRINTS.is_stale(stored(manifest), template)
+    assert BLUEPRINTS.is_stale(stored(manifest), make(Template, {"podTemplate": POD, "service": True}))
+
+
+@pytest.mark.parametrize(
+    ("conditions", "expected"),
+    [
+        ([], seconds(NOON) + 300),
+        ([{"type": "Ready", "status": "True"}], None),
+        ([{"type": "PodScheduled", "reason": "Unschedulable"}], None),
+        ([{"type": "PodScheduled", "reason": "SchedulingGated"}], None),
+        ([{"type": "PodScheduled", "lastTransitionTime": LATER}], seconds(LATER) + 300),
+    ],
+    ids=["stuck", "ready", "unschedulable", "gated", "placed-late"],
+)
+def test_when_a_pool_gives_up_on_a_member(conditions, expected):
+    member = make(Sandbox, status={"conditions": conditions})
+    assert PoolReconciler(None, BLUEPRINTS, Names(), 300).gives_up_at(member) == expected
+
+
+def test_a_pod_that_fails_because_it_is_deleted_has_not_finished():
+    pod = make(Pod, status={"phase": "Failed"}, deletionTimestamp=LATER)
+    assert SandboxStatus(None).finished(pod) == {}
+
+
+def test_two_ports_of_one_name_get_different_names():
+    containers = [{"ports": [{"name": "http", "containerPort": number}]} for number in (80, 81)]
+    sandbox = make(Sandbox, {"podTemplate": {"spec": {"containers": containers}}})
+    assert [each["name"] for each in Services(None, None).ports(sandbox)] == ["http", "p-81-tcp"]
+
+
+def test_volume_claims_of_the_longest_names_fit_and_differ():
+    volumes, template = Volumes(None, None, Names()), {"metadata": {"name": "data"}}
+    names = {volumes.claim_name(make(Sandbox, name="a" * 252 + last), template) for last in "bc"}
+    assert [len(each) for each in names] == [253, 253]
