@@ -1,0 +1,95 @@
+@api:agent-sandbox
+Feature: Which sandboxes a claim may get
+  These hold under any order of selection.
+  https://github.com/kubernetes-sigs/agent-sandbox/pull/875
+  https://github.com/kubernetes-sigs/agent-sandbox/pull/1129
+  https://github.com/kubernetes-sigs/agent-sandbox/issues/431
+  https://github.com/kubernetes-sigs/agent-sandbox/pull/1513
+
+  Rule: A ready member comes before one that is not
+
+    @id:as-select-ready
+    Scenario: The unready members are older, and share a node
+      Given a pool with 0 ready members
+      And the pool gains sandbox "first", unready on node a
+      And the pool gains sandbox "second", unready on node a
+      And the pool gains sandbox "ready", ready on node b
+      When claim "a" is created
+      Then claim "a" gets sandbox "ready"
+
+    @id:as-select-once-ready
+    Scenario: The older member was ready, but its pod has failed
+      Given a pool with 0 ready members
+      And the pool gains sandbox "failed", ready on node a
+      And the pool gains sandbox "ready", ready on node a
+      And the pod of sandbox "failed" fails
+      When claim "a" is created
+      Then claim "a" gets sandbox "ready"
+
+  Rule: A dead member is not handed out
+
+    @id:as-select-terminating
+    Scenario: The only member is being deleted
+      Given a pool with 1 ready member
+      And another controller adds a finalizer to sandbox "m1"
+      And sandbox "m1" is deleted
+      When claim "a" is created
+      Then claim "a" becomes ready without sandbox "m1"
+
+    @id:as-select-failed @feature:resilience
+    Scenario: The pod of the only member has failed
+      Given a pool with 1 ready member
+      And the pod of sandbox "m1" fails
+      When claim "a" is created
+      Then claim "a" becomes ready without sandbox "m1"
+
+  Rule: A claim takes nothing but members of its own pool
+
+    @id:as-select-other-pool
+    Scenario: Another pool has the same template
+      Given a pool with 0 ready members
+      And pool "second" with 1 ready member
+      When claim "a" is created
+      Then claim "a" starts cold
+
+    @id:as-select-other-namespace
+    Scenario: Another namespace has a pool of the same name
+      Given a pool with 0 ready members
+      And pool "other/pool" with 1 ready member
+      When claim "a" is created
+      Then claim "a" starts cold
+      When claim "other/a" is created
+      Then claim "other/a" starts warm
+
+    @id:as-select-impostor
+    Scenario: A hand-made sandbox looks like a member
+      Given a pool with 0 ready members
+      And sandbox "fake" poses as a member of the pool
+      And sandbox "fake" becomes ready
+      When claim "a" is created
+      Then claim "a" starts cold
+
+    @id:as-select-taken-over
+    Scenario: A member has changed hands, and kept its labels
+      Given a pool with 1 ready member
+      And sandbox "m1" belongs to someone else
+      When claim "a" is created
+      Then claim "a" becomes ready without sandbox "m1"
+
+  Rule: Claims that compete each get a sandbox of their own
+
+    @id:as-race
+    Scenario: Eight claims meet three members
+      Given a pool with 3 ready members
+      When 8 claims are created at once
+      Then every claim becomes ready, at least 3 of them warm
+
+    @id:as-race-lost
+    Scenario: A claim has reserved the sandbox that another one won
+      Given a pool with 0 ready members
+      And claim "a" is ready
+      And "won" stands for the sandbox of claim "a"
+      When claim "b" is created
+        | reserved sandbox | won |
+      Then claim "b" becomes ready without sandbox "won"
+      And claim "a" gets sandbox "won"

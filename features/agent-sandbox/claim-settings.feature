@@ -1,0 +1,89 @@
+@api:agent-sandbox
+Feature: What a claim adds to its pod
+  A claim may add labels and annotations, and variables and volumes where the template allows them.
+  https://github.com/kubernetes-sigs/agent-sandbox/issues/1422
+
+  Rule: A claim's labels and annotations reach its pod
+
+    @id:as-claim-metadata
+    Scenario: They are given, then changed, on a warm pod
+      Given a pool with 1 ready member
+      When claim "a" is created
+        | labels      | sandbox.users.io/user=ada, sandbox.users.io/trial=yes |
+        | annotations | example.com/note=hello                                |
+      Then claim "a" starts warm
+      And the pod of claim "a" has
+        | labels      | sandbox.users.io/user=ada, sandbox.users.io/trial=yes |
+        | annotations | example.com/note=hello                                |
+      When claim "a" is changed
+        | labels | sandbox.users.io/user=bob, sandbox.users.io/trial- |
+      Then the pod of claim "a" has
+        | labels | sandbox.users.io/user=bob, sandbox.users.io/trial- |
+
+  Rule: Only an idle pod is marked as safe to evict
+
+    @id:as-claim-not-evictable
+    Scenario: A member is claimed
+      Given a pool with 1 ready member
+      When claim "a" is created
+      Then the pods of the pool have
+        | annotations | cluster-autoscaler.kubernetes.io/safe-to-evict=true |
+      And the pod of claim "a" has
+        | annotations | cluster-autoscaler.kubernetes.io/safe-to-evict- |
+
+  Rule: What a running pod cannot be given makes the claim start cold
+
+    @id:as-claim-env
+    Scenario: The claim sets a variable
+      Given a template is created
+        | env        | A=1     |
+        | env policy | Allowed |
+      And a pool with 1 ready member
+      When claim "a" is created
+        | env | B=2 |
+      Then claim "a" starts cold
+      And the pod of claim "a" has
+        | env | A=1, B=2 |
+
+    @id:as-claim-volume
+    Scenario: The claim asks for a volume
+      Given a template is created
+        | volume policy | Allowed |
+      And a pool with 1 ready member
+      When claim "a" is created
+        | volume | data |
+      Then claim "a" starts cold
+      And the pod of claim "a" uses its own volume "data"
+
+  Rule: A claim that asks for what is not allowed says so, and gets nothing
+
+    @id:as-claim-refused
+    Scenario Outline: It sets <setting>
+      Given a pool with 1 ready member
+      When claim "a" is created
+        | <setting> | <value> |
+      Then claim "a" reports
+        | Ready  | False    |
+        | reason | <reason> |
+      And claim "a" has 0 pods
+
+      Examples:
+        | setting     | value                  | reason                    |
+        | labels      | app=sandbox-router     | InvalidMetadata           |
+        | annotations | kubernetes.io/note=yes | InvalidMetadata           |
+        | env         | B=2                    | EnvVarsInjectionRejected  |
+        | volume      | data                   | VolumeClaimTemplatesError |
+
+  @feature:claim-identity
+  Rule: A claimed pod carries the UID of its claim
+
+    @id:as-claim-identity
+    Scenario Outline: A <start> start
+      Given a pool with <members> ready members
+      When claim "a" is created
+      Then the pod of claim "a" carries its UID
+
+      Examples:
+        | start | members |
+        | warm  | 1       |
+        | cold  | 0       |

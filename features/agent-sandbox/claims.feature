@@ -1,0 +1,132 @@
+@api:agent-sandbox
+Feature: Claims
+  A claim adopts a member of its pool, or starts cold with a sandbox of its own. It keeps that sandbox.
+  https://github.com/kubernetes-sigs/agent-sandbox/pull/1315
+  https://github.com/kubernetes-sigs/agent-sandbox/pull/1317
+  https://github.com/kubernetes-sigs/agent-sandbox/pull/1191
+
+  Rule: A claim adopts a ready member, with its running pod
+
+    @id:as-claim-warm
+    Scenario: The pool has one
+      Given a pool with 1 ready member
+      And we note the pod of sandbox "m1"
+      When claim "a" is created
+      Then claim "a" becomes ready on that pod
+      And claim "a" reports the addresses of its pod
+      And the sandbox of claim "a" carries its UID
+
+    @id:as-claim-old-owner-version
+    Scenario: The member dates from before an upgrade
+      Given a pool with 1 ready member
+      And sandbox "m1" refers to its owner by the API version v1alpha1
+      When claim "a" is created
+      Then claim "a" gets sandbox "m1"
+
+  Rule: A claim that finds no member starts cold
+
+    @id:as-claim-cold
+    Scenario: The pool is empty
+      Given a pool with 0 ready members
+      When claim "a" is created
+      Then claim "a" starts cold
+      And claim "a" becomes ready
+      And the sandbox of claim "a" carries its UID
+
+  Rule: A claim says what it lacks, and goes on as soon as that exists
+
+    @id:as-claim-waits
+    Scenario Outline: The <missing> comes last
+      Given a <present> is created
+      When claim "a" is created
+      Then claim "a" reports
+        | Ready  | False    |
+        | reason | <reason> |
+      When a <missing> is created
+      Then claim "a" becomes ready
+
+      Examples:
+        | missing  | present  | reason           |
+        | pool     | template | WarmPoolNotFound |
+        | template | pool     | TemplateNotFound |
+
+  Rule: A claim's status follows its sandbox
+
+    @id:as-claim-unready
+    Scenario: The pod turns unready, and recovers
+      Given a pool with 1 ready member
+      And claim "a" is ready
+      When the pod of claim "a" turns unready
+      Then claim "a" reports
+        | Ready | False |
+      When that pod turns ready
+      Then claim "a" becomes ready on that pod
+
+    @id:as-claim-finished
+    Scenario: The pod fails
+      Given a pool with 1 ready member
+      And claim "a" is ready
+      When the pod of claim "a" fails
+      Then claim "a" reports
+        | Ready           | False     |
+        | Finished        | True      |
+        | Finished reason | PodFailed |
+
+    @id:as-claim-generation
+    Scenario: Adoption raises the generation of the sandbox, and not of the claim
+      Given a pool with 1 ready member
+      When claim "a" is created
+      Then claim "a" becomes ready
+      And the Ready condition of claim "a" is of its latest generation
+
+  Rule: A claim outlives its pod, its sandbox and its pool
+
+    @id:as-claim-pod-deleted
+    Scenario: The pod is deleted
+      Given a pool with 1 ready member
+      And claim "a" is ready
+      And "s" stands for the sandbox of claim "a"
+      When the pod of claim "a" is deleted
+      Then claim "a" becomes ready without that pod
+      And claim "a" gets sandbox "s"
+      And claim "a" reports the addresses of its pod
+
+    @id:as-claim-sandbox-deleted
+    Scenario: The sandbox is deleted
+      Given a pool with 1 ready member
+      And claim "a" is ready
+      And "s" stands for the sandbox of claim "a"
+      When sandbox "s" is deleted
+      Then claim "a" becomes ready without that pod
+
+    @id:as-claim-pool-deleted
+    Scenario: The pool is deleted
+      Given a pool with 1 ready member
+      And claim "a" is ready
+      When the pool is deleted
+      And the controller has had time to act
+      And claim "a" is touched
+      Then the number of sandboxes is 1
+      And claim "a" becomes ready
+
+    @id:as-claim-pool-deleted-labels
+    Scenario: The pool of a claim with labels is deleted
+      Given a pool with 1 ready member
+      And claim "a" is ready
+        | labels | sandbox.users.io/user=ada |
+      When the pool is deleted
+      And the controller has had time to act
+      And claim "a" is touched
+      Then claim "a" never reports
+        | Ready | False |
+
+  Rule: A used sandbox never returns to the pool
+
+    @id:as-claim-deleted
+    Scenario: The claim is deleted, and made again under its name
+      Given a pool with 1 ready member
+      And claim "a" is ready
+      When claim "a" is deleted
+      Then that pod goes away
+      When claim "a" is created
+      Then claim "a" becomes ready without that pod

@@ -1,0 +1,62 @@
+@api:agent-sandbox
+Feature: Interrupted adoption
+  Adoption takes three writes: the claim reserves a member, the member changes owner, and the claim reports
+  it. Whatever comes between them, the claim ends with one sandbox.
+  https://github.com/kubernetes-sigs/agent-sandbox/pull/559
+  https://github.com/kubernetes-sigs/agent-sandbox/pull/1124
+
+  Rule: A claim ends with one sandbox, whichever write fails
+
+    @id:as-adoption-refused
+    Scenario Outline: The write to <write> is refused
+      Given a pool with 2 ready members
+      When the next 2 writes to <write> are refused with 500
+      And claim "a" is created
+      Then claim "a" becomes ready
+      And the pool has 2 ready members
+      And the number of sandboxes is 3
+
+      Examples:
+        | write               |
+        | reserve a member    |
+        | adopt a member      |
+        | update claim status |
+
+    @id:as-adoption-crash
+    Scenario Outline: The controller dies just after the write to <write>
+      Given a pool with 2 ready members
+      When the controller is killed just after the next write to <write>
+      And claim "a" is created
+      Then claim "a" starts warm
+      And the pool has 2 ready members
+      And the number of sandboxes is 3
+
+      Examples:
+        | write            |
+        | reserve a member |
+        | adopt a member   |
+
+  Rule: A binding survives trouble
+
+    @id:as-binding-refused-write
+    Scenario: A change of labels cannot be written at first
+      Given a pool with 1 ready member
+      And claim "a" is ready
+      And "s" stands for the sandbox of claim "a"
+      When the next 3 writes to change a sandbox are refused with 500
+      And claim "a" is changed
+        | labels | sandbox.users.io/user=ada |
+      Then claim "a" keeps sandbox "s"
+      And the pod of claim "a" has
+        | labels | sandbox.users.io/user=ada |
+
+    @id:as-restart
+    Scenario: A second claim is made while the controller is down
+      Given a pool with 2 ready members
+      And claim "a" is ready
+      And "s" stands for the sandbox of claim "a"
+      When the controller stops
+      And claim "b" is created
+      And the controller starts
+      Then claim "b" starts warm
+      And claim "a" gets sandbox "s"

@@ -1,0 +1,41 @@
+@api:agent-sandbox
+Feature: Objects that are someone else's
+  A name that is already taken gives the controller no right to the object.
+
+  Rule: An object of the same name is not taken over, changed or deleted
+
+    @id:as-foreign-pod
+    Scenario Outline: A pod belongs to <owner>
+      Given a pod named "a" belongs to <owner>
+      When sandbox "a" is created
+      Then that pod is left alone
+
+      Examples:
+        | owner        |
+        | someone else |
+        | nobody       |
+
+    @id:as-foreign-service
+    Scenario: A sandbox that wants no service meets one
+      Given service "a" belongs to someone else
+      When sandbox "a" is created
+        | service | false |
+      Then sandbox "a" has 1 pod
+      And service "a" is left alone
+
+    @id:as-foreign-sandbox
+    Scenario: A sandbox has the name of a claim
+      Given a pool with 0 ready members
+      And sandbox "a" belongs to someone else
+      And sandbox "a" becomes ready
+      When claim "a" is created
+      Then sandbox "a" is left alone
+
+  Rule: An ownerless pod that is offered is taken over
+
+    @id:as-adoptable-pod
+    Scenario: The pod is labelled adoptable
+      Given a pod named "a" belongs to nobody
+        | labels | agents.x-k8s.io/adoptable=true |
+      When sandbox "a" is created
+      Then sandbox "a" becomes ready on that pod

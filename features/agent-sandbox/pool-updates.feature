@@ -1,0 +1,62 @@
+@api:agent-sandbox
+Feature: Pool updates
+  The update strategy says what becomes of members once their template has changed.
+  https://github.com/kubernetes-sigs/agent-sandbox/pull/1078
+
+  Rule: Under OnReplenish, only new members follow the template
+
+    @id:as-update-on-replenish
+    Scenario: The image changes, and a member is claimed
+      Given a pool with 1 ready member
+      When the template is changed
+        | image | sandbox.invalid/main:2 |
+      And the controller has had time to act
+      And claim "a" is created
+      Then claim "a" gets sandbox "m1"
+      And the pods of the pool have
+        | image | sandbox.invalid/main:2 |
+
+  Rule: Under Recreate, stale members are replaced
+
+    @id:as-update-recreate
+    Scenario: The image changes, which leaves a claimed pod as it is
+      Given a pool with 2 ready members
+        | update strategy | Recreate |
+      And claim "a" is ready
+      And we note the pod of claim "a"
+      When the template is changed
+        | image | sandbox.invalid/main:2 |
+      Then the pods of the pool have
+        | image | sandbox.invalid/main:2 |
+      And the pool has 2 ready members
+      And claim "a" becomes ready on that pod
+
+    @id:as-update-other-template
+    Scenario: The pool names another template
+      Given a pool with 1 ready member
+        | update strategy | Recreate |
+      And template "next" is created
+      When the pool is changed
+        | template | next |
+      Then sandbox "m1" goes away
+      And the network policy of template "next" selects the pods of the pool
+
+    @id:as-update-labels-only
+    Scenario: A new label makes no member stale
+      Given a pool with 1 ready member
+        | update strategy | Recreate |
+      When the template is changed
+        | labels | team=blue |
+      Then sandbox "m1" is never deleted
+
+    @id:as-update-stale-not-adopted
+    Scenario: A claim comes before the stale member is gone
+      Given a pool with 1 ready member
+        | update strategy | Recreate |
+      When every write to delete a sandbox is refused with 500
+      And the template is changed
+        | image | sandbox.invalid/main:2 |
+      And the fault fires
+      And claim "a" is created
+      Then the pod of claim "a" has
+        | image | sandbox.invalid/main:2 |

@@ -1,0 +1,116 @@
+@api:agent-sandbox
+Feature: Warm pools
+  A pool keeps a number of whole sandboxes, its members, ready for claims.
+  https://github.com/kubernetes-sigs/agent-sandbox/issues/1215
+  https://github.com/kubernetes-sigs/agent-sandbox/pull/807
+
+  Rule: A pool keeps as many members as it asks for
+
+    @id:as-pool-fill
+    Scenario: A pool is created
+      Given a template is created
+      When a pool is created
+        | replicas | 3 |
+      Then the pool has 3 ready members
+      And the selector that the pool reports matches its pods alone
+
+    @id:as-pool-before-template
+    Scenario: The template comes later
+      Given a pool is created
+        | replicas | 1 |
+      When a template is created
+      Then the pool has 1 ready member
+
+    @id:as-pool-refill-claimed
+    Scenario: A member is claimed
+      Given a pool with 2 ready members
+      When claim "a" is created
+      Then claim "a" becomes ready
+      And the pool has 2 ready members
+      And the selector that the pool reports matches its pods alone
+
+    @id:as-pool-refill-deleted
+    Scenario: A member is deleted
+      Given a pool with 2 ready members
+      When sandbox "m1" is deleted
+      Then the pool has 2 ready members
+
+    @id:as-pool-orphan
+    Scenario: A member that loses its owner is not left lying about
+      Given a pool with 1 ready member
+      When sandbox "m1" loses its owner
+      Then the pool has 1 ready member
+      And the number of sandboxes is 1
+
+  Rule: A pool never has more members than it asks for
+
+    @id:as-pool-stale-cache
+    Scenario: The pool does not see the members that it has created
+      Given a pool with 1 ready member
+      When the controller's watch of sandboxes is held back
+      And the pool is changed
+        | replicas | 3 |
+      And the controller has had time to act
+      And the pool is touched
+      Then the pool never has more than 3 members
+      When the faults stop
+      Then the pool has 3 ready members
+
+    @id:as-pool-terminating
+    Scenario: A deleted member is slow to go
+      Given a pool with 1 ready member
+      And another controller adds a finalizer to sandbox "m1"
+      When sandbox "m1" is deleted
+      Then the pool never has more than 1 member
+
+  Rule: A pool that shrinks gives up its least useful members
+
+    @id:as-pool-shrink-unready
+    Scenario: An unready member goes before a newer, ready one
+      Given a pool with 0 ready members
+      And the pool gains sandbox "unready", unready on node a
+      And the pool gains sandbox "ready", ready on node a
+      When the pool is changed
+        | replicas | 1 |
+      Then sandbox "unready" goes away
+      And sandbox "ready" is a member of the pool
+
+    @id:as-pool-shrink-newest
+    Scenario: Of ready members, the newest goes
+      Given a pool with 0 ready members
+      And the pool gains sandbox "old", ready on node a
+      And the pool gains sandbox "new", ready on node a
+      When the pool is changed
+        | replicas | 1 |
+      Then sandbox "new" goes away
+      And sandbox "old" is a member of the pool
+
+  Rule: A pool reports its members, and how many are ready
+
+    @id:as-pool-status
+    Scenario: A member turns unready
+      Given a pool with 2 ready members
+      When the pod of sandbox "m1" turns unready
+      Then the pool reports
+        | replicas       | 2 |
+        | ready replicas | 1 |
+      And the pool reports on its latest generation
+
+    @id:as-pool-status-zero
+    Scenario: The pool is scaled to zero
+      Given a pool with 2 ready members
+      When the pool is changed
+        | replicas | 0 |
+      Then the number of sandboxes is 0
+      And the pool reports
+        | replicas       | 0 |
+        | ready replicas | 0 |
+
+    @id:as-pool-status-refused-creates @feature:resilience
+    Scenario: A member is claimed while no other can be created
+      Given a pool with 2 ready members
+      When every write to create a sandbox is refused with 500
+      And claim "a" is created
+      Then the pool reports
+        | replicas       | 1 |
+        | ready replicas | 1 |

@@ -1,0 +1,121 @@
+@api:agent-sandbox
+Feature: A sandbox and its pod
+  A Sandbox runs one pod, reports on it, and gets it back when it is deleted.
+  https://github.com/kubernetes-sigs/agent-sandbox/issues/611
+  https://github.com/kubernetes-sigs/agent-sandbox/issues/275
+
+  Rule: A sandbox runs one pod, built from its pod template
+
+    @id:as-sandbox-pod
+    Scenario: A sandbox is created
+      When sandbox "a" is created
+        | image       | sandbox.invalid/other:2 |
+        | labels      | example.com/team=red    |
+        | annotations | example.com/note=hello  |
+      Then sandbox "a" becomes ready
+      And the pod of sandbox "a" has
+        | image       | sandbox.invalid/other:2 |
+        | labels      | example.com/team=red    |
+        | annotations | example.com/note=hello  |
+
+    @id:as-sandbox-metadata-edit
+    Scenario: Labels and annotations are changed and removed
+      Given sandbox "a" is ready
+        | labels      | team=red, tier=gold |
+        | annotations | note=hello, old=yes |
+      And we note the pod of sandbox "a"
+      When sandbox "a" is changed
+        | labels      | team=blue, tier- |
+        | annotations | note=bye, old-   |
+      Then the pod of sandbox "a" has
+        | labels      | team=blue, tier- |
+        | annotations | note=bye, old-   |
+      And sandbox "a" becomes ready on that pod
+
+    @id:as-sandbox-spec-edit
+    Scenario: An edit of the pod spec spares the running pod
+      Given sandbox "a" is ready
+      And we note the pod of sandbox "a"
+      When sandbox "a" is changed
+        | image | sandbox.invalid/main:2 |
+      Then the Ready condition of sandbox "a" is of its latest generation
+      And sandbox "a" becomes ready on that pod
+
+  Rule: A sandbox's status follows its pod
+
+    @id:as-sandbox-status
+    Scenario: The pod is ready
+      Given new pods start on node b
+      And sandbox "other" is ready
+      When sandbox "a" is created
+      Then sandbox "a" reports
+        | Ready | True |
+        | node  | b    |
+      And sandbox "a" reports the addresses of its pod
+      And the selector that sandbox "a" reports matches its pods alone
+
+    @id:as-sandbox-unready
+    Scenario: The pod turns unready, and recovers
+      Given sandbox "a" is ready
+      When the pod of sandbox "a" turns unready
+      Then sandbox "a" reports
+        | Ready  | False                |
+        | reason | DependenciesNotReady |
+      When that pod turns ready
+      Then sandbox "a" becomes ready on that pod
+
+    @id:as-sandbox-unschedulable
+    Scenario: No node takes the pod
+      Given new pods stay pending
+      And sandbox "a" is created
+      When the scheduler reports the pod of sandbox "a" as Unschedulable
+      Then sandbox "a" reports
+        | Ready               | False         |
+        | PodScheduled        | False         |
+        | PodScheduled reason | Unschedulable |
+
+    @id:as-sandbox-finished
+    Scenario Outline: The pod ends as <reason>
+      Given sandbox "a" is ready
+      When the pod of sandbox "a" <ends>
+      Then sandbox "a" reports
+        | Ready           | False    |
+        | Finished        | True     |
+        | Finished reason | <reason> |
+
+      Examples:
+        | reason       | ends               |
+        | PodSucceeded | runs to completion |
+        | PodFailed    | fails              |
+
+  Rule: A deleted pod comes back
+
+    @id:as-sandbox-pod-deleted
+    Scenario: The pod is deleted
+      Given sandbox "a" is ready
+      When the pod of sandbox "a" is deleted
+      Then sandbox "a" becomes ready without that pod
+      And sandbox "a" reports the addresses of its pod
+
+    @id:as-sandbox-drained
+    Scenario: Until the new pod runs, nothing of the old one is reported
+      Given sandbox "a" is ready
+      And new pods stay pending
+      When the pod of sandbox "a" is deleted
+      Then sandbox "a" reports
+        | Ready     | False |
+        | addresses | none  |
+        | node      | none  |
+
+  Rule: A deleted sandbox leaves nothing behind
+
+    @id:as-sandbox-deleted
+    Scenario: It has a pod, a service and a volume
+      Given sandbox "a" is ready
+        | service | true |
+        | volume  | data |
+      When sandbox "a" is deleted
+      Then sandbox "a" goes away
+      And the number of pods is 0
+      And the number of services is 0
+      And the number of volumes is 0

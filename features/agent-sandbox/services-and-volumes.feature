@@ -1,0 +1,66 @@
+@api:agent-sandbox
+Feature: Services and volumes
+  A sandbox may ask for a headless Service, and for volumes that outlive its pod.
+  https://github.com/kubernetes-sigs/agent-sandbox/pull/894
+
+  Rule: A sandbox has a service while it asks for one
+
+    @id:as-service
+    Scenario: A service is asked for
+      When sandbox "a" is created
+        | service | true         |
+        | ports   | 8080, 53/UDP |
+      Then sandbox "a" has a headless service for its pod alone
+      And the service of sandbox "a" has the ports "53/UDP, 8080/TCP"
+
+    @id:as-service-opt-in
+    Scenario: None is asked for
+      When sandbox "a" is created
+      Then sandbox "a" becomes ready
+      And the number of services is 0
+
+    @id:as-service-turned-off
+    Scenario: The service is turned off
+      Given sandbox "a" is ready
+        | service | true |
+      And the number of services is 1
+      When sandbox "a" is changed
+        | service | false |
+      Then the number of services is 0
+      And sandbox "a" becomes ready
+
+    @id:as-service-deleted
+    Scenario: The service is deleted
+      Given sandbox "a" is ready
+        | service | true |
+      When service "a" is deleted
+      Then sandbox "a" has a headless service for its pod alone
+
+  Rule: A service leads to no other sandbox's pod
+
+    @id:as-service-reserved-labels
+    Scenario: Another sandbox copies the pod's labels
+      Given sandbox "a" is ready
+        | service | true |
+      When sandbox "b" is created with the pod labels of sandbox "a"
+      Then sandbox "b" becomes ready
+      And sandbox "a" has a headless service for its pod alone
+
+    # Both names have the 32-bit FNV-1a hash 1b7836d8.
+    @id:as-service-hash-collision @feature:resilience
+    Scenario: Two names have the same hash
+      Given sandbox "sb-b08190eb" is ready
+        | service | true |
+      When sandbox "sb-1c5474ed" is created
+      Then sandbox "sb-1c5474ed" becomes ready
+      And sandbox "sb-b08190eb" has a headless service for its pod alone
+
+  Rule: A sandbox's volume outlives its pod
+
+    @id:as-volume
+    Scenario: The pod is deleted
+      Given sandbox "a" is ready
+        | volume | data |
+      When the pod of sandbox "a" is deleted
+      Then sandbox "a" becomes ready without that pod
+      And the pod of sandbox "a" uses its own volume "data"

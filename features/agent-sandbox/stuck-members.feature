@@ -1,0 +1,26 @@
+@api:agent-sandbox @feature:stuck-members
+Feature: Stuck members
+  A member that is still unready after a grace period is replaced, unless it waits for the scheduler: a new
+  one would wait as well. Upstream's period is 5 minutes. To claim this feature, set yours to 20 seconds.
+  https://github.com/kubernetes-sigs/agent-sandbox/pull/1266
+  https://github.com/kubernetes-sigs/agent-sandbox/issues/1735
+
+  Rule: A member that stays unready is replaced, unless it waits for the scheduler
+
+    Background:
+      Given a pool with 0 ready members
+      And the pool gains sandbox "waiting", unscheduled
+
+    @id:as-stuck-unschedulable @slow
+    Scenario: No node has room for the older member
+      Given the scheduler reports the pod of sandbox "waiting" as Unschedulable
+      And the pool gains sandbox "stuck", unready on node a
+      Then sandbox "stuck" goes away after a grace period of 20 seconds
+      And sandbox "waiting" is a member of the pool
+
+    @id:as-stuck-gated @feature:resilience @slow
+    Scenario: A scheduling gate holds the older member
+      Given the scheduler reports the pod of sandbox "waiting" as SchedulingGated
+      And the pool gains sandbox "stuck", unready on node a
+      Then sandbox "stuck" goes away after a grace period of 20 seconds
+      And sandbox "waiting" is a member of the pool

@@ -1,0 +1,70 @@
+@api:agent-sandbox
+Feature: Templates and their network policy
+  A template gives its sandboxes safe defaults, and one NetworkPolicy that they share.
+  https://github.com/kubernetes-sigs/agent-sandbox/pull/1067
+
+  Rule: Sandboxes are built from the template, with safe defaults
+
+    @id:as-template-defaults
+    Scenario Outline: A <start> start
+      Given a template is created
+        | image  | sandbox.invalid/other:2 |
+        | labels | team=red                |
+        | volume | data                    |
+      And a pool with <members> ready members
+      When claim "a" is created
+      Then the pod of claim "a" has
+        | image                 | sandbox.invalid/other:2 |
+        | labels                | team=red                |
+        | service account token | false                   |
+        | DNS policy            | None                    |
+      And the pod of claim "a" uses its own volume "data"
+
+      Examples:
+        | start | members |
+        | warm  | 1       |
+        | cold  | 0       |
+
+  Rule: A template's network policy covers its own pods
+
+    @id:as-policy-selects
+    Scenario Outline: The pod of a <start> start, and one of no template
+      Given a pool with <members> ready members
+      And sandbox "plain" is ready
+      When claim "a" is created
+      Then claim "a" becomes ready
+      And the network policy of the template selects the pods of claim "a"
+      And the network policy of the template selects no pod of sandbox "plain"
+
+      Examples:
+        | start | members |
+        | warm  | 1       |
+        | cold  | 0       |
+
+  Rule: The network policy follows the template
+
+    @id:as-policy-default
+    Scenario: By default only the router gets in, and private ranges are closed
+      When a template is created
+      Then the network policy of the template allows
+        | ingress from | app=sandbox-router                                        |
+        | egress to    | 203.0.113.0/24                                            |
+        | no egress to | 10.0.0.0/8, 172.16.0.0/12, 192.168.0.0/16, 169.254.0.0/16 |
+
+    @id:as-policy-edit
+    Scenario: The template gets rules of its own
+      Given a template is created
+      And the number of network policies is 1
+      When the template is changed
+        | ingress port | 8080 |
+      Then the network policy of the template allows
+        | ingress ports | 8080           |
+        | no egress to  | 203.0.113.0/24 |
+
+    @id:as-policy-unmanaged
+    Scenario: The template turns Unmanaged
+      Given a template is created
+      And the number of network policies is 1
+      When the template is changed
+        | network policy | Unmanaged |
+      Then the number of network policies is 0

@@ -1,0 +1,92 @@
+@api:agent-sandbox @feature:resilience
+Feature: An unreliable API server
+  Watches lag and expire, and replies get lost. A correct controller comes to the same end.
+  https://github.com/kubernetes-sigs/agent-sandbox/issues/940
+  https://github.com/kubernetes-sigs/agent-sandbox/issues/418
+
+  Rule: A broken watch loses nothing
+
+    @id:as-watch-expired
+    Scenario: A pod's deletion falls into a gap
+      Given sandbox "a" is ready
+      When the controller's watch of pods is held back
+      And the pod of sandbox "a" vanishes
+      And the fault fires
+      And the controller's watch of pods expires
+      And the faults stop
+      Then sandbox "a" becomes ready without that pod
+
+  Rule: A stale cache gives a claim no second sandbox
+
+    @id:as-stale-claim
+    Scenario: The controller does not see its own reservation
+      Given a pool with 1 ready member
+      And new pods stay pending
+      When the next write to reserve a member is held back
+      And claim "a" is created
+      And the fault fires
+      And the controller's watch of claims is held back
+      And the held write goes through
+      Then claim "a" never owns more than 1 sandbox
+      When the faults stop
+      Then claim "a" becomes ready
+
+    @id:as-stale-sandboxes
+    Scenario: The controller does not see that the member has changed owner
+      Given a pool with 2 ready members
+      When the controller's watch of sandboxes is held back
+      And claim "a" is created
+      And the controller has had time to act
+      And claim "b" is created
+      And the controller has had time to act
+      And the faults stop
+      Then every claim becomes ready, at least 2 of them warm
+
+  Rule: Nothing is ended on the word of a stale cache
+
+    @id:as-stale-scale-down
+    Scenario: The pool shrinks before it sees that its member was claimed
+      Given a pool with 1 ready member
+      When the controller's watch of sandboxes is held back
+      And claim "a" is created
+      And the controller has had time to act
+      And the pool is changed
+        | replicas | 0 |
+      And the controller has had time to act
+      And the faults stop
+      Then claim "a" becomes ready
+
+    @id:as-stale-status
+    Scenario: The controller does not see that a claim was given more time
+      Given a pool with 0 ready members
+      And claim "a" is ready
+      And claim "a" is changed
+        | shutdown | in 4 seconds |
+      When the controller's watch of claims is held back
+      And claim "a" is changed
+        | shutdown | in 600 seconds |
+      Then claim "a" never reports
+        | reason | ClaimExpired |
+      And the pod of claim "a" is never deleted
+
+  Rule: A write whose reply is lost may have been applied
+
+    @id:as-lost-reply-adoption
+    Scenario: A member is adopted
+      Given a pool with 2 ready members
+      When the next write to adopt a member is applied but unanswered
+      And claim "a" is created
+      Then claim "a" starts warm
+      And the number of sandboxes is 3
+
+    @id:as-lost-reply-pod
+    Scenario: A pod is created, and the watch lags too
+      Given sandbox "first" is ready
+      When the controller's watch of pods is held back
+      And the next write to create a pod is applied but unanswered
+      And sandbox "a" is created
+      And the fault fires
+      And the controller has had time to act
+      And the faults stop
+      Then sandbox "a" becomes ready
+      And the number of pods is 2

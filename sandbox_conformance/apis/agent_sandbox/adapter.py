@@ -1,0 +1,100 @@
+"""The features of agent-sandbox, and how the machinery reads its objects."""
+
+from collections.abc import Callable, Mapping
+from typing import ClassVar
+
+from ...gateway import Writes
+from ...history import Key, State
+from ...kube import objects
+from ...kube.resources import NETWORK_POLICIES, PODS, SERVICES, VOLUME_CLAIMS, Resource
+from ...kube.transport import Obj
+from ..adapter import CORE, Adapter, Feature
+from ..pods import pod_state, short
+from . import wire
+from .invariants import INVARIANTS
+from .wire import CLAIMS, POOLS, SANDBOXES, TEMPLATES
+
+
+def _reserves(before: Obj, after: Obj) -> bool:
+    return wire.reservation(after) not in (None, wire.reservation(before))
+
+
+def _adopts(before: Obj, after: Obj) -> bool:
+    return wire.owner_uid(after, CLAIMS) not in (None, wire.owner_uid(before, CLAIMS))
+
+
+class AgentSandbox(Adapter):
+    name = "agent-sandbox"
+    features: ClassVar[Mapping[str, Feature]] = {
+        CORE: Feature("what upstream promises today"),
+        "select-least-loaded": Feature(
+            "a claim gets the member on the node with the fewest sandboxes in use",
+            excludes=("select-most-warm",),
+        ),
+        "select-most-warm": Feature(
+            "a claim gets a member from the node with the most members",
+            excludes=("select-least-loaded",),
+            reference_flags=("--select=most-warm",),
+        ),
+        "claim-identity": Feature("a claimed pod carries its claim's UID"),
+        "stuck-members": Feature(
+            "a member that stays unready is replaced; set the grace period to 20 s",
+            reference_flags=("--member-grace=20",),
+        ),
+        "long-names": Feature("names of up to 253 characters work"),
+        "ready-lag": Feature("ready pods are reported soon, in a burst and after errors"),
+        "resilience": Feature("what a correct controller does, though upstream has not promised it"),
+    }
+    nouns: ClassVar[Mapping[str, Resource]] = {
+        "claim": CLAIMS,
+        "sandbox": SANDBOXES,
+        "pool": POOLS,
+        "template": TEMPLATES,
+        "service": SERVICES,
+        "volume": VOLUME_CLAIMS,
+        "network policy": NETWORK_POLICIES,
+    }
+    required = (SANDBOXES, TEMPLATES, POOLS, CLAIMS)
+    writes: ClassVar[Mapping[str, Callable[[], Writes]]] = {
+        "create a pod": lambda: Writes(PODS, "create"),
+        "create a sandbox": lambda: Writes(SANDBOXES, "create"),
+        "change a sandbox": lambda: Writes(SANDBOXES, "change"),
+        "delete a sandbox": lambda: Writes(SANDBOXES, "delete"),
+        "reserve a member": lambda: Writes(CLAIMS, "change", _reserves),
+        "adopt a member": lambda: Writes(SANDBOXES, "change", _adopts),
+        "update sandbox status": lambda: Writes(SANDBOXES, "status"),
+        "update claim status": lambda: Writes(CLAIMS, "status"),
+    }
+    invariants = INVARIANTS
+
+    def canary(self) -> list[tuple[Resource, Obj]]:
+        return [(SANDBOXES, self.manifest(SANDBOXES))]
+
+    def pods_of(self, state: State, resource: Resource, key: Key) -> list[Obj]:
+        obj = state.get(resource, key)
+        return wire.pods_of(state, obj) if obj else []
+
+    def idle_pods(self, state: State, pool: Key) -> list[Obj]:
+        return [pod for pod in self.pods_of(state, POOLS, pool) if not objects.pod_dead(pod)]
+
+    def reports_ready(self, obj: Obj) -> bool:
+        return wire.ready(obj)
+
+    def describe(self, resource: Resource, obj: Obj) -> str:
+        if resource == PODS:
+            node = objects.dig(obj, "spec", "nodeName")
+            return pod_state(obj) + (f" on node {node.rpartition('-')[2]}" if node else "")
+        parts = ["terminating"] if objects.terminating(obj) else []
+        if owner := objects.owner(obj):
+            parts.append(f"owned by {owner['kind']} {short(owner['name'])}")
+        if resource == CLAIMS:
+            names = {"reserves": wire.reservation(obj), "names": wire.bound_name(obj)}
+            parts += [f"{verb} {short(name)}" for verb, name in names.items() if name]
+        if resource == POOLS:
+            ready, total = (
+                objects.dig(obj, "status", key, default=0) for key in ("readyReplicas", "replicas")
+            )
+            parts.append(f"asks for {obj['spec'].get('replicas')}; reports {ready} of {total} ready")
+        if objects.condition(obj, "Ready"):
+            parts.append("Ready" if wire.ready(obj) else f"not Ready ({wire.reason(obj)})")
+        return "; ".join(parts) or "exists"

@@ -1,0 +1,132 @@
+"""What no write of an agent-sandbox controller may ever do."""
+
+from ...history import Change, Invariant, State
+from ...kube import objects
+from ...kube.resources import PODS
+from ...kube.transport import Obj
+from ..adapter import CORE
+from ..pods import listing, short
+from . import wire
+from .wire import CLAIMS, POOLS, SANDBOXES
+
+
+def _name(obj: Obj) -> str:
+    return short(objects.name(obj))
+
+
+def _new_claimant(change: Change, state: State) -> Obj | None:
+    """The claim that this write made the owner of a sandbox."""
+    if change.resource != SANDBOXES or objects.owner(change.before) == objects.owner(change.obj):
+        return None
+    return wire.owner_of(state, change.after, CLAIMS)
+
+
+def _binding(claim: Obj) -> list[tuple[str, str]]:
+    return [(objects.namespace(claim), wire.bound_name(claim))]
+
+
+def _one_claim(change: Change, state: State) -> str | None:
+    if change.resource == SANDBOXES and (first := wire.owner_uid(change.before, CLAIMS)):
+        owner = objects.owner(change.obj)
+        if owner.get("uid") != first:
+            was, now = objects.owner(change.before)["name"], owner.get("name", "nobody")
+            return f"sandbox {_name(change.obj)} went from claim {short(was)} to {short(now)}"
+    if change.resource == CLAIMS and wire.bound_name(change.after) not in (
+        "",
+        wire.bound_name(change.before),
+    ):
+        [key] = _binding(change.obj)
+        if len(claims := state.find(CLAIMS, _binding, key)) > 1:
+            return f"the claims {listing(map(_name, claims))} name sandbox {short(key[1])}"
+        if wire.owner_uid(state.get(SANDBOXES, key), CLAIMS) not in (None, objects.uid(change.obj)):
+            return f"claim {_name(change.obj)} names sandbox {short(key[1])}, which another claim owns"
+    return None
+
+
+def _one_sandbox(change: Change, state: State) -> str | None:
+    if claim := _new_claimant(change, state):
+        owned = wire.staying(state.owned_by(SANDBOXES, claim))
+        if len(owned) > 1:
+            return f"claim {_name(claim)} owns the sandboxes {listing(map(_name, owned))}"
+    return None
+
+
+def _idle_anonymous(change: Change, state: State) -> str | None:
+    if change.resource not in (SANDBOXES, PODS):
+        return None
+    sandbox = wire.owner_of(state, change.after, SANDBOXES) or change.after
+    if sandbox is None or not wire.owner_uid(sandbox, POOLS):
+        return None
+    carriers = (change.obj, objects.dig(change.obj, "spec", "podTemplate"))
+    if any(wire.CLAIM_LABEL in objects.labels(each) for each in carriers):
+        return f"member {_name(sandbox)} is in its pool, but its {change.resource.kind} has a claim's UID"
+    return None
+
+
+def _own_pool(change: Change, state: State) -> str | None:
+    claim = _new_claimant(change, state)
+    if claim is None or change.before is None:
+        return None
+    asked = {wire.pool_name(each.obj) for each in state.life(claim)}
+    if wire.owner_uid(change.before, POOLS) and objects.owner(change.before)["name"] in asked:
+        return None
+    return f"claim {_name(claim)} took sandbox {_name(change.obj)}, which is no member of its pool"
+
+
+def _claimed_kept(change: Change, state: State) -> str | None:
+    if change.resource != SANDBOXES or not change.deletes:
+        return None
+    claim = wire.owner_of(state, change.before, CLAIMS)
+    if claim is None or objects.terminating(claim):
+        return None
+    # Whether an expiry came on time is for the scenarios to judge.
+    if any(wire.expiry(each.obj) for each in (*state.life(claim), *state.life(change.obj))):
+        return None
+    if objects.dig(claim, "spec", "lifecycle", "ttlSecondsAfterFinished") is not None:
+        return None
+    return f"the controller deleted sandbox {_name(change.obj)}, which claim {_name(claim)} owns"
+
+
+def _one_pod(change: Change, state: State) -> str | None:
+    if change.resource != PODS or change.before is not None:
+        return None
+    if sandbox := wire.owner_of(state, change.after, SANDBOXES):
+        living = [pod for pod in state.owned_by(PODS, sandbox) if not objects.pod_dead(pod)]
+        if len(living) > 1:
+            return f"sandbox {_name(sandbox)} has the pods {listing(map(_name, living))}"
+    return None
+
+
+def _owner_if_ready(pod: Obj) -> list[str | None]:
+    return [wire.owner_uid(pod, SANDBOXES)] if objects.condition(pod, "Ready").get("status") == "True" else []
+
+
+def _claimant(sandbox: Obj) -> list[str | None]:
+    return [wire.owner_uid(sandbox, CLAIMS)]
+
+
+def _ready_earned(change: Change, state: State) -> str | None:
+    # "Has been", since the controller may not have heard yet that it no longer is.
+    if (
+        change.resource not in (SANDBOXES, CLAIMS)
+        or not wire.ready(change.after)
+        or wire.ready(change.before)
+    ):
+        return None
+    sandboxes = [change.obj, *state.find_ever(SANDBOXES, _claimant, objects.uid(change.obj))]
+    if any(state.find_ever(PODS, _owner_if_ready, objects.uid(each)) for each in sandboxes):
+        return None
+    return f"{change.resource.kind} {_name(change.obj)} is Ready, but no pod of its own has ever been"
+
+
+INVARIANTS = (
+    Invariant("one-claim-per-sandbox", CORE, "A sandbox serves one claim, and no other after it", _one_claim),
+    Invariant("one-sandbox-per-claim", CORE, "A claim never owns two sandboxes", _one_sandbox),
+    Invariant("idle-member-anonymous", CORE, "No idle member has a claim's identity", _idle_anonymous),
+    Invariant("adopted-from-own-pool", CORE, "A claim adopts members of its own pool only", _own_pool),
+    Invariant(
+        "claimed-sandbox-kept", CORE, "A sandbox is not deleted while its claim wants it", _claimed_kept
+    ),
+    Invariant("one-pod-per-sandbox", CORE, "A sandbox never has two living pods", _one_pod),
+    Invariant("ready-is-earned", CORE, "Nothing is Ready before its pod has been", _ready_earned),
+)

@@ -1,0 +1,115 @@
+"""Turns the settings in a step's table into the fields of the four kinds."""
+
+import time
+from collections.abc import Callable, Mapping
+
+from ...kube import objects
+from ...kube.resources import VOLUME_CLAIMS, Resource
+from ...kube.transport import Obj
+from ..tables import Settings, nested
+from . import AGENT_SANDBOX, wire
+from .wire import CLAIMS, POOLS, SANDBOXES, TEMPLATES
+
+
+def pairs(text: str) -> dict[str, str | None]:
+    """`a=1, b=2`. As with kubectl, `a-` stands for no such key."""
+    items = (item.strip().partition("=") for item in text.split(","))
+    return {
+        key if equals else key.removesuffix("-"): value if equals else None for key, equals, value in items
+    }
+
+
+def _time(text: str) -> str | None:
+    """Timestamps hold whole seconds, so a time to come is rounded up."""
+    match text.split():
+        case ["never"]:
+            return None
+        case ["in", seconds, "seconds"]:
+            return objects.timestamp(time.time() + int(seconds) + 1)
+        case [seconds, "seconds", "ago"]:
+            return objects.timestamp(time.time() - int(seconds))
+    raise ValueError("write 'in N seconds', 'N seconds ago' or 'never'")
+
+
+def _flag(text: str) -> bool | None:
+    if text not in ("true", "false", "unset"):
+        raise ValueError("write true, false or unset")
+    return None if text == "unset" else text == "true"
+
+
+def _field(path: str, parse: Callable[[str], object] = str) -> Callable[[str], Obj]:
+    return lambda text: nested(f"spec.{path}", parse(text))
+
+
+def _container(field: str, parse: Callable[[str], object]) -> Callable[[str], Obj]:
+    """A merge patch replaces a whole list, so a table can hold only one such row."""
+
+    def patch(text: str) -> Obj:
+        [container] = AGENT_SANDBOX.manifest(SANDBOXES)["spec"]["podTemplate"]["spec"]["containers"]
+        return nested("spec.podTemplate.spec.containers", [{**container, field: parse(text)}])
+
+    return patch
+
+
+def _ports(text: str) -> list[Obj]:
+    items = (item.strip().partition("/") for item in text.split(","))
+    return [{"containerPort": int(port), "protocol": protocol or "TCP"} for port, _, protocol in items]
+
+
+def _env(text: str) -> list[Obj]:
+    return [{"name": name, "value": value} for name, value in pairs(text).items()]
+
+
+def _volumes(name: str) -> list[Obj]:
+    return [{"metadata": {"name": name}, "spec": AGENT_SANDBOX.manifest(VOLUME_CLAIMS)["spec"]}]
+
+
+_BLUEPRINT: Settings = {
+    "image": _container("image", str),
+    "ports": _container("ports", _ports),
+    "env": _container("env", _env),
+    "labels": _field("podTemplate.metadata.labels", pairs),
+    "annotations": _field("podTemplate.metadata.annotations", pairs),
+    "service": _field("service", _flag),
+    "volume": _field("volumeClaimTemplates", _volumes),
+}
+
+SETTINGS: Mapping[Resource, Settings] = {
+    SANDBOXES: {
+        **_BLUEPRINT,
+        "mode": _field("operatingMode"),
+        "shutdown": _field("shutdownTime", _time),
+        "shutdown policy": _field("shutdownPolicy"),
+    },
+    TEMPLATES: {
+        **_BLUEPRINT,
+        "service account token": _field("podTemplate.spec.automountServiceAccountToken", _flag),
+        "env policy": _field("envVarsInjectionPolicy"),
+        "volume policy": _field("volumeClaimTemplatesPolicy"),
+        "network policy": _field("networkPolicyManagement"),
+        "ingress port": _field("networkPolicy.ingress", lambda text: [{"ports": [{"port": int(text)}]}]),
+    },
+    POOLS: {
+        "replicas": _field("replicas", int),
+        "template": _field("sandboxTemplateRef.name"),
+        "update strategy": _field("updateStrategy.type"),
+    },
+    CLAIMS: {
+        "pool": _field("warmPoolRef.name"),
+        "labels": _field("additionalPodMetadata.labels", pairs),
+        "annotations": _field("additionalPodMetadata.annotations", pairs),
+        "env": _field("env", _env),
+        "volume": _field("volumeClaimTemplates", _volumes),
+        "shutdown": _field("lifecycle.shutdownTime", _time),
+        "shutdown policy": _field("lifecycle.shutdownPolicy"),
+        "seconds after finishing": _field("lifecycle.ttlSecondsAfterFinished", int),
+        "reserved sandbox": lambda name: nested("metadata.annotations", {wire.RESERVATION: name}),
+    },
+}
+REFERENCES = ("template", "pool", "reserved sandbox")
+"""The rows whose value is what the scenario calls another object."""
+
+
+def reference_to(owner: Obj, controller: bool = True) -> Obj:
+    identity = {"name": objects.name(owner), "uid": objects.uid(owner)}
+    return {"apiVersion": owner["apiVersion"], "kind": owner["kind"], **identity, "controller": controller}
