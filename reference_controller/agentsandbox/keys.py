@@ -13,6 +13,8 @@ LAUNCH_TYPE = PREFIX + "launch-type"
 CLAIM_UID = PREFIX + "claim-uid"
 CREATED_BY = PREFIX + "created-by"
 ADOPTABLE = PREFIX + "adoptable"
+# Our own: name hashes can collide, so a Service also selects by this.
+SANDBOX_UID = "sandbox-conformance/sandbox-uid"
 
 # Annotations.
 RESERVATION = PREFIX + "sandbox-name"

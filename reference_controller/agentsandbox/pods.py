@@ -73,6 +73,7 @@ class Pods:
         template = sandbox.labels.get(keys.TEMPLATE_HASH) if pool or claim else None
         return {
             keys.NAME_HASH: sandbox.name_hash,
+            keys.SANDBOX_UID: sandbox.uid,
             keys.POOL_HASH: keys.name_hash(pool["name"]) if pool else None,
             keys.CLAIM_UID: claim["uid"] if claim else None,
             keys.CREATED_BY: creator if creator in KNOWN_CREATORS else "unknown",

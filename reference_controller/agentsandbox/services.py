@@ -58,7 +58,10 @@ class Services:
         await self.children.remove(self.ledger.services, sandbox, self.ledger.services.get(sandbox.key))
 
     def spec(self, sandbox: Sandbox) -> Json:
-        return compact({"selector": {keys.NAME_HASH: sandbox.name_hash}, "ports": self.ports(sandbox)})
+        return compact({"selector": self.selector(sandbox), "ports": self.ports(sandbox)})
+
+    def selector(self, sandbox: Sandbox) -> Json:
+        return {keys.NAME_HASH: sandbox.name_hash, keys.SANDBOX_UID: sandbox.uid}
 
     def ports(self, sandbox: Sandbox) -> list[Json]:
         names: dict[tuple[int, str], str] = {}

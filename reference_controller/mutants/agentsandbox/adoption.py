@@ -1,0 +1,106 @@
+"""Bugs that show when claims race, or when an adoption is interrupted."""
+
+from ...agentsandbox.binding import Binder
+from ...agentsandbox.blueprints import Blueprints
+from ...agentsandbox.claims import ClaimReconciler
+from ...agentsandbox.conditions import Blocked
+from ...agentsandbox.ledger import Ledger
+from ...agentsandbox.objects import Claim, Pool, Sandbox, Template
+from ...agentsandbox.selection import NodeRule, Selection
+from ...runtime.errors import ApiError
+from ..registry import mutant
+
+
+@mutant("last-claim-wins", caught_by=["as-race"])
+class LastClaimWins(Binder):
+    """Claims that chose the same member each write themselves in as its owner."""
+
+    async def adopt(self, claim: Claim, pool: Pool, template: Template, member: Sandbox) -> None:
+        claim = await self.reserve(claim, member.name)
+        async with self.ledger.sandboxes.editing(member.key) as newest:
+            await self.hand_over(claim, template, newest or member)
+
+
+@mutant("loser-keeps-reservation", caught_by=["as-race-lost"])
+class LoserKeepsReservation(Binder):
+    """A claim that lost its member goes on naming it after a cold start."""
+
+    async def reserve(self, claim: Claim, name: str | None) -> Claim:
+        return await super().reserve(claim, name or claim.reservation)
+
+
+@mutant("failed-reservation-is-final", caught_by=["as-adoption-refused.reserve-a-member"])
+class FailedReservationIsFinal(Binder):
+    """A reservation that cannot be written is reported, and not tried again."""
+
+    async def reserve(self, claim: Claim, name: str | None) -> Claim:
+        try:
+            return await super().reserve(claim, name)
+        except ApiError as error:
+            raise Blocked("AdoptionConflict", "The member could not be reserved") from error
+
+
+@mutant("labels-member-before-owning-it", caught_by=["as-adoption-refused.adopt-a-member"])
+class LabelsMemberBeforeOwningIt(Binder):
+    """Identity and owner are two writes, so a member whose adoption fails keeps the claim's UID."""
+
+    async def hand_over(self, claim: Claim, template: Template, member: Sandbox) -> None:
+        labels = self.blueprints.identity(claim)
+        labelled = await self.ledger.sandboxes.patch(member, {"metadata": {"labels": labels}})
+        await super().hand_over(claim, template, labelled)
+
+
+@mutant(
+    "status-is-the-only-record",
+    caught_by=["as-adoption-refused.update-claim-status", "as-adoption-crash.adopt-a-member"],
+)
+class StatusIsTheOnlyRecord(ClaimReconciler):
+    """A claim whose status names no sandbox adopts one, though it may own one already."""
+
+    async def provide(self, claim: Claim) -> float | None:
+        return await (super().provide(claim) if claim.status.get("sandbox") else self.binder.bind(claim))
+
+
+@mutant("reserved-means-adopted", caught_by=["as-adoption-crash.reserve-a-member"])
+class ReservedMeansAdopted(Binder):
+    """A claim with a reservation waits for an adoption that nobody is carrying out."""
+
+    async def bind(self, claim: Claim) -> float | None:
+        return None if claim.reservation else await super().bind(claim)
+
+
+@mutant("failed-write-erases-binding", caught_by=["as-binding-refused-write"])
+class FailedWriteErasesBinding(ClaimReconciler):
+    """A pass that fails reports the claim as having no sandbox."""
+
+    async def serve(self, claim: Claim) -> float | None:
+        try:
+            await self.provide(claim)
+        except ApiError as error:
+            blocked = Blocked("ReconcilerError", str(error))
+            await self.status.write(claim, self.status.status(claim, None, blocked))
+            raise
+        return await super().serve(claim)
+
+
+@mutant("restart-forgets-members", caught_by=["as-restart"])
+class RestartForgetsMembers(Selection):
+    """Members are offered only if this process saw them created, so claims start cold after a restart."""
+
+    def __init__(self, ledger: Ledger, blueprints: Blueprints, node_rule: NodeRule) -> None:
+        super().__init__(ledger, blueprints, node_rule)
+        self.started_at = ledger.sandboxes.cache.position
+
+    def members(self, pool: Pool) -> list[Sandbox]:
+        return [each for each in super().members(pool) if each.version > self.started_at]
+
+
+@mutant("failed-adoption-starts-cold", caught_by=["as-lost-reply-adoption"])
+class FailedAdoptionStartsCold(Binder):
+    """An adoption without a reply is taken to have failed, and the claim starts cold as well."""
+
+    async def hand_over(self, claim: Claim, template: Template, member: Sandbox) -> None:
+        try:
+            await super().hand_over(claim, template, member)
+        except ApiError:
+            await self.start_cold(claim, self.blueprints.cold(claim, template))

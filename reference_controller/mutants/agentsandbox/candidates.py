@@ -1,0 +1,104 @@
+"""Bugs in which sandboxes count as a pool's members, and as fit to hand out."""
+
+from functools import cached_property
+
+from ...agentsandbox.documents import entries
+from ...agentsandbox.objects import Pool, Sandbox, controller_of
+from ...agentsandbox.selection import Selection
+from ...runtime.cache import Index
+from ..registry import mutant
+
+
+@mutant("ignores-readiness", caught_by=["as-select-ready"])
+class IgnoresReadiness(Selection):
+    """An unready member ranks with the ready ones."""
+
+    def is_ready(self, member: Sandbox) -> bool:
+        return True
+
+
+@mutant("once-ready-always-ready", caught_by=["as-select-once-ready"])
+class OnceReadyAlwaysReady(Selection):
+    """A member is judged by whether it got an address, and not by what became of its pod."""
+
+    def is_ready(self, member: Sandbox) -> bool:
+        return bool(member.ips)
+
+    def is_dead(self, member: Sandbox) -> bool:
+        return member.terminating
+
+
+@mutant("hands-out-terminating-members", caught_by=["as-select-terminating"])
+class HandsOutTerminatingMembers(Selection):
+    """A member that is being deleted can be claimed."""
+
+    def is_dead(self, member: Sandbox) -> bool:
+        return any(pod.dead for pod in self.ledger.pods_of(member))
+
+
+@mutant("hands-out-failed-members", caught_by=["as-select-failed"])
+class HandsOutFailedMembers(Selection):
+    """A member whose pod has failed counts as merely unready."""
+
+    def is_dead(self, member: Sandbox) -> bool:
+        return member.terminating
+
+
+@mutant("pools-of-a-template-share-members", caught_by=["as-select-other-pool"])
+class PoolsOfATemplateShareMembers(Selection):
+    """A claim takes a member of any pool with the same template."""
+
+    def members(self, pool: Pool) -> list[Sandbox]:
+        pools = self.ledger.pools_using(pool.template_key)
+        return [member for each in pools for member in self.ledger.members(each)]
+
+
+@mutant("pools-of-a-name-share-members", caught_by=["as-select-other-namespace"])
+class PoolsOfANameShareMembers(Selection):
+    """Members are found by the name of their pool, in any namespace."""
+
+    @cached_property
+    def by_pool_name(self) -> Index[Sandbox]:
+        return self.ledger.sandboxes.cache.index(lambda each: [(each.pool_owner or {}).get("name")])
+
+    def members(self, pool: Pool) -> list[Sandbox]:
+        return self.by_pool_name(pool.name)
+
+
+@mutant("any-owner-reference-makes-a-member", caught_by=["as-select-impostor"])
+class AnyOwnerReferenceMakesAMember(Selection):
+    """A sandbox that merely refers to the pool is handed out."""
+
+    @cached_property
+    def by_any_owner(self) -> Index[Sandbox]:
+        return self.ledger.sandboxes.cache.index(
+            lambda each: [owner["uid"] for owner in entries(each.metadata, "ownerReferences")]
+        )
+
+    def members(self, pool: Pool) -> list[Sandbox]:
+        return [each for each in self.by_any_owner(pool.uid) if not each.claim_owner]
+
+
+@mutant("a-label-makes-a-member", caught_by=["as-select-taken-over"])
+class ALabelMakesAMember(Selection):
+    """A sandbox with the pool's label is handed out, whoever owns it."""
+
+    def members(self, pool: Pool) -> list[Sandbox]:
+        return self.ledger.labelled_for(pool)
+
+
+@mutant("matches-owners-by-version", caught_by=["as-claim-old-owner-version"])
+class MatchesOwnersByVersion(Selection):
+    """A member from before an upgrade is not recognised, so claims start cold beside a full pool."""
+
+    def members(self, pool: Pool) -> list[Sandbox]:
+        current = pool.resource.api_version
+        return [each for each in super().members(pool) if controller_of(each)["apiVersion"] == current]
+
+
+@mutant("hands-out-members-without-address", caught_by=["as-most-unready", "as-most-no-address"])
+class HandsOutMembersWithoutAddress(Selection):
+    """A member is handed out before its pod has an address."""
+
+    def has_address(self, member: Sandbox) -> bool:
+        return True

@@ -1,0 +1,86 @@
+"""Bugs in what a claim adds to its pod."""
+
+from ...agentsandbox import keys
+from ...agentsandbox.binding import Binder
+from ...agentsandbox.blueprints import Blueprints
+from ...agentsandbox.documents import compact
+from ...agentsandbox.extras import Extras
+from ...agentsandbox.objects import Claim, Sandbox, Template
+from ...agentsandbox.pods import Pods
+from ...runtime.objects import Json
+from ..registry import mutant
+
+
+@mutant("claim-edits-are-ignored", caught_by=["as-claim-metadata"])
+class ClaimEditsAreIgnored(Blueprints):
+    """A claim's labels reach its pod at adoption, and never again."""
+
+    def relabelling(self, claim: Claim, sandbox: Sandbox) -> Json:
+        return {}
+
+
+@mutant("claimed-pod-stays-evictable", caught_by=["as-claim-not-evictable"])
+class ClaimedPodStaysEvictable(Blueprints):
+    """Adoption adds to the member's pod annotations, and removes none."""
+
+    def adoption(self, claim: Claim, template: Template, member: Sandbox) -> Json:
+        patch = super().adoption(claim, template, member)
+        metadata = patch["spec"]["podTemplate"]["metadata"]
+        metadata["annotations"] = compact(metadata.get("annotations", {}))
+        return patch
+
+
+@mutant("starts-warm-despite-env", caught_by=["as-claim-env"])
+class StartsWarmDespiteEnv(Binder):
+    """A claim with variables adopts a member, which lacks them."""
+
+    def may_start_warm(self, claim: Claim) -> bool:
+        return not claim.volume_templates
+
+
+@mutant("starts-warm-despite-volumes", caught_by=["as-claim-volume"])
+class StartsWarmDespiteVolumes(Binder):
+    """A claim with volumes adopts a member, which lacks them."""
+
+    def may_start_warm(self, claim: Claim) -> bool:
+        return not claim.env
+
+
+@mutant("allows-labels-without-domain", caught_by=["as-claim-refused.labels"])
+class AllowsLabelsWithoutDomain(Extras):
+    """Only labels with a domain are checked, so a claim can pose as the router."""
+
+    def allows_label(self, key: str) -> bool:
+        return "/" not in key or super().allows_label(key)
+
+
+@mutant("allows-system-annotations", caught_by=["as-claim-refused.annotations"])
+class AllowsSystemAnnotations(Extras):
+    """A claim may set any annotation."""
+
+    def allows_annotation(self, key: str) -> bool:
+        return True
+
+
+@mutant("ignores-env-policy", caught_by=["as-claim-refused.env"])
+class IgnoresEnvPolicy(Extras):
+    """A claim may set variables whatever the template says."""
+
+    def env_policy(self, template: Template) -> str:
+        return "Overrides"
+
+
+@mutant("ignores-volume-policy", caught_by=["as-claim-refused.volume"])
+class IgnoresVolumePolicy(Extras):
+    """A claim may add volumes whatever the template says."""
+
+    def volume_policy(self, template: Template) -> str:
+        return "Overrides"
+
+
+@mutant("claim-uid-never-reaches-pod", caught_by=["as-claim-identity"])
+class ClaimUidNeverReachesPod(Pods):
+    """The claim's UID is filtered out with the other reserved labels."""
+
+    def system_labels(self, sandbox: Sandbox) -> Json:
+        return super().system_labels(sandbox) | {keys.CLAIM_UID: None}

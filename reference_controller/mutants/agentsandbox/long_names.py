@@ -1,0 +1,63 @@
+"""Bugs with names that do not fit a label value, a Service or a derived name."""
+
+from ...agentsandbox import keys
+from ...agentsandbox.binding import Binder
+from ...agentsandbox.blueprints import Blueprints
+from ...agentsandbox.objects import Claim, Sandbox, Service
+from ...agentsandbox.pods import Pods
+from ...agentsandbox.services import Services
+from ...runtime.names import LABEL_LIMIT, Names
+from ...runtime.objects import Json
+from ..registry import mutant
+
+
+@mutant("sandbox-name-as-pod-label", caught_by=["as-long-sandbox"])
+class SandboxNameAsPodLabel(Pods):
+    """The pod also gets its sandbox's whole name as a label."""
+
+    def system_labels(self, sandbox: Sandbox) -> Json:
+        return super().system_labels(sandbox) | {keys.PREFIX + "sandbox": sandbox.name}
+
+
+@mutant("claim-name-as-label", caught_by=["as-long-claim"])
+class ClaimNameAsLabel(Blueprints):
+    """A claimed sandbox also gets its claim's whole name as a label."""
+
+    def identity(self, claim: Claim) -> Json:
+        return super().identity(claim) | {keys.PREFIX + "claim": claim.name}
+
+
+@mutant("reservation-is-a-label", caught_by=["as-long-member"])
+class ReservationIsALabel(Binder):
+    """The member's name goes into a label on the claim."""
+
+    async def reserve(self, claim: Claim, name: str | None) -> Claim:
+        return await self.ledger.claims.patch(claim, {"metadata": {"labels": {keys.RESERVATION: name}}})
+
+
+@mutant("derived-names-overflow", caught_by=["as-long-volume", "as-long-template"])
+class DerivedNamesOverflow(Names):
+    """Names of volume claims and network policies are joined whatever their length."""
+
+    def fit(self, name: str, limit: int) -> str:
+        return name
+
+
+@mutant("service-name-limit-off-by-one", caught_by=["as-long-service-fits"])
+class ServiceNameLimitOffByOne(Services):
+    """A name of exactly 63 characters is refused a Service."""
+
+    def is_possible_name(self, name: str) -> bool:
+        return len(name) < LABEL_LIMIT
+
+
+@mutant("retries-impossible-service", caught_by=["as-long-service-impossible"])
+class RetriesImpossibleService(Services):
+    """A Service whose name is too long is sent again for ever, and the status does not say why."""
+
+    async def obtain(self, sandbox: Sandbox) -> Service:
+        if self.is_possible_name(sandbox.name):
+            return await super().obtain(sandbox)
+        metadata = {"namespace": sandbox.namespace, "name": sandbox.name}
+        spec = {"clusterIP": "None", **self.spec(sandbox)}
+        return await self.ledger.services.create({"metadata": metadata, "spec": spec})

@@ -1,0 +1,134 @@
+"""Bugs in a pool's size and status."""
+
+from collections import Counter
+from typing import ClassVar
+
+from ...agentsandbox import conditions
+from ...agentsandbox.documents import compact, seconds
+from ...agentsandbox.objects import Pool, Sandbox, Template
+from ...agentsandbox.pods import Pods
+from ...agentsandbox.pools import PoolReconciler
+from ...runtime.objects import Json
+from ..registry import mutant
+
+
+@mutant("fills-one-short", caught_by=["as-pool-fill"])
+class FillsOneShort(PoolReconciler):
+    """The pool stops one member short."""
+
+    def shortfall(self, pool: Pool) -> int:
+        return super().shortfall(pool) - 1
+
+
+@mutant("pool-gives-up-without-template", caught_by=["as-pool-before-template"])
+class PoolGivesUpWithoutTemplate(PoolReconciler):
+    """A pool that has reported on its spec creates nothing more until it is edited."""
+
+    def shortfall(self, pool: Pool) -> int:
+        return 0 if pool.status.get("observedGeneration") == pool.generation else super().shortfall(pool)
+
+
+@mutant("counts-what-it-created", caught_by=["as-pool-refill-claimed", "as-pool-refill-deleted"])
+class CountsWhatItCreated(PoolReconciler):
+    """The pool counts its creates instead of its members, so it never refills."""
+
+    created: ClassVar[Counter[str]] = Counter()
+
+    async def create(self, pool: Pool, template: Template) -> None:
+        await super().create(pool, template)
+        self.created[pool.uid] += 1
+
+    def shortfall(self, pool: Pool) -> int:
+        return pool.replicas - self.created[pool.uid]
+
+
+@mutant("claimed-pod-keeps-pool-label", caught_by=["as-pool-refill-claimed"])
+class ClaimedPodKeepsPoolLabel(Pods):
+    """System labels are added to a pod but never removed, so the pool's selector matches claimed pods."""
+
+    def system_labels(self, sandbox: Sandbox) -> Json:
+        return compact(super().system_labels(sandbox))
+
+
+@mutant("ignores-strays", caught_by=["as-pool-orphan"])
+class IgnoresStrays(PoolReconciler):
+    """A member that loses its owner is replaced, and runs on for nobody."""
+
+    def strays(self, pool: Pool) -> list[Sandbox]:
+        return []
+
+
+@mutant("refills-from-a-stale-count", caught_by=["as-pool-stale-cache"])
+class RefillsFromAStaleCount(PoolReconciler):
+    """New members count only once the watch brings them, so each pass until then creates more."""
+
+    async def fill(self, pool: Pool) -> None:
+        if template := self.template(pool):
+            for _ in range(self.shortfall(pool)):
+                manifest = self.blueprints.member(pool, template, self.names.generated(pool.name))
+                await self.ledger.sandboxes.api.create(Sandbox.resource, manifest)
+
+
+@mutant("replaces-terminating-members", caught_by=["as-pool-terminating"])
+class ReplacesTerminatingMembers(PoolReconciler):
+    """A member is replaced before it is gone."""
+
+    def shortfall(self, pool: Pool) -> int:
+        return pool.replicas - len(self.living(pool))
+
+
+@mutant("shrinks-by-age-alone", caught_by=["as-pool-shrink-unready"])
+class ShrinksByAgeAlone(PoolReconciler):
+    """A shrinking pool gives up its newest member, though an older one is unready."""
+
+    def keeping_order(self, member: Sandbox) -> tuple[object, ...]:
+        return member.created, member.name
+
+
+@mutant("shrinks-oldest-first", caught_by=["as-pool-shrink-newest"])
+class ShrinksOldestFirst(PoolReconciler):
+    """Of ready members, a shrinking pool gives up the oldest."""
+
+    def keeping_order(self, member: Sandbox) -> tuple[object, ...]:
+        return not member.ready, -(seconds(member.created) or 0)
+
+
+@mutant("every-member-counts-as-ready", caught_by=["as-pool-status"])
+class EveryMemberCountsAsReady(PoolReconciler):
+    """The pool reports all its members as ready."""
+
+    def status(self, pool: Pool) -> Json:
+        return compact(super().status(pool) | {"readyReplicas": len(self.living(pool))})
+
+
+@mutant("never-writes-zero-counts", caught_by=["as-pool-status-zero"])
+class NeverWritesZeroCounts(PoolReconciler):
+    """A count of zero is left out of the write, so the old count stays."""
+
+    def status(self, pool: Pool) -> Json:
+        return pool.status | super().status(pool)
+
+
+@mutant("failed-create-freezes-status", caught_by=["as-pool-status-refused-creates"])
+class FailedCreateFreezesStatus(PoolReconciler):
+    """A pass that cannot create a member ends before it writes the status."""
+
+    async def report(self, pool: Pool) -> None:
+        await self.fill(pool)
+        await super().report(pool)
+
+
+@mutant("replaces-unschedulable-members", caught_by=["as-stuck-unschedulable"])
+class ReplacesUnschedulableMembers(PoolReconciler):
+    """A member that no node has room for is replaced like any stuck one."""
+
+    def waits_for_a_node(self, member: Sandbox) -> bool:
+        return False
+
+
+@mutant("replaces-gated-members", caught_by=["as-stuck-gated"])
+class ReplacesGatedMembers(PoolReconciler):
+    """A member behind a scheduling gate is replaced like any stuck one."""
+
+    def waits_for_a_node(self, member: Sandbox) -> bool:
+        return conditions.find(member, "PodScheduled").get("reason") == "Unschedulable"

@@ -1,0 +1,98 @@
+"""Bugs that show only with a late or broken watch, or a lost reply."""
+
+from ...agentsandbox.binding import Binder
+from ...agentsandbox.children import Children
+from ...agentsandbox.claim_status import ClaimStatus
+from ...agentsandbox.claims import ClaimReconciler
+from ...agentsandbox.documents import difference
+from ...agentsandbox.objects import Claim, Sandbox, Template
+from ...agentsandbox.pools import PoolReconciler
+from ...runtime.cache import T
+from ...runtime.errors import ApiError
+from ...runtime.informer import Informer
+from ...runtime.names import Names
+from ...runtime.objects import Json, Key, KubeObject
+from ...runtime.store import Store
+from ..registry import mutant
+
+
+@mutant("skips-the-gap-in-a-watch", caught_by=["as-watch-expired"])
+class SkipsTheGapInAWatch(Informer[KubeObject]):
+    """A new list adds and updates objects, but drops none that were deleted meanwhile."""
+
+    async def relist(self) -> None:
+        reply = await self.api.list(self.kind.resource)
+        for raw in reply["items"] or []:
+            self.cache.watched(self.kind(raw))
+        self.cache.position = int(reply["metadata"]["resourceVersion"])
+        self.synced.set()
+
+
+class ClaimsComeByWatchOnly(Store[KubeObject]):
+    def record(self, reply: Json) -> KubeObject:
+        return self.kind(reply) if self.kind is Claim else super().record(reply)
+
+    async def find_outcome(self, key: Key) -> None:
+        if self.kind is not Claim:
+            await super().find_outcome(key)
+
+
+class OnlyTheClaimNamesItsSandbox(ClaimReconciler):
+    async def provide(self, claim: Claim) -> float | None:
+        if claim.reservation or claim.status.get("sandbox"):
+            return await super().provide(claim)
+        return await self.binder.bind(claim)
+
+
+@mutant(
+    "cold-start-takes-no-lock",
+    caught_by=["as-stale-claim"],
+    also=[ClaimsComeByWatchOnly, OnlyTheClaimNamesItsSandbox],
+)
+class ColdStartTakesNoLock(Binder):
+    """A cold start trusts an old version of the claim, so one that has adopted gets a second sandbox."""
+
+    async def reserve(self, claim: Claim, name: str | None) -> Claim:
+        return await super().reserve(claim, name) if name else claim
+
+
+@mutant("adoption-is-unguarded", caught_by=["as-stale-sandboxes"])
+class AdoptionIsUnguarded(Binder):
+    """Adoption names no resourceVersion and trusts the watch, so a late one lets a claim take another's."""
+
+    async def hand_over(self, claim: Claim, template: Template, member: Sandbox) -> None:
+        patch = self.blueprints.adoption(claim, template, member)
+        await self.ledger.sandboxes.api.patch(member.resource, member.key, patch)
+
+
+@mutant("scale-down-is-unguarded", caught_by=["as-stale-scale-down"], also=[AdoptionIsUnguarded])
+class ScaleDownIsUnguarded(PoolReconciler):
+    """A surplus member is deleted on the word of the watch, though a claim may have it by now."""
+
+    async def retire(self, member: Sandbox, why: str) -> None:
+        await self.ledger.sandboxes.delete(member)
+
+
+@mutant("claim-status-is-unguarded", caught_by=["as-stale-status"])
+class ClaimStatusIsUnguarded(ClaimStatus):
+    """A status that was computed from an old version of the claim lands on the newest."""
+
+    async def write(self, claim: Claim, status: Json) -> bool:
+        claims = self.ledger.claims
+        if changes := difference(claim.status, status):
+            claims.record(await claims.api.patch(claim.resource, claim.key, {"status": changes}, "status"))
+        return bool(changes)
+
+
+@mutant("lost-reply-makes-second-pod", caught_by=["as-lost-reply-pod"])
+class LostReplyMakesSecondPod(Children):
+    """A create without a reply is sent again under a new name."""
+
+    async def create(self, store: Store[T], owner: KubeObject, manifest: Json) -> T:
+        try:
+            return await super().create(store, owner, manifest)
+        except ApiError as error:
+            if error.status is not None:
+                raise
+        metadata = manifest["metadata"] | {"name": Names().generated(owner.name)}
+        return await super().create(store, owner, manifest | {"metadata": metadata})

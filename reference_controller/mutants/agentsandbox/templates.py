@@ -1,0 +1,71 @@
+"""Bugs in a template's safe defaults and its NetworkPolicy."""
+
+from ...agentsandbox import keys
+from ...agentsandbox.blueprints import Blueprints
+from ...agentsandbox.documents import compact
+from ...agentsandbox.extras import Extras
+from ...agentsandbox.objects import Claim, Sandbox, Template
+from ...agentsandbox.pods import Pods
+from ...agentsandbox.templates import PRIVATE_RANGES, TemplateReconciler
+from ...runtime.objects import Json
+from ..registry import mutant
+
+
+@mutant("mounts-service-account-token", caught_by=["as-template-defaults.warm"])
+class MountsServiceAccountToken(Blueprints):
+    """Pods get a service account token though the template asks for none."""
+
+    def pod_spec(self, template: Template) -> Json:
+        spec = super().pod_spec(template)
+        del spec["automountServiceAccountToken"]
+        return spec | template.pod_spec
+
+
+@mutant("cold-start-skips-defaults", caught_by=["as-template-defaults.cold"])
+class ColdStartSkipsDefaults(Extras):
+    """Only members get the safe defaults."""
+
+    def with_env(self, claim: Claim, template: Template, pod_spec: Json) -> Json:
+        return super().with_env(claim, template, template.pod_spec)
+
+
+@mutant("pods-lack-template-label", caught_by=["as-policy-selects.warm"])
+class PodsLackTemplateLabel(Pods):
+    """The label that the NetworkPolicy selects by never reaches a pod."""
+
+    def system_labels(self, sandbox: Sandbox) -> Json:
+        return super().system_labels(sandbox) | {keys.TEMPLATE_HASH: None}
+
+
+@mutant("policy-selects-every-pod", caught_by=["as-policy-selects.cold"])
+class PolicySelectsEveryPod(TemplateReconciler):
+    """The NetworkPolicy has an empty selector, so it covers the whole namespace."""
+
+    def policy_spec(self, template: Template) -> Json:
+        return super().policy_spec(template) | {"podSelector": {}}
+
+
+@mutant("leaves-link-local-open", caught_by=["as-policy-default"])
+class LeavesLinkLocalOpen(TemplateReconciler):
+    """The default rules close the private ranges, but not the link-local one."""
+
+    def default_rules(self) -> Json:
+        closed = [each for each in PRIVATE_RANGES["0.0.0.0/0"] if not each.startswith("169.254.")]
+        public = {"ipBlock": {"cidr": "0.0.0.0/0", "except": closed}}
+        return super().default_rules() | {"egress": [{"to": [public]}]}
+
+
+@mutant("policy-keeps-dropped-rules", caught_by=["as-policy-edit"])
+class PolicyKeepsDroppedRules(TemplateReconciler):
+    """New rules are merged into the NetworkPolicy, so the default egress stays open."""
+
+    def drift(self, present: Json, wanted: Json) -> Json:
+        return compact(super().drift(present, wanted))
+
+
+@mutant("unmanaged-keeps-policy", caught_by=["as-policy-unmanaged"])
+class UnmanagedKeepsPolicy(TemplateReconciler):
+    """A template that turns Unmanaged leaves its NetworkPolicy in force."""
+
+    async def remove_policy(self, template: Template) -> None:
+        pass

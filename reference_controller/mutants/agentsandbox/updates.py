@@ -1,0 +1,50 @@
+"""Bugs in what a template edit does to a pool."""
+
+from ...agentsandbox import keys
+from ...agentsandbox.blueprints import Blueprints
+from ...agentsandbox.objects import Pool, Sandbox, Template
+from ...agentsandbox.selection import Selection
+from ..registry import mutant
+
+
+@mutant("always-recreates", caught_by=["as-update-on-replenish"])
+class AlwaysRecreates(Pool):
+    """OnReplenish is treated as Recreate."""
+
+    @property
+    def recreates(self) -> bool:
+        return True
+
+
+@mutant("never-recreates", caught_by=["as-update-recreate"])
+class NeverRecreates(Pool):
+    """Recreate is treated as OnReplenish."""
+
+    @property
+    def recreates(self) -> bool:
+        return False
+
+
+@mutant("staleness-ignores-template-name", caught_by=["as-update-other-template"])
+class StalenessIgnoresTemplateName(Blueprints):
+    """A member of another template with the same content stays, under the wrong NetworkPolicy."""
+
+    def is_stale(self, member: Sandbox, template: Template) -> bool:
+        return member.labels.get(keys.REVISION) != template.revision
+
+
+@mutant("new-label-makes-members-stale", caught_by=["as-update-labels-only"])
+class NewLabelMakesMembersStale(Blueprints):
+    """An edit of the template's pod labels replaces the members."""
+
+    def is_stale(self, member: Sandbox, template: Template) -> bool:
+        labelled = template.pod_metadata["labels"].items() <= member.pod_metadata["labels"].items()
+        return not labelled or super().is_stale(member, template)
+
+
+@mutant("hands-out-stale-members", caught_by=["as-update-stale-not-adopted"])
+class HandsOutStaleMembers(Selection):
+    """Under Recreate, a stale member can be claimed until the pool has deleted it."""
+
+    def is_outdated(self, member: Sandbox, pool: Pool, template: Template) -> bool:
+        return False
