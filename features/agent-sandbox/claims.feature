@@ -73,11 +73,14 @@ Feature: Claims
         | Finished reason | PodFailed |
 
     @id:as-claim-generation
-    Scenario: Adoption raises the generation of the sandbox, and not of the claim
+    Scenario: The claim and its sandbox count their generations apart
       Given a pool with 1 ready member
       When claim "a" is created
       Then claim "a" becomes ready
       And the Ready condition of claim "a" is of its latest generation
+      When claim "a" is changed
+        | shutdown | in 600 seconds |
+      Then the Ready condition of claim "a" is of its latest generation
 
   Rule: A claim outlives its pod, its sandbox and its pool
 

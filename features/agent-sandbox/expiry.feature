@@ -107,8 +107,7 @@ Feature: Expiry
       When <kind> "a" is changed
         | shutdown | in 3 seconds |
       And the controller has had time to act
-      And <kind> "a" is changed
-        | shutdown | in 600 seconds |
+      And the shutdown of <kind> "a" is put off
       Then that pod is never deleted
 
       Examples:

@@ -5,14 +5,12 @@ Feature: Selection by least load
   later rules favour another member. Refills stay unscheduled, so they never compete.
   https://github.com/kubernetes-sigs/agent-sandbox/pull/878
 
-  Background:
-    Given a pool with 0 ready members
-
   Rule: A ready member comes first, whatever the load
 
     @id:as-least-ready
     Scenario: The ready member is newer, and on the busier node
-      Given new pods start on node b
+      Given a pool with 0 ready members
+      And new pods start on node b
       And sandbox "busy" is ready
       And the pool gains sandbox "unready", unready on node a
       And the pool gains sandbox "ready", ready on node b
@@ -23,7 +21,8 @@ Feature: Selection by least load
 
     @id:as-least-scheduled
     Scenario: The scheduled member is newer, and on a busy node
-      Given sandbox "busy" is ready
+      Given a pool with 0 ready members
+      And sandbox "busy" is ready
       And the pool gains sandbox "unscheduled", unscheduled
       And the pool gains sandbox "scheduled", unready on node a
       When claim "a" is created
@@ -33,7 +32,8 @@ Feature: Selection by least load
 
     @id:as-least-node
     Scenario Outline: A <kind> is in use on the node with the older members
-      Given <kind> "busy" is ready
+      Given a pool with 0 ready members
+      And <kind> "busy" is ready
       And the pool gains sandbox "a1", ready on node a
       And the pool gains sandbox "a2", ready on node a
       And the pool gains sandbox "b1", ready on node b
@@ -47,7 +47,8 @@ Feature: Selection by least load
 
     @id:as-least-spread
     Scenario: Each adoption adds to the load of its node
-      Given the pool gains sandbox "a1", ready on node a
+      Given a pool with 0 ready members
+      And the pool gains sandbox "a1", ready on node a
       And the pool gains sandbox "a2", ready on node a
       And the pool gains sandbox "b1", ready on node b
       When claim "a" is created
@@ -57,7 +58,8 @@ Feature: Selection by least load
 
     @id:as-least-idle-is-no-load
     Scenario: Members of any pool are no load
-      Given pool "second" with 2 ready members
+      Given a pool with 0 ready members
+      And pool "second" with 2 ready members
       And the pool gains sandbox "a1", ready on node a
       And the pool gains sandbox "b1", ready on node b
       When claim "a" is created
@@ -65,7 +67,8 @@ Feature: Selection by least load
 
     @id:as-least-other-namespace
     Scenario: Sandboxes of another namespace are no load
-      Given sandbox "other/busy" is ready
+      Given a pool with 0 ready members
+      And sandbox "other/busy" is ready
       And the pool gains sandbox "a1", ready on node a
       And the pool gains sandbox "b1", ready on node b
       When claim "a" is created
@@ -73,15 +76,21 @@ Feature: Selection by least load
 
   Rule: Among equals, the oldest comes first
 
+    # Neither the order of the names nor that of turning ready is the order of age.
     @id:as-least-oldest
-    Scenario: The oldest turned ready last, and the controller has restarted
-      Given the pool gains sandbox "old", unready on node a
-      And the pool gains sandbox "middle", ready on node a
-      And the pool gains sandbox "new", ready on node a
-      And the controller restarts
-      And the pod of sandbox "old" turns ready
-      And sandbox "old" becomes ready
+    Scenario: Three ready members share a node
+      Given a pool with 3 ready members
+      And the controller stops
+      And sandbox "m1" is restored from a backup under the name "old"
+      And sandbox "m2" is restored from a backup under the name "younger"
+      And sandbox "m3" is restored from a backup under the name "newest"
+      And new pods stay pending
+      And the controller starts
+      And the pod of sandbox "younger" is ready on node a
+      And the pod of sandbox "old" is ready on node a
+      And the pod of sandbox "newest" is ready on node a
+      And the pool has 3 ready members
       When claim "a" is created
       Then claim "a" gets sandbox "old"
       When claim "b" is created
-      Then claim "b" gets sandbox "middle"
+      Then claim "b" gets sandbox "younger"

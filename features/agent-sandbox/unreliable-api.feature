@@ -60,14 +60,14 @@ Feature: An unreliable API server
     Scenario: The controller does not see that a claim was given more time
       Given a pool with 0 ready members
       And claim "a" is ready
+      And we note the pod of claim "a"
       And claim "a" is changed
         | shutdown | in 4 seconds |
       When the controller's watch of claims is held back
-      And claim "a" is changed
-        | shutdown | in 600 seconds |
+      And the shutdown of claim "a" is put off
       Then claim "a" never reports
         | reason | ClaimExpired |
-      And the pod of claim "a" is never deleted
+      And that pod is never deleted
 
   Rule: A write whose reply is lost may have been applied
 

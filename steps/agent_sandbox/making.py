@@ -1,10 +1,14 @@
 """Steps that create and change the four kinds."""
 
+import math
+import time
+
 from sandbox_conformance.apis.agent_sandbox import checks, manifests, wire
 from sandbox_conformance.apis.agent_sandbox.manifests import SETTINGS
 from sandbox_conformance.apis.agent_sandbox.wire import CLAIMS, POOLS, SANDBOXES, TEMPLATES
 from sandbox_conformance.apis.tables import merged, nested, settings_patch
 from sandbox_conformance.authoring import Ref, Resource, Steps, World
+from sandbox_conformance.errors import SuiteError
 from sandbox_conformance.kube import objects
 from sandbox_conformance.kube.transport import Obj
 
@@ -39,6 +43,16 @@ def create(world: World, ref: Ref, table: dict[str, str]) -> None:
 def change(world: World, ref: Ref, table: dict[str, str]) -> None:
     """In a list of labels, "key-" removes one."""
     world.patch(ref.resource, world.key(ref), _patch(world, ref.resource, table))
+
+
+@steps.when("the shutdown of {object} is put off")
+def put_off(world: World, ref: Ref) -> None:
+    """By ten minutes, while there is still time."""
+    due = wire.expiry(world.last_seen(ref)) or math.inf
+    if time.time() < due:
+        change(world, ref, {"shutdown": "in 600 seconds"})
+    if time.time() >= due:
+        raise SuiteError("the machine was too slow to put the shutdown off before it was due")
 
 
 @steps.given("{sandbox} is ready", keys=SETTINGS[SANDBOXES])
