@@ -3,8 +3,10 @@
 from ...agentsandbox import keys
 from ...agentsandbox.binding import Binder
 from ...agentsandbox.blueprints import Blueprints
-from ...agentsandbox.objects import Claim, Sandbox, Service
+from ...agentsandbox.conditions import condition
+from ...agentsandbox.objects import Claim, Pod, Sandbox, Service
 from ...agentsandbox.pods import Pods
+from ...agentsandbox.sandbox_status import SandboxStatus
 from ...agentsandbox.services import Services
 from ...runtime.names import LABEL_LIMIT, Names
 from ...runtime.objects import Json
@@ -61,3 +63,19 @@ class RetriesImpossibleService(Services):
         metadata = {"namespace": sandbox.namespace, "name": sandbox.name}
         spec = {"clusterIP": "None", **self.spec(sandbox)}
         return await self.ledger.services.create({"metadata": metadata, "spec": spec})
+
+
+class ReportsImpossibleName(SandboxStatus):
+    def ready(self, sandbox: Sandbox, pod: Pod | None) -> Json:
+        if sandbox.wants_service and len(sandbox.name) > LABEL_LIMIT:
+            return condition("Ready", False, "InvalidConfiguration", "The name is too long for a Service")
+        return super().ready(sandbox, pod)
+
+
+@mutant(
+    "reports-impossible-service-but-retries",
+    caught_by=["as-long-service-impossible"],
+    also=[ReportsImpossibleName],
+)
+class ReportsImpossibleServiceButRetries(RetriesImpossibleService):
+    """The status says that no Service is possible, yet the create is sent again for ever."""

@@ -5,7 +5,7 @@ from ...agentsandbox.children import Children
 from ...agentsandbox.claim_status import ClaimStatus
 from ...agentsandbox.claims import ClaimReconciler
 from ...agentsandbox.documents import difference
-from ...agentsandbox.objects import Claim, Sandbox, Template
+from ...agentsandbox.objects import Claim, Pool, Sandbox, Template
 from ...agentsandbox.pools import PoolReconciler
 from ...runtime.cache import T
 from ...runtime.errors import ApiError
@@ -68,6 +68,9 @@ class AdoptionIsUnguarded(Binder):
 @mutant("scale-down-is-unguarded", caught_by=["as-stale-scale-down"], also=[AdoptionIsUnguarded])
 class ScaleDownIsUnguarded(PoolReconciler):
     """A surplus member is deleted on the word of the watch, though a claim may have it by now."""
+
+    def surplus(self, pool: Pool) -> list[Sandbox]:
+        return sorted(self.living(pool), key=self.keeping_order)[pool.replicas :]
 
     async def retire(self, member: Sandbox, why: str) -> None:
         await self.ledger.sandboxes.delete(member)
