@@ -23,6 +23,7 @@ Feature: Which sandboxes a claim may get
       And the pool gains sandbox "failed", ready on node a
       And the pool gains sandbox "ready", ready on node a
       And the pod of sandbox "failed" fails
+      And the pool has taken note
       When claim "a" is created
       Then claim "a" gets sandbox "ready"
 
@@ -33,6 +34,7 @@ Feature: Which sandboxes a claim may get
       Given a pool with 1 ready member
       And another controller adds a finalizer to sandbox "m1"
       And sandbox "m1" is deleted
+      And the pool has taken note
       When claim "a" is created
       Then claim "a" becomes ready without sandbox "m1"
 
@@ -40,6 +42,7 @@ Feature: Which sandboxes a claim may get
     Scenario: The pod of the only member has failed
       Given a pool with 1 ready member
       And the pod of sandbox "m1" fails
+      And the pool has taken note
       When claim "a" is created
       Then claim "a" becomes ready without sandbox "m1"
 

@@ -74,3 +74,5 @@ Feature: Names of more than 63 characters
       Then sandbox "a" reports
         | Ready  | False                |
         | reason | InvalidConfiguration |
+      When the controller has had time to act
+      Then the controller no longer tries to create services

@@ -90,6 +90,7 @@ Feature: Selection by least load
       And the pod of sandbox "old" is ready on node a
       And the pod of sandbox "newest" is ready on node a
       And the pool has 3 ready members
+      And the pool has taken note
       When claim "a" is created
       Then claim "a" gets sandbox "old"
       When claim "b" is created

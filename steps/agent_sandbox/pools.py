@@ -1,11 +1,14 @@
 """Steps on a pool and its members."""
 
+import contextlib
 import time
 from collections.abc import Iterable
 
 from sandbox_conformance.apis.agent_sandbox import checks, wire
 from sandbox_conformance.apis.agent_sandbox.manifests import SETTINGS
+from sandbox_conformance.apis.agent_sandbox.readers import STATUS
 from sandbox_conformance.apis.agent_sandbox.wire import POOLS, SANDBOXES, TEMPLATES
+from sandbox_conformance.apis.tables import differences
 from sandbox_conformance.authoring import PodsRef, Ref, State, Steps, World
 from sandbox_conformance.cluster import Start
 from sandbox_conformance.engine.expectations import Unmet
@@ -36,6 +39,7 @@ def warm_pool(world: World, ref: Ref, count: int, table: dict[str, str]) -> None
         create(world, template, {})
     create(world, ref, {**table, "replicas": str(count)})
     ready_members(world, ref, count)
+    caught_up(world, ref)
     if ref.alias == "pool":
         for number, member in enumerate(wire.members(world.state, world.get(ref)), 1):
             world.names[f"m{number}"] = objects.name(member)
@@ -65,6 +69,21 @@ def gain_on_node(world: World, ref: Ref, member: Ref, state: str, node: str) -> 
     place(world, PodsRef("the", owner=member), state, node)
     if state == "ready":
         world.eventually_of(member, checks.ready)
+    caught_up(world, ref)
+
+
+@steps.when("{pool} has taken note")
+def caught_up(world: World, ref: Ref) -> None:
+    """Waits for its counts to be true, which shows that the controller has seen its members as they are."""
+
+    def check(state: State, pool: Obj) -> str | None:
+        members = wire.members(state, pool)
+        ready = sum(any(map(objects.pod_ready, wire.pods_of(state, each))) for each in members)
+        return differences(STATUS, pool, {"replicas": str(len(members)), "ready replicas": str(ready)})
+
+    # Wrong counts are for their own scenarios to judge. By then the controller has had time enough.
+    with contextlib.suppress(Unmet):
+        world.expect.wait_for(world.check_of(ref, check), patience=world.rig.setup.limits.never)
 
 
 @steps.when("{pods} is/are {word} on node {word}")
@@ -122,11 +141,11 @@ def is_member(world: World, ref: Ref, pool_ref: Ref) -> None:
 
 @steps.then("{sandbox} goes away after a grace period of {int} seconds")
 def goes_after_grace(world: World, ref: Ref, seconds: int) -> None:
-    """Counted from its creation."""
+    """Counted from its creation. It may take twice as long: upstream spreads its timers by half."""
     sandbox = world.last_seen(ref)
     world.expect.eventually(
         lambda state: "it is still there" if state.current(sandbox) else None,
-        patience=seconds + world.rig.setup.limits.patience,
+        patience=2 * seconds + world.rig.setup.limits.patience,
     )
     life = world.state.life(sandbox)
     deletion = next(each for each in life if each.deletes)

@@ -82,7 +82,8 @@ def mounts(state: State, obj: Obj, volume: str) -> str | None:
     name = objects.dig(sources, volume, "persistentVolumeClaim", "claimName")
     ever = state.find_ever(VOLUME_CLAIMS, _sandbox_uid, wire.owner_uid(pods[0], SANDBOXES))
     if [objects.name(each) for each in ever] != [name]:
-        return f"its pod uses {name}, and it has owned {listing(short(objects.name(each)) for each in ever)}"
+        owned = listing(short(objects.name(each)) for each in ever)
+        return f"its pod uses {short(name or 'no such volume')}, and it has owned {owned}"
     now = state.current(ever[0])
     return None if now and not objects.terminating(now) else f"{short(name)} was deleted"
 

@@ -68,7 +68,8 @@ def _own_pool(change: Change, state: State) -> str | None:
     if claim is None or change.before is None:
         return None
     asked = {wire.pool_name(each.obj) for each in state.life(claim)}
-    if wire.owner_uid(change.before, POOLS) and objects.owner(change.before)["name"] in asked:
+    named = wire.owner_uid(change.before, POOLS) and objects.owner(change.before)["name"] in asked
+    if named and objects.namespace(claim) == objects.namespace(change.obj):
         return None
     return f"claim {_name(claim)} took sandbox {_name(change.obj)}, which is no member of its pool"
 
