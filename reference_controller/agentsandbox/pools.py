@@ -16,6 +16,7 @@ from .ledger import Ledger
 from .objects import Pool, Sandbox, Template, controlled_by, controller_of
 
 LARGEST_BATCH = 128
+RECHECK_SECONDS = 0.2
 WAITS_FOR_A_NODE = ("Unschedulable", "SchedulingGated")
 
 log = logging.getLogger(__name__)
@@ -33,6 +34,12 @@ class PoolReconciler:
         if pool is None or pool.terminating:
             return None
         await run_all((step(pool) for step in self.steps()), at_once=1)
+        return self.next_pass(pool)
+
+    def next_pass(self, pool: Pool) -> float | None:
+        if len(self.living(pool)) > pool.replicas:
+            # A member was spared because a claim is adopting it. If that fails, no event will say so.
+            return RECHECK_SECONDS
         deadlines = filter(None, map(self.gives_up_at, self.living(pool)))
         can_replace = self.template(pool) is not None
         return min((each - time.time() for each in deadlines if can_replace), default=None)

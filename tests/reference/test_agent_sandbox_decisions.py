@@ -1,5 +1,7 @@
 """Decisions of the agent-sandbox controller that are too slow or too rare for a scenario."""
 
+from types import SimpleNamespace
+
 import pytest
 
 from reference_controller.agentsandbox import keys
@@ -107,3 +109,11 @@ def test_volume_claims_of_the_longest_names_fit_and_differ():
     volumes, template = Volumes(None, None, Names()), {"metadata": {"name": "data"}}
     names = {volumes.claim_name(make(Sandbox, name="a" * 252 + last), template) for last in "bc"}
     assert [len(each) for each in names] == [253, 253]
+
+
+def test_a_pool_looks_again_at_a_surplus_member_that_it_spared():
+    member, pool = make(Sandbox), make(Pool, {"replicas": 0})
+    ledger = SimpleNamespace(members=lambda pool: [member], picked={member.key})
+    reconciler = PoolReconciler(ledger, BLUEPRINTS, Names(), 300)
+    assert reconciler.surplus(pool) == []
+    assert reconciler.next_pass(pool) < 1
