@@ -29,6 +29,12 @@ def new_pods_slow(world: World, seconds: int) -> None:
     world.treat_new_pods(start=Start.READY, delay=seconds)
 
 
+@steps.when("new pods are younger than {pods}")
+def new_pods_younger(world: World, ref: PodsRef) -> None:
+    """By their creation times, which hold whole seconds."""
+    world.outwait(world.select(ref))
+
+
 @steps.when("the waiting pods become ready")
 def start_waiting_pods(world: World) -> None:
     """All at once. Later pods start normally."""

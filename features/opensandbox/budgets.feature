@@ -27,7 +27,7 @@ Feature: Scale budgets
     @id:shrink-takes-unready-first
     Scenario: Two old pods are ready, and two new ones are not
       Given a pool with 2 ready pods
-      And we note every idle pod
+      And new pods are younger than every idle pod
       And new pods stay pending
       And the pool is changed
         | buffer | 4      |
@@ -60,7 +60,7 @@ Feature: Scale budgets
         | buffer | 0 to 2  |
         | size   | 0 to 10 |
       When sandbox "a" asks for 1 pod
-      Then no more than 10 pods are ever created
+      Then no more than 5 pods are ever created
       When the waiting pods become ready
       Then sandbox "a" becomes ready with 1 pod
 

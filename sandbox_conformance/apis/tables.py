@@ -1,9 +1,11 @@
 """Between a step's table and an object's fields."""
 
+import time
 from collections.abc import Callable, Mapping
 from typing import Any
 
 from ..errors import SuiteError
+from ..kube import objects
 from ..kube.transport import Obj
 
 Settings = Mapping[str, Callable[[str], Obj]]
@@ -47,3 +49,15 @@ def differences(
     seen = {key: readers[key](obj) for key in table}
     wrong = (key for key, value in seen.items() if str(value) != table[key])
     return ", ".join(f"{key} {'absent' if seen[key] is None else seen[key]}" for key in wrong) or None
+
+
+def moment(text: str) -> str | None:
+    """`in 3 seconds`, `60 seconds ago` or `never`. Timestamps hold whole seconds, so this rounds up."""
+    match text.split():
+        case ["never"]:
+            return None
+        case ["in", seconds, "seconds"]:
+            return objects.timestamp(time.time() + int(seconds) + 1)
+        case [seconds, "seconds", "ago"]:
+            return objects.timestamp(time.time() - int(seconds))
+    raise ValueError("write 'in N seconds', 'N seconds ago' or 'never'")

@@ -50,6 +50,11 @@ class PodControl:
         return bool(self._scheduler.due)
 
     @property
+    def longest_wait(self) -> float:
+        """The most seconds that a pod has had to wait for the nodes, so far. Any thread may ask."""
+        return self._scheduler.longest_wait
+
+    @property
     def failure(self) -> BaseException | None:
         """The first error of a background task. After one, pods may no longer move."""
         return self._background.failure

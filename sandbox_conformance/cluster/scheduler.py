@@ -32,6 +32,7 @@ class Scheduler:
         self, client: Client, nodes: Iterable[Node], background: Background, admit: Admission
     ) -> None:
         self.due: set[TrackedPod] = set()
+        self.longest_wait = 0.0
         self._client = client
         self._nodes: Mapping[str, Node] = {node.name: node for node in nodes}
         self._background = background
@@ -80,6 +81,8 @@ class Scheduler:
                 )
             )
         if tracked.overdue and (tracked.delayed or not tracked.due):
+            began = tracked.overdue.when() - PATIENCE_SECONDS
+            self.longest_wait = max(self.longest_wait, asyncio.get_running_loop().time() - began)
             tracked.overdue.cancel()
             tracked.overdue = None
         if not tracked.due:

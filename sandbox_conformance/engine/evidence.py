@@ -36,14 +36,14 @@ class Evidence:
         self._adapter = adapter
         self._history = history
 
-    def breaking_change(self, check: Check) -> Change | None:
-        """The last change that took the expectation from met to unmet."""
+    def breaking_change(self, check: Check, since: int) -> Change | None:
+        """The last change after that version that took the expectation from met to unmet."""
         breaking, held = None, False
         if len(self._history) <= 2000:  # a check may look at every object
             for change, state in replay(self._history):
                 holds = not check(state)
                 breaking, held = (change if held and not holds else breaking), holds
-        return breaking if breaking and breaking.call else None
+        return breaking if breaking and breaking.call and breaking.version > since else None
 
     def write(self, culprit: Change | Call) -> str:
         if isinstance(culprit, Call):

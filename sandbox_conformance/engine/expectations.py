@@ -25,6 +25,8 @@ class Unmet(Exception):
         self.culprit = culprit
         self.step: int | None = None
         self.check: Check | None = None
+        self.since = 0
+        """The version at which the steps that led to it began."""
 
 
 class CutShort(Exception):
@@ -224,18 +226,20 @@ class Expectations:
         now = time.monotonic()
         stalled = now - max(began, self._rig.last_change) > (patience or self._limits.patience)
         overdue = now - began > max(self._limits.deadline, patience or 0)
-        # A controller that is waiting for a core has not given up.
-        if overdue or (stalled and not self._rig.controller_runnable()):
-            if stalled:
-                self._rig.check_nodes_kept_up()
-            if overdue and self._starved() > self._limits.deadline / 2:
+        # A controller that is waiting for a core, or for the nodes, has not given up.
+        if overdue or (stalled and not self._rig.controller_runnable() and not self._rig.site.pods.busy):
+            if overdue and self._was_held_up():
                 raise CutShort("the machine is too busy to judge this; lower --jobs, or raise timingScale")
             unmet = Unmet(observed)
-            unmet.check = check
+            unmet.check, unmet.since = check, self._span.first_version
             raise unmet
         self._rig.pause(_TICK)
         # In a burst, one look covers many changes.
         time.sleep(max(0.0, now + _TICK / 5 - time.monotonic()))
+
+    def _was_held_up(self) -> bool:
+        nodes_lagged = self._rig.site.pods.longest_wait > self._limits.patience
+        return nodes_lagged or self._starved() > self._limits.deadline / 2
 
     @contextlib.contextmanager
     def _blaming(self, step: int) -> Iterator[None]:

@@ -147,10 +147,6 @@ class Rig:
         if self.controller.killed:
             self.start_controller()
 
-    def check_nodes_kept_up(self) -> None:
-        if self.site.pods.busy:
-            raise SuiteError("the simulated nodes left a pod waiting to be started or removed")
-
     def catch_up(self) -> None:
         """One round trip through the loop and the cluster."""
         self.loop.run(self.site.client.get(NAMESPACES, "", self.site.namespaces[0]))

@@ -24,9 +24,9 @@ class Skip(Exception):
 
 
 def run_scenario(
-    scenario: Scenario, setup: Setup, on_failure: Callable[[Rig, Result], None] | None = None
+    scenario: Scenario, setup: Setup, inspect: Callable[[Rig, Result], None] | None = None
 ) -> Finished:
-    """`on_failure` is called while the cluster of a failed scenario is still up."""
+    """`inspect` is called once the scenario is judged, while its cluster is still up."""
     started_at, began = time.time(), time.monotonic()
     finished = None
     if setup.command:
@@ -35,8 +35,8 @@ def run_scenario(
         with open_rig(setup, [ADAPTERS[scenario.api]], scenario.namespaces) as rig:
             finished = _Run(scenario, rig).finish()
             finished.missing_permissions = sorted(rig.gateway.missing_permissions)
-            if on_failure and finished.result["outcome"] == "failed":
-                on_failure(rig, finished.result)
+            if inspect:
+                inspect(rig, finished.result)
     except Exception as error:
         # A failure that was already judged stands, even if clearing up broke.
         if finished is None or finished.result["outcome"] != "failed":
@@ -60,7 +60,7 @@ class _Run:
         self._scenario = scenario
         self._rig = rig
         self._adapter = ADAPTERS[scenario.api]
-        self._world = World(rig, self._adapter)
+        self._world = World(rig, self._adapter, scenario.features)
         self._expect = self._world.expect
         self._result = unrun(scenario, "passed", "")
 
@@ -173,7 +173,9 @@ class _Run:
         step = self._scenario.steps[self._step_of(stopped)]
         culprit = None
         if isinstance(stopped, Unmet):
-            culprit = stopped.culprit or (evidence.breaking_change(stopped.check) if stopped.check else None)
+            culprit = stopped.culprit
+            if stopped.check and not culprit:
+                culprit = evidence.breaking_change(stopped.check, stopped.since)
         moment = culprit.at if culprit else time.monotonic()
         cells = ", ".join(" ".join(row) for row in step.table)
         failure = Failure(

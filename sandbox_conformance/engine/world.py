@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Coroutine, Iterable
+from collections.abc import Callable, Collection, Coroutine, Iterable
 from typing import Any, TypeVar
 
 from ..apis import Adapter
@@ -27,9 +27,11 @@ _WRITES_AT_ONCE = 16
 class World:
     """`state`, `namespace`, `key`, `create`, `patch`, `delete`, `eventually` and `never` are public."""
 
-    def __init__(self, rig: Rig, adapter: Adapter) -> None:
+    def __init__(self, rig: Rig, adapter: Adapter, features: Collection[str] = ()) -> None:
         self.rig = rig
         self.adapter = adapter
+        self.features = features
+        """Those that the scenario is tagged with."""
         self.expect = Expectations(rig)
         self.pods = rig.site.pods
         self.names: dict[str, str] = {}
@@ -145,6 +147,11 @@ class World:
         for name, value in attributes.items():
             setattr(self.pods, name, value)
         self._see_all_pods()
+
+    def outwait(self, elders: Iterable[Obj]) -> None:
+        """Until a new object would be younger than these. Creation times hold whole seconds."""
+        born = max((objects.epoch(each["metadata"]["creationTimestamp"]) for each in elders), default=0)
+        self.expect.wait_until(time.monotonic() + born + 1 - time.time())
 
     def inject(self, writes: WritesRef, action: Action) -> None:
         fault = Fault(self.step_text, skip=writes.skip, times=writes.times)

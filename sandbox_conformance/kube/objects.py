@@ -65,7 +65,11 @@ def pod_ready(pod: Obj | None) -> bool:
     return running and condition(pod, "Ready").get("status") == "True"
 
 
-def timestamp(epoch: float | None = None) -> str:
+def epoch(timestamp: str) -> float:
+    return datetime.fromisoformat(timestamp).timestamp()
+
+
+def timestamp(seconds: float | None = None) -> str:
     """RFC 3339 in whole seconds; now by default."""
-    moment = datetime.now(UTC) if epoch is None else datetime.fromtimestamp(epoch, UTC)
+    moment = datetime.now(UTC) if seconds is None else datetime.fromtimestamp(seconds, UTC)
     return moment.strftime("%Y-%m-%dT%H:%M:%SZ")

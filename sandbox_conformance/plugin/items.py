@@ -88,7 +88,7 @@ class ScenarioItem(pytest.Item):
             self.finished = run_scenario(self.job.scenario, setup, self._hold if holds else None)
 
     def _hold(self, rig: Rig, result: Result) -> None:
-        if not hold(rig, result):
+        if result["outcome"] == "failed" and not hold(rig, result):
             self.session.shouldstop = "ended at a held cluster"
 
     def reportinfo(self) -> tuple[Path, int, str]:

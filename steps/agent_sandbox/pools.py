@@ -1,8 +1,6 @@
 """Steps on a pool and its members."""
 
 import contextlib
-import time
-from collections.abc import Iterable
 
 from sandbox_conformance.apis.agent_sandbox import checks, wire
 from sandbox_conformance.apis.agent_sandbox.manifests import SETTINGS
@@ -22,12 +20,6 @@ from .making import change, create
 steps = Steps("agent-sandbox")
 
 _STARTS = {start.value: start for start in Start if start is not Start.UNSCHEDULED}
-
-
-def outwait(world: World, elders: Iterable[Obj]) -> None:
-    """Until a new object would be younger than these. Creation times hold whole seconds."""
-    born = max((wire.epoch(each["metadata"]["creationTimestamp"]) for each in elders), default=0)
-    world.expect.wait_until(time.monotonic() + born + 1 - time.time())
 
 
 @steps.given("{pool} with {int} ready member(s)", keys=SETTINGS[POOLS])
@@ -51,7 +43,7 @@ def gain(world: World, ref: Ref, member: Ref) -> None:
     world.treat_new_pods(start=Start.UNSCHEDULED)
     pool = world.get(ref)
     older = {objects.uid(each): each for each in world.state.owned_by(SANDBOXES, pool)}
-    outwait(world, older.values())
+    world.outwait(older.values())
     change(world, ref, {"replicas": str(pool["spec"]["replicas"] + 1)})
 
     def newcomers(state: State) -> list[Obj]:

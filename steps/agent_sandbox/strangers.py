@@ -10,8 +10,6 @@ from sandbox_conformance.kube import objects
 from sandbox_conformance.kube.resources import CONFIG_MAPS
 from sandbox_conformance.kube.transport import Obj
 
-from .pools import outwait
-
 steps = Steps("agent-sandbox")
 
 
@@ -74,7 +72,7 @@ def impostor(world: World, ref: Ref, pool: Ref) -> None:
 @steps.when("{sandbox} is restored from a backup under the name {string}")
 def rename(world: World, ref: Ref, alias: str) -> None:
     """A copy with its spec, labels and owner takes its place as the youngest. Stop the controller first."""
-    outwait(world, world.state.all(SANDBOXES))
+    world.outwait(world.state.all(SANDBOXES))
     original = world.get(ref)
     metadata = {key: original["metadata"].get(key) for key in ("labels", "ownerReferences")}
     world.delete(SANDBOXES, key_of(original))

@@ -1,12 +1,11 @@
 """Turns the settings in a step's table into the fields of the four kinds."""
 
-import time
 from collections.abc import Callable, Mapping
 
 from ...kube import objects
 from ...kube.resources import VOLUME_CLAIMS, Resource
 from ...kube.transport import Obj
-from ..tables import Settings, nested
+from ..tables import Settings, moment, nested
 from . import AGENT_SANDBOX, wire
 from .wire import CLAIMS, POOLS, SANDBOXES, TEMPLATES
 
@@ -17,18 +16,6 @@ def pairs(text: str) -> dict[str, str | None]:
     return {
         key if equals else key.removesuffix("-"): value if equals else None for key, equals, value in items
     }
-
-
-def _time(text: str) -> str | None:
-    """Timestamps hold whole seconds, so a time to come is rounded up."""
-    match text.split():
-        case ["never"]:
-            return None
-        case ["in", seconds, "seconds"]:
-            return objects.timestamp(time.time() + int(seconds) + 1)
-        case [seconds, "seconds", "ago"]:
-            return objects.timestamp(time.time() - int(seconds))
-    raise ValueError("write 'in N seconds', 'N seconds ago' or 'never'")
 
 
 def _flag(text: str) -> bool | None:
@@ -78,7 +65,7 @@ SETTINGS: Mapping[Resource, Settings] = {
     SANDBOXES: {
         **_BLUEPRINT,
         "mode": _field("operatingMode"),
-        "shutdown": _field("shutdownTime", _time),
+        "shutdown": _field("shutdownTime", moment),
         "shutdown policy": _field("shutdownPolicy"),
     },
     TEMPLATES: {
@@ -100,7 +87,7 @@ SETTINGS: Mapping[Resource, Settings] = {
         "annotations": _field("additionalPodMetadata.annotations", pairs),
         "env": _field("env", _env),
         "volume": _field("volumeClaimTemplates", _volumes),
-        "shutdown": _field("lifecycle.shutdownTime", _time),
+        "shutdown": _field("lifecycle.shutdownTime", moment),
         "shutdown policy": _field("lifecycle.shutdownPolicy"),
         "seconds after finishing": _field("lifecycle.ttlSecondsAfterFinished", int),
         "reserved sandbox": lambda name: nested("metadata.annotations", {wire.RESERVATION: name}),

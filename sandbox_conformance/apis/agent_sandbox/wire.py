@@ -1,7 +1,5 @@
 """The kinds and keys of agent-sandbox, and how its objects refer to each other."""
 
-from datetime import datetime
-
 from ...history import State
 from ...kube import objects
 from ...kube.resources import PODS, Resource
@@ -78,15 +76,11 @@ def pods_of(state: State, obj: Obj) -> list[Obj]:
     return [pod for sandbox in sandboxes for pod in state.owned_by(PODS, sandbox)]
 
 
-def epoch(timestamp: str) -> float:
-    return datetime.fromisoformat(timestamp.replace("Z", "+00:00")).timestamp()
-
-
 def expiry(obj: Obj) -> float | None:
     """When a sandbox or a claim is due to expire, as far as this version tells."""
     settings = obj["spec"].get("lifecycle", obj["spec"])
-    times = [epoch(settings["shutdownTime"])] if "shutdownTime" in settings else []
+    times = [objects.epoch(settings["shutdownTime"])] if "shutdownTime" in settings else []
     finished = objects.condition(obj, "Finished")
     if "ttlSecondsAfterFinished" in settings and finished.get("status") == "True":
-        times.append(epoch(finished["lastTransitionTime"]) + settings["ttlSecondsAfterFinished"])
+        times.append(objects.epoch(finished["lastTransitionTime"]) + settings["ttlSecondsAfterFinished"])
     return min(times, default=None)

@@ -1,12 +1,11 @@
 """Turns the settings in a step's table into Pool and BatchSandbox fields."""
 
-import time
 from collections.abc import Callable, Mapping
 from typing import Any
 
 from ...kube import objects
 from ...kube.transport import Obj
-from ..tables import Settings, merged, nested, settings_patch
+from ..tables import Settings, merged, moment, nested, settings_patch
 from . import wire
 
 TEMPLATE_LABELS = {"example.com/team": "conformance"}
@@ -35,18 +34,6 @@ def _shard_images(text: str) -> Obj:
     return nested("spec.shardPatches", patches)
 
 
-def _expiry(text: str) -> str | None:
-    """`in 3 seconds`, `60 seconds ago` or `never`. Timestamps hold whole seconds, so this rounds up."""
-    match text.split():
-        case ["never"]:
-            return None
-        case ["in", seconds, "seconds"]:
-            return objects.timestamp(time.time() + int(seconds) + 1)
-        case [seconds, "seconds", "ago"]:
-            return objects.timestamp(time.time() - int(seconds))
-    raise ValueError("write 'in N seconds', 'N seconds ago' or 'never'")
-
-
 POOL_SETTINGS: Settings = {
     "buffer": _band("bufferMin", "bufferMax"),
     "size": _band("poolMin", "poolMax"),
@@ -59,7 +46,7 @@ IDENTITY_LABELS = "identity labels"
 POOL_KEYS = (*POOL_SETTINGS, IDENTITY_LABELS)
 
 SANDBOX_SETTINGS: Settings = {
-    "expires": lambda text: nested("spec.expireTime", _expiry(text)),
+    "expires": lambda text: nested("spec.expireTime", moment(text)),
     "shard images": _shard_images,
     "shard 0 drops label": lambda text: nested(
         "spec.shardPatches", [nested("metadata.labels", {text: None})]

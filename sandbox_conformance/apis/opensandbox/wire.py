@@ -4,7 +4,6 @@ import functools
 import json
 import math
 from dataclasses import dataclass
-from datetime import datetime
 
 from ...history import Key, State
 from ...kube import objects
@@ -105,7 +104,7 @@ def pod_index(pod: Obj) -> int:
 
 def expiry(sandbox: Obj) -> float:
     text = objects.dig(sandbox, "spec", "expireTime")
-    return datetime.fromisoformat(text).timestamp() if text else math.inf
+    return objects.epoch(text) if text else math.inf
 
 
 def release_request(sandbox: Obj, names: list[str]) -> Obj:
