@@ -158,4 +158,8 @@ def _start_apiserver(programs: Programs, port: int) -> None:
         # The cache needs progress notifications that etcd 3.4.16 lacks: watches would get 504.
         "--watch-cache=false",
         "--profiling=false",
+        # All clients are one user, so there is nobody to be fair to.
+        "--enable-priority-and-fairness=false",
+        "--max-requests-inflight=0",
+        "--max-mutating-requests-inflight=0",
     )

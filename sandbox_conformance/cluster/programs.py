@@ -26,6 +26,7 @@ class Programs:
         self._directory = directory
         # KWOK reads ~/.kwok and KWOK_* variables, and etcd reads ETCD_*: none of the user's may reach them.
         self._env = {"HOME": str(directory), "TMPDIR": str(directory), "PATH": os.defpath}
+        self._env["GOGC"] = "300"  # cores are scarcer than memory
         self._running: dict[str, GuardedProcess] = {}
         self._death: str | None = None
         self._closing = threading.Event()

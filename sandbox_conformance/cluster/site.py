@@ -47,10 +47,11 @@ async def open_site(
     namespaces: int = 1,
     guests: Callable[[Obj], bool] | None = None,
     patience: float = PATIENCE_SECONDS,
+    tidy: bool = True,
 ) -> AsyncIterator[Site]:
     """With `guests`, the site drives the pods that it picks, in any namespace, instead of its own.
 
-    `patience` is the seconds that KWOK gets to take up the nodes.
+    `patience` is the seconds that KWOK gets to take up the nodes. Unless `tidy`, its objects stay behind.
     """
     name = f"conformance-{secrets.token_hex(5)}"
     labels = {SITE_LABEL: name}
@@ -69,7 +70,7 @@ async def open_site(
                     raise
                 earlier.add_note(str(error))
 
-        if info.kind != "embedded":
+        if tidy and info.kind != "embedded":
             stack.push_async_exit(remove)
         background = Background()
         pods = PodControl(client, nodes, background, guests or (lambda pod: True))
