@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 # Further options for the command, such as ARGS="--feature rebind".
 ARGS ?=
 
-.PHONY: conformance conformance-kwok mutants test lint install clean
+.PHONY: conformance conformance-kwok mutants bench test lint install clean
 
 conformance: install
 	$(BIN)/sandbox-conformance run $(ARGS)
@@ -15,6 +15,10 @@ conformance-kwok: install $(VENV)/.kwok
 
 mutants: install
 	$(BIN)/sandbox-conformance mutants $(ARGS)
+
+bench: install $(VENV)/.kwok
+	$(BIN)/sandbox-conformance setup
+	$(BIN)/python -m benchmarks $(ARGS)
 
 test: install
 	$(BIN)/pytest tests --numprocesses 4 --dist loadfile $(ARGS)

@@ -3,7 +3,7 @@
 from sandbox_conformance.authoring import PODS, PodsRef, Ref, Resource, Steps, World
 from sandbox_conformance.engine.expectations import Past, Unmet
 from sandbox_conformance.engine.parameters import WritesRef
-from sandbox_conformance.gateway import Writes, faults
+from sandbox_conformance.gateway import Fault, Writes, faults
 from sandbox_conformance.kube import objects
 
 steps = Steps()
@@ -58,6 +58,14 @@ def hold_watch(world: World, resource: Resource) -> None:
     world.disturb_watch(resource, world.rig.gateway.watches.hold)
 
 
+@steps.when("the controller's watch of {kind} is held back from {writes} on")
+def hold_watch_from(world: World, resource: Resource, writes: WritesRef) -> None:
+    """Its events, that of the write among them, arrive when the faults stop."""
+    hold = Fault(world.step_text)
+    world.rig.gateway.faults.append(hold)
+    world.inject(writes, faults.after(lambda: world.rig.gateway.watches.hold(resource, hold)))
+
+
 @steps.when("the controller's watch of {kind} is cut")
 def cut_watch(world: World, resource: Resource) -> None:
     """Events that were held back are dropped. The controller can resume where it was."""
@@ -85,6 +93,12 @@ def fault_fires(world: World) -> None:
 def time_to_act(world: World) -> None:
     """Waits until all is at rest."""
     world.expect.rest()
+
+
+@steps.when("the controller's timers have run out")
+def timers_run_out(world: World) -> None:
+    """So that a timer from the set-up cannot stand in for a missing watch."""
+    world.expect.outlast_timers()
 
 
 @steps.when("the faults stop")

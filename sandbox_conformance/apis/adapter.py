@@ -9,12 +9,21 @@ from typing import ClassVar
 
 from ..bundled import FIXTURES
 from ..gateway import Writes
+from ..gateway.faults import Does
 from ..history import Invariant, Key, State
 from ..inputs import read_yaml
-from ..kube.resources import Resource
+from ..kube.resources import PODS, Resource
 from ..kube.transport import Obj
+from .goals import Goal
 
 CORE = "core"
+
+_WRITE_PHRASES: Mapping[Does, str] = {
+    "create": "create a {}",
+    "change": "change a {}",
+    "delete": "delete a {}",
+    "status": "update {} status",
+}
 
 
 @dataclass(frozen=True)
@@ -35,11 +44,18 @@ class Adapter(abc.ABC):
     """Words that may stand before a noun, for the step that creates the object."""
     required: ClassVar[Sequence[Resource]]
     """The custom kinds without which no scenario can run."""
-    writes: ClassVar[Mapping[str, Callable[[], Writes]]]
-    """Targets for faults. Each key completes "every write to ..."."""
+    own_writes: ClassVar[Mapping[str, Callable[[], Writes]]]
+    """Targets for faults, besides the plain ones. Each key completes "every write to ..."."""
     invariants: ClassVar[Sequence[Invariant]]
+    goal_features: ClassVar[Sequence[str]] = ()
+    """The features for which a goal asks more than core does."""
     config_help: ClassVar[str] = ""
     """Commented lines for the config file, on this API's own settings."""
+
+    @property
+    @abc.abstractmethod
+    def goals(self) -> Sequence[Goal]:
+        """The desired state. Causes come before their effects."""
 
     @abc.abstractmethod
     def canary(self) -> list[tuple[Resource, Obj]]:
@@ -60,6 +76,20 @@ class Adapter(abc.ABC):
     @abc.abstractmethod
     def describe(self, resource: Resource, obj: Obj) -> str:
         """One line on the object's state, in the API's own words."""
+
+    @functools.cached_property
+    def plain_writes(self) -> Mapping[str, Writes]:
+        """Each thing that a write can do to each kind. No write is of two of these."""
+        return {
+            phrase.format(noun): Writes(resource, does)
+            for noun, resource in {"pod": PODS, **self.nouns}.items()
+            for does, phrase in _WRITE_PHRASES.items()
+        }
+
+    @functools.cached_property
+    def writes(self) -> Mapping[str, Callable[[], Writes]]:
+        plain = {phrase: functools.partial(copy.copy, each) for phrase, each in self.plain_writes.items()}
+        return {**self.own_writes, **plain}
 
     def manifest(self, resource: Resource) -> Obj:
         """The smallest useful object of that kind, without a name."""

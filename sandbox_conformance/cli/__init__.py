@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from .. import __version__
 from ..errors import SuiteError, UsageError
-from . import clusters, init, listing, reviewing, running
+from . import clusters, exploring, init, listing, reviewing, running
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -19,7 +19,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     )
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (running, reviewing, listing, clusters, init):
+    for module in (running, exploring, reviewing, listing, clusters, init):
         module.add_commands(commands.add_parser)
     arguments = parser.parse_args(argv)
     if isinstance(sys.stdout, io.TextIOWrapper):  # a controller's text may not fit the terminal's encoding

@@ -49,6 +49,7 @@ knownFailures:
 #  - scenario: the-id-of-a-scenario
 #    step: the text after Then
 #    reason: why, or where it is tracked
+#    alsoBreaks: [name]   # further core invariants that may break after the first
 #    intermittent: true   # for a race in the controller: a pass is then allowed too
 """
 

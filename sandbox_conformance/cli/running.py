@@ -26,7 +26,9 @@ def add_commands(add: Callable[..., argparse.ArgumentParser]) -> None:
     run.set_defaults(command=_run)
 
     mutants = add("mutants", help="check that each scenario catches the bugs that it should")
-    add_flags(mutants.add_argument, "api", "cluster", "feature", "only", "mutant", "jobs", "out")
+    add_flags(
+        mutants.add_argument, "api", "cluster", "feature", "only", "mutant", "jobs", "request_delay", "out"
+    )
     mutants.set_defaults(command=_run, paths=[], conformance_all_mutants=True)
 
 

@@ -37,7 +37,7 @@ class PodsRef:
     """`the pod of sandbox "a"`, `every idle pod`, `that pod`, and so on."""
 
     which: str
-    """the, every, an, an ordinal, that or affected."""
+    """the, every, any, an, an ordinal, that or affected."""
     idle: bool = False
     owner: Ref | None = None
 
@@ -55,14 +55,19 @@ def plural(noun: str) -> str:
     return noun[:-1] + "ies" if noun.endswith("y") else noun + ("es" if noun.endswith("x") else "s")
 
 
+def kinds_of(adapter: Adapter) -> dict[str, Resource]:
+    """By the words that {kind} takes."""
+    return {"pods": PODS} | {plural(noun): resource for noun, resource in adapter.nouns.items()}
+
+
 @functools.cache
 def parameter_types(api: str) -> Any:
     adapter = ADAPTERS[api]
-    kinds = {"pods": PODS} | {plural(noun): resource for noun, resource in adapter.nouns.items()}
+    kinds = kinds_of(adapter)
     any_object = _object_pattern(adapter, "|".join(adapter.nouns))
     pods = (
         r"that pod|those pods|the affected pod|"
-        rf"(?:the|every|an|the (?:{'|'.join(ORDINALS)})) "
+        rf"(?:the|every|any|an|the (?:{'|'.join(ORDINALS)})) "
         rf"(?:idle pod(?: of (?:{any_object}))?|pod of (?:{any_object}))"
     )
     types: dict[str, tuple[str, Callable[[str], object]]] = {
@@ -99,11 +104,13 @@ def parameter_help(api: str) -> dict[str, str]:
         f"{{{noun}}} and so on take one noun.",
         "pods": f'the pod of {noun} "a", every pod of ..., the first, second, third or last pod '
         "of ..., an idle pod, "
+        "any pod of ... or any idle pod (the first living one, or none if there is none), "
         "every idle pod, that pod, those pods (the last named), the affected pod (the one that a fault hit)",
         "refusal": ", ".join(map(str, REFUSALS)),
-        "kind": ", ".join(["pods", *map(plural, adapter.nouns)]),
+        "kind": ", ".join(kinds_of(adapter)),
         "writes": '"every write", "the next write", "the next 3 writes" or "write 2", alone or with one of: '
-        + "; ".join(f"to {effect}" for effect in adapter.writes),
+        + "".join(f"to {effect}; " for effect in adapter.own_writes)
+        + "to create, change or delete a NOUN; to update NOUN status. Here pod is a NOUN too.",
     }
 
 

@@ -39,8 +39,10 @@ class Rig:
         self._stack = stack
         self._watched = [PODS, *(kind for adapter in adapters for kind in adapter.required)]
         self.loop = stack.enter_context(contextlib.closing(Loop(timeout=min(setup.limits.deadline, 600))))
-        self.site = self.enter(open_site(setup.cluster, setup.crds, namespaces=namespaces))
-        self.gateway = Gateway(self.site.transport, self.site.namespaces, setup.rules)
+        # Our own control plane ends with the run, and deleting a namespace costs it more than a scenario.
+        tidy = setup.cluster.kind == "existing"
+        self.site = self.enter(open_site(setup.cluster, setup.crds, namespaces=namespaces, tidy=tidy))
+        self.gateway = Gateway(self.site.transport, self.site.namespaces, setup.rules, setup.request_delay)
         self.recorder = Recorder(self.site.client, self.site.namespaces, _recorded(adapters, setup.crds))
         stack.callback(self.loop.call, self.recorder.stop)
         self.loop.run(self.recorder.start())

@@ -25,3 +25,5 @@ class Setup:
     step_files: Sequence[Path] = ()
     rules: Sequence[Rule] | None = None
     """The controller's RBAC rules, if they are to be enforced."""
+    request_delay: float = 0
+    """Seconds."""

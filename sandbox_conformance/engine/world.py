@@ -99,6 +99,10 @@ class World:
         if ref.which == "that":
             if not self.those_pods:
                 raise SuiteError('"that pod" must follow a step that names a pod')
+        elif ref.which == "any":
+            self.those_pods = [pod for pod in self._candidates(self.state, ref) if not objects.pod_dead(pod)][
+                :1
+            ]
         elif ref.which == "affected":
             self.those_pods = self._affected_pods()
         else:

@@ -96,6 +96,14 @@ async def hold_back(fault: Fault, forward: Forward) -> Response:
     return await forward()
 
 
+def after(prepare: Callable[[], None]) -> Action:
+    async def act(fault: Fault, forward: Forward) -> Response:
+        prepare()
+        return await forward()
+
+    return act
+
+
 def crash(kill: Callable[[], None], *, after: bool) -> Action:
     async def act(fault: Fault, forward: Forward) -> Response:
         try:

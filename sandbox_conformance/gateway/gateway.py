@@ -23,8 +23,14 @@ Handler = Callable[[Request, Target], Awaitable[Response]]
 
 class Gateway:
     def __init__(
-        self, cluster: Transport, namespaces: Sequence[str], rules: Sequence[Rule] | None = None
+        self,
+        cluster: Transport,
+        namespaces: Sequence[str],
+        rules: Sequence[Rule] | None = None,
+        delay: float = 0,
     ) -> None:
+        """Every request waits `delay` seconds before it is served."""
+        self._delay = delay
         self._rules = rules
         self._cluster = cluster
         self._confinement = Confinement(cluster, namespaces)
@@ -74,6 +80,8 @@ class Gateway:
         call = Call.begin(time.monotonic(), verb, target, request)
         self.calls.append(call)
         try:
+            if self._delay:
+                await self._counted(call, asyncio.sleep(self._delay))
             self._confinement.check(verb, target, request.method)
             response = await self._serve(
                 call, dataclasses.replace(request, accept=_json_only(request.accept))

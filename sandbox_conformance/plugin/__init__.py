@@ -40,8 +40,8 @@ def pytest_cmdline_main(config: pytest.Config) -> int | None:
 
 def _join_as_worker(config: pytest.Config) -> None:
     if brief := config.workerinput.get("sandbox_conformance"):  # type: ignore[attr-defined]
+        from ..runs.endings import follow_leader
         from .items import Collector
-        from .worker import follow_leader
 
         jobs, setup = pickle.loads(brief)
         follow_leader(setup.scratch)

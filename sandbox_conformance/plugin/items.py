@@ -12,9 +12,9 @@ from ..engine.results import Finished, Result, unrun
 from ..engine.rig import Rig
 from ..engine.runner import run_scenario
 from ..engine.setup import Setup
+from ..runs.endings import ignore_interrupts
 from ..runs.plan import Job
 from .holding import hold
-from .worker import ignore_interrupts
 
 
 class Collector:

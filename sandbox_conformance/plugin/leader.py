@@ -14,12 +14,12 @@ from ..errors import SuiteError
 from ..reports import text
 from ..reports.model import Entry
 from ..runs import verdict
+from ..runs.endings import dismiss_workers, interrupt_once
 from ..runs.mutation import Mutation, is_catch
 from ..runs.options import Options
 from ..runs.plan import Job, Plan
 from ..runs.session import Certification, Session, prepare
 from .items import Collector
-from .worker import dismiss_workers, interrupt_once
 
 
 def lead(config: pytest.Config, options: Options, stack: contextlib.ExitStack) -> int | None:

@@ -17,6 +17,7 @@ _OUR_NAMES = (
     "summary.md",
     "badge.svg",
     "mutants.json",
+    "explore.json",
     "evidence",
     "allure-results",
 )
@@ -58,6 +59,11 @@ class OutputFolder:
                 raise _foreign(path)
             self._written.add(name)
             print(name, file=self._ledger, flush=True)
+        self.keep(name, text)
+
+    def keep(self, name: str, text: str) -> None:
+        """As `write`, for a file that later runs leave alone."""
+        path = self.path / name
         path.parent.mkdir(parents=True, exist_ok=True)
         draft = path.with_name(f".{path.name}.draft")
         draft.write_text(text, encoding="utf-8", errors="replace")

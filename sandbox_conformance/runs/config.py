@@ -21,6 +21,7 @@ class KnownFailure:
     step: str | None = None
     invariant: str | None = None
     intermittent: bool = False
+    also_breaks: Sequence[str] = ()
 
     @property
     def where(self) -> str:
@@ -73,6 +74,10 @@ def load_config(path: Path) -> Config:
         crds=path.parent / Path(values["crds"]).expanduser() if "crds" in values else None,
         claims=values.get("claims", ()),
         timing_scale=values.get("timingScale", 1.0),
-        known_failures=[KnownFailure(**entry) for entry in values.get("knownFailures", ())],
+        known_failures=[_known_failure(**entry) for entry in values.get("knownFailures", ())],
         adapter_options={key: values[key] for key in _ADAPTER_KEYS if key in values},
     )
+
+
+def _known_failure(**entry: Any) -> KnownFailure:
+    return KnownFailure(also_breaks=entry.pop("alsoBreaks", ()), **entry)

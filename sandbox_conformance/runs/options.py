@@ -29,6 +29,7 @@ class Options:
     jobs: int | None = None
     repeat: int = 1
     rbac: Path | None = None
+    request_delay: int = 0
     attach: bool = False
     hold_on_failure: bool = False
     out: Path | None = None
@@ -99,6 +100,11 @@ FLAGS: dict[str, dict[str, Any]] = {
         "type": Path,
         "metavar": "FILE",
         "help": "enforce the controller's roles, and name what is missing",
+    },
+    "request_delay": {
+        "type": positive,
+        "metavar": "MS",
+        "help": "hold each of the controller's requests for so many milliseconds",
     },
     "attach": {
         "action": "store_true",

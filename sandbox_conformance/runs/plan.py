@@ -21,6 +21,19 @@ from .config import Config, KnownFailure, load_config
 from .options import Options
 from .subject import mutants, reference_command, users_command
 
+SUBJECT_FLAGS = (
+    "config",
+    "controller",
+    "crds",
+    "cluster",
+    "kubeconfig",
+    "context",
+    "rbac",
+    "request_delay",
+    "mutant",
+)
+"""Those that say what is judged, and on which cluster."""
+
 
 @dataclass(frozen=True)
 class Job:
@@ -74,14 +87,14 @@ class Plan:
         self.claims = {api: self._claims(ADAPTERS[api], selected) for api in self.apis}
         if self.options.all_mutants:
             self.jobs = [
-                self._job(scenario, mutant.name)
+                self.job(scenario, mutant.name)
                 for mutant in mutants().values()
                 for scenario in selected
                 if self.options.mutant in (None, mutant.name)
                 and any(map(scenario.is_named_by, mutant.caught_by))
             ]
         else:
-            jobs = [self._job(scenario, self.options.mutant) for scenario in selected]
+            jobs = [self.job(scenario, self.options.mutant) for scenario in selected]
             repetitions = range(1, self.options.repeat + 1)
             self.jobs = [
                 dataclasses.replace(job, repetition=number) for number in repetitions for job in jobs
@@ -93,10 +106,9 @@ class Plan:
 
     @property
     def workers(self) -> int:
-        """Scenarios mostly wait, so many share a core."""
         if self.options.hold_on_failure:
             return 1
-        return min(self.options.jobs or min(6 * (os.cpu_count() or 1), 16), len(self.jobs))
+        return min(self.options.jobs or default_jobs(), len(self.jobs))
 
     @property
     def is_filtered(self) -> bool:
@@ -109,9 +121,7 @@ class Plan:
         """The command that runs just this job again."""
         own_file = not job.scenario.path.is_relative_to(FEATURES)
         options = dataclasses.replace(self.options, only=[job.scenario.id], mutant=job.mutant)
-        flags = options.as_arguments(
-            "config", "controller", "crds", "cluster", "kubeconfig", "context", "rbac", "mutant", "only"
-        )
+        flags = options.as_arguments(*SUBJECT_FLAGS, "only")
         paths = [os.path.relpath(path) for path in self.options.paths if own_file]
         return shlex.join(["sandbox-conformance", "run", *paths, *flags])
 
@@ -170,10 +180,15 @@ class Plan:
                 )
             for scenario in named.values():
                 steps = [*map(scenario.place, range(len(scenario.steps))), "crash"]
-                valid = steps if entry.step else [each.name for each in ADAPTERS[scenario.api].invariants]
-                if entry.where not in valid:
-                    what = "step" if entry.step else "invariant"
-                    raise UsageError(f"{source}: {scenario.id}: {unknown(what, entry.where, valid)}")
+                invariants = [each.name for each in ADAPTERS[scenario.api].invariants]
+                uses = [
+                    ("step", entry.where, steps) if entry.step else ("invariant", entry.where, invariants)
+                ]
+                for what, name, valid in uses + [
+                    ("invariant", each, invariants) for each in entry.also_breaks
+                ]:
+                    if name not in valid:
+                        raise UsageError(f"{source}: {scenario.id}: {unknown(what, name, valid)}")
                 if scenario.id in known:
                     raise UsageError(f"{source}: {scenario.id} is listed twice")
                 known[scenario.id] = entry
@@ -199,11 +214,16 @@ class Plan:
                 name for scenario in selected if scenario.api == adapter.name for name in scenario.features
             }
         if self.is_reference:
-            default = {name for name, feature in adapter.features.items() if not feature.reference_flags}
+            # Of features that exclude each other, the one that needs no flag is the default.
+            default = {
+                name
+                for name, each in adapter.features.items()
+                if not (each.excludes and each.reference_flags)
+            }
             claims |= default - _excluded(adapter, claims)
         return claims | {implied for name in claims for implied in adapter.features[name].implies}
 
-    def _job(self, scenario: Scenario, mutant: str | None) -> Job:
+    def job(self, scenario: Scenario, mutant: str | None) -> Job:
         adapter, claims = ADAPTERS[scenario.api], self.claims[scenario.api]
         excluded = (_excluded(adapter, claims) - claims).intersection(scenario.features)
         if excluded and not self.options.all_mutants:
@@ -212,6 +232,11 @@ class Plan:
         flags = [flag for name in sorted(active) for flag in adapter.features[name].reference_flags]
         command = reference_command(scenario.api, mutant, flags) if self.is_reference else self.command
         return Job(scenario, command, mutant)
+
+
+def default_jobs() -> int:
+    """Scenarios mostly wait, so many share a core."""
+    return min(6 * (os.cpu_count() or 1), 16)
 
 
 def crds_for(apis: Iterable[str], own: Sequence[Obj] = ()) -> list[Obj]:

@@ -50,6 +50,7 @@ def prepare(
         options=plan.config.adapter_options,
         step_files=plan.catalog.step_files,
         rules=plan.rules,
+        request_delay=options.request_delay / 1000,
     )
     if options.attach:
         return setup
@@ -138,6 +139,8 @@ class Certification(Session):
             trouble = "the run ended early"
         entries = join_repeats(self._all_entries("not run: " + trouble.partition("\n")[0]))
         limits = dataclasses.asdict(Limits().scaled(plan.config.timing_scale))
+        if plan.options.request_delay:
+            limits["requestDelay"] = plan.options.request_delay / 1000
         filtered = plan.is_filtered or bool(self._deselected)
         report = Report(
             schemaVersion=SCHEMA_VERSION,

@@ -24,7 +24,7 @@ def entry_for(plan: Plan, job: Job, result: Result) -> Entry:
         if result["outcome"] == "passed":
             entry["knownFailure"]["status"] = "passes"
         elif failure := result.get("failure"):
-            also_broken = set(result.get("coreInvariants", [])) - {known.invariant}
+            also_broken = set(result.get("coreInvariants", [])) - {known.invariant, *known.also_breaks}
             alike = failure["where"] == known.where and not also_broken
             entry["knownFailure"]["status"] = "matches" if alike else "differs"
     return entry

@@ -9,6 +9,7 @@ from sandbox_conformance.apis.agent_sandbox.wire import CLAIMS, POOLS, SANDBOXES
 from sandbox_conformance.apis.tables import merged, nested, settings_patch
 from sandbox_conformance.authoring import Ref, Resource, Steps, World
 from sandbox_conformance.errors import SuiteError
+from sandbox_conformance.history import key_of
 from sandbox_conformance.kube import objects
 from sandbox_conformance.kube.transport import Obj
 
@@ -80,6 +81,13 @@ def create_with_labels(world: World, ref: Ref, model: Ref) -> None:
     }
     patch = nested("spec.podTemplate.metadata.labels", labels)
     world.create(SANDBOXES, world.key(ref), merged(world.adapter.manifest(SANDBOXES), patch))
+
+
+@steps.when("any sandbox of {object} is deleted")
+def delete_owned(world: World, ref: Ref) -> None:
+    """The oldest that the claim or pool owns, or none if there is none."""
+    for sandbox in wire.members(world.state, world.get(ref))[:1]:
+        world.delete(SANDBOXES, key_of(sandbox))
 
 
 @steps.given("{string} stands for the sandbox of {claim}")

@@ -8,10 +8,12 @@ import pytest
 from sandbox_conformance.apis import ADAPTERS
 from sandbox_conformance.bundled import ROOT
 from sandbox_conformance.cli import main
+from sandbox_conformance.engine.results import unrun
 from sandbox_conformance.errors import UsageError
 from sandbox_conformance.runs.config import load_config
 from sandbox_conformance.runs.options import Options
 from sandbox_conformance.runs.plan import Plan
+from sandbox_conformance.runs.verdict import entry_for
 
 BOMB = "a0: &a0 [x, x, x, x, x, x, x, x, x]\n" + "".join(
     f"a{n}: &a{n} [{', '.join([f'*a{n - 1}'] * 9)}]\n" for n in range(1, 12)
@@ -111,3 +113,13 @@ def test_claims():
     assert {"pool-min", "rebind-deleted-pod", "rebind-before-ready", "long-name-direct.64"} <= deciding
     assert not {"long-name-label.64", "scale-down-direct"} & deciding
     assert not plan.is_filtered
+
+
+@pytest.mark.parametrize(("listed", "status"), [("[]", "differs"), ("[granted-ready]", "matches")])
+def test_a_known_failure_hides_no_other_invariant_unless_it_says_so(tmp_path, listed, status):
+    known = f"{{scenario: pool-min, reason: why, invariant: one-holder, alsoBreaks: {listed}}}"
+    (config := tmp_path / "c.yaml").write_text(f"knownFailures: [{known}]")
+    plan = Plan(Options(config=config, only=["pool-min"]))
+    result = unrun(plan.jobs[0].scenario, "failed", "")
+    result |= {"failure": {"where": "one-holder"}, "coreInvariants": ["one-holder", "granted-ready"]}
+    assert entry_for(plan, plan.jobs[0], result)["knownFailure"]["status"] == status

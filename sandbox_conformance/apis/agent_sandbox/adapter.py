@@ -1,6 +1,6 @@
 """The features of agent-sandbox, and how the machinery reads its objects."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import ClassVar
 
 from ...gateway import Writes
@@ -9,6 +9,7 @@ from ...kube import objects
 from ...kube.resources import NETWORK_POLICIES, PODS, SERVICES, VOLUME_CLAIMS, Resource
 from ...kube.transport import Obj
 from ..adapter import CORE, Adapter, Feature
+from ..goals import Goal
 from ..pods import pod_state, short
 from . import wire
 from .invariants import INVARIANTS
@@ -55,17 +56,18 @@ class AgentSandbox(Adapter):
         "network policy": NETWORK_POLICIES,
     }
     required = (SANDBOXES, TEMPLATES, POOLS, CLAIMS)
-    writes: ClassVar[Mapping[str, Callable[[], Writes]]] = {
-        "create a pod": lambda: Writes(PODS, "create"),
-        "create a sandbox": lambda: Writes(SANDBOXES, "create"),
-        "change a sandbox": lambda: Writes(SANDBOXES, "change"),
-        "delete a sandbox": lambda: Writes(SANDBOXES, "delete"),
+    own_writes: ClassVar[Mapping[str, Callable[[], Writes]]] = {
         "reserve a member": lambda: Writes(CLAIMS, "change", _reserves),
         "adopt a member": lambda: Writes(SANDBOXES, "change", _adopts),
-        "update sandbox status": lambda: Writes(SANDBOXES, "status"),
-        "update claim status": lambda: Writes(CLAIMS, "status"),
     }
     invariants = INVARIANTS
+    goal_features = ("claim-identity",)
+
+    @property
+    def goals(self) -> Sequence[Goal]:
+        from .goals import GOALS  # they use this adapter
+
+        return GOALS
 
     def canary(self) -> list[tuple[Resource, Obj]]:
         return [(SANDBOXES, self.manifest(SANDBOXES))]

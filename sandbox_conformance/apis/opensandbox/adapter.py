@@ -13,6 +13,7 @@ from ..adapter import CORE, Adapter, Feature
 from ..pods import listing, pod_state, short
 from ..tables import merged, nested
 from . import manifests, restarts, wire
+from .goals import GOALS
 from .invariants import INVARIANTS
 from .pause import SNAPSHOTS
 from .wire import POOLS, SANDBOXES
@@ -56,19 +57,17 @@ class OpenSandbox(Adapter):
     nouns: ClassVar[Mapping[str, Resource]] = {"sandbox": SANDBOXES, "pool": POOLS, "snapshot": SNAPSHOTS}
     adjectives = ("direct", "pooled")
     required = (POOLS, SANDBOXES)
-    writes: ClassVar[Mapping[str, Callable[[], Writes]]] = {
-        "create a pod": lambda: Writes(PODS, "create"),
-        "delete a pod": lambda: Writes(PODS, "delete"),
+    own_writes: ClassVar[Mapping[str, Callable[[], Writes]]] = {
         "label a pod": lambda: Writes(PODS, "change", _labels_a_pod),
         "label a third pod": _labels_a_third_pod,
         "publish a grant": lambda: Writes(
             SANDBOXES, "change", lambda old, new: bool(wire.newly_granted(old, new))
         ),
         "record a release": lambda: Writes(SANDBOXES, "change", _records_a_release),
-        "update sandbox status": lambda: Writes(SANDBOXES, "status"),
-        "update pool status": lambda: Writes(POOLS, "status"),
     }
     invariants = (*INVARIANTS, restarts.RESTARTED_BEFORE_REUSE)
+    goals = GOALS
+    goal_features = ("rebind", "scale-down", "identity-label", "resilience")
     config_help = (
         "\n# The merge patch that opts a Pool in to identity labels. Use {} if they are always on.\n"
         f"# identityLabelPatch: {json.dumps(manifests.LABEL_OPT_IN)}\n"

@@ -1,0 +1,37 @@
+"""`explore`."""
+
+import argparse
+import secrets
+from collections.abc import Callable
+
+from ..runs.options import FLAGS, Options, add_flags, one_of, positive
+
+_NOT_FOR_EXPLORE = ("all_mutants", "repeat", "attach", "hold_on_failure", "out")
+
+
+def add_commands(add: Callable[..., argparse.ArgumentParser]) -> None:
+    explore = add("explore", help="look for bugs that no scenario covers, and save each as a scenario")
+    add_flags(explore.add_argument, *(name for name in FLAGS if name not in _NOT_FOR_EXPLORE))
+    explore.add_argument(
+        "--out",
+        **{**FLAGS["out"], "help": "where the findings go (default: conformance-findings)"},
+        dest="conformance_out",
+    )
+    explore.add_argument(
+        "--budget", type=positive, default=300, metavar="SECONDS", help="for starting plans (default: 300)"
+    )
+    explore.add_argument("--seed", type=int, metavar="N", help="default: a random one, which is printed")
+    explore.add_argument(
+        "--mode",
+        type=one_of("mode", "both", "sweep", "search"),
+        default="both",
+        help="sweep, which ends once it is complete; search; or both in turn (default)",
+    )
+    explore.set_defaults(command=_explore)
+
+
+def _explore(arguments: argparse.Namespace) -> int:
+    from ..explore.session import explore
+
+    seed = secrets.randbelow(10**6) if arguments.seed is None else arguments.seed
+    return explore(Options.read(arguments, []), arguments.mode, arguments.budget, seed)

@@ -1,0 +1,106 @@
+"""One exploration: which plan is played next, until the budget is spent."""
+
+import asyncio
+import collections
+import itertools
+import random
+import time
+from collections.abc import Callable, Iterator, Sequence
+
+from .plans import Plan
+from .players import Players
+from .playing import Played
+from .sweep import Workload, fault_plans
+from .triage import Triage
+
+_PROGRESS_SECONDS = 10
+_OVERTIME_SECONDS = 60
+
+
+class Campaign:
+    def __init__(
+        self,
+        players: Players,
+        triage: Triage,
+        workloads: Sequence[Workload],
+        searches: Sequence[Iterator[Plan]],
+        seed: int,
+    ) -> None:
+        self.triage = triage
+        self.workloads = {workload.plan.origin: "not played" for workload in workloads}
+        """The outcome of each without faults."""
+        self.sweep_size = 0
+        self.sweep = collections.Counter[str]()
+        self.search = collections.Counter[str]()
+        self.errors = collections.Counter[str]()
+        self._players = players
+        self._unrecorded = collections.deque(workloads)
+        self._unswept: list[Plan] = []
+        self._searches = itertools.cycle(searches)
+        self._turns = itertools.cycle(["sweep", "search"] if searches else ["sweep"])
+        self._is_endless = bool(searches)
+        self._random = random.Random(seed)
+        self._recorded = asyncio.Event()
+        self._began = time.monotonic()
+
+    @property
+    def seconds(self) -> float:
+        return time.monotonic() - self._began
+
+    @property
+    def plans_played(self) -> int:
+        recorded = sum(outcome != "not played" for outcome in self.workloads.values())
+        return recorded + self.sweep.total() + self.search.total()
+
+    async def run(self, budget: float, on_progress: Callable[[], None]) -> None:
+        """No plan begins after the budget, but failures get a little longer to be replayed and shrunk."""
+
+        async def report() -> None:
+            while True:
+                await asyncio.sleep(_PROGRESS_SECONDS)
+                on_progress()
+
+        reporter = asyncio.create_task(report())
+        asyncio.get_running_loop().call_later(
+            budget + _OVERTIME_SECONDS, setattr, self.triage, "is_late", True
+        )
+        try:
+            async with asyncio.TaskGroup() as self._tasks:
+                for _ in range(self._players.count):
+                    self._tasks.create_task(self._keep_playing(budget))
+        finally:
+            reporter.cancel()
+
+    async def _keep_playing(self, budget: float) -> None:
+        while self.seconds < budget:
+            if self._unrecorded:
+                await self._record(self._unrecorded.popleft())
+            elif next(self._turns) == "sweep" and self._unswept:
+                played = await self._play(self._unswept.pop())
+                self.sweep[played.outcome] += 1
+            elif self._is_endless:
+                played = await self._play(next(next(self._searches)))
+                self.search[played.outcome] += 1
+            elif "not played" in self.workloads.values():
+                self._recorded.clear()
+                await self._recorded.wait()
+            else:
+                return
+
+    async def _record(self, workload: Workload) -> None:
+        played = await self._play(workload.plan)
+        self.workloads[workload.plan.origin] = played.outcome
+        plans = list(fault_plans(workload, played))
+        self.sweep_size += len(plans)
+        self._unswept += plans
+        # So that a sweep that is cut short is an even sample.
+        self._random.shuffle(self._unswept)
+        self._recorded.set()
+
+    async def _play(self, plan: Plan) -> Played:
+        played = await self._players.play(plan)
+        if played.symptom:
+            self._tasks.create_task(self.triage.take(played, self.seconds))
+        elif played.outcome == "error":
+            self.errors[played.finished.result["message"].partition("\n")[0]] += 1
+        return played

@@ -1,0 +1,89 @@
+"""Plays one plan, and tells what came of it."""
+
+import bisect
+import dataclasses
+from dataclasses import dataclass, field
+
+from ..apis import ADAPTERS
+from ..engine.parameters import kinds_of
+from ..engine.results import Finished, Result
+from ..engine.rig import Rig
+from ..engine.runner import run_scenario
+from ..engine.setup import Setup
+from .plans import Plan, is_judge
+
+
+@dataclass
+class Write:
+    move: int
+    """The index of the move that came last before it."""
+    effect: str
+    """It completes "write 2 to ..."."""
+    stirred: set[str] = field(default_factory=set)
+    """The kinds that changed between this write and the next."""
+
+
+@dataclass
+class Played:
+    plan: Plan
+    finished: Finished
+    writes: list[Write]
+
+    @property
+    def symptom(self) -> str | None:
+        """The name of what broke. A move that could not be made is no failure of the controller."""
+        failure = self.finished.result.get("failure")
+        if failure is None:
+            return None
+        if failure["kind"] in ("invariant", "crash"):
+            return failure["where"]
+        name, colon, _ = failure["observed"].partition(": ")
+        statuses = zip(self.plan.steps(), self.finished.result["steps"], strict=True)
+        if any(is_judge(step) and record["status"] == "failed" for (_, step), record in statuses):
+            return name if colon else "keeps-writing"
+        return None
+
+    @property
+    def outcome(self) -> str:
+        outcome = self.finished.result["outcome"]
+        return "unplayable" if outcome == "failed" and not self.symptom else outcome
+
+    @property
+    def plan_until_failure(self) -> Plan:
+        failure = self.finished.result.get("failure")
+        if failure is None:
+            return self.plan
+        # An earlier write may be to blame for a step's failure, so only an invariant's moment counts.
+        moment = failure["at"] if failure["kind"] == "invariant" else float("inf")
+        last = _move_at(self.plan, self.finished.result, moment)
+        return dataclasses.replace(self.plan, moves=self.plan.moves[: last + 1])
+
+
+def play(plan: Plan, setup: Setup) -> Played:
+    writes: list[Write] = []
+    finished = run_scenario(
+        plan.scenario(), setup, lambda rig, result: writes.extend(_writes(plan, rig, result))
+    )
+    return Played(plan, finished, writes)
+
+
+def _move_at(plan: Plan, result: Result, moment: float) -> int:
+    begun = zip(plan.steps(), result["steps"], strict=True)
+    return max(
+        (index for (index, _), record in begun if "at" in record and record["at"] <= moment), default=0
+    )
+
+
+def _writes(plan: Plan, rig: Rig, result: Result) -> list[Write]:
+    adapter = ADAPTERS[plan.api]
+    moments, writes = [], []
+    for call in rig.gateway.calls:
+        for effect, kind_of_write in adapter.plain_writes.items():
+            if kind_of_write.may_include(call):
+                moments.append(call.at)
+                writes.append(Write(_move_at(plan, result, call.at - rig.began), effect))
+    kinds = {resource: word for word, resource in kinds_of(adapter).items()}
+    for change in rig.recorder.changes:
+        if earlier := bisect.bisect(moments, change.at):
+            writes[earlier - 1].stirred.add(kinds[change.resource])
+    return writes

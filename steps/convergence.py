@@ -1,0 +1,47 @@
+"""Steps on the end that every scenario should come to, whatever happened in it."""
+
+import time
+
+from sandbox_conformance.apis.goals import first_shortfall
+from sandbox_conformance.apis.pods import short
+from sandbox_conformance.authoring import State, Steps, World
+from sandbox_conformance.engine.expectations import Unmet
+from sandbox_conformance.kube import objects
+
+steps = Steps()
+
+
+@steps.then("every object reaches its desired state")
+def desired_state(world: World) -> None:
+    """As far as core and the scenario's own features promise it. `spec` lists the goals."""
+    world.eventually(lambda state: first_shortfall(state, world.adapter.goals, world.features))
+
+
+@steps.then("nothing is leaked")
+def no_leak(world: World) -> None:
+    """Each object that the controller created has a controlling owner, which exists."""
+
+    def check(state: State) -> str | None:
+        for resource in world.rig.recorder.resources:
+            for obj in state.all(resource):
+                owner = objects.owner(obj)
+                is_ours = state.life(obj)[0].version in world.rig.own_versions
+                if not is_ours and not (owner and state.current({"metadata": owner})):
+                    return f"leak: {resource.kind} {short(objects.name(obj))} has no owner"
+        return None
+
+    world.eventually(check)
+
+
+@steps.then("the controller stops writing")
+def stops_writing(world: World) -> None:
+    """For as long as a "never" is watched. Events and leases do not count."""
+    limits, began = world.rig.setup.limits, time.monotonic()
+    while True:
+        writes = [call for call in world.rig.gateway.calls if call.is_write and not call.is_chatter]
+        if writes and writes[-1].at > began + limits.patience:
+            raise Unmet(f"keeps-writing: it still writes after {limits.patience:g} s", writes[-1])
+        silent_until = max([world.expect.stimulus, *(call.at for call in writes[-1:])]) + limits.never
+        if time.monotonic() >= silent_until:
+            return
+        world.expect.wait_until(silent_until)

@@ -1,0 +1,51 @@
+"""`explore`, end to end."""
+
+import json
+import os
+import signal
+
+import pytest
+
+BUG = "--mutant=never-recreates-direct-pod"
+
+
+def record(shell):
+    return json.loads((shell.folder / "conformance-findings" / "explore.json").read_text())
+
+
+def test_a_finding_is_shrunk_to_a_scenario_that_only_the_bug_fails(shell):
+    shell.write("quick.yaml", "timingScale: 0.3")
+    code, output = shell.run("explore", BUG, "--only=workload-emptied", "--budget=1", "--config=quick.yaml")
+    assert (code, record(shell)["findings"]) == (0, []), output
+
+    code, output = shell.run("explore", BUG, "--only=workload-direct", "--config=quick.yaml", "--jobs=4")
+    assert code == 1, output
+    [finding] = [each for each in record(shell)["findings"] if each["symptom"] == "direct-pods"]
+    assert finding["moves"] == ['direct sandbox "a" asks for 2 pods', 'any pod of sandbox "a" is deleted']
+    assert (finding["shrunk"], finding["features"]) == (True, [])
+    saved = f"conformance-findings/{finding['file']}"
+    assert f"Rerun:       sandbox-conformance run {saved}" in output
+    assert shell.run("run", saved, BUG, "--config=quick.yaml")[0] == 1
+    assert shell.run("run", saved, "--config=quick.yaml")[0] == 0
+
+
+@pytest.mark.parametrize("ending", ["ctrl-c", "SIGKILL"])
+def test_an_interrupted_exploration_keeps_its_findings(shell, ending):
+    options = ("--mutant=reuses-pods-under-delete", "--only=workload-grant", "--jobs=2")
+    shell.write("quick.yaml", "timingScale: 0.3")
+    process = shell.start("explore", *options, "--config=quick.yaml", start_new_session=True)
+    shell.read_until(process, "found:")
+    os.killpg(process.pid, signal.SIGINT) if ending == "ctrl-c" else process.kill()
+    output = process.communicate(timeout=60)[0]
+    assert shell.run("lint", "conformance-findings/findings")[0] == 0
+    shell.assert_no_process_left()
+    if ending == "ctrl-c":
+        assert (process.returncode, record(shell)["complete"]) == (1, False), output
+        assert "Traceback" not in output
+        assert not list(shell.temp.iterdir())
+
+
+def test_a_controller_that_exits_gets_no_judgement(shell):
+    code, output = shell.run("explore", "--controller=sh -c 'exit 4'")
+    assert code == 3
+    assert "exited with status 4" in output

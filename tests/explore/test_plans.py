@@ -1,0 +1,103 @@
+"""Plans as data: how they are rendered, drawn, swept and shrunk. No controller runs here."""
+
+import asyncio
+import itertools
+
+import pytest
+
+from sandbox_conformance.apis import ADAPTERS
+from sandbox_conformance.bundled import FIXTURES
+from sandbox_conformance.engine.catalog import load_catalog
+from sandbox_conformance.engine.results import Finished, unrun
+from sandbox_conformance.engine.vocabulary import Vocabulary
+from sandbox_conformance.explore.plans import CONVERGES, LIFT, Move, Plan
+from sandbox_conformance.explore.playing import Played, Write
+from sandbox_conformance.explore.search import random_plans
+from sandbox_conformance.explore.shrinking import shrink
+from sandbox_conformance.explore.sweep import Workload, fault_plans, workload_of
+
+POOL, ASK, DELETE = map(Move, ("a pool is created", 'sandbox "a" asks for 1 pod', 'sandbox "a" is deleted'))
+HOLD = Move("the controller's watch of pods is held back", "hold")
+
+
+def plan(*moves, judged=()):
+    return Plan("opensandbox", moves, judged)
+
+
+def draw(api, seed, folder, claims=("core",), count=60):
+    return list(itertools.islice(random_plans(api, claims, (), seed, folder), count))
+
+
+def test_the_desired_state_is_not_asked_for_while_a_watch_is_held():
+    assert [str(step) for step in plan(POOL, HOLD, ASK).scenario().steps] == [
+        "When a pool is created",
+        f"Then {CONVERGES}",
+        f"When {HOLD.text}",
+        f"And {ASK.text}",
+        "And the controller has had time to act",
+        "And the faults stop",
+        f"Then {CONVERGES}",
+        "And nothing is leaked",
+        "And the controller stops writing",
+    ]
+
+
+def test_a_plan_contains_one_that_does_less_to_other_objects():
+    def lost(write):
+        return Move(f"{write} is applied but unanswered", "fault")
+
+    small = plan(lost("write 1 to change a sandbox"), Move('sandbox "b" asks for 2 pods'))
+    assert plan(POOL, lost("write 3"), ASK, DELETE).contains(small)
+    assert not plan(POOL, ASK, DELETE).contains(small)
+    assert not plan(POOL, lost("write 3"), ASK).contains(plan(ASK, ASK))
+
+
+@pytest.mark.parametrize("api", ADAPTERS)
+def test_random_plans_follow_the_seed_and_use_known_steps(api, tmp_path):
+    plans = draw(api, 1, tmp_path, ADAPTERS[api].features)
+    assert plans == draw(api, 1, tmp_path, ADAPTERS[api].features) != draw(api, 2, tmp_path)
+    assert len(set(plans)) == len(plans)
+    assert {move.role for each in plans for move in each.moves} == {"action", "fault", "hold", "lift"}
+    vocabulary = Vocabulary(api)
+    for step in {step for each in plans for step in each.scenario().steps}:
+        vocabulary.bind(step)
+
+
+def test_random_plans_use_no_feature_that_is_not_claimed(tmp_path):
+    assert {each.features for each in draw("opensandbox", 1, tmp_path)} == {()}
+
+
+@pytest.mark.parametrize("api", ADAPTERS)
+def test_every_workload_has_moves_to_sweep(api):
+    for scenario in load_catalog([FIXTURES / api / "workloads.feature"]).scenarios:
+        workload = workload_of(scenario, ())
+        assert workload.scene < len(workload.plan.moves)
+
+
+def test_the_sweep_has_each_fault_for_each_write_after_the_scene():
+    whole = plan(POOL, ASK, DELETE, POOL)
+    writes = [Write(0, "create a pod"), Write(1, "change a sandbox"), Write(1, "change a sandbox", {"pods"})]
+    recording = Played(whole, Finished(unrun(whole.scenario(), "passed", "")), writes)
+    plans = list(fault_plans(Workload(whole, scene=1), recording))
+    assert len(set(plans)) == 2 * 4 + 1
+    refusal = Move("write 2 to change a sandbox is refused with 500", "fault")
+    assert plan(POOL, refusal, ASK, DELETE, POOL) in plans
+    hold = Move(f"{HOLD.text} from write 2 to change a sandbox on", "hold")
+    assert plan(POOL, hold, ASK, DELETE, LIFT, POOL) in plans
+
+
+def test_shrinking_keeps_what_the_failure_needs():
+    spare = Move('sandbox "b" is touched')
+
+    async def fails(candidate, times):
+        # Either of two moves will do, so the two cuts are harmless alone but not together.
+        moves = {move.text for move in candidate.moves}
+        needed = DELETE.text in moves and moves & {POOL.text, ASK.text} and "rebind" in candidate.judged
+        return candidate if needed else None
+
+    async def smallest():
+        hurried = Move(DELETE.text, hurried=True)
+        large = plan(POOL, spare, HOLD, ASK, spare, hurried, LIFT, judged=("rebind", "resilience"))
+        return [smaller async for smaller in shrink(large, fails)][-1]
+
+    assert asyncio.run(smallest()) in (plan(first, DELETE, judged=("rebind",)) for first in (POOL, ASK))
