@@ -91,6 +91,7 @@ Feature: Status
     Scenario: A granted pod turns unready
       Given a pool with 1 ready pod
       And sandbox "a" is ready with 1 pod
+      And the controller's timers have run out
       When the pod of sandbox "a" turns unready
       Then sandbox "a" reports
         | ready | 0 |

@@ -60,19 +60,20 @@ Feature: An unreliable API server
       Then the pool has 1 idle pod
       And the pool never has more than 1 pod
 
+    # With many sandboxes and many tries, no order of serving them passes by luck.
     @id:lost-reply-grant
-    Scenario: A grant is published while another sandbox waits, and the watch lags too
+    Scenario: A grant is published while other sandboxes wait, and the watch lags too
       Given new pods stay pending
       And a pool is created
         | size | 1 |
-      And 2 pooled sandboxes ask for 1 pod each
+      And 8 pooled sandboxes ask for 1 pod each
       And the pool has 1 pod
       When the controller's watch of sandboxes is held back
-      And the next write to publish a grant is applied but unanswered
+      And the next 6 writes to change a sandbox are applied but unanswered
       And the waiting pods become ready
       And the fault fires
       And the controller has had time to act
       And the faults stop
       And the pool is changed
-        | size | 2 |
+        | size | 8 |
       Then every sandbox becomes ready with 1 pod

@@ -17,6 +17,7 @@ def warm_pool(world: World, ref: Ref, count: int, table: dict[str, str]) -> None
     """Unless the table says otherwise, it stays at that size, and so has none to spare once they are held."""
     create(world, ref, {"buffer": f"0 to {count}", "size": str(count), **table})
     idle_count(world, ref, count)
+    world.expect.rest()  # or the controller may not have seen that all are ready
 
 
 @steps.when("{pool} is created", keys=manifests.POOL_KEYS)
