@@ -1,0 +1,36 @@
+import argparse
+import os
+import platform
+from pathlib import Path
+
+from . import commands, mutant_hunt, servers
+
+MEASURES = {
+    "servers": servers.measure,
+    "verdict": commands.one_verdict,
+    "five": commands.five_behaviours,
+    "default": commands.default_run,
+    "scale": commands.scale,
+    "explore": commands.explore,
+}
+ON_REQUEST = {"hunt": mutant_hunt.measure}
+
+
+def main() -> None:
+    measures = MEASURES | ON_REQUEST
+    parser = argparse.ArgumentParser(prog="python -m benchmarks")
+    parser.add_argument(
+        "names", nargs="*", metavar="MEASURE", help=f"{', '.join(measures)} (default: all but hunt)"
+    )
+    parser.add_argument("--config", type=Path, help="the controller for explore (default: the reference)")
+    parser.add_argument("--mutant", action="append", help="for hunt, in place of the list in hunted.txt")
+    options = parser.parse_args()
+    if unknown := set(options.names) - set(measures):
+        parser.error(f"no measure is called {unknown.pop()}")
+    print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}")
+    for name in options.names or MEASURES:
+        for line in measures[name](options):
+            print(line, flush=True)
+
+
+main()

@@ -1,0 +1,41 @@
+"""How long `explore` takes to catch each mutant, knowing nothing of the scenarios that name it."""
+
+import argparse
+import concurrent.futures
+import json
+import signal
+import statistics
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from .commands import COMMAND
+
+BUDGET = 240
+AT_ONCE = 2
+
+
+def measure(options: argparse.Namespace) -> Iterator[str]:
+    listed = Path(__file__).with_name("hunted.txt").read_text().splitlines()
+    names = options.mutant or [name for line in listed for name in line.partition("#")[0].split()]
+    times = []
+    with concurrent.futures.ThreadPoolExecutor(AT_ONCE) as pool:
+        for name, caught in zip(names, pool.map(_hunt, names), strict=True):
+            times += [caught[0]] if caught else []
+            yield f"{name}: {caught[1]} after {caught[0]:.0f} s" if caught else f"{name}: NOT CAUGHT"
+    median = f", in a median of {statistics.median(times):.0f} s" if times else ""
+    yield f"explore caught {len(times)} of {len(names)} mutants{median}"
+
+
+def _hunt(name: str) -> tuple[float, str] | None:
+    """The seconds to the first failure that was then confirmed, and its symptom."""
+    with tempfile.TemporaryDirectory() as out:
+        command = [*COMMAND, "explore", f"--mutant={name}", f"--budget={BUDGET}", "--seed=1", f"--out={out}"]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+            assert process.stdout
+            if any(line.startswith("found:") for line in process.stdout):
+                process.send_signal(signal.SIGINT)
+            process.communicate()
+        findings = json.loads((Path(out) / "explore.json").read_text())["findings"]
+    return min(((each["seconds"], each["symptom"]) for each in findings), default=None)
