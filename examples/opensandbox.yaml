@@ -38,6 +38,11 @@ knownFailures:
     step: never fewer than 3 pods are ready
     intermittent: true
     reason: The same, once a stale cache has made the pool delete the replacement.
+  - scenario: grant-competing-sandboxes
+    invariant: no-reuse-under-delete
+    alsoBreaks: [one-holder]
+    intermittent: true
+    reason: A stale cache makes a later grant overwrite an earlier one.
   - scenario: lost-reply-grant
     invariant: one-holder
     alsoBreaks: [no-reuse-under-delete]

@@ -53,12 +53,14 @@ Feature: An unreliable API server
   Rule: A write whose reply is lost may have been applied
 
     @id:lost-reply-create
-    Scenario: A pool pod is created
-      When the next write to create a pod is applied but unanswered
+    Scenario: A pool pod is created, and the watch lags too
+      When the controller's watch of pods is held back
+      And the next write to create a pod is applied but unanswered
       And a pool is created
         | size | 1 |
+      Then the pool never has more than 1 pod
+      When the faults stop
       Then the pool has 1 idle pod
-      And the pool never has more than 1 pod
 
     # With many sandboxes and many tries, no order of serving them passes by luck.
     @id:lost-reply-grant
