@@ -12,26 +12,31 @@ from pathlib import Path
 
 from .commands import COMMAND
 
-BUDGET = 240
-AT_ONCE = 2
+AT_ONCE = 3
+# There is time to start every workload once, without faults, and for nothing else.
+WITHOUT_FAULTS = ["--mode=sweep", "--budget=1", "--jobs=16"]
 
 
 def measure(options: argparse.Namespace) -> Iterator[str]:
     listed = Path(__file__).with_name("hunted.txt").read_text().splitlines()
-    names = options.mutant or [name for line in listed for name in line.partition("#")[0].split()]
+    rows = filter(None, (line.partition("#")[0].split() for line in listed))
+    flags = {name: flags or WITHOUT_FAULTS for name, *flags in rows}
+    names = options.mutant or list(flags)
     times = []
     with concurrent.futures.ThreadPoolExecutor(AT_ONCE) as pool:
-        for name, caught in zip(names, pool.map(_hunt, names), strict=True):
+        for name, caught in zip(
+            names, pool.map(lambda name: _hunt(name, flags.get(name, [])), names), strict=True
+        ):
             times += [caught[0]] if caught else []
             yield f"{name}: {caught[1]} after {caught[0]:.0f} s" if caught else f"{name}: NOT CAUGHT"
     median = f", in a median of {statistics.median(times):.0f} s" if times else ""
     yield f"explore caught {len(times)} of {len(names)} mutants{median}"
 
 
-def _hunt(name: str) -> tuple[float, str] | None:
+def _hunt(name: str, flags: list[str]) -> tuple[float, str] | None:
     """The seconds to the first failure that was then confirmed, and its symptom."""
     with tempfile.TemporaryDirectory() as out:
-        command = [*COMMAND, "explore", f"--mutant={name}", f"--budget={BUDGET}", "--seed=1", f"--out={out}"]
+        command = [*COMMAND, "explore", f"--mutant={name}", *flags, "--seed=1", f"--out={out}"]
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
             assert process.stdout
             if any(line.startswith("found:") for line in process.stdout):

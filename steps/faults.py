@@ -150,7 +150,11 @@ def attempts(world: World, most: int, seconds: int) -> None:
 def writes_in_flight(world: World, most: int) -> None:
     fault = world.last_fault
     fault_fires(world)
-    world.expect.outlast_timers()
+    # A slow controller is still sending long after the stimulus.
+    limits, hits = world.rig.setup.limits, 0
+    while hits < len(fault.fired) and fault.fired[-1] - fault.fired[0] < limits.deadline:
+        hits = len(fault.fired)
+        world.expect.wait_until(fault.fired[-1] + limits.never)
     waiting = [call for call in fault.calls if call.ended is None]
     if len(waiting) > most:
         raise Unmet(f"{len(waiting)} writes are in flight", waiting[most])

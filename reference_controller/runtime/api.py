@@ -12,7 +12,7 @@ from .objects import Json, Key, Resource
 if TYPE_CHECKING:
     from .connection import Connection
 
-MAX_REQUESTS = 256
+MAX_REQUESTS = 512
 WATCH_SECONDS = 300
 
 

@@ -36,6 +36,10 @@ class Loop:
 
     def close(self) -> None:
         async def end_tasks() -> None:
+            self._loop.set_exception_handler(lambda *_: None)  # what is cut short may complain
+            # A task that an interrupt has cancelled is clearing up.
+            if clearing := [task for task in asyncio.all_tasks() if task.cancelling()]:
+                await asyncio.wait(clearing, timeout=3)
             if tasks := asyncio.all_tasks() - {asyncio.current_task()}:
                 for task in tasks:
                     task.cancel()

@@ -64,9 +64,10 @@ class Rig:
 
     def enter(self, context: AbstractAsyncContextManager[T]) -> T:
         """Enters it on the loop, until the scenario ends."""
-        value = self.loop.run(context.__aenter__())
-        self._stack.callback(lambda: self.loop.run(context.__aexit__(None, None, None)))
-        return value
+        # The exit is booked first, since an interrupt may come at any point.
+        entered = contextlib.AsyncExitStack()
+        self._stack.callback(lambda: self.loop.run(entered.aclose()))
+        return self.loop.run(entered.enter_async_context(context))
 
     @property
     def state(self) -> State:

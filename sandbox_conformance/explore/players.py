@@ -35,9 +35,12 @@ class Players:
             except concurrent.futures.BrokenExecutor:
                 raise SuiteError("a worker was lost") from None
 
+    async def replay(self, plan: Plan, times: int) -> list[Played]:
+        return await asyncio.gather(*(self.play(plan) for _ in range(times)))
+
     async def fails_alike(self, symptom: str, plan: Plan, times: int) -> Played | None:
         """One of the failures, if it fails so every time."""
-        runs = await asyncio.gather(*(self.play(plan) for _ in range(times)))
+        runs = await self.replay(plan, times)
         return runs[0] if all(run.symptom == symptom for run in runs) else None
 
 

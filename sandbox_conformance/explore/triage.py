@@ -37,23 +37,28 @@ class Triage:
                 await self._investigate(finding)
 
     async def _investigate(self, finding: Finding) -> None:
-        fails = functools.partial(self._players.fails_alike, finding.symptom)
-        replayed = await fails(finding.plan, REPLAYS)
-        if replayed:
-            self._improve(finding, replayed)
-        self._say(
-            f"{'found' if replayed else 'does not replay'}: {finding.symptom}, in {finding.plan.origin}"
-        )
-        if not replayed or self.is_late:
+        replays = await self._players.replay(finding.plan, REPLAYS)
+        if all(each.symptom for each in replays):
+            # A race may decide what breaks first.
+            self._improve(finding, max(replays, key=lambda each: each.symptom == finding.symptom))
+        news = "found" if finding.confirmed else "does not replay"
+        self._say(f"{news}: {finding.symptom}, in {finding.plan.origin}")
+        if not finding.confirmed or self.is_late or finding not in self.findings:
             return
-        async for smaller in shrink(finding.plan, fails):
+        async for smaller in shrink(
+            finding.plan, functools.partial(self._players.fails_alike, finding.symptom)
+        ):
             self._improve(finding, smaller)
             if self.is_late or finding not in self.findings:
                 return
         finding.shrunk = True
 
     def _improve(self, finding: Finding, failure: Played) -> None:
-        finding.plan, finding.finished, finding.confirmed = failure.plan, failure.finished, True
+        assert failure.symptom
+        if finding not in self.findings:  # it was merged meanwhile
+            return
+        finding.symptom, finding.plan, finding.finished = failure.symptom, failure.plan, failure.finished
+        finding.confirmed = True
         finding.save(self._folder)
         self._merge()
 

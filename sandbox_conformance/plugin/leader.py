@@ -49,6 +49,7 @@ def lead(config: pytest.Config, options: Options, stack: contextlib.ExitStack) -
     if config.option.numprocesses is None and plan.workers > 1 and not config.option.usepdb:
         config.option.dist, config.option.tx = "load", ["popen"] * plan.workers
     config.option.maxschedchunk = 1
+    config.option.no_header = True  # or xdist's lines on starting its workers would stand among ours
     config.pluginmanager.register(Collector(plan.jobs, setup))
     config.pluginmanager.register(Leader(session, setup))
     return None
@@ -61,12 +62,6 @@ class Leader:
         self._jobs = {job.name: job for job in session.plan.jobs}
         self._trouble = ""
         self._others_failed = False
-
-    @pytest.hookimpl(tryfirst=True)
-    def pytest_sessionstart(self, session: pytest.Session) -> None:
-        # xdist's lines on starting its workers would stand among ours.
-        if chatter := session.config.pluginmanager.get_plugin("terminaldistreporter"):
-            session.config.pluginmanager.unregister(chatter)
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:

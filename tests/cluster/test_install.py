@@ -60,10 +60,10 @@ def test_a_failed_build_shows_its_output(go_ends_with):
     assert find_binary("kwok") is None
 
 
-def test_without_rattler_the_extra_is_named(go_ends_with, monkeypatch, tmp_path):
+def test_without_rattler_the_remedy_is_named(go_ends_with, monkeypatch, tmp_path):
     (tmp_path / "bin" / "etcd").unlink()
     monkeypatch.setitem(sys.modules, "rattler", None)
-    with pytest.raises(SuiteError, match=r"sandbox-conformance\[kwok\]"):
+    with pytest.raises(SuiteError, match="pip install py-rattler"):
         install(print)
 
 

@@ -6,7 +6,7 @@ import signal
 
 import pytest
 
-BUG = "--mutant=never-recreates-direct-pod"
+BUG = "--mutant=ignores-eviction"
 
 
 def record(shell):
@@ -15,14 +15,11 @@ def record(shell):
 
 def test_a_finding_is_shrunk_to_a_scenario_that_only_the_bug_fails(shell):
     shell.write("quick.yaml", "timingScale: 0.3")
-    code, output = shell.run("explore", BUG, "--only=workload-emptied", "--budget=1", "--config=quick.yaml")
-    assert (code, record(shell)["findings"]) == (0, []), output
-
-    code, output = shell.run("explore", BUG, "--only=workload-direct", "--config=quick.yaml", "--jobs=4")
+    code, output = shell.run("explore", BUG, "--only=workload-pool", "--config=quick.yaml", "--jobs=4")
     assert code == 1, output
-    [finding] = [each for each in record(shell)["findings"] if each["symptom"] == "direct-pods"]
-    assert finding["moves"] == ['direct sandbox "a" asks for 2 pods', 'any pod of sandbox "a" is deleted']
-    assert (finding["shrunk"], finding["features"]) == (True, [])
+    [finding] = record(shell)["findings"]
+    assert finding["moves"] == ["a pool is created", "any idle pod is marked for eviction"]
+    assert (finding["symptom"], finding["shrunk"], finding["features"]) == ("idle-pods-fit", True, [])
     saved = f"conformance-findings/{finding['file']}"
     assert f"Rerun:       sandbox-conformance run {saved}" in output
     assert shell.run("run", saved, BUG, "--config=quick.yaml")[0] == 1
@@ -31,7 +28,7 @@ def test_a_finding_is_shrunk_to_a_scenario_that_only_the_bug_fails(shell):
 
 @pytest.mark.parametrize("ending", ["ctrl-c", "SIGKILL"])
 def test_an_interrupted_exploration_keeps_its_findings(shell, ending):
-    options = ("--mutant=reuses-pods-under-delete", "--only=workload-grant", "--jobs=2")
+    options = (BUG, "--only=workload-pool", "--jobs=2")
     shell.write("quick.yaml", "timingScale: 0.3")
     process = shell.start("explore", *options, "--config=quick.yaml", start_new_session=True)
     shell.read_until(process, "found:")
