@@ -207,7 +207,7 @@ class Expectations:
 
     def _at_rest(self) -> bool:
         rig, now = self._rig, time.monotonic()
-        changed = max(rig.last_change, self.stimulus)
+        changed = max(rig.last_change, self.stimulus, rig.controller_started)
         if now - changed < self._limits.quiet or rig.site.pods.busy:
             return False
         if now - changed > (self._limits.patience if rig.controller_runnable() else self._limits.restless):
@@ -224,10 +224,11 @@ class Expectations:
         self, began: float, observed: str, check: Check | None = None, patience: float | None = None
     ) -> None:
         now = time.monotonic()
-        stalled = now - max(began, self._rig.last_change) > (patience or self._limits.patience)
+        stirred = max(began, self._rig.last_change, self._rig.controller_started)
+        stalled = now - stirred > (patience or self._limits.patience)
         overdue = now - began > max(self._limits.deadline, patience or 0)
-        # A controller that is waiting for a core, or for the nodes, has not given up.
-        if overdue or (stalled and not self._rig.controller_runnable() and not self._rig.site.pods.busy):
+        # A controller that is waiting for a core, a reply or the nodes has not given up.
+        if overdue or (stalled and not self._rig.controller_busy() and not self._rig.site.pods.busy):
             if overdue and self._was_held_up():
                 raise CutShort("the machine is too busy to judge this; lower --jobs, or raise timingScale")
             unmet = Unmet(observed)

@@ -57,6 +57,8 @@ class Rig:
         self.controller = Controller(command, self.kubeconfig, self.site.namespaces[0], endpoint.token)
         stack.callback(self.controller.stop)
 
+        self.controller_started = self.began
+        """When it last became ready to work."""
         self.own_versions: set[int] = set()
         """The versions that the suite's own writes made."""
         self._state = State()
@@ -108,6 +110,7 @@ class Rig:
             not self._has_settled_in() and time.monotonic() - began - self.starved() < self.setup.limits.start
         ):
             self.pause(0.02)
+        self.controller_started = time.monotonic()
 
     def _has_settled_in(self) -> bool:
         """A controller that polls opens no watch, so falling silent counts too."""
