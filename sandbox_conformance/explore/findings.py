@@ -35,7 +35,13 @@ class Finding:
         return f"{'findings' if self.confirmed else 'unconfirmed'}/{self.id}.feature"
 
     def explains(self, other: "Finding") -> bool:
-        return self.is_like(other) and other.plan.contains(self.plan)
+        if not self.is_like(other):
+            return False
+        return (
+            other.plan.contains(self.plan)
+            if self.confirmed
+            else other.plan == self.plan and not other.confirmed
+        )
 
     def is_like(self, other: "Finding") -> bool:
         return (other.plan.api, other.symptom) == (self.plan.api, self.symptom)

@@ -39,7 +39,7 @@ class Move:
     def shape(self) -> str:
         """What it does, whichever object or write it does it to."""
         text = re.sub(r"write \d+(?: to .+?)?(?= is | on$|$)", "write", self.text)
-        return re.sub(r'"[^"]+"|\d+|(?<=pod)s| from write on', "", text)
+        return re.sub(r'"[^"]+"|\d+|(?<=pod)s| from write on| just \w+', "", text)
 
 
 LIFT = Move("the faults stop", "lift")

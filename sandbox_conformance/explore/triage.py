@@ -65,7 +65,7 @@ class Triage:
     def _merge(self) -> None:
         """Of two that explain each other, the earlier stays."""
         for finding in reversed(self.findings.copy()):
-            others = (each for each in self.findings if each.confirmed and each is not finding)
+            others = (each for each in self.findings if each is not finding)
             if known := next((each for each in others if each.explains(finding)), None):
                 known.duplicates += 1 + finding.duplicates
                 known.seconds = min(known.seconds, finding.seconds)
