@@ -90,7 +90,7 @@ FLAGS: dict[str, dict[str, Any]] = {
     "only": {"action": "append", "metavar": "ID", "help": "run only this scenario, and claim its features"},
     "mutant": {"metavar": "NAME", "help": "run the reference controller with this bug"},
     "all_mutants": {"action": "store_true", "help": argparse.SUPPRESS},
-    "jobs": {"type": positive, "metavar": "N", "help": "scenarios at once (default: 6 a core, at most 16)"},
+    "jobs": {"type": positive, "metavar": "N", "help": "scenarios at once (default: 8 a core, at most 16)"},
     "repeat": {
         "type": positive,
         "metavar": "N",

@@ -236,7 +236,7 @@ class Plan:
 
 def default_jobs() -> int:
     """Scenarios mostly wait, so many share a core."""
-    return min(6 * (os.cpu_count() or 1), 16)
+    return min(8 * (os.cpu_count() or 1), 16)
 
 
 def crds_for(apis: Iterable[str], own: Sequence[Obj] = ()) -> list[Obj]:
