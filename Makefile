@@ -35,6 +35,8 @@ install: $(VENV)/.installed
 $(VENV)/.installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable '.[dev]'
+	@# Every worker imports these, and PYTHONDONTWRITEBYTECODE may be set.
+	$(BIN)/python -m compileall -q sandbox_conformance steps reference_controller
 	touch $@
 
 $(VENV)/.kwok: $(VENV)/.installed
