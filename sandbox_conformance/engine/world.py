@@ -100,9 +100,8 @@ class World:
             if not self.those_pods:
                 raise SuiteError('"that pod" must follow a step that names a pod')
         elif ref.which == "any":
-            self.those_pods = [pod for pod in self._candidates(self.state, ref) if not objects.pod_dead(pod)][
-                :1
-            ]
+            living = [pod for pod in self._candidates(self.state, ref) if not objects.pod_dead(pod)]
+            self.those_pods = living[:1]
         elif ref.which == "affected":
             self.those_pods = self._affected_pods()
         else:

@@ -61,8 +61,7 @@ def never_reports(world: World, ref: Ref, table: dict[str, str]) -> None:
 @steps.then("{object} reports the addresses of its pod")
 def reports_addresses(world: World, ref: Ref) -> None:
     def check(state: State, obj: Obj) -> str | None:
-        pods = wire.pods_of(state, obj)
-        real = [each["ip"] for pod in pods for each in objects.dig(pod, "status", "podIPs", default=[])]
+        real = wire.pod_addresses(wire.pods_of(state, obj))
         listed = wire.addresses(obj)
         return None if real and listed == real else f"it reports {listed}, and its pod has {real}"
 

@@ -53,7 +53,7 @@ def _status(state: State, obj: Obj, features: Features) -> str | None:
         return (
             f"reports {'Ready' if wire.ready(obj) else wire.reason(obj)}, and its pods are: {list_pods(pods)}"
         )
-    real = [each["ip"] for pod in pods for each in objects.dig(pod, "status", "podIPs", default=[])]
+    real = wire.pod_addresses(pods)
     if ready and wire.addresses(obj) != real:
         return f"reports the addresses {wire.addresses(obj)}, and its pod has {real}"
     return None

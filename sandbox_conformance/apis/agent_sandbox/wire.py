@@ -31,6 +31,10 @@ def addresses(obj: Obj) -> list[str]:
     return objects.dig(obj, "status", "podIPs") or objects.dig(obj, "status", "sandbox", "podIPs") or []
 
 
+def pod_addresses(pods: list[Obj]) -> list[str]:
+    return [each["ip"] for pod in pods for each in objects.dig(pod, "status", "podIPs", default=[])]
+
+
 def bound_name(claim: Obj | None) -> str:
     return str(objects.dig(claim, "status", "sandbox", "name", default=""))
 
