@@ -4,14 +4,15 @@ Each package is built in a draft directory and renamed into place, so it is eith
 makes concurrent setups take turns, and whoever holds it clears the drafts that an interrupted one left.
 """
 
-import asyncio
 import contextlib
 import fcntl
+import importlib.util
 import os
 import re
 import shutil
 import subprocess
-from collections.abc import Callable, Iterator
+import sys
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
 from ..errors import SuiteError
@@ -81,27 +82,14 @@ def _install_one(name: str, drafts: Path, progress: Progress) -> None:
 
 
 def _conda_install(spec: str, prefix: Path, drafts: Path) -> None:
-    try:
-        import rattler
-    except ImportError:
+    if importlib.util.find_spec("rattler") is None:
         raise SuiteError(
             f"installing {spec} needs py-rattler: run `pip install py-rattler`, "
             "or put the programs on PATH or in KUBEBUILDER_ASSETS"
-        ) from None
-
-    async def fetch() -> None:
-        records = await rattler.solve(
-            ["conda-forge"],
-            [spec],
-            gateway=rattler.Gateway(cache_dir=drafts / "index"),
-            virtual_packages=rattler.VirtualPackage.detect(),
         )
-        await rattler.install(records, prefix, cache_dir=drafts / "packages", show_progress=False)
-
-    try:
-        asyncio.run(fetch())
-    except Exception as error:  # rattler's errors share no base class.
-        raise SuiteError(f"cannot install {spec} from conda-forge: {error}") from error
+    # With -P, the modules beside the program hide none of Python's own.
+    argv = [sys.executable, "-P", str(Path(__file__).with_name("conda.py")), str(prefix), str(drafts), spec]
+    _run(f"installing {spec} from conda-forge", argv, os.environ, drafts)
 
 
 def _build_kwok(prefix: Path, drafts: Path, progress: Progress) -> None:
@@ -117,16 +105,20 @@ def _build_kwok(prefix: Path, drafts: Path, progress: Progress) -> None:
         env["GOFLAGS"] = f"{env.get('GOFLAGS', '')} -modcacherw".strip()
         env.pop("GOROOT", None)
     progress(f"Building KWOK {KWOK_VERSION} with Go; the first time takes some minutes")
-    log = drafts / "go.log"
+    _run(f"`go install {_KWOK_MODULE}`", [go, "install", _KWOK_MODULE], env, drafts)
+
+
+def _run(what: str, argv: list[str], env: Mapping[str, str], drafts: Path) -> None:
+    log = drafts / "install.log"
     with log.open("wb") as output:
-        build = GuardedProcess([go, "install", _KWOK_MODULE], env=env, output=output, cwd=drafts)
+        process = GuardedProcess(argv, env=env, output=output, cwd=drafts)
     try:
-        code = build.popen.wait()
+        code = process.popen.wait()
     finally:
-        build.stop()
+        process.stop()
     if code:
         lines = log.read_text(errors="replace").splitlines()[-_LOG_LINES:]
-        raise SuiteError("\n  ".join([f"`go install {_KWOK_MODULE}` exited with code {code}:", *lines]))
+        raise SuiteError("\n  ".join([f"{what} exited with code {code}:", *lines]))
 
 
 def _suitable_go() -> str | None:
