@@ -9,14 +9,22 @@ from urllib.parse import urlsplit
 
 import orjson
 import urllib3
-from kubernetes import config
-from kubernetes.client.api_client import ApiClient
-from kubernetes.client.configuration import Configuration
-from kubernetes.client.exceptions import ApiException
 
 from .api import MAX_REQUESTS, WATCH_SECONDS
+from .deferring import deferred
 from .errors import ApiError, StartupError
 from .objects import Json
+
+# Typed models, OIDC and WebSockets would be half of the start-up, which every scenario pays.
+with deferred(
+    *(f"kubernetes.{name}" for name in ("dynamic", "informer", "leaderelection", "stream", "watch")),
+    *("kubernetes.client.api_client", "kubernetes.utils.create_from_yaml", "kubernetes.utils.metrics"),
+    *("oauthlib", "oauthlib.oauth2", "requests_oauthlib"),
+):
+    from kubernetes import config
+    from kubernetes.client.configuration import Configuration
+    from kubernetes.client.exceptions import ApiException
+    from kubernetes.client.rest import RESTClientObject
 
 CONNECT_SECONDS = 5.0
 REPLY_SECONDS = 30.0
@@ -28,7 +36,7 @@ class Connection:
         """The client writes the kubeconfig's certificates to files in the directory `certificates`."""
         try:
             self._settings = _load_settings(kubeconfig, certificates)
-            self._client: Any = ApiClient(self._settings)
+            self._client: Any = RESTClientObject(self._settings)
         except Exception as error:  # The loader raises whatever a broken file happens to cause.
             reason = " ".join(str(error).split())
             raise StartupError(f"cannot use {kubeconfig or 'the default kubeconfig'}: {reason}") from error
@@ -55,24 +63,26 @@ class Connection:
         from kubernetes.stream import ws_client  # Few runs need it.
 
         streams: Any = ws_client
-        headers = {each["key"]: each["value"] for each in self._client.configuration.auth_settings().values()}
         url = streams.get_websocket_url(self._settings.host + path)
         try:
-            session = streams.WSClient(self._settings, url, headers, capture_all=False)
+            session = streams.WSClient(self._settings, url, self._credentials(), capture_all=False)
             session.run_forever(timeout=EXEC_SECONDS)
             session.close()
         except Exception as error:  # The WebSocket library has its own.
             raise ApiError(None, " ".join(str(error).split())) from error
+
+    def _credentials(self) -> dict[str, str]:
+        settings: Any = self._settings
+        return {each["key"]: each["value"] for each in settings.auth_settings().values()}
 
     def _send(self, method: str, path: str, body: Json | None, seconds: float) -> Any:
         headers = {
             "Accept": "application/json",
             "Content-Type": "application/merge-patch+json" if method == "PATCH" else "application/json",
             "User-Agent": "sandbox-reference-controller",
+            **self._credentials(),
         }
-        for credential in self._client.configuration.auth_settings().values():
-            headers[credential["key"]] = credential["value"]
-        response = self._client.call_api(
+        response = self._client.request(
             method, self._settings.host + path, headers, body, _request_timeout=(CONNECT_SECONDS, seconds)
         ).response
         if response.status >= 300:
