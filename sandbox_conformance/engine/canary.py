@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 from ..apis import Adapter
 from ..errors import SuiteError
-from .evidence import log_tail
 from .expectations import Unmet
+from .redaction import log_tail
 from .rig import ControllerFailure, Rig, open_rig
 from .setup import Setup
 from .world import World
@@ -44,7 +44,7 @@ def run_canary(setup: Setup, adapters: Sequence[Adapter]) -> list[str]:
 def _wait_for_write(rig: Rig) -> None:
     limit, began = rig.setup.limits.start, time.monotonic()
     while not any(call.is_write and not call.is_chatter for call in rig.gateway.calls):
-        if time.monotonic() - began - rig.starved() > limit:
+        if rig.start_is_overdue(began):
             refused = [call for call in rig.gateway.calls if call.refusal]
             hint = f"; its last refused request was {refused[-1]}" if refused else ""
             raise SuiteError(

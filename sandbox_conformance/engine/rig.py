@@ -59,6 +59,8 @@ class Rig:
 
         self.controller_started = self.began
         """When it last became ready to work."""
+        self.stays_down = False
+        """A controller that a fault kills is not started again while this is set."""
         self.own_versions: set[int] = set()
         """The versions that the suite's own writes made."""
         self._state = State()
@@ -100,17 +102,19 @@ class Rig:
             if death := self.controller.death():
                 self.controller.stop()
                 raise SuiteError(f"the controller {death} before its first request")
-            if time.monotonic() - began - self.starved() > self.setup.limits.start:
+            if self.start_is_overdue(began):
                 limit = self.setup.limits.start
                 raise SuiteError(
                     f"the controller sent no request in {limit:g} s; does it read {{kubeconfig}}?"
                 )
             time.sleep(0.02)
-        while (
-            not self._has_settled_in() and time.monotonic() - began - self.starved() < self.setup.limits.start
-        ):
+        while not self._has_settled_in() and not self.start_is_overdue(began):
             self.pause(0.02)
         self.controller_started = time.monotonic()
+
+    def start_is_overdue(self, began: float) -> bool:
+        excess = time.monotonic() - began - self.setup.limits.start
+        return excess > 0 and excess > self.starved()
 
     def _has_settled_in(self) -> bool:
         """A controller that polls opens no watch, so falling silent counts too."""
@@ -148,9 +152,9 @@ class Rig:
     def check_controller(self) -> None:
         if death := self.controller.death():
             raise ControllerFailure(f"the controller {death}")
-        if self.gateway.flooded:
-            raise ControllerFailure(f"the controller sent {len(self.gateway.calls):,} requests")
-        if self.controller.killed:
+        if flood := self.gateway.flood:
+            raise ControllerFailure(f"the controller {flood}")
+        if self.controller.killed and not self.stays_down:
             self.start_controller()
 
     def catch_up(self) -> None:

@@ -9,14 +9,17 @@ from ..apis import ADAPTERS, CORE
 from ..errors import SuiteError, UsageError
 from ..history import Breach, Change, find_breaches
 from ..kube.transport import ApiError
-from .evidence import Evidence, log_tail, redact
+from .evidence import Evidence
 from .expectations import CutShort, Unmet
+from .redaction import log_tail, redact
 from .results import Failure, Finished, Measurement, Outcome, Result, percentile, unrun
 from .rig import ControllerFailure, Rig, open_rig
 from .scenario import Scenario
 from .setup import Setup
 from .vocabulary import Vocabulary
 from .world import World
+
+NEVER_FIRED = "the fault never fired"
 
 
 class Skip(Exception):
@@ -150,7 +153,7 @@ class _Run:
 
     def _doubts(self) -> list[str]:
         unfired = [fault.description for fault in self._rig.gateway.faults if not fault.fired]
-        return [f"the fault never fired: {description}" for description in unfired] + self._expect.doubts
+        return self._expect.doubts + [f"{NEVER_FIRED}: {description}" for description in unfired]
 
     def _step_of(self, stopped: Unmet | ControllerFailure) -> int:
         return stopped.step if isinstance(stopped, Unmet) and stopped.step is not None else self._expect.step

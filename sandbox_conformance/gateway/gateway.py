@@ -2,6 +2,7 @@
 
 import asyncio
 import dataclasses
+import functools
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from typing import TypeVar
@@ -15,10 +16,14 @@ from .faults import Action, Fault, Writes
 from .roles import Rule, missing_permission
 from .watches import Watches
 
+# Past any of these, the suite's own memory would be at stake.
 MAX_CALLS = 100_000
+MAX_WRITTEN_BYTES = 128 * 2**20
+MAX_WATCHES = 256
 
 T = TypeVar("T")
 Handler = Callable[[Request, Target], Awaitable[Response]]
+Trap = tuple[Fault, Writes, Action]
 
 
 class Gateway:
@@ -34,7 +39,7 @@ class Gateway:
         self._rules = rules
         self._cluster = cluster
         self._confinement = Confinement(cluster, namespaces)
-        self._traps: list[tuple[Fault, Writes, Action]] = []
+        self._traps: list[Trap] = []
         self._forwarding: set[asyncio.Task[Response]] = set()
         self.watches = Watches()
         self.calls: list[Call] = []
@@ -45,12 +50,11 @@ class Gateway:
         self.in_flight = 0
         """Requests that are on their way. Those that a fault keeps are not."""
         self.last_request = 0.0
+        self._written_bytes = 0
+        self.flood = ""
+        """What the controller did too much of. From then on it is served nothing."""
         self.broken = ""
         """Why the suite, not the controller, failed to serve a request."""
-
-    @property
-    def flooded(self) -> bool:
-        return len(self.calls) >= MAX_CALLS
 
     def inject(self, fault: Fault, writes: Writes, action: Action) -> None:
         self.faults.append(fault)
@@ -71,7 +75,8 @@ class Gateway:
             await asyncio.wait(self._forwarding)
 
     async def send(self, request: Request) -> Response:
-        if self.flooded:
+        self.flood = self.flood or self._excess()
+        if self.flood:
             raise ConnectionResetError
         target = Target.parse(request.path)
         verb = verb_of(request, target) if target else request.method.lower()
@@ -99,6 +104,13 @@ class Gateway:
             call.note_reply(response)
         return response
 
+    def _excess(self) -> str:
+        if len(self.calls) >= MAX_CALLS:
+            return f"sent {MAX_CALLS:,} requests"
+        if self._written_bytes > MAX_WRITTEN_BYTES:
+            return f"wrote {MAX_WRITTEN_BYTES >> 20} MiB of object versions"
+        return f"has over {MAX_WATCHES} watches open" if len(self.watches) > MAX_WATCHES else ""
+
     async def _serve(self, call: Call, request: Request) -> Response:
         target = call.target
         if (
@@ -112,10 +124,7 @@ class Gateway:
             return await self._counted(call, handler(request, target))
         if target and call.verb in ("list", "watch"):
             return await self._read_collection(call, request, target)
-        if "dryRun" not in request.query and (trap := await self._trap_for(call, request)):
-            fault, action = trap
-            return await action(fault, lambda: self._forward(call, request))
-        return await self._forward(call, request)
+        return await self._pass_traps(call, request, [] if "dryRun" in request.query else self._traps)
 
     async def _read_collection(self, call: Call, request: Request, target: Target) -> Response:
         request, needs_filter = await self._confinement.narrow(request, target)
@@ -125,20 +134,21 @@ class Gateway:
             return dataclasses.replace(response, stream=self.watches.relay(target, response.stream, shows))
         return self._confinement.filter_list(response) if needs_filter else response
 
-    async def _trap_for(self, call: Call, request: Request) -> tuple[Fault, Action] | None:
-        traps = [trap for trap in self._traps if trap[0].armed and trap[1].may_include(call)]
+    async def _pass_traps(self, call: Call, request: Request, traps: Sequence[Trap]) -> Response:
+        """A write that one fault lets through goes on to meet those that were injected later."""
+        traps = [trap for trap in traps if trap[0].armed and trap[1].may_include(call)]
         effect = None
         if any(writes.where for _, writes, _ in traps):
             effect = await self._counted(call, self._preview(request))
-        for fault, writes, action in traps:
+        for passed, (fault, writes, action) in enumerate(traps, 1):
             if not fault.armed or (writes.where and not (effect and writes.where(*effect))):
                 continue
             if fault.skip:
                 fault.skip -= 1
                 continue
             fault.fire(call)
-            return fault, action
-        return None
+            return await action(fault, functools.partial(self._pass_traps, call, request, traps[passed:]))
+        return await self._forward(call, request)
 
     async def _preview(self, request: Request) -> tuple[Obj, Obj] | None:
         """The object before and after the write, or None if the write would be refused."""
@@ -151,6 +161,7 @@ class Gateway:
         async def exchange() -> Response:
             response = await self._counted(call, self._ask_cluster(request))
             call.note_reply(response, dry_run="dryRun" in request.query)
+            self._written_bytes += len(response.body) if call.version else 0
             return response
 
         if not call.is_write:

@@ -1,7 +1,6 @@
 """The controller's open watches, which can be held back, cut or expired."""
 
 import asyncio
-import collections
 import contextlib
 import time
 from collections.abc import AsyncGenerator, Callable
@@ -14,14 +13,14 @@ from .faults import Fault
 
 _EXPIRED = ApiError(410, "Expired", "too old resource version: injected by sandbox-conformance")
 _EXPIRED_EVENT = orjson.dumps({"type": "ERROR", "object": _EXPIRED.status()}) + b"\n"
-# A watch that falls this far behind is closed, as the API server does. The client resumes it.
-_MAX_BACKLOG = 20_000
+# With this much undelivered, a watch that lags is closed, as the API server does. The client resumes it.
+_MAX_BACKLOG_BYTES = 64 * 2**20
 
 
 class _Watch:
     def __init__(self, target: Target) -> None:
         self.target = target
-        self.backlog: collections.deque[bytes] = collections.deque()
+        self.backlog = bytearray()
         self.stirred = asyncio.Event()
         self.ended = False
         self.expired = False
@@ -36,6 +35,9 @@ class Watches:
         self._open: set[_Watch] = set()
         self._holds: list[tuple[Resource, Fault]] = []
         self.last_delivery = 0.0
+
+    def __len__(self) -> int:
+        return len(self._open)
 
     def is_open(self, resource: Resource) -> bool:
         return any(watch.target.is_a(resource) for watch in list(self._open))
@@ -67,7 +69,7 @@ class Watches:
             while True:
                 watch.stirred.clear()
                 if watch.backlog and not self._held(watch):
-                    lines = b"".join(watch.backlog)
+                    lines = bytes(watch.backlog)
                     watch.backlog.clear()
                     if target.plural not in ("events", "leases", "nodes", "namespaces"):
                         self.last_delivery = time.monotonic()
@@ -89,17 +91,19 @@ class Watches:
                 fault.fire()
         return bool(holds)
 
-    @staticmethod
+    def _is_too_far_behind(self, watch: _Watch) -> bool:
+        return bool(watch.backlog) and sum(len(each.backlog) for each in self._open) > _MAX_BACKLOG_BYTES
+
     async def _pump(
-        watch: _Watch, source: AsyncGenerator[bytes, None], shows: Callable[[bytes], bool] | None
+        self, watch: _Watch, source: AsyncGenerator[bytes, None], shows: Callable[[bytes], bool] | None
     ) -> None:
         try:
             async with contextlib.aclosing(source):
                 async for line in source:
-                    if watch.ended or len(watch.backlog) >= _MAX_BACKLOG:
+                    if watch.ended or self._is_too_far_behind(watch):
                         break
                     if shows is None or shows(line):
-                        watch.backlog.append(line)
+                        watch.backlog += line
                         watch.stirred.set()
         except ConnectionError:
             pass  # The controller resumes; if the cluster is gone, the history says so.

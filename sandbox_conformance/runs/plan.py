@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..apis import ADAPTERS, CORE, Adapter
+from ..apis import ADAPTERS, Adapter
 from ..bundled import FEATURES, FIXTURES
 from ..cluster import load_crds
 from ..engine.catalog import Catalog, feature_files, load_catalog
@@ -17,7 +17,9 @@ from ..errors import UsageError, unknown
 from ..gateway.roles import load_rules
 from ..kube import objects
 from ..kube.transport import Obj
+from .claims import claims_of, excluded_by
 from .config import Config, KnownFailure, load_config
+from .known_failures import match_known_failures
 from .options import Options
 from .subject import mutants, reference_command, users_command
 
@@ -84,7 +86,9 @@ class Plan:
         # Shorter waits check less than the specification asks.
         self.has_whole_specification = has_all_files and self.config.timing_scale >= 1
         selected = [scenario for scenario in self.catalog.scenarios if self._selects(scenario)]
-        self.claims = {api: self._claims(ADAPTERS[api], selected) for api in self.apis}
+        asked = {*self.options.claim, *self.options.feature, *self.config.claims}
+        chosen = selected if self.options.only else []
+        self.claims = {api: claims_of(ADAPTERS[api], asked, chosen, self.is_reference) for api in self.apis}
         if self.options.all_mutants:
             self.jobs = [
                 self.job(scenario, mutant.name)
@@ -170,29 +174,7 @@ class Plan:
         scenarios = self.catalog.scenarios
         if self.config.known_failures and self.options.paths:
             scenarios = load_catalog([FEATURES]).scenarios + scenarios
-        known: dict[str, KnownFailure] = {}
-        for entry in self.config.known_failures:
-            source = f"{self.config.path}: knownFailures"
-            named = {scenario.id: scenario for scenario in scenarios if scenario.is_named_by(entry.scenario)}
-            if not named:
-                raise UsageError(
-                    f"{source}: {unknown('scenario', entry.scenario, (s.id for s in scenarios))}"
-                )
-            for scenario in named.values():
-                steps = [*map(scenario.place, range(len(scenario.steps))), "crash"]
-                invariants = [each.name for each in ADAPTERS[scenario.api].invariants]
-                uses = [
-                    ("step", entry.where, steps) if entry.step else ("invariant", entry.where, invariants)
-                ]
-                for what, name, valid in uses + [
-                    ("invariant", each, invariants) for each in entry.also_breaks
-                ]:
-                    if name not in valid:
-                        raise UsageError(f"{source}: {scenario.id}: {unknown(what, name, valid)}")
-                if scenario.id in known:
-                    raise UsageError(f"{source}: {scenario.id} is listed twice")
-                known[scenario.id] = entry
-        return known
+        return match_known_failures(self.config, scenarios)
 
     def _selects(self, scenario: Scenario) -> bool:
         only, features = self.options.only, self.options.feature
@@ -202,33 +184,12 @@ class Plan:
             and (not features or not set(features).isdisjoint(scenario.features))
         )
 
-    def _claims(self, adapter: Adapter, selected: Sequence[Scenario]) -> set[str]:
-        claims = {CORE, *self.options.claim, *self.options.feature, *self.config.claims} & set(
-            adapter.features
-        )
-        for name in claims:
-            if clash := claims.intersection(adapter.features[name].excludes):
-                raise UsageError(f"the features {name} and {clash.pop()} exclude each other; claim one")
-        if self.options.only:
-            claims |= {
-                name for scenario in selected if scenario.api == adapter.name for name in scenario.features
-            }
-        if self.is_reference:
-            # Of features that exclude each other, the one that needs no flag is the default.
-            default = {
-                name
-                for name, each in adapter.features.items()
-                if not (each.excludes and each.reference_flags)
-            }
-            claims |= default - _excluded(adapter, claims)
-        return claims | {implied for name in claims for implied in adapter.features[name].implies}
-
     def job(self, scenario: Scenario, mutant: str | None) -> Job:
         adapter, claims = ADAPTERS[scenario.api], self.claims[scenario.api]
-        excluded = (_excluded(adapter, claims) - claims).intersection(scenario.features)
+        excluded = (excluded_by(adapter, claims) - claims).intersection(scenario.features)
         if excluded and not self.options.all_mutants:
             return Job(scenario, None, mutant, skip=f"a claimed feature excludes {excluded.pop()}")
-        active = (claims - _excluded(adapter, set(scenario.features))) | set(scenario.features)
+        active = (claims - excluded_by(adapter, set(scenario.features))) | set(scenario.features)
         flags = [flag for name in sorted(active) for flag in adapter.features[name].reference_flags]
         command = reference_command(scenario.api, mutant, flags) if self.is_reference else self.command
         return Job(scenario, command, mutant)
@@ -253,10 +214,6 @@ def _check_combination(options: Options) -> None:
         raise UsageError(
             "--attach waits for a controller that you start; leave out --controller and --mutant"
         )
-
-
-def _excluded(adapter: Adapter, claims: set[str]) -> set[str]:
-    return {other for name in claims for other in adapter.features[name].excludes}
 
 
 def _missing_crds(adapter: Adapter, crds: Sequence[Obj]) -> list[str]:

@@ -1,0 +1,33 @@
+"""Keeps secrets and terminal codes out of what a report quotes."""
+
+import re
+from typing import Any, TypeVar
+
+from .rig import Rig
+
+T = TypeVar("T")
+
+_LOG_LINES_SHOWN = 8
+_TERMINAL_CODES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def log_tail(rig: Rig) -> list[str]:
+    lines = redact(rig, rig.controller.log()).splitlines()
+    return [_TERMINAL_CODES.sub("", line)[:300] for line in lines[-_LOG_LINES_SHOWN:]]
+
+
+def redact(rig: Rig, value: T) -> T:
+    """The same JSON value without the token and the configured environment's values."""
+
+    def clean(item: Any) -> Any:
+        if isinstance(item, dict):
+            return {key: clean(each) for key, each in item.items()}
+        if isinstance(item, list):
+            return [clean(each) for each in item]
+        if isinstance(item, str):
+            for secret in rig.controller.secrets:
+                item = item.replace(secret, "[redacted]")
+        return item
+
+    cleaned: T = clean(value)
+    return cleaned

@@ -1,0 +1,34 @@
+"""Checks a config's known failures against the scenarios that they name."""
+
+from collections.abc import Sequence
+
+from ..apis import ADAPTERS
+from ..engine.scenario import Scenario
+from ..errors import UsageError, unknown
+from .config import Config, KnownFailure
+
+
+def match_known_failures(config: Config, scenarios: Sequence[Scenario]) -> dict[str, KnownFailure]:
+    """By scenario id. Raises UsageError for an entry that no run could match."""
+    source = f"{config.path}: knownFailures"
+    known: dict[str, KnownFailure] = {}
+    for entry in config.known_failures:
+        named = {scenario.id: scenario for scenario in scenarios if scenario.is_named_by(entry.scenario)}
+        if not named:
+            raise UsageError(f"{source}: {unknown('scenario', entry.scenario, (s.id for s in scenarios))}")
+        for scenario in named.values():
+            if problem := _unknown_place(entry, scenario):
+                raise UsageError(f"{source}: {scenario.id}: {problem}")
+            if scenario.id in known:
+                raise UsageError(f"{source}: {scenario.id} is listed twice")
+            known[scenario.id] = entry
+    return known
+
+
+def _unknown_place(entry: KnownFailure, scenario: Scenario) -> str | None:
+    steps = [*map(scenario.place, range(len(scenario.steps))), "crash"]
+    if entry.step and entry.where not in steps:
+        return unknown("step", entry.where, steps)
+    invariants = [each.name for each in ADAPTERS[scenario.api].invariants]
+    names = entry.also_breaks if entry.step else [entry.where, *entry.also_breaks]
+    return next((unknown("invariant", name, invariants) for name in names if name not in invariants), None)
