@@ -52,6 +52,13 @@ def kill_after(world: World, writes: WritesRef) -> None:
     world.inject(writes, faults.crash(world.rig.controller.kill, after=True))
 
 
+@steps.when("the controller stops just after {writes}")
+def stop_after(world: World, writes: WritesRef) -> None:
+    """The write is applied. The controller is killed, and stays down until it is told to start."""
+    world.rig.stays_down = True
+    kill_after(world, writes)
+
+
 @steps.when("the controller's watch of {kind} is held back")
 def hold_watch(world: World, resource: Resource) -> None:
     """Its events arrive when the faults stop."""
@@ -127,6 +134,7 @@ def stop_controller(world: World) -> None:
 def restart_controller(world: World) -> None:
     """A controller that is running is killed first."""
     world.rig.check_controller()
+    world.rig.stays_down = False
     world.rig.start_controller()
 
 

@@ -17,8 +17,8 @@ CONVERGES = "every object reaches its desired state"
 _LAST_JUDGES = ("nothing is leaked", "the controller stops writing")
 _PAUSE = "the controller has had time to act"
 
-Role = Literal["given", "action", "fault", "hold", "lift"]
-"""A fault waits for the next action's writes. A hold stands until the next lift."""
+Role = Literal["given", "action", "fault", "hold", "stop", "lift"]
+"""A fault waits for the next action's writes. A hold, or a stop of the controller, stands until a lift."""
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Move:
     @property
     def shape(self) -> str:
         """What it does, whichever object or write it does it to."""
-        text = re.sub(r"write \d+(?: to .+?)?(?= is | on$|$)", "write", self.text)
+        text = re.sub(r"write(?: \d+|s)(?: to .+?)?(?= is | are | on$|$)", "write", self.text)
         return re.sub(r'"[^"]+"|\d+|(?<=pod)s| from write on| just \w+', "", text)
 
 
@@ -79,19 +79,30 @@ class Plan:
         return collections.Counter(move.shape for move in self.moves if move.role != "lift")
 
     def _lines(self) -> Iterator[tuple[int, StepKind, Move]]:
-        held, judged = False, False
+        standing: set[Role] = set()
+        judged, end = False, len(self.moves) - 1
         for index, move in enumerate(self.moves):
-            held = move.role == "hold" or (held and move.role != "lift")
             yield index, "given" if move.role == "given" else "when", move
+            if move.role == "lift":
+                yield from _restart(index, standing)
+                standing.clear()
+            elif move.role in ("hold", "stop"):
+                standing.add(move.role)
             waits = move.role in ("action", "lift") and not move.hurried
-            judged = waits and not held
+            judged = waits and not standing
             if waits:
-                yield (index, "when", Move(_PAUSE)) if held else (index, "then", Move(CONVERGES))
-        end = len(self.moves) - 1
-        if held:
+                yield (index, "when", Move(_PAUSE)) if standing else (index, "then", Move(CONVERGES))
+        if standing:
             yield end, "when", LIFT
+            yield from _restart(end, standing)
         for text in _LAST_JUDGES if judged else (CONVERGES, *_LAST_JUDGES):
             yield end, "then", Move(text)
+
+
+def _restart(index: int, standing: set[Role]) -> Iterator[tuple[int, StepKind, Move]]:
+    """It is no move of its own, or shrinking would drop it and blame a controller that is not running."""
+    if "stop" in standing:
+        yield index, "when", Move("the controller starts")
 
 
 def is_judge(step: Step) -> bool:

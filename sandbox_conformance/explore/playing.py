@@ -8,7 +8,7 @@ from ..apis import ADAPTERS
 from ..engine.parameters import kinds_of
 from ..engine.results import Finished, Result
 from ..engine.rig import Rig
-from ..engine.runner import run_scenario
+from ..engine.runner import NEVER_FIRED, run_scenario
 from ..engine.setup import Setup
 from .plans import Plan, is_judge
 
@@ -19,6 +19,9 @@ class Write:
     """The index of the move that came last before it."""
     effect: str
     """It completes "write 2 to ..."."""
+    kind: str
+    """That of the object written, as in "the watch of ..."."""
+    is_status: bool = False
     stirred: set[str] = field(default_factory=set)
     """The kinds that changed between this write and the next."""
 
@@ -49,6 +52,11 @@ class Played:
         return "unplayable" if outcome == "failed" and not self.symptom else outcome
 
     @property
+    def missed_a_fault(self) -> bool:
+        """It would have passed, had all its faults fired."""
+        return self.outcome == "inconclusive" and self.finished.result["message"].startswith(NEVER_FIRED)
+
+    @property
     def plan_until_failure(self) -> Plan:
         failure = self.finished.result.get("failure")
         if failure is None:
@@ -76,13 +84,14 @@ def _move_at(plan: Plan, result: Result, moment: float) -> int:
 
 def _writes(plan: Plan, rig: Rig, result: Result) -> list[Write]:
     adapter = ADAPTERS[plan.api]
+    kinds = {resource: word for word, resource in kinds_of(adapter).items()}
     moments, writes = [], []
     for call in rig.gateway.calls:
         for effect, kind_of_write in adapter.plain_writes.items():
-            if kind_of_write.may_include(call):
+            if (resource := kind_of_write.resource) and kind_of_write.may_include(call):
+                move = _move_at(plan, result, call.at - rig.began)
                 moments.append(call.at)
-                writes.append(Write(_move_at(plan, result, call.at - rig.began), effect))
-    kinds = {resource: word for word, resource in kinds_of(adapter).items()}
+                writes.append(Write(move, effect, kinds[resource], kind_of_write.does == "status"))
     for change in rig.recorder.changes:
         if earlier := bisect.bisect(moments, change.at):
             writes[earlier - 1].stirred.add(kinds[change.resource])

@@ -16,7 +16,7 @@ from ..bundled import FIXTURES
 from ..engine.parameters import kinds_of
 from ..inputs import read_yaml
 from .plans import LIFT, Move, Plan
-from .sweep import WRITE_FAULTS
+from .sweep import WRITE_FAULTS, expiry, hold
 
 _NAMES = ("a", "b", "c")
 _BATCH = 200
@@ -69,7 +69,7 @@ def _sequences(
     draw: strategies.DrawFn, start: Sequence[Rule], rules: Sequence[Rule], kinds: Sequence[str]
 ) -> tuple[Move, ...]:
     facts: set[str] = set()
-    held: str | None = None
+    held = ""
 
     def pick(options: Sequence[Any]) -> Any:
         return draw(strategies.sampled_from(options))
@@ -88,14 +88,12 @@ def _sequences(
         trouble = pick(("none", "none", "none", "fault", "watch"))
         if trouble == "fault":
             moves.append(Move(pick(WRITE_FAULTS).format(f"write {pick(range(1, 5))}"), "fault"))
-        elif trouble == "watch" and held is None:
+        elif trouble == "watch" and not held:
             held = pick(kinds)
-            begins = pick(("", *(f" from write {number} on" for number in range(1, 4))))
-            moves.append(Move(f"the controller's watch of {held} is held back{begins}", "hold"))
+            moves.append(hold(held, pick(("", "write 1", "write 2", "write 3"))))
         elif trouble == "watch":
-            expiry = [Move(f"the controller's watch of {held} expires", "fault")]
-            moves += [*pick(([], expiry)), LIFT]
-            held = None
+            moves += [*pick(([], [expiry(held)])), LIFT]
+            held = ""
         allowed = [(rule, name) for rule in rules for name in _NAMES if _allows(facts, rule, name)]
         rule, name = pick([each for each in allowed for _ in range(each[0].get("weight", 1))])
         moves.append(act(rule, name, hurried=pick((False, False, False, True))))

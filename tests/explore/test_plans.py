@@ -42,6 +42,13 @@ def test_the_desired_state_is_not_asked_for_while_a_watch_is_held():
     ]
 
 
+@pytest.mark.parametrize("ending", [(LIFT,), ()], ids=["lifted", "shrunk"])
+def test_a_stopped_controller_is_started_before_it_is_judged(ending):
+    steps = plan(Move("the controller stops", "stop"), ASK, *ending).scenario().steps
+    assert [step.text for step in steps[3:6]] == [LIFT.text, "the controller starts", CONVERGES]
+    assert {step.kind for step in steps[:5]} == {"when"}
+
+
 def test_a_plan_contains_one_that_does_less_to_other_objects():
     def lost(write):
         return Move(f"{write} is applied but unanswered", "fault")
@@ -76,14 +83,22 @@ def test_every_workload_has_moves_to_sweep(api):
 
 def test_the_sweep_has_each_fault_for_each_write_after_the_scene():
     whole = plan(POOL, ASK, DELETE, POOL)
-    writes = [Write(0, "create a pod"), Write(1, "change a sandbox"), Write(1, "change a sandbox", {"pods"})]
+    writes = [
+        Write(0, "create a pod", "pods"),
+        Write(1, "change a sandbox", "sandboxes"),
+        Write(1, "change a sandbox", "sandboxes", stirred={"pods"}),
+        Write(1, "update sandbox status", "sandboxes", is_status=True),
+    ]
     recording = Played(whole, Finished(unrun(whole.scenario(), "passed", "")), writes)
     plans = list(fault_plans(Workload(whole, scene=1), recording))
-    assert len(set(plans)) == 2 * 4 + 1
+    assert len(set(plans)) == 6 + 7 + 4 + 3
     refusal = Move("write 2 to change a sandbox is refused with 500", "fault")
     assert plan(POOL, refusal, ASK, DELETE, POOL) in plans
     hold = Move(f"{HOLD.text} from write 2 to change a sandbox on", "hold")
     assert plan(POOL, hold, ASK, DELETE, LIFT, POOL) in plans
+    expiry = Move("the controller's watch of pods expires", "fault")
+    assert plan(POOL, HOLD, ASK, DELETE, expiry, LIFT, POOL) in plans
+    assert plan(POOL, Move("the controller stops", "stop"), ASK, DELETE, LIFT, POOL) in plans
 
 
 def test_shrinking_keeps_what_the_failure_needs():
