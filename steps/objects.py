@@ -2,9 +2,9 @@
 
 import json
 
-from sandbox_conformance.apis.pods import list_pods
+from sandbox_conformance.apis.pods import list_pods, listing, short
 from sandbox_conformance.apis.tables import nested
-from sandbox_conformance.authoring import PODS, Ref, State, Steps, World
+from sandbox_conformance.authoring import PODS, Ref, Resource, State, Steps, World
 from sandbox_conformance.engine.expectations import Past, Unmet
 from sandbox_conformance.history import key_of
 from sandbox_conformance.kube import objects
@@ -98,6 +98,18 @@ def wait_for_generation(world: World, ref: Ref) -> None:
 @steps.then("{object} reports on its latest generation")
 def observed_generation(world: World, ref: Ref) -> None:
     world.eventually_of(ref, _generation_observed)
+
+
+@steps.then("the number of {kind} is {int}")
+def number_of(world: World, resource: Resource, count: int) -> None:
+    """Terminating ones count."""
+
+    def check(state: State) -> str | None:
+        found = state.all(resource)
+        names = list_pods(found) if resource == PODS else listing(short(objects.name(each)) for each in found)
+        return None if len(found) == count else f"there are {len(found)}: {names}"
+
+    world.eventually(check)
 
 
 @steps.then("{object} has {int} pod(s)")

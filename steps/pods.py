@@ -120,15 +120,6 @@ def _each(
     return check
 
 
-@steps.then("{int} pod(s) exist(s)")
-def pods_exist(world: World, count: int) -> None:
-    def check(state: State) -> str | None:
-        pods = state.all(PODS)
-        return None if len(pods) == count else f"there are {len(pods)}: {list_pods(pods)}"
-
-    world.eventually(check)
-
-
 def _never_count(world: World, counts: Callable[[Obj], bool], allowed: range) -> None:
     def check(state: State) -> str | None:
         pods = state.all(PODS)

@@ -13,7 +13,7 @@ Feature: Ready lag
     @id:as-lag-burst @slow
     Scenario: 128 claims on a healthy server
       Given 128 claims are created at once
-      And 128 pods exist
+      And the number of pods is 128
       When the waiting pods become ready
       Then the lag from ready pods to ready claims has P50 under 6 seconds and P99 under 10 seconds
 
@@ -22,7 +22,7 @@ Feature: Ready lag
     @id:as-lag-outage @slow
     Scenario Outline: Writes of <kind> status fail for ten seconds
       Given claim "a" is created
-      And 1 pod exists
+      And the number of pods is 1
       When every write to update <kind> status is refused with 500
       And the waiting pods become ready
       And the faults stop at the first refusal past 10 seconds
@@ -36,7 +36,7 @@ Feature: Ready lag
     @id:as-lag-throttled
     Scenario: Status writes meet a passing 429
       Given claim "a" is created
-      And 1 pod exists
+      And the number of pods is 1
       When the next 3 writes to update sandbox status are refused with 429
       And the next 3 writes to update claim status are refused with 429
       And the waiting pods become ready
@@ -46,7 +46,7 @@ Feature: Ready lag
     @id:as-lag-conflict
     Scenario: A status write meets a 409
       Given claim "a" is created
-      And 1 pod exists
+      And the number of pods is 1
       When the next write to update claim status is held back
       And the waiting pods become ready
       And the fault fires
@@ -59,7 +59,7 @@ Feature: Ready lag
     @id:as-lag-retry-limit @slow
     Scenario: The status writes of 128 sandboxes fail together
       Given 128 sandboxes are created at once
-      And 128 pods exist
+      And the number of pods is 128
       When every write to update sandbox status is refused with 500
       And the waiting pods become ready
       Then the fault fires at most 500 times in its first 11 seconds

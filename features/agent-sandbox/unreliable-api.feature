@@ -31,6 +31,17 @@ Feature: An unreliable API server
       When the faults stop
       Then claim "a" becomes ready
 
+    @id:as-stale-lost-sandbox
+    Scenario: The claim's sandbox is lost, and the controller does not see it reserve the next
+      Given a pool with 2 ready members
+      And claim "a" is ready
+      And the pool has 2 ready members
+      When the controller's watch of claims is held back
+      And any sandbox of claim "a" is deleted
+      Then claim "a" never owns more than 1 sandbox
+      When the faults stop
+      Then claim "a" becomes ready
+
     @id:as-stale-sandboxes
     Scenario: The controller does not see that the member has changed owner
       Given a pool with 2 ready members
@@ -68,6 +79,20 @@ Feature: An unreliable API server
       Then claim "a" never reports
         | reason | ClaimExpired |
       And that pod is never deleted
+
+  Rule: A stale cache spares nothing that has expired
+
+    @id:as-stale-expiry
+    Scenario: A claim expires before the controller sees that its member has changed owner
+      Given a pool with 1 ready member
+      When the controller's watch of sandboxes is held back
+      And claim "a" is created
+      And the controller has had time to act
+      And claim "a" is changed
+        | shutdown | 60 seconds ago |
+      And the controller has had time to act
+      And the faults stop
+      Then sandbox "m1" goes away
 
   Rule: A write whose reply is lost may have been applied
 

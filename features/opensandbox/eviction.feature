@@ -21,6 +21,14 @@ Feature: Eviction
       When sandbox "a" is deleted
       Then that pod goes away
 
+    @id:evict-held-pod-restart
+    Scenario: The pod is held, and the controller restarts
+      Given a pool with 1 ready pod
+      And sandbox "a" is ready with 1 pod
+      And the pod of sandbox "a" is marked for eviction
+      When the controller restarts
+      Then sandbox "a" keeps that pod
+
   Rule: A marked pod is not granted
 
     @id:evicted-pod-not-granted

@@ -48,7 +48,7 @@ Feature: Grants
         | size | 1 |
       And the pool has 1 pod
       When sandbox "a" asks for 1 pod
-      Then sandbox "a" gets no pod
+      Then sandbox "a" never holds more than 0 pods
       When the waiting pods become ready
       Then sandbox "a" becomes ready with 1 pod
 
@@ -73,7 +73,7 @@ Feature: Grants
       And a pool is created
         | size | 0 |
       When sandbox "a" asks for 1 pod
-      Then sandbox "a" gets no pod
+      Then sandbox "a" never holds more than 0 pods
 
     @id:grant-per-namespace
     Scenario: Two namespaces use the same names

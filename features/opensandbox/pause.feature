@@ -23,7 +23,8 @@ Feature: Pause and resume
       And sandbox "a" is ready with 1 pod
       When sandbox "a" is asked to pause
       And the commit Job of sandbox "a" succeeds
-      Then sandbox "a" has the condition Paused
+      Then sandbox "a" reports
+        | Paused condition | True |
       And that pod goes away
       And the pool reports
         | allocated | 0 |
@@ -45,7 +46,8 @@ Feature: Pause and resume
       Given direct sandbox "a" is ready with 1 pod
       When sandbox "a" is asked to pause
       And the commit Job of sandbox "a" fails
-      Then sandbox "a" has the condition PauseFailed
+      Then sandbox "a" reports
+        | PauseFailed condition | True |
       And sandbox "a" becomes ready with 1 pod
       And sandbox "a" is served by that pod
 
@@ -53,7 +55,8 @@ Feature: Pause and resume
     Scenario: The sandbox has two pods
       Given direct sandbox "a" is ready with 2 pods
       When sandbox "a" is asked to pause
-      Then sandbox "a" has the condition PauseFailed
+      Then sandbox "a" reports
+        | PauseFailed condition | True |
       And sandbox "a" becomes ready with 2 pods
 
   Rule: Each pause saves the pod anew
@@ -63,7 +66,8 @@ Feature: Pause and resume
       Given direct sandbox "a" is ready with 1 pod
       And sandbox "a" is asked to pause
       And the commit Job of sandbox "a" fails
-      And sandbox "a" has the condition PauseFailed
+      And sandbox "a" reports
+        | PauseFailed condition | True |
       When sandbox "a" is asked to pause
       Then sandbox "a" gets a new commit Job
 
@@ -105,7 +109,8 @@ Feature: Pause and resume
       And new pods stay pending
       When sandbox "a" is asked to resume
       And the pod of sandbox "a" gets stuck in ImagePullBackOff
-      Then sandbox "a" has the condition ResumeFailed
+      Then sandbox "a" reports
+        | ResumeFailed condition | True |
 
   Rule: A paused sandbox can be deleted
 
@@ -121,5 +126,6 @@ Feature: Pause and resume
 
     @id:pause-false-at-creation @feature:resilience
     Scenario: It is created with pause set to false
-      When direct sandbox "a" asks for 1 pod, with pause set to false
+      When direct sandbox "a" asks for 1 pod
+        | pause | false |
       Then sandbox "a" becomes ready with 1 pod

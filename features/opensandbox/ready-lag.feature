@@ -11,7 +11,7 @@ Feature: Ready lag
     Scenario: 128 direct sandboxes on a healthy server
       Given new pods stay pending
       And 128 direct sandboxes ask for 1 pod each
-      And 128 pods exist
+      And the number of pods is 128
       When the waiting pods become ready
       Then the lag from ready pods to ready sandboxes has P50 under 6 seconds and P99 under 10 seconds
 
@@ -21,7 +21,7 @@ Feature: Ready lag
       And a pool is created
         | size | 128 |
       And 128 pooled sandboxes ask for 1 pod each
-      And 128 pods exist
+      And the number of pods is 128
       When the waiting pods become ready
       Then the lag from ready pods to ready sandboxes has P50 under 6 seconds and P99 under 10 seconds
 
@@ -32,7 +32,7 @@ Feature: Ready lag
     Scenario: Status writes fail for ten seconds
       Given new pods stay pending
       And direct sandbox "a" asks for 1 pod
-      And 1 pod exists
+      And the number of pods is 1
       When every write to update sandbox status is refused with 500
       And the waiting pods become ready
       And the faults stop at the first refusal past 10 seconds
@@ -42,7 +42,7 @@ Feature: Ready lag
     Scenario Outline: Status writes meet a passing <code>
       Given new pods run but stay unready
       And direct sandbox "a" asks for 1 pod
-      And 1 pod exists
+      And the number of pods is 1
       When the next 3 writes to update sandbox status are refused with <code>
       And the waiting pods become ready
       Then sandbox "a" reports ready within 7 seconds of the last refusal
@@ -59,7 +59,7 @@ Feature: Ready lag
     Scenario: The status writes of 128 sandboxes fail together
       Given new pods run but stay unready
       And 128 direct sandboxes ask for 1 pod each
-      And 128 pods exist
+      And the number of pods is 128
       When every write to update sandbox status is refused with 500
       And the waiting pods become ready
       Then the fault fires at most 500 times in its first 11 seconds
@@ -74,7 +74,7 @@ Feature: Ready lag
     Scenario: The status writes of one sandbox fail
       Given new pods run but stay unready
       And direct sandbox "a" asks for 1 pod
-      And 1 pod exists
+      And the number of pods is 1
       When every write to update sandbox status is refused with 500
       And the waiting pods become ready
       Then the fault fires at most 7 times in its first 2 seconds

@@ -22,7 +22,7 @@ Feature: Recycling by restart
       And sandbox "b" asks for 1 pod
       And container "logger" is slow to restart
       When sandbox "a" is deleted
-      Then sandbox "b" gets no pod
+      Then sandbox "b" never holds more than 0 pods
       When the slow containers restart
       Then sandbox "b" is served by that pod
 

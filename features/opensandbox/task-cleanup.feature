@@ -22,7 +22,7 @@ Feature: Stopping tasks
       And sandbox "b" asks for 1 pod
       And tasks are slow to stop
       When sandbox "a" is deleted
-      Then sandbox "b" gets no pod
+      Then sandbox "b" never holds more than 0 pods
       When the tasks finish stopping
       Then sandbox "b" is served by that pod
 
@@ -39,7 +39,7 @@ Feature: Stopping tasks
     Scenario: A shard's patch has a number among its arguments
       Given direct sandbox "a" asks for 1 task
         | arguments of task 0 | --seconds 3600 |
-      And 1 pod exists
+      And the number of pods is 1
       When sandbox "a" is deleted
       Then sandbox "a" goes away
 

@@ -95,7 +95,7 @@ Feature: Tasks
       And sandbox "a" records that pod as released
       When the pool is changed
         | size | 3 |
-      Then sandbox "a" gets no pod
+      Then sandbox "a" never holds more than 0 pods
 
     @id:tasks-next-holder-undisturbed
     Scenario: The finished sandbox stays while another uses its pod

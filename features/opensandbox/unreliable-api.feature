@@ -50,6 +50,21 @@ Feature: An unreliable API server
       When the waiting pods become ready
       Then sandbox "a" keeps that pod
 
+  Rule: A stale cache leaves no false status behind
+
+    @id:stale-pool-status
+    Scenario: A count goes down and up again while the pool does not see its own status
+      Given a pool with 1 ready pod
+      When the controller's watch of pools is held back
+      And an idle pod turns unready
+      And the fault fires
+      And the controller has had time to act
+      And that pod turns ready
+      And the controller has had time to act
+      And the faults stop
+      Then the pool reports
+        | available | 1 |
+
   Rule: A write whose reply is lost may have been applied
 
     @id:lost-reply-create
@@ -61,6 +76,17 @@ Feature: An unreliable API server
       Then the pool never has more than 1 pod
       When the faults stop
       Then the pool has 1 idle pod
+
+    @id:lost-reply-release
+    Scenario: A release is recorded
+      Given a pool with 1 ready pod
+      And sandbox "a" is ready with 1 pod
+      When the next write to record a release is applied but unanswered
+      And sandbox "a" gives back the pod of sandbox "a"
+      Then that pod goes away
+      And the pool reports
+        | total     | 1 |
+        | allocated | 0 |
 
     # With many sandboxes and many tries, no order of serving them passes by luck.
     @id:lost-reply-grant

@@ -19,7 +19,7 @@ Feature: Waiting on an empty pool
       Given a pool with 1 ready pod
       And sandbox "a" is ready with 1 pod
       When sandbox "b" asks for 1 pod
-      Then sandbox "b" gets no pod
+      Then sandbox "b" never holds more than 0 pods
       When sandbox "a" is deleted
       Then sandbox "b" becomes ready with 1 pod
 

@@ -48,5 +48,7 @@ def _mutants_of(api: str) -> list[Mutant]:
                 name, caught_by, parts = getattr(part, _DECLARED)
                 if name in found:
                     raise ValueError(f"{api} has two mutants called {name}")
-                found[name] = Mutant(name, api, " ".join((part.__doc__ or "").split()), caught_by, parts)
+                found[name] = Mutant(
+                    name, api, " ".join((inspect.getdoc(part) or "").split()), caught_by, parts
+                )
     return list(found.values())

@@ -61,3 +61,9 @@ def moment(text: str) -> str | None:
         case [seconds, "seconds", "ago"]:
             return objects.timestamp(time.time() - int(seconds))
     raise ValueError("write 'in N seconds', 'N seconds ago' or 'never'")
+
+
+def flag(text: str) -> bool | None:
+    if text not in ("true", "false", "unset"):
+        raise ValueError("write true, false or unset")
+    return None if text == "unset" else text == "true"

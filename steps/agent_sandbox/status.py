@@ -6,7 +6,7 @@ from sandbox_conformance.apis.agent_sandbox import checks, wire
 from sandbox_conformance.apis.agent_sandbox.readers import STATUS
 from sandbox_conformance.apis.pods import list_pods
 from sandbox_conformance.apis.tables import differences
-from sandbox_conformance.authoring import PodsRef, Ref, Resource, State, Steps, World
+from sandbox_conformance.authoring import PodsRef, Ref, State, Steps, World
 from sandbox_conformance.engine.expectations import Past, Unmet
 from sandbox_conformance.history import Change
 from sandbox_conformance.kube import objects
@@ -87,12 +87,6 @@ def reports_selector(world: World, ref: Ref) -> None:
         return checks.selects_only(state, dict(term.partition("=")[::2] for term in terms if term), obj)
 
     world.eventually_of(ref, check)
-
-
-@steps.then("the number of {kind} is {int}")
-def number_of(world: World, resource: Resource, count: int) -> None:
-    """Terminating ones count."""
-    world.eventually(lambda state: None if (found := len(state.all(resource))) == count else f"it is {found}")
 
 
 @steps.then("{object} expires on time")

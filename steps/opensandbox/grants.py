@@ -41,11 +41,6 @@ def never_holds_fewer(world: World, ref: Ref, least: int) -> None:
     )
 
 
-@steps.then("{sandbox} gets no pod")
-def gets_no_pod(world: World, ref: Ref) -> None:
-    never_holds_more(world, ref, 0)
-
-
 @steps.then("{sandbox} is served by {pods}")
 def served_by(world: World, ref: Ref, pods: PodsRef) -> None:
     """Among others, perhaps."""

@@ -1,6 +1,6 @@
 """Steps that pause and resume a sandbox, and end its commit Job in the Job controller's place."""
 
-from sandbox_conformance.apis.opensandbox import OPENSANDBOX, pause
+from sandbox_conformance.apis.opensandbox import pause
 from sandbox_conformance.apis.opensandbox.pause import SNAPSHOTS
 from sandbox_conformance.apis.opensandbox.wire import SANDBOXES
 from sandbox_conformance.apis.tables import nested
@@ -60,14 +60,6 @@ def ask_to_resume(world: World, ref: Ref) -> None:
     world.patch(SANDBOXES, world.key(ref), nested("spec.pause", False))
 
 
-@steps.when("{sandbox} asks for {int} pod(s), with pause set to false")
-def create_unpaused(world: World, ref: Ref, replicas: int) -> None:
-    pool = None if ref.adjective == "direct" else "pool"
-    world.create(
-        SANDBOXES, world.key(ref), OPENSANDBOX.new_sandbox(replicas, pool, nested("spec.pause", False))
-    )
-
-
 @steps.when("the commit Job of {sandbox} succeeds")
 def job_succeeds(world: World, ref: Ref) -> None:
     _end_job(world, ref, succeeds=True)
@@ -96,15 +88,3 @@ def gets_no_snapshot(world: World, ref: Ref) -> None:
 @steps.then("{sandbox} runs the images of its snapshot")
 def runs_saved_images(world: World, ref: Ref) -> None:
     world.eventually_of(ref, pause.runs_saved_images)
-
-
-@steps.then("{sandbox} has the condition {word}")
-def has_condition(world: World, ref: Ref, kind: str) -> None:
-    """With the status True."""
-
-    def check(state: State, sandbox: Obj) -> str | None:
-        return (
-            None if objects.condition(sandbox, kind).get("status") == "True" else world.describe(ref, sandbox)
-        )
-
-    world.eventually_of(ref, check)

@@ -7,10 +7,8 @@ from typing import ClassVar
 from ...agentsandbox.claim_status import ClaimStatus
 from ...agentsandbox.objects import Claim
 from ...agentsandbox.wakeups import Wakeups
-from ...runtime.errors import ApiError
 from ...runtime.objects import Json
-from ...runtime.queue import WorkQueue
-from ...runtime.ratelimit import RetryLimiter
+from .. import retries
 from ..registry import mutant
 
 
@@ -28,33 +26,21 @@ class ClaimsTurnReadyInSingleFile(ClaimStatus):
 
 
 @mutant("backoff-has-no-cap", caught_by=["as-lag-outage"])
-class BackoffHasNoCap(RetryLimiter):
-    """The retry delay doubles up to 1000 seconds, so recovery takes as long as the outage did."""
-
-    LONGEST_DELAY = 1000.0
+class BackoffHasNoCap(retries.NoCap):
+    pass
 
 
 @mutant("retries-share-no-limit", caught_by=["as-lag-retry-limit"])
-class RetriesShareNoLimit(RetryLimiter):
-    """Each sandbox retries at its own pace, with no limit on all of them together."""
-
-    TOKENS = 1_000_000
+class RetriesShareNoLimit(retries.NoSharedLimit):
+    pass
 
 
 @mutant("throttled-write-is-dropped", caught_by=["as-lag-throttled"])
-class ThrottledWriteIsDropped(WorkQueue):
-    """A write that meets a 429 is not tried again."""
-
-    def should_retry(self, error: Exception) -> bool:
-        return not (isinstance(error, ApiError) and error.status == 429)
+class ThrottledWriteIsDropped(retries.DropsThrottled):
+    pass
 
 
-class ConflictIsNotRetried(WorkQueue):
-    def should_retry(self, error: Exception) -> bool:
-        return not (isinstance(error, ApiError) and error.status == 409)
-
-
-@mutant("conflict-waits-for-filtered-event", caught_by=["as-lag-conflict"], also=[ConflictIsNotRetried])
+@mutant("conflict-waits-for-filtered-event", caught_by=["as-lag-conflict"], also=[retries.DropsConflicts])
 class ConflictWaitsForFilteredEvent(Wakeups):
     """After a 409 a claim relies on the winner's event, but only a new generation wakes it."""
 

@@ -1,5 +1,9 @@
 """Bugs that show only with a late or broken watch, or a lost reply."""
 
+import math
+import time
+
+from ...agentsandbox import keys
 from ...agentsandbox.binding import Binder
 from ...agentsandbox.children import Children
 from ...agentsandbox.claim_status import ClaimStatus
@@ -99,3 +103,38 @@ class LostReplyMakesSecondPod(Children):
                 raise
         metadata = manifest["metadata"] | {"name": Names().generated(owner.name)}
         return await super().create(store, owner, manifest | {"metadata": metadata})
+
+
+class BindsIfTheNamedSandboxIsGone(ClaimReconciler):
+    async def provide(self, claim: Claim) -> float | None:
+        named = (claim.status.get("sandbox") or {}).get("name")
+        if named and not self.ledger.sandboxes.get(claim.beside(named)):
+            return await self.binder.bind(claim)
+        return await super().provide(claim)
+
+
+@mutant(
+    "reservation-is-unguarded",
+    caught_by=["as-stale-lost-sandbox"],
+    also=[ClaimsComeByWatchOnly, BindsIfTheNamedSandboxIsGone],
+)
+class ReservationIsUnguarded(Binder):
+    """A cached claim that names a lost sandbox overwrites the newer reservation, and adopts again."""
+
+    async def reserve(self, claim: Claim, name: str | None) -> Claim:
+        patch = {"metadata": {"annotations": {keys.RESERVATION: name}}}
+        await self.ledger.claims.api.patch(claim.resource, claim.key, patch)
+        return claim
+
+
+@mutant("expiry-looks-once", caught_by=["as-stale-expiry"], also=[AdoptionIsUnguarded])
+class ExpiryLooksOnce(ClaimReconciler):
+    """An expired claim gives up only what the cache shows as its own at that moment."""
+
+    ended: frozenset[str] = frozenset()
+
+    async def release(self, claim: Claim, sandboxes: list[Sandbox]) -> None:
+        if claim.uid not in self.ended:
+            await super().release(claim, sandboxes)
+        if (self.deadline(claim) or math.inf) <= time.time():
+            self.ended |= {claim.uid}

@@ -6,9 +6,9 @@ import time
 from ...opensandbox.objects import Pod, Sandbox
 from ...opensandbox.status import SandboxStatus
 from ...opensandbox.wakeups import Wakeups
-from ...runtime.errors import ApiError
 from ...runtime.queue import WorkQueue
 from ...runtime.ratelimit import RetryLimiter
+from .. import retries
 from ..registry import mutant
 
 
@@ -35,17 +35,13 @@ class ThrottlesStatusWrites(SandboxStatus):
 
 
 @mutant("uncapped-backoff", caught_by=["lag-outage"])
-class UncappedBackoff(RetryLimiter):
-    """The retry delay doubles up to 1000 seconds, so recovery takes as long as the outage did."""
-
-    LONGEST_DELAY = 1000.0
+class UncappedBackoff(retries.NoCap):
+    pass
 
 
 @mutant("no-shared-retry-limit", caught_by=["lag-retry-limit"])
-class NoSharedRetryLimit(RetryLimiter):
-    """Each sandbox retries at its own pace, with no limit on all of them together."""
-
-    TOKENS = 1_000_000
+class NoSharedRetryLimit(retries.NoSharedLimit):
+    pass
 
 
 @mutant("retries-after-5-ms", caught_by=["lag-first-retry"])
@@ -56,19 +52,13 @@ class RetriesAfter5Ms(RetryLimiter):
 
 
 @mutant("gives-up-after-conflict", caught_by=["lag-passing-refusal.409"])
-class GivesUpAfterConflict(WorkQueue):
-    """A write that meets a 409 is not tried again."""
-
-    def should_retry(self, error: Exception) -> bool:
-        return not (isinstance(error, ApiError) and error.status == 409)
+class GivesUpAfterConflict(retries.DropsConflicts):
+    pass
 
 
 @mutant("gives-up-when-throttled", caught_by=["lag-passing-refusal.429"])
-class GivesUpWhenThrottled(WorkQueue):
-    """A write that meets a 429 is not tried again."""
-
-    def should_retry(self, error: Exception) -> bool:
-        return not (isinstance(error, ApiError) and error.status == 429)
+class GivesUpWhenThrottled(retries.DropsThrottled):
+    pass
 
 
 @mutant("never-retries", caught_by=["grant-refused"])

@@ -3,10 +3,14 @@
 import asyncio
 from collections import deque
 from contextlib import suppress
+from typing import ClassVar
 
 from ...opensandbox.grants import Granter
 from ...opensandbox.ledger import Ledger
 from ...opensandbox.objects import Pod, Pool, Sandbox
+from ...opensandbox.releases import Releaser
+from ...opensandbox.scaler import Scaler
+from ...opensandbox.status import PoolStatus
 from ...opensandbox.wakeups import Wakeups
 from ...runtime.errors import ApiError
 from ...runtime.informer import Informer
@@ -122,3 +126,54 @@ class OverwritesUnseenGrant(Granter):
             "finalizers": self.finalizers(sandbox),
         }
         await self.ledger.sandboxes.api.patch(Sandbox.resource, sandbox.key, {"metadata": metadata}, "")
+
+
+@mutant("evicts-before-recovering", caught_by=["evict-held-pod-restart"])
+class EvictsBeforeRecovering(Scaler):
+    """The first pass after a start handles evictions before it knows which pods are held."""
+
+    recovered: frozenset[str] = frozenset()
+
+    async def scale(self, pool: Pool) -> None:
+        if pool.uid not in self.recovered:
+            self.recovered |= {pool.uid}
+            for pod in self.ledger.owned_by(pool):
+                if pod.evicted:
+                    await self.delete(pool, pod, "evicted")
+        await super().scale(pool)
+
+
+class PoolsComeByWatchOnly(Store[KubeObject]):
+    def record(self, reply: Json) -> KubeObject:
+        return self.kind(reply) if self.kind.resource == Pool.resource else super().record(reply)
+
+
+@mutant("pool-ignores-its-status-events", caught_by=["stale-pool-status"], also=[PoolsComeByWatchOnly])
+class PoolIgnoresItsStatusEvents(Wakeups):
+    """A status that equals the cached one is not written, and no pass follows when the cache catches up."""
+
+    def pool_changed(self, old: Pool | None, new: Pool | None) -> None:
+        if not (old and new and old.generation == new.generation):
+            super().pool_changed(old, new)
+
+
+class RemembersUnansweredReleases(Releaser):
+    unanswered: ClassVar[set[str]] = set()
+
+    async def record(self, sandbox: Sandbox, names: list[str]) -> None:
+        try:
+            await super().record(sandbox, names)
+        except ApiError:
+            self.unanswered.update(names)
+            raise
+
+
+@mutant(
+    "unanswered-release-counts-for-good", caught_by=["lost-reply-release"], also=[RemembersUnansweredReleases]
+)
+class UnansweredReleaseCountsForGood(PoolStatus):
+    """A pod stays in the books if the write that recorded its release seemed to fail."""
+
+    def status(self, pool: Pool) -> Json:
+        status = super().status(pool)
+        return status | {"allocated": status["allocated"] + len(RemembersUnansweredReleases.unanswered)}

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from ...kube import objects
 from ...kube.resources import VOLUME_CLAIMS, Resource
 from ...kube.transport import Obj
-from ..tables import Settings, moment, nested
+from ..tables import Settings, flag, moment, nested
 from . import AGENT_SANDBOX, wire
 from .wire import CLAIMS, POOLS, SANDBOXES, TEMPLATES
 
@@ -16,12 +16,6 @@ def pairs(text: str) -> dict[str, str | None]:
     return {
         key if equals else key.removesuffix("-"): value if equals else None for key, equals, value in items
     }
-
-
-def _flag(text: str) -> bool | None:
-    if text not in ("true", "false", "unset"):
-        raise ValueError("write true, false or unset")
-    return None if text == "unset" else text == "true"
 
 
 def _field(path: str, parse: Callable[[str], object] = str) -> Callable[[str], Obj]:
@@ -57,7 +51,7 @@ _BLUEPRINT: Settings = {
     "env": _container("env", _env),
     "labels": _field("podTemplate.metadata.labels", pairs),
     "annotations": _field("podTemplate.metadata.annotations", pairs),
-    "service": _field("service", _flag),
+    "service": _field("service", flag),
     "volume": _field("volumeClaimTemplates", _volumes),
 }
 
@@ -70,7 +64,7 @@ SETTINGS: Mapping[Resource, Settings] = {
     },
     TEMPLATES: {
         **_BLUEPRINT,
-        "service account token": _field("podTemplate.spec.automountServiceAccountToken", _flag),
+        "service account token": _field("podTemplate.spec.automountServiceAccountToken", flag),
         "env policy": _field("envVarsInjectionPolicy"),
         "volume policy": _field("volumeClaimTemplatesPolicy"),
         "network policy": _field("networkPolicyManagement"),

@@ -1,11 +1,12 @@
 """Turns the settings in a step's table into Pool and BatchSandbox fields."""
 
+import functools
 from collections.abc import Callable, Mapping
 from typing import Any
 
 from ...kube import objects
 from ...kube.transport import Obj
-from ..tables import Settings, merged, moment, nested, settings_patch
+from ..tables import Settings, flag, merged, moment, nested, settings_patch
 from . import wire
 
 TEMPLATE_LABELS = {"example.com/team": "conformance"}
@@ -47,6 +48,7 @@ POOL_KEYS = (*POOL_SETTINGS, IDENTITY_LABELS)
 
 SANDBOX_SETTINGS: Settings = {
     "expires": lambda text: nested("spec.expireTime", moment(text)),
+    "pause": lambda text: nested("spec.pause", flag(text)),
     "shard images": _shard_images,
     "shard 0 drops label": lambda text: nested(
         "spec.shardPatches", [nested("metadata.labels", {text: None})]
@@ -77,13 +79,21 @@ def sandbox_patch(table: Mapping[str, str]) -> Obj:
 
 
 # What "reports" steps read. Upstream leaves zero counts out of some, so absent reads as 0.
+
+
+def _condition_status(kind: str, sandbox: Obj) -> object:
+    return objects.condition(sandbox, kind).get("status", "False")
+
+
 SANDBOX_STATUS: Mapping[str, Callable[[Obj], object]] = {
     "phase": lambda sandbox: objects.dig(sandbox, "status", "phase"),
     "replicas": lambda sandbox: objects.dig(sandbox, "status", "replicas", default=0),
     "allocated": lambda sandbox: objects.dig(sandbox, "status", "allocated", default=0),
     "ready": lambda sandbox: objects.dig(sandbox, "status", "ready", default=0),
-    "Ready condition": lambda sandbox: objects.condition(sandbox, "Ready").get("status", "False"),
-    "PodFailed condition": lambda sandbox: objects.condition(sandbox, "PodFailed").get("status", "False"),
+    **{
+        f"{kind} condition": functools.partial(_condition_status, kind)
+        for kind in ("Ready", "PodFailed", "Paused", "PauseFailed", "ResumeFailed")
+    },
 }
 POOL_STATUS: Mapping[str, Callable[[Obj], object]] = {
     "total": lambda pool: objects.dig(pool, "status", "total", default=0),

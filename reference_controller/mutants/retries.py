@@ -1,0 +1,31 @@
+"""Bugs in the work queue, which both APIs share. Each API declares them as mutants of its own."""
+
+from ..runtime.errors import ApiError
+from ..runtime.queue import WorkQueue
+from ..runtime.ratelimit import RetryLimiter
+
+
+class NoCap(RetryLimiter):
+    """The retry delay doubles up to 1000 seconds, so recovery takes as long as the outage did."""
+
+    LONGEST_DELAY = 1000.0
+
+
+class NoSharedLimit(RetryLimiter):
+    """Each sandbox retries at its own pace, with no limit on all of them together."""
+
+    TOKENS = 1_000_000
+
+
+class DropsConflicts(WorkQueue):
+    """A write that meets a 409 is not tried again."""
+
+    def should_retry(self, error: Exception) -> bool:
+        return not (isinstance(error, ApiError) and error.status == 409)
+
+
+class DropsThrottled(WorkQueue):
+    """A write that meets a 429 is not tried again."""
+
+    def should_retry(self, error: Exception) -> bool:
+        return not (isinstance(error, ApiError) and error.status == 429)
