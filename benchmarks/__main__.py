@@ -3,7 +3,7 @@ import os
 import platform
 from pathlib import Path
 
-from . import commands, mutant_hunt, servers
+from . import commands, interrupts, mutant_hunt, servers, steadiness, unruly
 
 MEASURES = {
     "servers": servers.measure,
@@ -12,18 +12,23 @@ MEASURES = {
     "default": commands.default_run,
     "scale": commands.scale,
     "explore": commands.explore,
+    "unruly": unruly.measure,
 }
-ON_REQUEST = {"hunt": mutant_hunt.measure}
+ON_REQUEST = {"interrupts": interrupts.measure, "steady": steadiness.measure, "hunt": mutant_hunt.measure}
 
 
 def main() -> None:
     measures = MEASURES | ON_REQUEST
     parser = argparse.ArgumentParser(prog="python -m benchmarks")
     parser.add_argument(
-        "names", nargs="*", metavar="MEASURE", help=f"{', '.join(measures)} (default: all but hunt)"
+        "names", nargs="*", metavar="MEASURE", help=f"{', '.join(measures)} (default: all but the last three)"
     )
-    parser.add_argument("--config", type=Path, help="the controller for explore (default: the reference)")
+    parser.add_argument(
+        "--config", type=Path, help="the controller for explore and steady (default: the reference)"
+    )
     parser.add_argument("--mutant", action="append", help="for hunt, in place of the list in hunted.txt")
+    parser.add_argument("--runs", type=int, default=20, help="for steady (default: %(default)s)")
+    parser.add_argument("--busy", type=int, default=5, help="how many of them run on busy cores")
     options = parser.parse_args()
     if unknown := set(options.names) - set(measures):
         parser.error(f"no measure is called {unknown.pop()}")
@@ -33,4 +38,5 @@ def main() -> None:
             print(line, flush=True)
 
 
-main()
+if __name__ == "__main__":
+    main()

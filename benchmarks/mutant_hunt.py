@@ -10,7 +10,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from .commands import COMMAND
+from .measuring import COMMAND
 
 AT_ONCE = 3
 # There is time to start every workload once, without faults, and for nothing else.

@@ -33,6 +33,9 @@ knownFailures:
   - scenario: as-stale-claim
     invariant: one-sandbox-per-claim
     reason: A cold start does not check that the cached claim is current.
+  - scenario: as-stale-lost-sandbox
+    invariant: one-sandbox-per-claim
+    reason: A stale claim that names a lost sandbox wipes the newer reservation, and adopts again.
   - scenario: as-stale-scale-down
     invariant: claimed-sandbox-kept
     reason: The pool deletes a surplus member without a precondition.

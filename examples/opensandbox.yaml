@@ -25,6 +25,9 @@ knownFailures:
   - scenario: delete-after-pool
     step: sandbox "a" goes away
     reason: Nothing releases the pods of a pool that is gone. See PR 1657.
+  - scenario: evict-held-pod-restart
+    invariant: served-pod-kept
+    reason: The first pass after a start handles evictions before the ledger is rebuilt.
   - scenario: release-of-foreign-pod
     invariant: served-pod-kept
     reason: alloc-release is not checked against alloc-status.

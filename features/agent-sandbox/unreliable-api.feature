@@ -92,7 +92,7 @@ Feature: An unreliable API server
         | shutdown | 60 seconds ago |
       And the controller has had time to act
       And the faults stop
-      Then sandbox "m1" goes away
+      Then the number of sandboxes is 1
 
   Rule: A write whose reply is lost may have been applied
 

@@ -81,8 +81,11 @@ Feature: An unreliable API server
     Scenario: A release is recorded
       Given a pool with 1 ready pod
       And sandbox "a" is ready with 1 pod
-      When the next write to record a release is applied but unanswered
+      When every write to change a sandbox is applied but unanswered
       And sandbox "a" gives back the pod of sandbox "a"
+      And the fault fires
+      And the controller has had time to act
+      And the faults stop
       Then that pod goes away
       And the pool reports
         | total     | 1 |

@@ -18,7 +18,7 @@ from .results import Timeline
 from .rig import Rig
 
 _EVENTS_SHOWN = 8
-_KEPT_RECORDS = 20_000
+_KEPT_BYTES = 16 * 2**20
 
 
 class Evidence:
@@ -67,18 +67,24 @@ class Evidence:
         return log_tail(self._rig)
 
     def files(self) -> dict[str, str]:
-        calls = (call.to_json(self._rig.began) for call in self._rig.gateway.calls[-_KEPT_RECORDS:])
+        calls = (call.to_json(self._rig.began) for call in reversed(self._rig.gateway.calls))
         return {
             "controller.log": redact(self._rig, self._rig.controller.log()),
-            "requests.jsonl": self._lines(calls),
-            "history.jsonl": self._lines(map(self._record, self._history[-_KEPT_RECORDS:])),
+            "requests.jsonl": self._last_lines(calls),
+            "history.jsonl": self._last_lines(map(self._record, reversed(self._history))),
         }
 
     def seconds(self, moment: float) -> float:
         return round(moment - self._rig.began, 3)
 
-    def _lines(self, records: Iterable[dict[str, Any]]) -> str:
-        return "".join(orjson.dumps(redact(self._rig, record)).decode() + "\n" for record in records)
+    def _last_lines(self, newest_first: Iterable[dict[str, Any]]) -> str:
+        lines, size = [], 0
+        for record in newest_first:
+            line = orjson.dumps(redact(self._rig, record), option=orjson.OPT_APPEND_NEWLINE)
+            if (size := size + len(line)) > _KEPT_BYTES:
+                break
+            lines.append(line)
+        return b"".join(reversed(lines)).decode()
 
     def _record(self, change: Change) -> dict[str, Any]:
         return {

@@ -1,9 +1,11 @@
 """Controllers that are no controllers are never conformant."""
 
 import sys
+from pathlib import Path
 
 import pytest
 
+UNRULY = Path(__file__).parents[2] / "benchmarks" / "unruly_controller.py"
 CONNECTS = """
 import json, os, ssl, base64, time, urllib.request
 config = json.load(open(os.environ["KUBECONFIG"]))
@@ -70,3 +72,23 @@ def test_the_users_environment_does_not_reach_the_controller(shell, monkeypatch)
     assert "KUBERNETES_SERVICE_HOST" not in seen
     assert seen["KUBECONFIG"].startswith(str(shell.temp))
     assert seen["HOME"].startswith(str(shell.temp))
+
+
+@pytest.mark.parametrize(
+    ("habit", "observed"),
+    [
+        ("floods-log", None),
+        ("floods-watches", "the controller has over 256 watches open"),
+        ("never-reads-its-watch", "the controller wrote 128 MiB of object versions"),
+    ],
+)
+def test_an_unruly_controller_gets_a_verdict(shell, habit, observed):
+    """Each of them also ignores SIGTERM."""
+    # Only a flood can end a wait for a second pod before the deadline.
+    wanted = "has 2 pods" if observed else "has 1 pod"
+    shell.feature(f'When direct sandbox "a" asks for 1 pod\nThen sandbox "a" {wanted}')
+    code, output = shell.run("run", "features", f"--controller={sys.executable} {UNRULY} {habit}")
+    [entry] = shell.report()["scenarios"]
+    assert (code, entry.get("failure", {}).get("observed")) == (1 if observed else 0, observed), output
+    assert sum(path.stat().st_size for path in shell.folder.glob("conformance-report/**/*")) < 64 * 2**20
+    shell.assert_no_process_left()

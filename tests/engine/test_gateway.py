@@ -6,6 +6,7 @@ import pytest
 
 from sandbox_conformance.apiserver import ApiServer
 from sandbox_conformance.gateway import Fault, Gateway, Writes, faults
+from sandbox_conformance.gateway.gateway import MAX_CALLS
 from sandbox_conformance.gateway.roles import load_rules, missing_permission
 from sandbox_conformance.kube import objects
 from sandbox_conformance.kube.client import Client
@@ -155,3 +156,21 @@ items:
 - {kind: RoleBinding, roleRef: {kind: Role, name: local}}
 """)
     assert missing_permission(load_rules(tmp_path / "roles.yaml"), verb, Target.parse(path)) == missing
+
+
+@with_gateway("one")
+async def test_a_write_that_one_fault_lets_through_meets_the_next(gateway, controller, direct):
+    order = []
+    gateway.inject(Fault("first", times=1), Writes(), faults.after(lambda: order.append("first")))
+    gateway.inject(Fault("second", times=1), Writes(), faults.refuse(500))
+    assert await refusal(controller.patch(CONFIG_MAPS, "one", "map", label("v"))) == 500
+    assert order == ["first"]
+
+
+@with_gateway("one")
+async def test_a_flood_of_requests_is_cut_off(gateway, controller, direct):
+    await controller.get(CONFIG_MAPS, "one", "map")
+    gateway.calls *= MAX_CALLS
+    with pytest.raises(ConnectionError):
+        await controller.get(CONFIG_MAPS, "one", "map")
+    assert (gateway.flood, len(gateway.calls)) == ("sent 100,000 requests", MAX_CALLS)
