@@ -141,9 +141,13 @@ def restart_controller(world: World) -> None:
 @steps.then("the fault fires at most {int} times in its first {int} seconds")
 def attempts(world: World, most: int, seconds: int) -> None:
     fault = world.last_fault
+    # Slow replies would pace the attempts, and so hide a controller that has no limit of its own.
+    world.rig.gateway.delay = 0
     fault_fires(world)
     if fault.fired:
         world.expect.wait_until(fault.fired[0] + seconds)
+    world.rig.gateway.delay = world.rig.setup.request_delay
+    if fault.fired:
         calls = [
             call for call, at in zip(fault.calls, fault.fired, strict=False) if at <= fault.fired[0] + seconds
         ]

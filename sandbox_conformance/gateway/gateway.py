@@ -34,8 +34,8 @@ class Gateway:
         rules: Sequence[Rule] | None = None,
         delay: float = 0,
     ) -> None:
-        """Every request waits `delay` seconds before it is served."""
-        self._delay = delay
+        self.delay = delay
+        """Every request waits this many seconds before it is served."""
         self._rules = rules
         self._cluster = cluster
         self._confinement = Confinement(cluster, namespaces)
@@ -85,8 +85,8 @@ class Gateway:
         call = Call.begin(time.monotonic(), verb, target, request)
         self.calls.append(call)
         try:
-            if self._delay:
-                await self._counted(call, asyncio.sleep(self._delay))
+            if self.delay:
+                await self._counted(call, asyncio.sleep(self.delay))
             self._confinement.check(verb, target, request.method)
             response = await self._serve(
                 call, dataclasses.replace(request, accept=_json_only(request.accept))

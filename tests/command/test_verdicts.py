@@ -1,5 +1,6 @@
 """From what a controller does to outcomes, results and exit codes."""
 
+import json
 import sys
 
 import pytest
@@ -179,3 +180,13 @@ def test_a_mistyped_name_does_not_pass(shell):
     code, output = shell.run("run", "features")
     assert code == 1
     assert 'sandbox "A" has never existed' in output
+
+
+def test_a_request_delay_slows_the_controller_but_hides_no_rush_of_retries(shell):
+    code, output = shell.run(
+        "run", "--request-delay=300", "--only=lag-first-retry", "--mutant=retries-after-5-ms"
+    )
+    assert code == 1, output
+    log = shell.folder / "conformance-report/evidence/lag-first-retry/requests.jsonl"
+    first, *later = (call["at"] for call in map(json.loads, log.read_text().splitlines()))
+    assert min(later) - first >= 0.29
