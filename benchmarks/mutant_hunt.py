@@ -14,7 +14,7 @@ from .measuring import COMMAND
 
 AT_ONCE = 3
 # There is time to start every workload once, without faults, and for nothing else.
-WITHOUT_FAULTS = ["--mode=sweep", "--budget=1", "--jobs=16"]
+WITHOUT_FAULTS = ["--mode=sweep", "--budget=1", "--jobs=24"]
 
 
 def measure(options: argparse.Namespace) -> Iterator[str]:

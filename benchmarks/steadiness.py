@@ -17,7 +17,7 @@ def measure(options: argparse.Namespace) -> Iterator[str]:
     config = [f"--config={options.config}"] if options.config else []
     outcomes = collections.defaultdict[str, collections.Counter[str]](collections.Counter)
     for number in range(1, options.runs + 1):
-        is_busy = number > options.runs - options.busy
+        is_busy = number <= options.busy
         with _busy_cores() if is_busy else contextlib.nullcontext():
             run = measured("run", *config, must_pass=False)
         for entry in run.report["scenarios"]:

@@ -6,6 +6,7 @@ from sandbox_conformance.apis.goals import first_shortfall
 from sandbox_conformance.apis.pods import short
 from sandbox_conformance.authoring import State, Steps, World
 from sandbox_conformance.engine.expectations import Unmet
+from sandbox_conformance.history import Change
 from sandbox_conformance.kube import objects
 
 steps = Steps()
@@ -19,13 +20,19 @@ def desired_state(world: World) -> None:
 
 @steps.then("nothing is leaked")
 def no_leak(world: World) -> None:
-    """Each object that the controller created has a controlling owner, which exists."""
+    """Each object that the controller created has a controlling owner, which exists or the suite gave it."""
+
+    def is_our_doing(change: Change) -> bool:
+        owner = objects.owner(change.obj)
+        return change.version in world.rig.own_versions and (
+            not change.before or bool(owner and owner != objects.owner(change.before))
+        )
 
     def check(state: State) -> str | None:
         for resource in world.rig.recorder.resources:
             for obj in state.all(resource):
                 owner = objects.owner(obj)
-                is_ours = state.life(obj)[0].version in world.rig.own_versions
+                is_ours = any(map(is_our_doing, state.life(obj)))
                 if not is_ours and not (owner and state.current({"metadata": owner})):
                     return f"leak: {resource.kind} {short(objects.name(obj))} has no owner"
         return None

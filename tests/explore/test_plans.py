@@ -91,7 +91,7 @@ def test_the_sweep_has_each_fault_for_each_write_after_the_scene():
     ]
     recording = Played(whole, Finished(unrun(whole.scenario(), "passed", "")), writes)
     plans = list(fault_plans(Workload(whole, scene=1), recording))
-    assert len(set(plans)) == 6 + 7 + 4 + 3
+    assert len(set(plans)) == 6 + 7 + 4 + 4
     refusal = Move("write 2 to change a sandbox is refused with 500", "fault")
     assert plan(POOL, refusal, ASK, DELETE, POOL) in plans
     hold = Move(f"{HOLD.text} from write 2 to change a sandbox on", "hold")
