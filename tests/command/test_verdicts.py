@@ -187,6 +187,6 @@ def test_a_request_delay_slows_the_controller_but_hides_no_rush_of_retries(shell
         "run", "--request-delay=300", "--only=lag-first-retry", "--mutant=retries-after-5-ms"
     )
     assert code == 1, output
-    log = shell.folder / "conformance-report/evidence/lag-first-retry/requests.jsonl"
+    [log] = shell.folder.glob("conformance-report/evidence/*/requests.jsonl")
     first, *later = (call["at"] for call in map(json.loads, log.read_text().splitlines()))
     assert min(later) - first >= 0.29
