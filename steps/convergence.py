@@ -46,9 +46,12 @@ def stops_writing(world: World) -> None:
     limits, began = world.rig.setup.limits, time.monotonic()
     while True:
         writes = [call for call in world.rig.gateway.calls if call.is_write and not call.is_chatter]
-        if writes and writes[-1].at > began + limits.patience:
+        # After a restart it has to catch up, and then needs watching anew.
+        restarted = world.rig.controller_started
+        if writes and writes[-1].at > max(began, restarted) + limits.patience:
             raise Unmet(f"keeps-writing: it still writes after {limits.patience:g} s", writes[-1])
-        silent_until = max([world.expect.stimulus, *(call.at for call in writes[-1:])]) + limits.never
+        stirred = max(world.expect.stimulus, restarted, *(call.at for call in writes[-1:]))
+        silent_until = stirred + limits.never
         if time.monotonic() >= silent_until:
             return
         world.expect.wait_until(silent_until)
