@@ -78,7 +78,8 @@ def _at_each_write(writes: Sequence[Write]) -> Iterator[Trouble]:
 def _across_the_move(writes: Sequence[Write]) -> Iterator[Trouble]:
     if writes:
         yield [Move("the controller stops", "stop")], [LIFT]
-        yield [Move("write 1 is refused with 429", "fault")], []
+        # Enough to outlast the passes that events cause, so that only a retry gets through.
+        yield [Move(f"the next 5 writes to {writes[-1].effect} are refused with 429", "hold")], [LIFT]
     for effect in dict.fromkeys(write.effect for write in writes if not write.is_status):
         yield [Move(f"the next {_REFUSALS} writes to {effect} are refused with 500", "hold")], [LIFT]
     for kind in sorted({kind for write in writes for kind in write.stirred}):
