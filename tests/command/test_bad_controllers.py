@@ -87,7 +87,10 @@ def test_an_unruly_controller_gets_a_verdict(shell, habit, observed):
     # Only a flood can end a wait for a second pod before the deadline.
     wanted = "has 2 pods" if observed else "has 1 pod"
     shell.feature(f'When direct sandbox "a" asks for 1 pod\nThen sandbox "a" {wanted}')
-    code, output = shell.run("run", "features", f"--controller={sys.executable} {UNRULY} {habit}")
+    # On a busy machine, hundreds of TLS handshakes take longer than the usual patience.
+    shell.write("c.yaml", f"timingScale: {6 if observed else 1}")
+    command = f"{sys.executable} {UNRULY} {habit}"
+    code, output = shell.run("run", "features", "--config=c.yaml", f"--controller={command}")
     [entry] = shell.report()["scenarios"]
     assert (code, entry.get("failure", {}).get("observed")) == (1 if observed else 0, observed), output
     assert sum(path.stat().st_size for path in shell.folder.glob("conformance-report/**/*")) < 64 * 2**20

@@ -4,9 +4,9 @@ from types import SimpleNamespace
 
 import pytest
 
+from sandbox_conformance.bundled.steps import convergence
 from sandbox_conformance.engine.expectations import Unmet
 from sandbox_conformance.limits import Limits
-from steps import convergence
 
 
 def watch(monkeypatch, writes, restart_ends=0):

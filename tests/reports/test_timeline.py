@@ -8,7 +8,7 @@ import pytest
 
 from sandbox_conformance.apis import ADAPTERS
 from sandbox_conformance.apis.opensandbox.wire import ALLOC_STATUS, POOLS, SANDBOXES
-from sandbox_conformance.engine import evidence
+from sandbox_conformance.engine import drawing, evidence
 from sandbox_conformance.gateway import Call
 from sandbox_conformance.gateway.faults import Fault
 from sandbox_conformance.history import Change
@@ -78,14 +78,14 @@ def test_of_many_objects_those_in_the_failure_get_the_lanes(story):
     grants = [story.grant(f"s-{number}", f"p-{number}") for number in range(128)]
     timeline = story.timeline(grants[40], "pod p-7 is wrong.")
     assert {"s-40", "p-40", "p-7", "s-7", "pool"} <= set(lanes(timeline))
-    assert (len(timeline["lanes"]), timeline["omitted"]) == (evidence.MAX_LANES, 257 - evidence.MAX_LANES)
+    assert (len(timeline["lanes"]), timeline["omitted"]) == (drawing.MAX_LANES, 257 - drawing.MAX_LANES)
 
 
 def test_a_restless_object_keeps_the_changes_around_the_failure(story):
     changes = [story.pod("p", ready=bool(number % 2)) for number in range(500)]
     timeline = story.timeline(changes[250])
     spans = lanes(timeline)["p"]
-    assert len(spans) <= evidence.MAX_SPANS
+    assert len(spans) <= drawing.MAX_SPANS
     assert [span["state"] for span in spans].count("elided") == 2
     assert timeline["write"]["at"] in [span["at"] for span in spans if span["state"] == "unready"]
 
@@ -98,7 +98,7 @@ def test_refused_writes_are_sampled_and_marked_on_their_object(story):
     timeline = story.timeline()
     (fault,) = timeline["faults"]
     lane = list(lanes(timeline)).index("p")
-    assert (fault["fired"], len(fault["hits"])) == (900, evidence.MAX_HITS)
+    assert (fault["fired"], len(fault["hits"])) == (900, drawing.MAX_HITS)
     assert (fault["hits"][0], fault["hits"][-1]) == ({"at": 1.0, "lane": lane}, {"at": 9.99, "lane": lane})
 
 
