@@ -3,8 +3,8 @@
 from types import SimpleNamespace
 
 import pytest
-
 from sandbox_conformance.bundled.steps import convergence
+
 from sandbox_conformance.engine.expectations import Unmet
 from sandbox_conformance.limits import Limits
 
