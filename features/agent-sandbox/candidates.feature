@@ -76,6 +76,9 @@ Feature: Which sandboxes a claim may get
     Scenario: A member has changed hands, and kept its labels
       Given a pool with 1 ready member
       And sandbox "m1" belongs to someone else
+      # Or its replacement could win a tie, and hide the mistake.
+      And the pool is changed
+        | replicas | 0 |
       When claim "a" is created
       Then claim "a" becomes ready without sandbox "m1"
 
