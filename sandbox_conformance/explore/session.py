@@ -53,7 +53,8 @@ def explore(options: Options, mode: str, budget: float, seed: int) -> int:
         players = stack.enter_context(
             start_players(
                 setup,
-                options.jobs or runs.default_jobs(),
+                # Plans wait even more than scenarios do: each ends in a long silence.
+                options.jobs or runs.default_jobs() * 3 // 2,
                 lambda plan: run.job(plan.scenario(), options.mutant).command,
             )
         )
