@@ -11,6 +11,12 @@ VERSION = {
     "minor": "34",
     "gitVersion": "v1.34.0+sandbox-conformance-fake",
     "platform": "python",
+    # The official Python client requires these.
+    "gitCommit": "",
+    "gitTreeState": "",
+    "buildDate": "1970-01-01T00:00:00Z",
+    "goVersion": "",
+    "compiler": "",
 }
 
 _VERBS = ["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]

@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
@@ -12,8 +13,8 @@ from ..runs.options import Options, add_flags
 _PYTEST = (
     # The user's own pytest settings, conftest files, tests and plugins must not change a verdict.
     f"-c {os.devnull} --noconftest --disable-plugin-autoload -o python_files= -o norecursedirs= "
-    "-p no:cacheprovider -p no:tmpdir -p no:doctest -p xdist.plugin -p sandbox_conformance.plugin "
-    "--assert=plain --capture=no -qq --no-summary -o console_output_style=classic"
+    "-p no:cacheprovider -p no:doctest -p xdist.plugin -p allure_pytest.plugin -p sandbox_conformance.plugin "
+    "--conformance-command --capture=no -qq --no-summary -o console_output_style=classic"
 )
 
 
@@ -35,14 +36,19 @@ def add_commands(add: Callable[..., argparse.ArgumentParser]) -> None:
 def _run(arguments: argparse.Namespace) -> int:
     import pytest
 
+    from ..engine.catalog import step_files
+
     for path in arguments.paths:
         if not path.exists():
             raise UsageError(f"{path}: no such file or folder")
         if path.suffix != ".feature" and not any(path.glob("**/*.feature")):
             raise UsageError(f"{path}: neither a .feature file nor a folder that holds one")
-    for name in ("PYTEST_ADDOPTS", "PYTEST_PLUGINS"):
+    for name in ("PYTEST_ADDOPTS", "PYTEST_PLUGINS", "ALLURE_TESTPLAN_PATH"):
         os.environ.pop(name, None)
-    paths = [str(path) for path in arguments.paths or [FEATURES]]
-    options = Options.read(arguments, arguments.paths)
-    code = int(pytest.main([*_PYTEST.split(), f"--rootdir={Path.cwd()}", *options.as_arguments(), *paths]))
+    paths = arguments.paths or [FEATURES]
+    flags = [*_PYTEST.split(), f"--rootdir={Path.cwd()}", *Options.read(arguments, paths).as_arguments()]
+    if not step_files(paths):  # pytest would rewrite the plugins' asserts too, in every worker
+        flags.append("--assert=plain")
+    with tempfile.TemporaryDirectory(prefix="sandbox-conformance-", ignore_cleanup_errors=True) as temp:
+        code = int(pytest.main([*flags, f"--basetemp={temp}", *map(str, paths)]))
     return min(code, 3)  # pytest's own codes for trouble all mean that there is no judgement

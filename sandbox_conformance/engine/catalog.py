@@ -1,5 +1,7 @@
 """Finds feature files, reads their scenarios, and refuses any that could pass without testing anything."""
 
+import contextlib
+import functools
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -18,6 +20,7 @@ from .vocabulary import StepError, Vocabulary
 _KINDS: dict[str, StepKind] = {"Context": "given", "Action": "when", "Outcome": "then"}
 _TAGS = ("@api:", "@feature:", "@id:", "@slow")
 _ID = re.compile(r"[a-z0-9][a-z0-9-]{0,99}")
+_API_TAG = re.compile(rb"[^\w#|@]*(@[^@#]*)*?@api:")
 
 
 @dataclass(frozen=True)
@@ -36,20 +39,42 @@ def feature_files(paths: Iterable[Path]) -> list[Path]:
     return list(files)
 
 
-def step_files(paths: Sequence[Path]) -> list[Path]:
+def has_api_tag(path: Path) -> bool:
+    """Goes by bytes, since somebody else's feature file may have any encoding."""
+    return any(map(_API_TAG.match, path.read_bytes().replace(b"\0", b"").splitlines()))
+
+
+def step_files(paths: Sequence[Path], files: Sequence[Path] | None = None) -> list[Path]:
     """A user's own steps lie beside their feature files, or in a folder that they name."""
-    folders = {file.parent for file in feature_files(paths)} | {
-        path.resolve() for path in paths if path.is_dir()
-    }
-    return sorted(
-        file for folder in folders for name in ("steps.py", "*_steps.py") for file in folder.glob(name)
-    )
+    folders = {file.parent for file in (feature_files(paths) if files is None else files)}
+    folders |= {path.resolve() for path in paths if path.is_dir()}
+    found = (file for folder in folders for name in ("steps.py", "*_steps.py") for file in folder.glob(name))
+    return sorted(file for file in found if not _is_for_pytest_bdd(file))
 
 
-def load_catalog(paths: Sequence[Path]) -> Catalog:
-    """Raises UsageError with every problem found, each as FILE:LINE: cause."""
-    files = feature_files(paths)
-    own_steps = step_files(paths)
+def _is_for_pytest_bdd(path: Path) -> bool:
+    """The steps of a user's other features often have such a name too."""
+    with contextlib.suppress(OSError):  # importing it will name the cause
+        source = path.read_bytes()
+        return b"pytest_bdd" in source and b"sandbox_conformance" not in source
+    return False
+
+
+def skim(file: Path) -> list[Scenario]:
+    """Its scenarios, unchecked: its steps may be defined beside a file that is yet to be found."""
+    try:
+        return list(_FeatureFile(file, {}, []).scenarios())
+    except UsageError:
+        return []
+
+
+def load_catalog(paths: Sequence[Path], files: Sequence[Path] | None = None) -> Catalog:
+    """Raises UsageError with every problem found, each as FILE:LINE: cause.
+
+    `files` are the feature files to read, where those are not all that `paths` hold.
+    """
+    files = feature_files(paths) if files is None else files
+    own_steps = step_files(paths, files)
     vocabularies = {api: Vocabulary(api, own_steps) for api in ADAPTERS}
     problems: list[str] = []
     scenarios: dict[str, Scenario] = {}
@@ -69,6 +94,12 @@ def _shown(path: Path) -> Path:
     return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
 
 
+@functools.cache
+def _parse(text: str) -> Any:
+    # The parser takes a text that is also a file's name for that file; a newline prevents it.
+    return Parser().parse(text + "\n")
+
+
 class _FeatureFile:
     def __init__(self, path: Path, vocabularies: dict[str, Vocabulary], problems: list[str]) -> None:
         self._path = path
@@ -85,8 +116,7 @@ class _FeatureFile:
         text = read_text(_shown(self._path))
         self._lines = text.split("\n")
         try:
-            # The parser takes a text that is also a file's name for that file; a newline prevents it.
-            document: Any = Parser().parse(text + "\n")
+            document = _parse(text)
         except ParserError as error:
             first: Any = error.errors[0] if isinstance(error, CompositeParserException) else error
             line = min(first.location["line"], len(self._lines))
@@ -153,7 +183,7 @@ class _FeatureFile:
         if len(self._problems) > known:
             return None
 
-        steps = tuple(self._step(step, self._vocabularies[apis[0]]) for step in pickle["steps"])
+        steps = tuple(self._step(step, self._vocabularies.get(apis[0])) for step in pickle["steps"])
         if not any(step.kind == "then" for step in steps):
             self.problem(line, "this scenario has no Then, so it would pass without checking anything")
         case = "." + re.sub(r"\W+", "-", row[0]["cells"][0]["value"].lower()).strip("-") if row else ""
@@ -169,9 +199,10 @@ class _FeatureFile:
             topic=feature["name"],
             prose="\n".join(text.strip() for text in feature["description"].split("\n")),
             slow="@slow" in tags,
+            language=feature["language"],
         )
 
-    def _step(self, pickled: Any, vocabulary: Vocabulary) -> Step:
+    def _step(self, pickled: Any, vocabulary: Vocabulary | None) -> Step:
         node = self._nodes[pickled["astNodeIds"][0]]
         argument = pickled.get("argument", {})
         rows = argument.get("dataTable", {}).get("rows", [])
@@ -187,7 +218,8 @@ class _FeatureFile:
                 raise StepError("begin this step with Given, When or Then")
             if "docString" in argument:
                 raise StepError("steps take no doc string; use a table")
-            vocabulary.bind(step)
+            if vocabulary:
+                vocabulary.bind(step)
         except StepError as error:
             self.problem(step.line, str(error))
         return step

@@ -23,7 +23,7 @@ _NICENESS = 10
 @dataclass(frozen=True)
 class Command:
     argv: Sequence[str]
-    env: Mapping[str, str] = field(default_factory=dict)
+    env: Mapping[str, str] = field(default_factory=dict, repr=False)  # pytest prints arguments
     cwd: Path | None = None
     yields: bool = False
     """It runs at a lower priority, so that the controllers of timed scenarios get the cores first."""

@@ -96,6 +96,7 @@ class Expectations:
 
     def eventually(self, check: Check, patience: float | None = None) -> None:
         """Returns as soon as it holds. It must still hold once all is at rest."""
+        self._refuse_if_judged()
         check = _strict(check)
         self.wait_for(check, patience)
         self._standing.append((self.step, check))
@@ -121,6 +122,7 @@ class Expectations:
 
     def afterwards(self, judge: Callable[[Past], None]) -> None:
         """Calls `judge` on the closed history. It raises Unmet to fail this step."""
+        self._refuse_if_judged()
         self._starved()
         self._deferred.append((self.step, self._span, judge))
 
@@ -199,6 +201,10 @@ class Expectations:
             self._span = span
             with self._blaming(step):
                 judge(Past(history, self._rig.gateway.calls, span))
+
+    def _refuse_if_judged(self) -> None:
+        if self._rig.history_is_closed:
+            raise SuiteError("a check in a fixture's teardown comes too late: the history is closed")
 
     def _starved(self) -> float:
         if self._rig.controller.pid:  # once it is stopped, the last reading stands

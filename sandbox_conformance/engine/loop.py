@@ -1,6 +1,7 @@
 """An event loop on its own thread, so that the cluster keeps serving while steps are plain functions."""
 
 import asyncio
+import contextlib
 import threading
 from collections.abc import Callable, Coroutine
 from typing import Any, TypeVar
@@ -33,6 +34,12 @@ class Loop:
             return function()
 
         return self.run(work())
+
+    def enter(self, stack: contextlib.ExitStack, context: contextlib.AbstractAsyncContextManager[T]) -> T:
+        # The exit is booked first, since an interrupt may come at any point.
+        entered = contextlib.AsyncExitStack()
+        stack.callback(lambda: self.run(entered.aclose()))
+        return self.run(entered.enter_async_context(context))
 
     def close(self) -> None:
         async def end_tasks() -> None:

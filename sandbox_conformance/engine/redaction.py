@@ -13,7 +13,11 @@ _TERMINAL_CODES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f-\x
 
 def log_tail(rig: Rig) -> list[str]:
     lines = redact(rig, rig.controller.log()).splitlines()
-    return [_TERMINAL_CODES.sub("", line)[:300] for line in lines[-_LOG_LINES_SHOWN:]]
+    return [without_terminal_codes(line)[:300] for line in lines[-_LOG_LINES_SHOWN:]]
+
+
+def without_terminal_codes(text: str) -> str:
+    return _TERMINAL_CODES.sub("", text)
 
 
 def redact(rig: Rig, value: T) -> T:

@@ -120,6 +120,11 @@ def unrun(scenario: Scenario, outcome: Outcome, message: str) -> Result:
     )
 
 
+def not_run(trouble: str) -> str:
+    """The message of a scenario that the run did not get to."""
+    return "not run: " + trouble.partition("\n")[0]
+
+
 def percentile(samples: list[float], percent: int) -> float:
     """By nearest rank."""
     return sorted(samples)[-(-len(samples) * percent // 100) - 1]

@@ -63,15 +63,13 @@ class Rig:
         """A controller that a fault kills is not started again while this is set."""
         self.own_versions: set[int] = set()
         """The versions that the suite's own writes made."""
+        self.history_is_closed = False
         self._state = State()
         self._applied = 0
 
     def enter(self, context: AbstractAsyncContextManager[T]) -> T:
         """Enters it on the loop, until the scenario ends."""
-        # The exit is booked first, since an interrupt may come at any point.
-        entered = contextlib.AsyncExitStack()
-        self._stack.callback(lambda: self.loop.run(entered.aclose()))
-        return self.loop.run(entered.enter_async_context(context))
+        return self.loop.enter(self._stack, context)
 
     @property
     def state(self) -> State:
@@ -137,7 +135,7 @@ class Rig:
     def wait_until(self, seen: Callable[[], bool]) -> None:
         """For what the cluster owes us, whatever the controller does."""
         deadline = time.monotonic() + self.setup.limits.deadline
-        while not seen():
+        while not seen() and not self.history_is_closed:
             if time.monotonic() > deadline:
                 raise SuiteError("the cluster's watch did not show a write of the suite")
             self.pause(0.05)
@@ -176,6 +174,7 @@ class Rig:
 
     def close_history(self) -> list[Change]:
         self.stop_controller()
+        self.history_is_closed = True
         history = self.loop.run(self.recorder.close())
         assign_blame(history, self.gateway.calls, self.own_versions)
         return history

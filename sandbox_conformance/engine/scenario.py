@@ -38,6 +38,7 @@ class Scenario:
     prose: str = ""
     """The text under that title."""
     slow: bool = False
+    language: str = "en"
 
     @property
     def namespaces(self) -> int:

@@ -5,6 +5,7 @@ Phrases are Cucumber Expressions. Each API has its own vocabulary: the common st
 
 import functools
 import importlib
+import importlib.abc
 import importlib.util
 import inspect
 import pkgutil
@@ -14,6 +15,7 @@ import traceback
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from types import ModuleType
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from cucumber_expressions.errors import CucumberExpressionError
@@ -46,10 +48,15 @@ class Definition:
     keys: Collection[str] | None
 
     @property
+    def is_bundled(self) -> bool:
+        return self.function.__module__.startswith(f"{_BUNDLED}.")
+
+    @property
     def summary(self) -> str:
         return " ".join(inspect.cleandoc(self.function.__doc__ or "").split())
 
 
+_BUNDLED = "sandbox_conformance.bundled.steps"
 _DEFINITIONS: list[Definition] = []
 
 
@@ -58,6 +65,7 @@ class Steps:
 
     The function takes the World, then one argument for each parameter of the phrase. With `keys`, the step
     may have a table of two columns, whose first holds those keys; it arrives as the dict `table`.
+    Any further argument without a default is a pytest fixture.
     """
 
     def __init__(self, api: str | None = None) -> None:
@@ -88,10 +96,40 @@ class StepError(Exception):
     """A step's text or table fits no definition."""
 
 
+@dataclass(frozen=True)
+class BoundStep:
+    """A step's function with the values of its text and table."""
+
+    definition: Definition
+    values: list[Any]
+    table: dict[str, dict[str, str]]
+
+    @property
+    def fixtures(self) -> list[str]:
+        """The arguments that the step itself leaves open."""
+        left = list(inspect.signature(self.definition.function).parameters.values())
+        positional = [each for each in left if each.kind < each.VAR_POSITIONAL][: 1 + len(self.values)]
+        return [
+            each.name
+            for each in left
+            if each.kind in (each.POSITIONAL_OR_KEYWORD, each.KEYWORD_ONLY)
+            and each.default is each.empty
+            and each not in positional
+            and each.name not in self.table
+        ]
+
+    def __call__(self, world: "World", /, **fixtures: object) -> None:
+        function: Callable[..., object] = self.definition.function
+        if (returned := function(world, *self.values, **self.table, **fixtures)) is not None:
+            raise SuiteError(
+                f"a step returned {returned!r}, which decides nothing; use assert or world.eventually"
+            )
+
+
 class Vocabulary:
     def __init__(self, api: str, step_files: Iterable[Path] = ()) -> None:
         _import_bundled_steps()
-        modules = {_import_step_file(path) for path in step_files}
+        modules = {import_step_file(path).__name__ for path in step_files}
         self._api = api
         self.definitions = [
             definition
@@ -100,8 +138,8 @@ class Vocabulary:
             and (definition.function.__module__ in modules or not _is_users(definition))
         ]
 
-    def bind(self, step: Step) -> Callable[["World"], None]:
-        """The step, ready to run. Raises StepError."""
+    def bind(self, step: Step) -> BoundStep:
+        """Raises StepError."""
         matches = self.matches(step.text)
         usable = [definition for definition in matches if step.kind in _USABLE_AS[definition.kind]]
         if not usable:
@@ -119,22 +157,18 @@ class Vocabulary:
         except ValueError as error:
             raise StepError(str(error)) from None
         table = _table(step, definition)
-        function: Callable[..., object] = definition.function
+        function = definition.function
         if inspect.iscoroutinefunction(function) or inspect.isgeneratorfunction(function):
             raise StepError(
                 f"the step function {function.__name__} would never run: write it without async or yield"
             )
-
-        def perform(world: "World") -> None:
-            if (returned := function(world, *values, **table)) is not None:
-                raise SuiteError(
-                    f"a step returned {returned!r}, which decides nothing; use assert or world.eventually"
-                )
-
-        return perform
+        return BoundStep(definition, values, table)
 
     def matches(self, text: str) -> list[Definition]:
-        return [definition for definition in self.definitions if _pattern(self._api, definition).match(text)]
+        return [definition for definition in self.definitions if self.pattern(definition).match(text)]
+
+    def pattern(self, definition: Definition) -> re.Pattern[str]:
+        return _pattern(self._api, definition)
 
 
 @functools.cache
@@ -171,6 +205,7 @@ def _table(step: Step, definition: Definition) -> dict[str, dict[str, str]]:
 
 
 _USERS_PREFIX = "sandbox_conformance_steps:"
+_STEP_FILES: dict[Path, ModuleType] = {}
 
 
 def _is_users(definition: Definition) -> bool:
@@ -179,23 +214,26 @@ def _is_users(definition: Definition) -> bool:
 
 @functools.cache
 def _import_bundled_steps() -> None:
-    package = importlib.import_module("sandbox_conformance.bundled.steps")
+    package = importlib.import_module(_BUNDLED)
     for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
         importlib.import_module(module.name)
 
 
-@functools.cache
-def _import_step_file(path: Path) -> str:
+def import_step_file(path: Path, loader: importlib.abc.Loader | None = None) -> ModuleType:
+    """Only the first call runs the file, so whoever has a loader of their own must come first."""
+    if path in _STEP_FILES:
+        return _STEP_FILES[path]
     name = f"{_USERS_PREFIX}{path}"
-    spec = importlib.util.spec_from_file_location(name, path)
+    spec = importlib.util.spec_from_file_location(name, path, loader=loader)
     assert spec and spec.loader
     module = sys.modules[name] = importlib.util.module_from_spec(spec)
     try:
         spec.loader.exec_module(module)
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         lines = [
             frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)
         ]
         line = lines[-1] if lines else getattr(error, "lineno", 1)
         raise UsageError(f"{path}:{line}: {type(error).__name__}: {error}") from None
-    return name
+    _STEP_FILES[path] = module
+    return module

@@ -1,15 +1,18 @@
 """Plays one plan, and tells what came of it."""
 
 import bisect
+import contextlib
 import dataclasses
 from dataclasses import dataclass, field
 
 from ..apis import ADAPTERS
+from ..engine.judgement import NEVER_FIRED
 from ..engine.parameters import kinds_of
 from ..engine.results import Finished, Result
 from ..engine.rig import Rig
-from ..engine.runner import NEVER_FIRED, run_scenario
 from ..engine.setup import Setup
+from ..engine.trial import Trial
+from ..engine.vocabulary import Vocabulary
 from .plans import Plan, is_judge
 
 
@@ -68,11 +71,29 @@ class Played:
 
 
 def play(plan: Plan, setup: Setup) -> Played:
+    trial = Trial(plan.scenario(), setup)
     writes: list[Write] = []
-    finished = run_scenario(
-        plan.scenario(), setup, lambda rig, result: writes.extend(_writes(plan, rig, result))
-    )
-    return Played(plan, finished, writes)
+    try:
+        with contextlib.closing(trial):
+            result = trial.judge(_call_steps(trial)).result
+            writes = _writes(plan, trial.world.rig, result) if trial.world else []
+    except Exception as error:
+        trial.spoil(error)
+    assert trial.finished
+    return Played(plan, trial.finished, writes)
+
+
+def _call_steps(trial: Trial) -> Exception | None:
+    """A plan is no pytest item, so its step functions are called directly. Returns what stopped them."""
+    vocabulary = Vocabulary(trial.scenario.api)
+    try:
+        for step in trial.scenario.steps:
+            trial.begin_step(step.kind, step.text)
+            with trial.performing() as world:
+                vocabulary.bind(step)(world)
+    except Exception as error:
+        return error
+    return None
 
 
 def _move_at(plan: Plan, result: Result, moment: float) -> int:

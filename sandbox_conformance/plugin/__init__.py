@@ -1,48 +1,82 @@
-"""The pytest plugin. It has no entry point: it acts only where `-p` or `pytest_plugins` names it."""
+"""The pytest plugin. It has no entry point: it acts only where `-p` or `pytest_plugins` names it.
 
-import contextlib
-import pickle
+PYTEST_DONT_REWRITE, or importing `bundled_scenarios` before naming the plugin would give a warning.
+"""
+
+import argparse
 import sys
-from pathlib import Path
+from typing import Any
 
 import pytest
 
+from ..apis import ADAPTERS
 from ..errors import SuiteError, UsageError
-from ..runs.options import Options, add_flags
+from ..runs.options import MARKER, add_flags
+from ..runs.plan import Plan
+from .collecting import OWN_COMMAND, Collector, bundled_scenarios, load_plan
+from .fixtures import KubeCluster, Stage, kube_cluster, world
+from .leader import Leader, refuse
+from .playing import Player
+
+__all__ = ["KubeCluster", "bundled_scenarios", "kube_cluster", "world"]
+
+_PLAN = pytest.StashKey[Plan]()
 
 
-def pytest_addoption(parser: pytest.Parser) -> None:
-    add_flags(parser.getgroup("sandbox-conformance").addoption)
+def pytest_addoption(parser: pytest.Parser, pluginmanager: pytest.PytestPluginManager) -> None:
+    group = parser.getgroup("sandbox-conformance")
+
+    def add(flag: str, **settings: Any) -> None:
+        if flag == "--feature":  # pytest-bdd owns it, and reads it only with --generate-missing
+            return
+        try:
+            group.addoption(flag, **settings)
+        except argparse.ArgumentError:  # the user's conftest.py has, say, a --kubeconfig of its own
+            group.addoption(f"--conformance-{flag[2:]}", **settings)
+
+    add_flags(add)
+    group.addoption(OWN_COMMAND, action="store_true", help=argparse.SUPPRESS)
+    if any(name.endswith("conftest.py") for name, _ in pluginmanager.list_name_plugin()):
+        _require_pytest_bdd(pluginmanager)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
+    """Under `-p`, pytest loads the installed plugins only after ours."""
+    _require_pytest_bdd(early_config.pluginmanager)
+
+
+def _require_pytest_bdd(plugins: pytest.PytestPluginManager) -> None:
+    """Even under `-p no:pytest-bdd`, which an earlier release needed."""
+    if not plugins.is_registered(sys.modules.get("pytest_bdd.plugin", "not imported")):
+        plugins.import_plugin("pytest_bdd.plugin")
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_cmdline_main(config: pytest.Config) -> int | None:
-    """Plans the run before pytest starts it, since the plan decides how many workers there are."""
-    if hasattr(config, "workerinput"):
-        _join_as_worker(config)
-        return None
-    paths = [Path(argument.partition("::")[0]) for argument in config.args]
-    paths = [path for path in paths if path.suffix == ".feature" or any(path.glob("**/*.feature"))]
-    if config.option.help or config.option.version or not paths:
-        return None
-
-    from ..runs import verdict
-    from .leader import lead
-
-    stack = contextlib.ExitStack()
-    config.add_cleanup(stack.close)
-    try:
-        return lead(config, Options.read(config.option, paths), stack)
-    except (UsageError, SuiteError) as error:
-        print(error, file=sys.stderr)
-        return verdict.BAD_USAGE if isinstance(error, UsageError) else verdict.NO_JUDGEMENT
+    """Our own command knows its files, so it refuses bad input before pytest has begun."""
+    if config.getoption(OWN_COMMAND) and not hasattr(config, "workerinput"):
+        try:
+            config.stash[_PLAN] = load_plan(config)
+        except (UsageError, SuiteError) as error:
+            return refuse(error)
+    return None
 
 
-def _join_as_worker(config: pytest.Config) -> None:
-    if brief := config.workerinput.get("sandbox_conformance"):  # type: ignore[attr-defined]
-        from ..runs.endings import follow_leader
-        from .items import Collector
+@pytest.hookimpl(tryfirst=True)
+def pytest_configure(config: pytest.Config) -> None:
+    markers = {MARKER: "a scenario of sandbox-conformance", "slow": "a long or heavy scenario"}
+    for api, adapter in ADAPTERS.items():
+        markers[api] = "a scenario of this API"
+        markers |= {name: feature.summary for name, feature in adapter.features.items()}
+    for name, meaning in markers.items():
+        config.addinivalue_line("markers", f"{name}: {meaning}")
 
-        jobs, setup = pickle.loads(brief)
-        follow_leader(setup.scratch)
-        config.pluginmanager.register(Collector(jobs, setup))
+    player = Player(config)
+    # A worker that starts after the plan was made need not read the files again.
+    collector = Collector(
+        config, player, player.brief.plan if player.brief else config.stash.get(_PLAN, None)
+    )
+    leaders = [] if hasattr(config, "workerinput") else [Leader(config, collector, player)]
+    for part in (player, collector, Stage(config), *leaders):
+        config.pluginmanager.register(part)

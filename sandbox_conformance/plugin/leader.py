@@ -1,141 +1,211 @@
 """The plugin in the run's main process: starts the run, takes in results, and sets the exit code."""
 
 import contextlib
-import pickle
+import functools
 import signal
-from collections.abc import Generator, Sequence
+import sys
+import tempfile
+from collections.abc import Generator
+from pathlib import Path
 from typing import Any
 
 import pytest
 
 from ..engine.results import Finished, unrun
-from ..engine.setup import Setup
-from ..errors import SuiteError
-from ..reports import text
-from ..reports.model import Entry
+from ..errors import SuiteError, UsageError
 from ..runs import verdict
 from ..runs.endings import dismiss_workers, interrupt_once
-from ..runs.mutation import Mutation, is_catch
-from ..runs.options import Options
-from ..runs.plan import Job, Plan
+from ..runs.mutation import Mutation
+from ..runs.plan import Job, Plan, default_jobs
 from ..runs.session import Certification, Session, prepare
-from .items import Collector
+from . import bdd
+from .briefing import WORKER_INPUT, Brief, Collection, Mailbox
+from .collecting import Collector
+from .playing import RESULT, Player
+
+_WORKER_LOST = "???"
+"""The phase of the report that xdist makes up for a test whose worker died."""
 
 
-def lead(config: pytest.Config, options: Options, stack: contextlib.ExitStack) -> int | None:
-    """Returns the exit code if the run is over before pytest has begun."""
-    plan = Plan(options)
-    if config.option.collectonly:
-        config.pluginmanager.register(Collector(plan.jobs, None))
-        return None
-
-    def say(line: str) -> None:
-        reporter = config.pluginmanager.get_plugin("terminalreporter")
-        reporter.write_line(line) if reporter else print(line, flush=True)
-
-    for number in (signal.SIGINT, signal.SIGTERM):
-        stack.callback(signal.signal, number, signal.getsignal(number))
-    interrupt_once()
-    session = (Mutation if options.all_mutants else Certification)(plan, stack, say)
-    try:
-        if not plan.jobs:
-            raise SuiteError("no scenario matches these options")
-        setup = prepare(plan, stack, session.note_cluster)
-    except SuiteError as error:
-        return session.finish(str(error))
-    except KeyboardInterrupt:
-        return session.finish("it was interrupted")
-
-    if config.option.numprocesses is None and plan.workers > 1 and not config.option.usepdb:
-        config.option.dist, config.option.tx = "load", ["popen"] * plan.workers
-    config.option.maxschedchunk = 1
-    config.option.no_header = True  # or xdist's lines on starting its workers would stand among ours
-    config.pluginmanager.register(Collector(plan.jobs, setup))
-    config.pluginmanager.register(Leader(session, setup))
-    return None
+def refuse(obstacle: UsageError | SuiteError) -> int:
+    """Says why there is no run, and returns the exit code."""
+    print(obstacle, file=sys.stderr)
+    return verdict.BAD_USAGE if isinstance(obstacle, UsageError) else verdict.NO_JUDGEMENT
 
 
 class Leader:
-    def __init__(self, session: Session, setup: Setup) -> None:
-        self._session = session
-        self._setup = setup
-        self._jobs = {job.name: job for job in session.plan.jobs}
+    """It stays out of a run in which pytest selected none of our scenarios."""
+
+    def __init__(self, config: pytest.Config, collector: Collector, player: Player) -> None:
+        self._config = config
+        self._collector = collector
+        self._player = player
+        self._stack = contextlib.ExitStack()
+        config.add_cleanup(self._stack.close)
+        self._collection: Collection | None = None
+        self._session: Session | None = None
         self._trouble = ""
-        self._others_failed = False
+        self._stopped = ""
+        self._tests_ended = 0
+        self._failed: set[str] = set()
+        self._summary = ""
+
+    @functools.cached_property
+    def _mailbox(self) -> Mailbox:
+        folder = tempfile.TemporaryDirectory(prefix="sandbox-conformance-", ignore_cleanup_errors=True)
+        return Mailbox(Path(self._stack.enter_context(folder)))
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:
-        node.workerinput["sandbox_conformance"] = pickle.dumps((self._session.plan.jobs, self._setup))
+        node.workerinput[WORKER_INPUT] = str(self._mailbox.folder)
 
     @pytest.hookimpl(optionalhook=True)
-    def pytest_xdist_node_collection_finished(self, node: Any, ids: Sequence[str]) -> None:
-        if _filters(node.config):
-            self._session.keep_only(map(_name, ids))
-
-    def pytest_collection_finish(self, session: pytest.Session) -> None:
-        if _filters(session.config):
-            self._session.keep_only(item.name for item in session.items)
+    def pytest_xdist_node_collection_finished(self) -> None:
+        """Under -n only the workers collect. They get no test until this returns."""
+        if not self._collection and (collection := self._mailbox.read(Collection)):
+            self._begin(collection, may_play=True)
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed:
             self._trouble = f"collecting {report.nodeid} failed: {report.longreprtext}"
 
     @pytest.hookimpl(tryfirst=True)
+    def pytest_runtestloop(self, session: pytest.Session) -> bool | None:
+        option = self._config.option
+        if not self._collector.collection or option.collectonly or option.setuponly:
+            return None
+        may_play = not session.testsfailed or option.continue_on_collection_errors
+        self._begin(self._collector.collection, may_play)
+        if self._collector.obstacle:
+            return True
+        return self._distribute(session, count) if (count := self._workers(session)) > 1 else None
+
+    def _begin(self, collection: Collection, may_play: bool) -> None:
+        self._collection = collection
+        if not collection.needs_plan or not (plan := self._collector.make_plan(collection)):
+            return
+        for number in (signal.SIGINT, signal.SIGTERM):
+            self._stack.callback(signal.signal, number, signal.getsignal(number))
+        interrupt_once()
+        try:
+            self._session = (Mutation if plan.options.all_mutants else Certification)(plan, self._stack)
+            if not self._collector.is_own_command:  # where nothing filters, a missing scenario is an error
+                self._session.keep_only(collection.jobs.values())
+            # Adopted at once, so that an interrupt in the canary still gets its Allure results.
+            self._player.adopt(Brief(plan, self._session.folder.path), self._mailbox.folder)
+            brief = self._prepare(plan, self._session, may_play)
+        except UsageError as error:
+            self._collector.obstacle = error
+            return
+        self._player.adopt(brief, self._mailbox.folder)
+        self._mailbox.post(brief)
+
+    def _prepare(self, plan: Plan, session: Session, may_play: bool) -> Brief:
+        try:
+            if may_play:
+                if not session.expected:
+                    raise SuiteError("no scenario matches these options")
+                return Brief(plan, session.folder.path, prepare(plan, self._stack, session.note_cluster))
+        except SuiteError as error:
+            self._trouble = str(error)
+        return Brief(plan, session.folder.path, trouble=self._trouble)
+
+    def _workers(self, session: pytest.Session) -> int:
+        """The user's own tests may not be fit to run side by side, so they get workers only on request."""
+        brief, option = self._player.brief, self._config.option
+        if not (self._session and self._collection and brief and brief.setup):
+            return 1
+        # Without xdist there is no such option, and -n0 asks for one process.
+        if getattr(option, "numprocesses", 0) == 0 or option.usepdb or option.trace:
+            return 1
+        options = brief.plan.options
+        if options.hold_on_failure or options.attach:
+            return 1
+        others = sum(item.nodeid not in self._collection.jobs for item in session.items)
+        return min(options.jobs or (1 if others else default_jobs()), len(self._session.expected) + others)
+
+    def _distribute(self, session: pytest.Session, workers: int) -> bool:
+        """As -n would have, had the number been known before the collection."""
+        from xdist.dsession import DSession
+
+        option = self._config.option
+        option.dist, option.tx, option.maxschedchunk = "load", ["popen"] * workers, 1
+        option.no_header = True  # or xdist's lines on starting its workers would stand among ours
+        distributed = DSession(self._config)
+        self._config.pluginmanager.register(distributed, "dsession")
+        if distributed.terminal:
+            distributed.terminal.showfspath = False
+        distributed.pytest_sessionstart(session)
+        return bool(distributed.pytest_runtestloop())
+
+    @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        job = self._job_of(report)
-        if job is None:
-            self._others_failed |= report.failed
-        elif finished := vars(report).pop("conformance", None):
-            self._session.record(job, Finished(**finished))
-            self._translate(job, self._session.entries[job.name], report)
-        elif report.failed:
+        phase: str = report.when or ""
+        self._tests_ended += phase in ("teardown", _WORKER_LOST)
+        if report.failed:
+            self._failed.add(report.nodeid)
+        if not (job := self._job_of(report.nodeid)):
+            return
+        if phase == _WORKER_LOST:
             self._trouble = f"a worker was lost during {job.name}"
-            self._session.record(job, Finished(unrun(job.scenario, "error", report.longreprtext)))
+            self._record(job, Finished(unrun(job.scenario, "error", report.longreprtext)))
+        elif sent := vars(report).pop(RESULT, None):
+            if phase == "teardown":
+                self._record(job, Finished(**sent))
+            else:
+                bdd.report_steps(report, job.name, job.scenario, sent["result"])
+
+    def _record(self, job: Job, finished: Finished) -> None:
+        assert self._session
+        earlier = self._session.entries.get(job.name)
+        if not earlier or earlier["outcome"] == "passed":  # --dist=each plays it more than once
+            progress = self._session.record(job, finished)
+            if self._collector.is_own_command:
+                self._say(progress)
 
     @pytest.hookimpl(wrapper=True)
-    def pytest_report_teststatus(self, report: pytest.TestReport) -> Generator[None, Any, Any]:
-        """Our own progress lines take the place of pytest's dots."""
+    def pytest_report_teststatus(self) -> Generator[None, Any, Any]:
+        """Under our own command, our progress lines take the place of pytest's dots."""
         category, *shown = yield
-        return (category, "", "") if self._job_of(report) else (category, *shown)
+        return (category, "", "") if self._collector.is_own_command else (category, *shown)
 
     def pytest_keyboard_interrupt(self) -> None:
-        if len(self._session.entries) < len(self._session.expected):
-            self._trouble = "it was interrupted"
-        dismiss_workers(self._setup.scratch)
+        self._stopped = "it was interrupted"
+        if self._session:
+            dismiss_workers(self._mailbox.folder)
 
     @pytest.hookimpl(trylast=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
-        code = self._session.finish(self._trouble)
-        session.exitstatus = verdict.FAILED if self._others_failed else code
+        if obstacle := self._collector.obstacle:
+            session.exitstatus = refuse(obstacle)
+        elif self._session:
+            session.exitstatus = self._finish(session, self._session)
 
-    def _job_of(self, report: pytest.TestReport) -> Job | None:
-        return self._jobs.get(_name(report.nodeid))
+    def _finish(self, session: pytest.Session, ours: Session) -> int:
+        stopped = str(session.shouldfail or self._stopped)
+        is_cut_short = stopped and (self._tests_ended < session.testscollected or not self._tests_ended)
+        is_ours = self._collector.is_own_command
+        self._summary, code = ours.finish(
+            self._trouble or (stopped if is_cut_short else ""), explains=is_ours
+        )
+        if self._player.allure and ours.report:
+            self._player.allure.finish(ours.report, ours.folder)
+        if self._config.getoption("no_summary", True):
+            self.pytest_terminal_summary()
+        if not all(map(self._job_of, self._failed)):
+            return verdict.FAILED
+        # An error in a scenario that does not decide is all that may turn pytest's own code into 0.
+        return code or (0 if self._failed else session.exitstatus)
 
-    def _translate(self, job: Job, entry: Entry, report: pytest.TestReport) -> None:
-        if isinstance(self._session, Mutation):
-            bad, expected = not is_catch(entry), False
-        else:
-            bad, expected = text.needs_attention(entry), entry["outcome"] not in ("passed", "skipped")
-        if bad:
-            report.outcome, report.longrepr = (
-                "failed",
-                f"{entry['outcome']}: {entry['message'] or text.remark(entry)}",
-            )
-        elif expected:
-            report.outcome, report.wasxfail = "skipped", text.remark(entry)
-            report.longrepr = entry["message"]
-        elif entry["outcome"] == "skipped":
-            report.outcome, report.longrepr = (
-                "skipped",
-                (str(job.scenario.path), job.scenario.line, entry["message"]),
-            )
+    def pytest_terminal_summary(self) -> None:
+        """After pytest's account of the failures, so that the verdict comes last."""
+        if self._summary:
+            self._say(self._summary)
+        self._summary = ""
 
+    def _job_of(self, node_id: str) -> Job | None:
+        return self._player.jobs.get(self._collection.jobs.get(node_id, "")) if self._collection else None
 
-def _filters(config: pytest.Config) -> bool:
-    """Only then may a scenario be missing from the collection. Otherwise it counts as an error."""
-    chosen = any("::" in argument for argument in config.args)
-    return chosen or any(config.getoption(name, None) for name in ("keyword", "markexpr", "deselect", "lf"))
-
-
-def _name(node_id: str) -> str:
-    return node_id.rpartition("::")[2]
+    def _say(self, line: str) -> None:
+        reporter = self._config.pluginmanager.get_plugin("terminalreporter")
+        reporter.write_line(line) if reporter else print(line, flush=True)

@@ -2,7 +2,7 @@
 
 import json
 
-from . import allure, badge, junit, markdown, pages
+from . import badge, junit, markdown, pages
 from .folder import OutputFolder
 from .model import Report
 
@@ -17,4 +17,3 @@ def write_reports(folder: OutputFolder, report: Report) -> None:
     folder.write("junit.xml", junit.render(report))
     folder.write("summary.md", markdown.render(report))
     folder.write("badge.svg", badge.render(report))
-    allure.write(folder, report)

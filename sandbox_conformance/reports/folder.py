@@ -51,7 +51,7 @@ class OutputFolder:
                 return
         raise UsageError(f"{chosen}: another run is writing here; choose another --out")
 
-    def write(self, name: str, text: str) -> None:
+    def write(self, name: str, content: str | bytes) -> None:
         """The file appears whole."""
         path = self.path / name
         if name not in self._written:
@@ -59,14 +59,14 @@ class OutputFolder:
                 raise _foreign(path)
             self._written.add(name)
             print(name, file=self._ledger, flush=True)
-        self.keep(name, text)
+        self.keep(name, content)
 
-    def keep(self, name: str, text: str) -> None:
+    def keep(self, name: str, content: str | bytes) -> None:
         """As `write`, for a file that later runs leave alone."""
         path = self.path / name
         path.parent.mkdir(parents=True, exist_ok=True)
         draft = path.with_name(f".{path.name}.draft")
-        draft.write_text(text, encoding="utf-8", errors="replace")
+        draft.write_bytes(content.encode(errors="replace") if isinstance(content, str) else content)
         draft.replace(path)
 
     def read(self, name: str) -> str:

@@ -118,7 +118,7 @@ def explanation(entry: Entry) -> dict[str, list[str]]:
 def explain(entry: Entry, folder: Path = Path()) -> str:
     rows = explanation(entry)
     rows["Evidence"] = [str(folder / Path(name).parent) for name in entry.get("evidence", [])[:1]]
-    rows["Rerun"] = [entry["rerun"]]
+    rows["Rerun"] = [entry["rerun"]] if entry["rerun"] else []
     lines = [f"{entry['id']} {entry['outcome']}: {entry['title']}"]
     for label, values in rows.items():
         lines += [f"  {'' if n else label + ':':13}{value}" for n, value in enumerate(values)]
@@ -133,10 +133,10 @@ def needs_attention(entry: Entry) -> bool:
     )
 
 
-def summary(report: Report, folder: Path) -> str:
+def summary(report: Report, folder: Path, explains: bool = True) -> str:
     entries = report["scenarios"]
     ran = [entry for entry in entries if standing.has_run(entry, report)]
-    parts = [explain(entry, folder) for entry in ran if needs_attention(entry)]
+    parts = [explain(entry, folder) for entry in ran if explains and needs_attention(entry)]
     if ran:
         parts.append("\n".join(_feature_lines(report)))
     parts += caveats(report)

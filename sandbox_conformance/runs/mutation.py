@@ -19,13 +19,11 @@ class Mutation(Session):
     def _keeps_evidence(self, entry: Entry) -> bool:
         return not is_catch(entry)
 
-    def _recorded(self, job: Job, entry: Entry, count: str) -> None:
+    def _recorded(self, job: Job, entry: Entry) -> str:
         where = f": {entry['failure']['where']}" if "failure" in entry else f" ({entry['outcome']})"
-        self.say(
-            f"{count} {'caught  ' if is_catch(entry) else 'SURVIVED'} {job.mutant} by {entry['id']}{where}"
-        )
+        return f"{'caught  ' if is_catch(entry) else 'SURVIVED'} {job.mutant} by {entry['id']}{where}"
 
-    def finish(self, trouble: str = "") -> int:
+    def finish(self, trouble: str, explains: bool) -> tuple[str, int]:
         pairs = list(zip(self.expected, self._all_entries(trouble or "not run"), strict=True))
         missed = [(job, entry) for job, entry in pairs if not is_catch(entry)]
         gaps = self._gaps()
@@ -42,17 +40,18 @@ class Mutation(Session):
             for job, entry in pairs
         ]
         self.folder.write("mutants.json", json.dumps({"pairs": records, "gaps": gaps}, indent=1))
-        for job, entry in missed if not trouble else ():
-            self.say(f"\n{job.mutant} was not caught by {text.explain(entry, self.folder.path)}")
-        for line in (*gaps, *filter(None, [trouble])):
-            self.say(line)
+        lines = [
+            f"\n{job.mutant} was not caught by {text.explain(entry, self.folder.path)}"
+            for job, entry in missed
+            if explains and not trouble
+        ]
         names, ids = {job.mutant for job, _ in pairs}, {entry["id"] for _, entry in pairs}
         tally = f"{len(pairs) - len(missed)} of {len(pairs)} pairs are catches"
-        self.say(f"\n{tally}: {len(names)} mutants, {len(ids)} scenarios")
-        self.say(f"Report: {self.folder.path / 'mutants.json'}")
+        lines += [*gaps, *filter(None, [trouble]), f"\n{tally}: {len(names)} mutants, {len(ids)} scenarios"]
+        summary = "\n".join([*lines, f"Report: {self.folder.path / 'mutants.json'}"])
         if gaps or any(entry["outcome"] != "error" for _, entry in missed):
-            return verdict.FAILED
-        return verdict.NO_JUDGEMENT if missed or trouble or not pairs else verdict.PASSED
+            return summary, verdict.FAILED
+        return summary, verdict.NO_JUDGEMENT if missed or trouble or not pairs else verdict.PASSED
 
     def _gaps(self) -> list[str]:
         """Mutants that name no scenario, and scenarios that no mutant names."""

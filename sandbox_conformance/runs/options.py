@@ -9,6 +9,8 @@ from typing import Any
 from ..errors import unknown
 
 DEFAULT_OUT = Path("conformance-report")
+MARKER = "conformance"
+"""The pytest marker that every scenario has."""
 
 
 @dataclass

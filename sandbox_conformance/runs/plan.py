@@ -20,7 +20,7 @@ from ..kube.transport import Obj
 from .claims import claims_of, excluded_by
 from .config import Config, KnownFailure, load_config
 from .known_failures import match_known_failures
-from .options import Options
+from .options import MARKER, Options
 from .subject import mutants, reference_command, users_command
 
 SUBJECT_FLAGS = (
@@ -48,15 +48,36 @@ class Job:
 
     @property
     def name(self) -> str:
-        name = f"{self.scenario.id}[{self.mutant}]" if self.mutant else self.scenario.id
-        return name if self.repetition == 1 else f"{name}#{self.repetition}"
+        return job_name(self.scenario, self.mutant, self.repetition)
+
+    def evidence_files(self, names: Iterable[str]) -> list[str]:
+        """Their places in the output folder."""
+        return [f"evidence/{self.name}/{name}" for name in names]
+
+
+def job_name(scenario: Scenario, mutant: str | None, repetition: int) -> str:
+    name = f"{scenario.id}[{mutant}]" if mutant else scenario.id
+    return name if repetition == 1 else f"{name}#{repetition}"
+
+
+def playings(scenario: Scenario, options: Options) -> list[tuple[str | None, int]]:
+    """The mutant and the repetition, for each time that the scenario is played."""
+    if not options.all_mutants:
+        return [(options.mutant, number) for number in range(1, options.repeat + 1)]
+    return [
+        (mutant.name, 1)
+        for mutant in mutants().values()
+        if options.mutant in (None, mutant.name) and any(map(scenario.is_named_by, mutant.caught_by))
+    ]
 
 
 class Plan:
     """Raises UsageError for anything wrong with the options, the config or the feature files."""
 
-    def __init__(self, options: Options) -> None:
+    def __init__(self, options: Options, collected: Sequence[Path] | None = None) -> None:
+        """Under plain pytest, `collected` are the feature files that it found."""
         self.options = options
+        self._under_pytest = collected is not None
         self.config = load_config(options.config) if options.config else Config()
         _check_combination(options)
         self.command = None if options.attach else users_command(options, self.config)
@@ -66,7 +87,7 @@ class Plan:
             raise UsageError(
                 "mutants are variants of the reference controller; leave out the controller's command"
             )
-        self.catalog: Catalog = load_catalog(options.paths or [FEATURES])
+        self.catalog: Catalog = load_catalog(options.paths or [FEATURES], collected)
         own_crds = options.crds or self.config.crds
         self._own_crds = load_crds(own_crds) if own_crds else []
         self.apis = self._candidate_apis(own_crds)
@@ -89,30 +110,15 @@ class Plan:
         asked = {*self.options.claim, *self.options.feature, *self.config.claims}
         chosen = selected if self.options.only else []
         self.claims = {api: claims_of(ADAPTERS[api], asked, chosen, self.is_reference) for api in self.apis}
-        if self.options.all_mutants:
-            self.jobs = [
-                self.job(scenario, mutant.name)
-                for mutant in mutants().values()
-                for scenario in selected
-                if self.options.mutant in (None, mutant.name)
-                and any(map(scenario.is_named_by, mutant.caught_by))
-            ]
-        else:
-            jobs = [self.job(scenario, self.options.mutant) for scenario in selected]
-            repetitions = range(1, self.options.repeat + 1)
-            self.jobs = [
-                dataclasses.replace(job, repetition=number) for number in repetitions for job in jobs
-            ]
+        self.jobs = [
+            dataclasses.replace(self.job(scenario, mutant), repetition=number)
+            for scenario in selected
+            for mutant, number in playings(scenario, self.options)
+        ]
 
     @property
     def crds(self) -> list[Obj]:
         return crds_for(self.apis, self._own_crds)
-
-    @property
-    def workers(self) -> int:
-        if self.options.hold_on_failure:
-            return 1
-        return min(self.options.jobs or default_jobs(), len(self.jobs))
 
     @property
     def is_filtered(self) -> bool:
@@ -127,6 +133,8 @@ class Plan:
         options = dataclasses.replace(self.options, only=[job.scenario.id], mutant=job.mutant)
         flags = options.as_arguments(*SUBJECT_FLAGS, "only")
         paths = [os.path.relpath(path) for path in self.options.paths if own_file]
+        if own_file and self._under_pytest:  # its steps may need the fixtures of a conftest.py
+            return shlex.join(["pytest", "-p", "sandbox_conformance.plugin", "-m", MARKER, *paths, *flags])
         return shlex.join(["sandbox-conformance", "run", *paths, *flags])
 
     def _candidate_apis(self, crd_folder: Path | None) -> list[str]:
@@ -172,7 +180,7 @@ class Plan:
 
     def _known_failures(self) -> dict[str, KnownFailure]:
         scenarios = self.catalog.scenarios
-        if self.config.known_failures and self.options.paths:
+        if self.config.known_failures and (self.options.paths or self._under_pytest):
             scenarios = load_catalog([FEATURES]).scenarios + scenarios
         return match_known_failures(self.config, scenarios)
 

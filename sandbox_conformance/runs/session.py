@@ -12,7 +12,7 @@ from .. import __version__
 from ..apis import ADAPTERS
 from ..cluster import ClusterInfo, provision
 from ..engine.canary import run_canary
-from ..engine.results import Finished, unrun
+from ..engine.results import Finished, not_run, unrun
 from ..engine.setup import Setup
 from ..kube import objects
 from ..limits import Limits
@@ -61,12 +61,13 @@ def prepare(
 
 
 class Session(abc.ABC):
-    def __init__(self, plan: Plan, stack: contextlib.ExitStack, say: Callable[[str], None]) -> None:
+    def __init__(self, plan: Plan, stack: contextlib.ExitStack) -> None:
         self.plan = plan
-        self.say = say
         self.folder = stack.enter_context(OutputFolder.open(plan.options.out, DEFAULT_OUT))
         self.cluster = ClusterInfo(plan.options.cluster, {})
         self.entries: dict[str, Entry] = {}
+        self.report: Report | None = None
+        """Once a certification is finished."""
         self._missing_permissions: set[str] = set()
         self._deselected: set[str] = set()
         self._started_at = time.time()
@@ -82,16 +83,16 @@ class Session(abc.ABC):
         """pytest has filters of its own, such as -k."""
         self._deselected = {job.name for job in self.plan.jobs} - set(names)
 
-    def record(self, job: Job, finished: Finished) -> None:
+    def record(self, job: Job, finished: Finished) -> str:
+        """Returns a line of progress."""
         entry = self.entries[job.name] = verdict.entry_for(self.plan, job, finished.result)
         self._missing_permissions.update(finished.missing_permissions)
         if finished.evidence and self._keeps_evidence(entry):
-            entry["evidence"] = [f"evidence/{job.name}/{name}" for name in finished.evidence]
+            entry["evidence"] = job.evidence_files(finished.evidence)
             for name, content in zip(entry["evidence"], finished.evidence.values(), strict=True):
                 self.folder.write(name, content)
-        self._recorded(
-            job, entry, f"[{len(self.entries):{len(str(len(self.expected)))}}/{len(self.expected)}]"
-        )
+        total = len(self.expected)
+        return f"[{len(self.entries):{len(str(total))}}/{total}] {self._recorded(job, entry)}"
 
     def _all_entries(self, why_missing: str) -> list[Entry]:
         """One for each expected job, so that a lost result can never pass for a good one."""
@@ -105,39 +106,42 @@ class Session(abc.ABC):
         return True
 
     @abc.abstractmethod
-    def _recorded(self, job: Job, entry: Entry, count: str) -> None: ...
+    def _recorded(self, job: Job, entry: Entry) -> str: ...
 
     @abc.abstractmethod
-    def finish(self, trouble: str = "") -> int:
-        """Writes the reports and returns the exit code. `trouble` is why the run ended early."""
+    def finish(self, trouble: str, explains: bool) -> tuple[str, int]:
+        """Writes the reports, and returns the summary and the exit code.
+
+        `trouble` is why the run ended early. Unless it `explains`, the summary leaves each failure to pytest.
+        """
 
 
 class Certification(Session):
-    def __init__(self, plan: Plan, stack: contextlib.ExitStack, say: Callable[[str], None]) -> None:
+    def __init__(self, plan: Plan, stack: contextlib.ExitStack) -> None:
         self._subject = describe_subject(plan.command, plan.config, plan.options)
-        super().__init__(plan, stack, say)
+        super().__init__(plan, stack)
         self._saved = 0.0
 
-    def _recorded(self, job: Job, entry: Entry, count: str) -> None:
-        self.say(f"{count} {text.progress(entry)}")
+    def _recorded(self, job: Job, entry: Entry) -> str:
         # What has finished survives even SIGKILL.
         if time.monotonic() - self._saved > 1:
             write_progress(self.folder, self._report("the run had not finished"))
             self._saved = time.monotonic()
+        return text.progress(entry)
 
-    def finish(self, trouble: str = "") -> int:
-        report = self._report(trouble)
+    def finish(self, trouble: str, explains: bool) -> tuple[str, int]:
+        report = self.report = self._report(trouble)
         write_reports(self.folder, report)
-        self.say(text.summary(report, self.folder.path))
+        summary = text.summary(report, self.folder.path, explains)
         if self.plan.options.attach:
-            return verdict.NO_JUDGEMENT
-        return verdict.exit_code(report["scenarios"], report["complete"])
+            return summary, verdict.NO_JUDGEMENT
+        return summary, verdict.exit_code(report["scenarios"], report["complete"])
 
     def _report(self, trouble: str) -> Report:
         plan = self.plan
         if not trouble and any(job.name not in self.entries for job in self.expected):
             trouble = "the run ended early"
-        entries = join_repeats(self._all_entries("not run: " + trouble.partition("\n")[0]))
+        entries = join_repeats(self._all_entries(not_run(trouble)))
         limits = dataclasses.asdict(Limits().scaled(plan.config.timing_scale))
         if plan.options.request_delay:
             limits["requestDelay"] = plan.options.request_delay / 1000

@@ -5,7 +5,7 @@ from sandbox_conformance.apis.opensandbox.pause import SNAPSHOTS
 from sandbox_conformance.apis.opensandbox.wire import SANDBOXES
 from sandbox_conformance.apis.tables import nested
 from sandbox_conformance.authoring import Ref, State, Steps, World
-from sandbox_conformance.engine.runner import Skip
+from sandbox_conformance.engine.trial import Skip
 from sandbox_conformance.kube import objects
 from sandbox_conformance.kube.resources import JOBS
 from sandbox_conformance.kube.transport import Obj

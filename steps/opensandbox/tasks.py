@@ -9,7 +9,7 @@ from sandbox_conformance.apis.pods import short
 from sandbox_conformance.apis.tables import differences
 from sandbox_conformance.authoring import PodsRef, Ref, State, Steps, World
 from sandbox_conformance.engine.expectations import Check, Past, Unmet
-from sandbox_conformance.engine.runner import Skip
+from sandbox_conformance.engine.trial import Skip
 from sandbox_conformance.kube import objects
 from sandbox_conformance.kube.transport import Obj
 

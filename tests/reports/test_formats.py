@@ -1,6 +1,5 @@
-"""JUnit, Markdown, the badge, Allure and the HTML source. test_browser.py opens the pages."""
+"""JUnit, Markdown, the badge and the HTML source. test_browser.py opens the pages."""
 
-import json
 from html.parser import HTMLParser
 from pathlib import Path
 from xml.etree import ElementTree as ET
@@ -9,7 +8,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from sandbox_conformance.errors import UsageError
-from sandbox_conformance.reports import allure, badge, junit, markdown, pages, text
+from sandbox_conformance.reports import badge, junit, markdown, pages, text
 from sandbox_conformance.reports.comparison import Comparison
 from sandbox_conformance.reports.comparison_views import as_markdown, as_text
 from sandbox_conformance.reports.folder import OutputFolder
@@ -113,16 +112,12 @@ def test_only_a_whole_conformant_run_has_a_green_badge(make_entry, make_report):
 
 
 @pytest.mark.parametrize("outcome", ["inconclusive", "error", "skipped"])
-def test_what_was_not_judged_never_looks_passed(make_entry, make_report, tmp_path, outcome):
+def test_what_was_not_judged_never_looks_passed(make_entry, make_report, outcome):
     report = make_report(make_entry(outcome))
     classes = " ".join(attributes.get("class", "") for _, attributes in elements(pages.render_report(report)))
     assert f"is-{outcome}" in classes
     assert "is-passed" not in classes and "is-conformant" not in classes
     assert "✅" not in markdown.render(report)
-    with OutputFolder.open(tmp_path, tmp_path) as folder:
-        allure.write(folder, report)
-    (result,) = (json.loads(path.read_text()) for path in tmp_path.glob("allure-results/*-result.json"))
-    assert "passed" not in {each["status"] for each in (result, *result["steps"])}
 
 
 def test_a_scenario_that_never_started_is_shown_as_not_run(make_entry, make_report):

@@ -1,0 +1,117 @@
+"""From a closed history to `passed`, `failed` or `inconclusive`."""
+
+import time
+from collections.abc import Sequence
+
+from ..apis import CORE, Adapter
+from ..history import Breach, Change, find_breaches
+from .evidence import Evidence
+from .expectations import Unmet
+from .redaction import redact
+from .results import Failure, Outcome, Result
+from .rig import ControllerFailure
+from .scenario import Scenario
+from .world import World
+
+NEVER_FIRED = "the fault never fired"
+
+
+class Judgement:
+    def __init__(
+        self,
+        scenario: Scenario,
+        world: World,
+        adapters: Sequence[Adapter],
+        history: Sequence[Change],
+        result: Result,
+    ) -> None:
+        self._scenario = scenario
+        self._rig = world.rig
+        self._expect = world.expect
+        self._history = history
+        self._result = result
+        self._evidence = Evidence(world.rig, adapters[0], history)
+        judged = (CORE, *scenario.features)
+        self._invariants = [each for api in adapters for each in api.invariants if each.feature in judged]
+
+    def give(self, stopped: Unmet | ControllerFailure | None) -> None:
+        """Writes the outcome into the result. `stopped` is what ended the steps early."""
+        breaches = find_breaches(self._history, self._invariants)
+        if core := [breach.invariant.name for breach in breaches if breach.invariant.feature == CORE]:
+            self._result["coreInvariants"] = core
+        crashed = isinstance(stopped, ControllerFailure)  # no known failure may hide that
+        try:
+            if not crashed:
+                self._expect.judge_history(self._history)
+        except Unmet as unmet:
+            stopped = unmet
+
+        # A broken invariant is the cause, and a failed step most often its effect.
+        if breaches and not crashed:
+            self._fail(self._breach_failure(breaches[0]))
+        elif stopped:
+            self._fail(self._step_failure(stopped))
+        elif doubts := self._doubts():
+            self._conclude("inconclusive", doubts[0])
+        if stopped:
+            self._result["steps"][self._step_of(stopped)]["status"] = "failed"
+
+    def _doubts(self) -> list[str]:
+        unfired = [fault.description for fault in self._rig.gateway.faults if not fault.fired]
+        return self._expect.doubts + [f"{NEVER_FIRED}: {description}" for description in unfired]
+
+    def _step_of(self, stopped: Unmet | ControllerFailure) -> int:
+        return stopped.step if isinstance(stopped, Unmet) and stopped.step is not None else self._expect.step
+
+    def _breach_failure(self, breach: Breach) -> Failure:
+        evidence = self._evidence
+        return Failure(
+            kind="invariant",
+            where=breach.invariant.name,
+            promise=breach.invariant.promise,
+            expected=f"the invariant {breach.invariant.name} holds at every version",
+            observed=breach.observed,
+            write=evidence.write(breach.change),
+            at=evidence.seconds(breach.change.at),
+            events=evidence.events(breach.change.at),
+            timeline=evidence.timeline(breach.change, breach.observed),
+            log=evidence.log_tail(),
+        )
+
+    def _step_failure(self, stopped: Unmet | ControllerFailure) -> Failure:
+        evidence = self._evidence
+        step = self._scenario.steps[self._step_of(stopped)]
+        culprit = None
+        if isinstance(stopped, Unmet):
+            culprit = stopped.culprit
+            if stopped.check and not culprit:
+                culprit = evidence.breaking_change(stopped.check, stopped.since)
+        moment = culprit.at if culprit else time.monotonic()
+        cells = ", ".join(" ".join(row) for row in step.table)
+        failure = Failure(
+            kind=step.kind,
+            where=self._scenario.place(self._step_of(stopped)),
+            promise=self._scenario.promise,
+            expected=f"{step.text}: {cells}" if cells else step.text,
+            observed=str(stopped),
+            at=evidence.seconds(moment),
+            events=evidence.events(moment),
+            timeline=evidence.timeline(culprit, f"{step.text} {stopped}"),
+            log=evidence.log_tail(),
+        )
+        if culprit:
+            failure["write"] = evidence.write(culprit)
+        if isinstance(stopped, ControllerFailure):
+            failure.update({"kind": "crash", "where": "crash", "expected": "the controller keeps working"})
+        return failure
+
+    def _fail(self, failure: Failure) -> None:
+        for key in ("observed", "write", "events"):
+            if key in failure:
+                failure[key] = redact(self._rig, failure[key])
+        self._result["failure"] = failure
+        self._conclude("failed", f"expected {failure['expected']}; observed {failure['observed']}")
+
+    def _conclude(self, outcome: Outcome, message: str) -> None:
+        self._result["outcome"] = outcome
+        self._result["message"] = redact(self._rig, message)

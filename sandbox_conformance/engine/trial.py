@@ -1,0 +1,170 @@
+"""One scenario on trial: its rig, the record of its steps, and its outcome. The caller plays the steps."""
+
+import contextlib
+import time
+import traceback
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from ..apis import ADAPTERS, Adapter
+from ..errors import SuiteError, UsageError
+from ..history import Change
+from ..kube.transport import ApiError
+from .evidence import Evidence
+from .expectations import CutShort, Unmet
+from .judgement import Judgement
+from .redaction import log_tail, redact, without_terminal_codes
+from .results import Finished, Measurement, percentile, unrun
+from .rig import ControllerFailure, Rig, open_rig
+from .scenario import Scenario
+from .setup import Setup
+from .world import World
+
+
+class Skip(Exception):
+    """This machine cannot run the scenario. The text gives the remedy."""
+
+
+class Trial:
+    """Call `start`; `begin_step` and `performing` for each step; then `judge` and `close`."""
+
+    def __init__(self, scenario: Scenario, setup: Setup) -> None:
+        if setup.command:
+            setup = replace(setup, command=replace(setup.command, yields=not scenario.is_timed))
+        self.scenario = scenario
+        self.world: World | None = None
+        self.finished: Finished | None = None
+        self._setup = setup
+        self._stack = contextlib.ExitStack()
+        self._result = unrun(scenario, "passed", "")
+        self._played = 0
+        self._started_at, self._began = time.time(), time.monotonic()
+
+    def start(self) -> World:
+        """Brings the cluster and the controller up, unless they are."""
+        if not self.world:
+            self.world = self._make_world()
+            self.world.rig.start_controller()
+        return self.world
+
+    def begin_step(self, kind: str, text: str) -> None:
+        world, steps, index = self.start(), self.scenario.steps, self._played
+        if [(kind, text)] != [(each.kind, each.text) for each in steps[index : index + 1]]:
+            raise SuiteError(f"the step {text!r} was played out of turn")
+        if kind not in (steps[index - 1].kind if index else "given", "then"):
+            world.expect.settle()
+            world.expect.begin_span()
+        world.expect.step, world.step_text = index, text
+        self._result["steps"][index]["at"] = round(time.monotonic() - world.rig.began, 3)
+
+    @contextlib.contextmanager
+    def performing(self, may_assert: bool = False) -> Iterator[World]:
+        """Around the function of the step that has begun."""
+        world, began = self.start(), time.monotonic()
+        kind, record = self.scenario.steps[self._played].kind, self._result["steps"][self._played]
+        try:
+            yield world
+        except AssertionError as error:
+            if not (kind == "then" and may_assert):  # our own steps never assert
+                raise
+            # pytest adds that line even where it has no value to show.
+            seen = without_terminal_codes(str(error)).removesuffix("\nassert False")
+            raise Unmet(seen or "an assertion of the step failed") from None
+        finally:
+            record["seconds"] = round(time.monotonic() - began, 3)
+        record["status"] = "passed"
+        self._played += 1
+        if kind != "then":
+            world.expect.stimulus = time.monotonic()
+        if kind == "given":
+            world.expect.forget()
+
+    def judge(self, stopped: BaseException | None = None) -> Finished:
+        """`stopped` is what ended the steps early. The cluster stays up, and the controller does not."""
+        if isinstance(stopped, Skip):
+            self.finished = Finished(unrun(self.scenario, "skipped", str(stopped)))
+        elif self.world:
+            self.finished = self._judge(self.world, stopped)
+        else:
+            why = explain(stopped) if stopped else "no step was played"
+            self.finished = Finished(unrun(self.scenario, "error", why))
+        if self.world:
+            self.finished.missing_permissions = sorted(self.world.rig.gateway.missing_permissions)
+        self._note_times(self.finished)
+        return self.finished
+
+    def close(self) -> None:
+        self._stack.close()
+        if self.finished:
+            self._note_times(self.finished)
+
+    def spoil(self, error: BaseException) -> None:
+        """Clearing up broke. A failure that was already judged stands."""
+        if not self.finished or self.finished.result["outcome"] != "failed":
+            why = redact(self.world.rig, explain(error)) if self.world else explain(error)
+            self.finished = Finished(unrun(self.scenario, "error", why))
+            self._note_times(self.finished)
+
+    def _make_world(self) -> World:
+        adapter = ADAPTERS[self.scenario.api]
+        return World(self._open_rig([adapter], self.scenario.namespaces), adapter, self.scenario.features)
+
+    def _open_rig(self, adapters: Sequence[Adapter], namespaces: int) -> Rig:
+        return self._stack.enter_context(open_rig(self._setup, adapters, namespaces))
+
+    def _adapters(self, history: Sequence[Change]) -> Sequence[Adapter]:
+        """Those whose invariants judge this history. The first gives the evidence its words."""
+        return [ADAPTERS[self.scenario.api]]
+
+    def _judge(self, world: World, stopped: BaseException | None) -> Finished:
+        rig, result = world.rig, self._result
+        history: Sequence[Change] = rig.recorder.changes
+        try:
+            failure = self._end_play(world, stopped)
+            history = rig.close_history()
+            rig.check_suite()
+            Judgement(self.scenario, world, self._adapters(history), history, result).give(failure)
+        except BaseException as error:
+            if error is not stopped and not isinstance(error, Exception):
+                raise
+            result["steps"][world.expect.step]["status"] = "error"
+            result["outcome"] = "error"
+            result["message"] = redact(rig, "\n".join([explain(error), *log_tail(rig)]))
+        if world.measurements:
+            result["measurements"] = {name: _summarize(each) for name, each in world.measurements.items()}
+        if result["outcome"] == "passed":
+            return Finished(result)
+        return Finished(result, Evidence(rig, self._adapters(history)[0], list(history)).files())
+
+    def _end_play(self, world: World, stopped: BaseException | None) -> Unmet | ControllerFailure | None:
+        """Returns what the controller is to answer for, and raises what it is not."""
+        try:
+            if stopped:
+                raise stopped
+            if self._played < len(self.scenario.steps):
+                raise SuiteError(f"the step {self.scenario.steps[self._played].text!r} was not played")
+            world.expect.settle()
+            world.rig.check_controller()
+        except (Unmet, ControllerFailure) as failure:
+            return failure
+        except CutShort as reason:
+            world.expect.doubts.insert(0, str(reason))
+        return None
+
+    def _note_times(self, finished: Finished) -> None:
+        finished.result["startedAt"] = round(self._started_at, 3)
+        finished.result["seconds"] = round(time.monotonic() - self._began, 2)
+
+
+def explain(error: BaseException) -> str:
+    if isinstance(error, SuiteError | UsageError):
+        return str(error)
+    if isinstance(error, ApiError):
+        return f"the cluster refused a request of the suite: {error.message}"
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    return f"{type(error).__name__}: {error} ({frame.filename}:{frame.lineno})"
+
+
+def _summarize(samples: list[float]) -> Measurement:
+    rounded = sorted(round(sample, 3) for sample in samples)
+    return Measurement(p50=percentile(rounded, 50), p99=percentile(rounded, 99), samples=rounded)

@@ -1,0 +1,133 @@
+"""Our scenarios and vocabulary in the terms of pytest-bdd, which plays them.
+
+It gets each scenario as `lint` read it, and not the file. Its own reader keys scenarios by title, takes one
+encoding, and differs from Gherkin's on Backgrounds, so it could play steps that were never checked.
+"""
+
+import inspect
+from collections import OrderedDict
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from types import ModuleType
+from typing import Any
+
+import allure
+import pytest
+import pytest_bdd
+from pytest_bdd import gherkin_parser, parser, reporting
+from pytest_bdd.feature import features
+from pytest_bdd.parsers import StepParser
+
+from ..engine.results import Result
+from ..engine.scenario import Scenario, Step
+from ..engine.trial import Trial
+from ..engine.vocabulary import Definition, Vocabulary
+from .allure_results import STEP
+
+
+def test_function(scenario: Scenario) -> Callable[..., None]:
+    template = _template(scenario)
+    # A name that no file has, so that the user's own use of pytest-bdd never meets this entry of its cache.
+    name = f"{scenario.path}#{scenario.id}"
+    features[name] = template.feature
+    try:
+        return pytest_bdd.scenario(name, scenario.title, features_base_dir="")(lambda: None)
+    finally:
+        del features[name]
+
+
+def _template(scenario: Scenario) -> parser.ScenarioTemplate:
+    """Without tags, which pytest-bdd would turn into markers such as `id:x`."""
+    feature = parser.Feature(
+        scenarios=OrderedDict(),
+        filename=str(scenario.path),
+        rel_filename=f"{scenario.path.parent.name}/{scenario.path.name}",
+        language=scenario.language,
+        keyword="Feature",
+        name=scenario.topic,
+        tags=set(),
+        background=None,
+        line_number=1,
+        description=scenario.prose,
+    )
+    rule = parser.Rule("Rule", scenario.promise, "", set()) if scenario.promise != scenario.title else None
+    template = parser.ScenarioTemplate(
+        feature, "Scenario", scenario.title, scenario.line, False, "", rule=rule
+    )
+    for step in scenario.steps:
+        template.add_step(parser.Step(step.text, step.kind, 0, step.line, step.keyword, _datatable(step)))
+    feature.scenarios[scenario.title] = template
+    return template
+
+
+def _datatable(step: Step) -> gherkin_parser.DataTable | None:
+    place = gherkin_parser.Location(column=1, line=step.line)
+    rows = [gherkin_parser.Row("", place, [gherkin_parser.Cell(place, c) for c in row]) for row in step.table]
+    return gherkin_parser.DataTable(place, rows) if rows else None
+
+
+class _Phrase(StepParser):
+    """A Cucumber Expression of one API."""
+
+    def __init__(self, vocabulary: Vocabulary, definition: Definition) -> None:
+        super().__init__(definition.phrase)
+        self._pattern = vocabulary.pattern(definition)
+
+    def is_matching(self, name: str) -> bool:
+        return bool(self._pattern.match(name))
+
+    def parse_arguments(self, name: str) -> dict[str, Any]:
+        return {"_text": name}
+
+
+def define_steps(item: pytest.Item, trial: Trial, vocabulary: Vocabulary) -> None:
+    """For this item alone, so that neither another API nor the user's own features see them."""
+    holder, manager = ModuleType("steps"), item.session._fixturemanager
+    uses = {(vocabulary.bind(step).definition, step.kind): step for step in trial.scenario.steps}
+    for number, ((definition, kind), step) in enumerate(uses.items()):
+        fixtures = vocabulary.bind(step).fixtures
+        if hasattr(definition.function, "__wrapped__"):  # its decorator may give the others
+            fixtures = [name for name in fixtures if name == "request" or manager.getfixturedefs(name, item)]
+        function = _step_function(trial, vocabulary, step, fixtures)
+
+        class Namespace:  # pytest-bdd puts a step's fixture among its caller's locals
+            pytest_bdd.step(_Phrase(vocabulary, definition), kind)(function)
+
+        vars(holder).update({f"step_{number}_{name}": value for name, value in vars(Namespace).items()})
+    manager.parsefactories(holder=holder, node=item)
+
+
+def _step_function(
+    trial: Trial, vocabulary: Vocabulary, example: Step, asks_for: list[str]
+) -> Callable[..., None]:
+    """For every step of the example's kind and phrase."""
+
+    def perform(_text: str, datatable: Sequence[Sequence[str]] = (), **fixtures: object) -> None:
+        bound = vocabulary.bind(replace(example, text=_text, table=tuple(map(tuple, datatable))))
+        with allure.step(STEP), trial.performing(may_assert=not bound.definition.is_bundled) as world:
+            try:
+                bound(world, **fixtures)
+            except pytest.fail.Exception as failure:  # also what pytest.raises raises
+                raise AssertionError(failure.msg) from None
+
+    own = list(inspect.signature(perform).parameters.values())
+    asked = (own[0].replace(name=name) for name in asks_for)
+    vars(perform)["__signature__"] = inspect.Signature([own[0], *asked, own[1]])
+    return perform
+
+
+def report_steps(report: pytest.TestReport, name: str, scenario: Scenario, result: Result) -> None:
+    """For --cucumberjson. pytest-bdd's own account stays in the worker, and knows nothing of the history."""
+    played = _template(scenario).render({})
+    played.tags = {f"id:{scenario.id}", f"api:{scenario.api}", *(f"feature:{f}" for f in scenario.features)}
+    account = reporting.ScenarioReport(played)
+    for step, record in zip(played.steps, result["steps"], strict=True):
+        account.add_step_report(reporting.StepReport(step))
+        account.current_step_report.started = 0
+        account.current_step_report.stopped = record.get("seconds", 0)
+        account.current_step_report.failed = record["status"] != "passed"
+    # The format has no status for a scenario, so one that fails by an invariant fails at its last step.
+    account.current_step_report.failed |= not report.passed and not any(
+        each.failed for each in account.step_reports
+    )
+    reporting.test_report_context_registry[report] = reporting.ReportContext(account.serialize(), name)

@@ -1,0 +1,164 @@
+"""Turns our feature files into pytest items, and leaves all else to pytest."""
+
+import importlib.abc
+import inspect
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import pytest
+
+from ..apis import ADAPTERS
+from ..bundled import FEATURES
+from ..engine.catalog import feature_files, has_api_tag, skim, step_files
+from ..engine.vocabulary import import_step_file
+from ..errors import SuiteError, UsageError, unknown
+from ..runs.options import Options
+from ..runs.plan import Plan, job_name, playings
+from .briefing import Collection
+from .playing import Player, ScenarioItem
+
+OWN_COMMAND = "--conformance-command"
+"""Set by `run` and `mutants`, under which every feature file is ours and must be played."""
+
+
+def bundled_scenarios(api: str | None = None) -> None:
+    """Adds the bundled scenarios, of one API or of all, to the test module that calls it."""
+    if api is not None and api not in ADAPTERS:
+        raise UsageError(f"bundled_scenarios: {unknown('API', api, ADAPTERS)}")
+
+    def placeholder() -> None:
+        pytest.fail('add pytest_plugins = ["sandbox_conformance.plugin"] to conftest.py', pytrace=False)
+
+    caller = inspect.stack(0)[1].frame.f_globals
+    placeholder.__module__ = caller["__name__"]
+    vars(placeholder).update(__test__=True, bundled_features=FEATURES / (api or ""))
+    caller[f"test_bundled_scenarios_{api or 'all'}"] = placeholder
+
+
+def read_options(config: pytest.Config, paths: Sequence[Path] = ()) -> Options:
+    options = Options.read(config.option, list(paths))
+    options.feature = config.option.features or []
+    return options
+
+
+def load_plan(config: pytest.Config, collected: Sequence[Path] | None = None) -> Plan:
+    """For the feature files that pytest has collected, or else for all that its arguments hold."""
+    paths = [Path(argument.partition("::")[0]) for argument in config.args]
+    if collected is not None:
+        paths = [path for path in paths if any(file.is_relative_to(path.resolve()) for file in collected)]
+    for path in step_files(paths, collected):
+        _import(config, path)
+    return Plan(read_options(config, paths), collected)
+
+
+def _import(config: pytest.Config, step_file: Path) -> ModuleType:
+    """Through pytest, so that a failed assert shows its values."""
+    rewriter = config.pluginmanager.rewrite_hook
+    return import_step_file(step_file, rewriter if isinstance(rewriter, importlib.abc.Loader) else None)
+
+
+class FeatureFile(pytest.Module):
+    """A module, so that fixtures of that scope work."""
+
+    def __init__(self, *, collector: "Collector", **arguments: Any) -> None:
+        super().__init__(**arguments)
+        self._collector = collector
+
+    def _getobj(self) -> ModuleType:
+        module = ModuleType(self.path.stem)
+        module.__file__ = str(self.path)
+        return module
+
+    def collect(self) -> Iterator[pytest.Item]:
+        return self._collector.items_of(self.path.resolve(), self)
+
+
+class Collector:
+    """Registered in every process. Unless it is given a plan, it makes one once it knows all the files."""
+
+    def __init__(self, config: pytest.Config, player: Player, plan: Plan | None) -> None:
+        self._config = config
+        self._player = player
+        self._options = read_options(config)
+        self._files: dict[Path, None] = {}
+        self._has_empty_file = False
+        self.is_own_command: bool = config.getoption(OWN_COMMAND)
+        self.collection: Collection | None = None
+        self.plan = plan
+        self.obstacle: UsageError | SuiteError | None = None
+        """Why there is no plan."""
+
+    def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> pytest.File | None:
+        # pytest also offers the neighbours of a file that was named.
+        is_asked_for = any(map(parent.session.isinitpath, (file_path, *file_path.parents)))
+        if (
+            file_path.suffix == ".feature"
+            and is_asked_for
+            and (self.is_own_command or has_api_tag(file_path))
+        ):
+            self._files[file_path.resolve()] = None
+            return FeatureFile.from_parent(parent, path=file_path, collector=self)
+        return None
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_pycollect_makeitem(self, collector: pytest.Collector, obj: object) -> list[pytest.Item] | None:
+        if not (inspect.isfunction(obj) and (folder := vars(obj).get("bundled_features"))):
+            return None
+        files = feature_files([folder])
+        self._files.update(dict.fromkeys(files))
+        return [item for file in files for item in self.items_of(file, collector)]
+
+    def items_of(self, file: Path, parent: pytest.Collector) -> Iterator[ScenarioItem]:
+        if self.plan:
+            named = [(job.name, job.scenario) for job in self.plan.jobs if job.scenario.path == file]
+        else:
+            scenarios = skim(file)
+            self._has_empty_file |= not scenarios
+            named = [
+                (job_name(each, *how), each) for each in scenarios for how in playings(each, self._options)
+            ]
+        for name, scenario in named:
+            yield ScenarioItem.from_parent(parent, name=name, scenario=scenario, player=self._player)
+
+    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
+        """Workers take slow scenarios early, so that none holds up the end, and apart: they are heavy."""
+        if self._player.mailbox:
+            slow = [item for item in items if isinstance(item, ScenarioItem) and item.scenario.slow]
+            rest = [item for item in items if item not in slow]
+            gap = max(2, len(items) * 2 // 3 // max(len(slow), 1))
+            for number, item in enumerate(slow):
+                rest.insert(number * gap, item)
+            items[:] = rest
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_collection_finish(self, session: pytest.Session) -> None:
+        # A scenario that was reached in two ways is played once.
+        ours = {item.name: item for item in reversed(session.items) if isinstance(item, ScenarioItem)}
+        has_files = bool(self._files) or self.is_own_command
+        needs_plan = has_files and bool(ours or self._has_empty_file or not session.items)
+        jobs = {item.nodeid: name for name, item in ours.items()}
+        self.collection = Collection(list(self._files), jobs, needs_plan)
+        if self._player.mailbox:
+            self._player.mailbox.post(self.collection)
+        if not needs_plan:
+            return
+        plan = self.make_plan(self.collection)
+        if not plan:
+            session.items.clear()
+            return
+        for path in plan.catalog.step_files:
+            session._fixturemanager.parsefactories(holder=_import(self._config, path), node=session)
+        kept = {ours.get(job.name) for job in plan.jobs}
+        dropped = dict.fromkeys(i for i in session.items if isinstance(i, ScenarioItem) and i not in kept)
+        session.items[:] = [item for item in session.items if item not in dropped]
+        self._config.hook.pytest_deselected(items=list(dropped))
+
+    def make_plan(self, collection: Collection) -> Plan | None:
+        if not self.plan and not self.obstacle:
+            try:
+                self.plan = load_plan(self._config, collection.files)
+            except (UsageError, SuiteError) as error:
+                self.obstacle = error
+        return self.plan
