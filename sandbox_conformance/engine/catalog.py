@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import itertools
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -40,24 +41,27 @@ def feature_files(paths: Iterable[Path]) -> list[Path]:
 
 
 def has_api_tag(path: Path) -> bool:
-    """Goes by bytes, since somebody else's feature file may have any encoding."""
-    return any(map(_API_TAG.match, path.read_bytes().replace(b"\0", b"").splitlines()))
+    """Goes by bytes, since somebody else's feature file may have any encoding. Ours have no doc strings."""
+    lines = path.read_bytes().replace(b"\0", b"").splitlines()
+    head = itertools.takewhile(lambda line: not line.lstrip().startswith(b'"""'), lines)
+    return any(map(_API_TAG.match, head))
 
 
 def step_files(paths: Sequence[Path], files: Sequence[Path] | None = None) -> list[Path]:
     """A user's own steps lie beside their feature files, or in a folder that they name."""
-    folders = {file.parent for file in (feature_files(paths) if files is None else files)}
-    folders |= {path.resolve() for path in paths if path.is_dir()}
+    beside = {file.parent for file in (feature_files(paths) if files is None else files)}
+    folders = beside | {path.resolve() for path in paths if path.is_dir()}
     found = (file for folder in folders for name in ("steps.py", "*_steps.py") for file in folder.glob(name))
-    return sorted(file for file in found if not _is_for_pytest_bdd(file))
+    # The folder that plain pytest is given is most often a whole project.
+    return sorted(file for file in found if _is_ours(file, by_default=files is None or file.parent in beside))
 
 
-def _is_for_pytest_bdd(path: Path) -> bool:
+def _is_ours(path: Path, by_default: bool) -> bool:
     """The steps of a user's other features often have such a name too."""
     with contextlib.suppress(OSError):  # importing it will name the cause
         source = path.read_bytes()
-        return b"pytest_bdd" in source and b"sandbox_conformance" not in source
-    return False
+        return b"sandbox_conformance" in source or (by_default and b"pytest_bdd" not in source)
+    return by_default
 
 
 def skim(file: Path) -> list[Scenario]:

@@ -106,6 +106,8 @@ class Expectations:
         check = _strict(check)
 
         def judge(past: Past) -> None:
+            if next(past.replay(), None) is None and (observed := check(State())):  # no object, ever
+                raise Unmet(observed)
             for change, state in past.replay():
                 if observed := check(state):
                     raise Unmet(observed, change)

@@ -21,7 +21,7 @@ from .setup import Setup
 from .world import World
 
 
-class Skip(Exception):
+class Skip(CutShort):
     """This machine cannot run the scenario. The text gives the remedy."""
 
 
@@ -81,13 +81,14 @@ class Trial:
 
     def judge(self, stopped: BaseException | None = None) -> Finished:
         """`stopped` is what ended the steps early. The cluster stays up, and the controller does not."""
-        if isinstance(stopped, Skip):
-            self.finished = Finished(unrun(self.scenario, "skipped", str(stopped)))
-        elif self.world:
+        if self.world:
             self.finished = self._judge(self.world, stopped)
         else:
             why = explain(stopped) if stopped else "no step was played"
             self.finished = Finished(unrun(self.scenario, "error", why))
+        # What was broken before the skip stays broken.
+        if isinstance(stopped, Skip) and self.finished.result["outcome"] != "failed":
+            self.finished = Finished(unrun(self.scenario, "skipped", str(stopped)))
         if self.world:
             self.finished.missing_permissions = sorted(self.world.rig.gateway.missing_permissions)
         self._note_times(self.finished)

@@ -129,13 +129,14 @@ class BoundStep:
 class Vocabulary:
     def __init__(self, api: str, step_files: Iterable[Path] = ()) -> None:
         _import_bundled_steps()
-        modules = {import_step_file(path).__name__ for path in step_files}
+        self.step_files = list(step_files)
+        modules = {import_step_file(path).__name__ for path in self.step_files}
         self._api = api
         self.definitions = [
             definition
             for definition in _DEFINITIONS
             if definition.api in (None, api)
-            and (definition.function.__module__ in modules or not _is_users(definition))
+            and (definition.function.__module__ in modules or not _is_of_a_step_file(definition))
         ]
 
     def bind(self, step: Step) -> BoundStep:
@@ -208,8 +209,13 @@ _USERS_PREFIX = "sandbox_conformance_steps:"
 _STEP_FILES: dict[Path, ModuleType] = {}
 
 
-def _is_users(definition: Definition) -> bool:
-    return definition.function.__module__.startswith(_USERS_PREFIX)
+def _is_of_a_step_file(definition: Definition) -> bool:
+    """Also where a user's test has imported that file again, under its ordinary name."""
+    if definition.is_bundled:
+        return False
+    name = definition.function.__module__
+    file = getattr(sys.modules.get(name), "__file__", None)
+    return name.startswith(_USERS_PREFIX) or bool(file and Path(file).resolve() in _STEP_FILES)
 
 
 @functools.cache
@@ -229,7 +235,9 @@ def import_step_file(path: Path, loader: importlib.abc.Loader | None = None) -> 
     module = sys.modules[name] = importlib.util.module_from_spec(spec)
     try:
         spec.loader.exec_module(module)
-    except (Exception, SystemExit) as error:
+    except KeyboardInterrupt:
+        raise
+    except BaseException as error:  # sys.exit and pytest.importorskip too
         lines = [
             frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)
         ]

@@ -13,7 +13,7 @@ from allure_commons.utils import now, uuid4
 from allure_pytest.listener import AllureListener
 
 from ..reports import text
-from ..reports.escaping import one_line, printable
+from ..reports.escaping import markdown_text, one_line, printable
 from ..reports.folder import OutputFolder
 from ..reports.model import Entry, Report
 
@@ -89,8 +89,7 @@ class AllureResults:
         if users and Path(users).resolve() == (folder.path / "allure-results").resolve():
             return
         for path in self._staging.iterdir():
-            # pytest-bdd's steps are fixtures, and each leaves a container that belongs to no test.
-            if not path.name.endswith("-container.json") or "children" in json.loads(path.read_bytes()):
+            if not _is_of_pytest_bdd(path):
                 folder.write(f"allure-results/{path.name}", path.read_bytes())
         facts = (f"{name}={one_line(value)}\n" for name, value in text.facts(report).items())
         folder.write("allure-results/environment.properties", "".join(facts).replace("\\", "\\\\"))
@@ -100,9 +99,15 @@ class AllureResults:
             (_PLUGINS.register if wanted else _PLUGINS.unregister)(self._files)
 
 
+def _is_of_pytest_bdd(path: Path) -> bool:
+    """Its steps and examples are fixtures, which Allure would list as a scenario's set-up."""
+    fixtures = json.loads(path.read_bytes()).get("befores", []) if path.match("*-container.json") else []
+    return any(each["name"].startswith(("pytestbdd_", "_pytest_bdd_")) for each in fixtures)
+
+
 def _describe(result: TestResult, entry: Entry, evidence: dict[str, str]) -> None:
     result.name = printable(entry["title"])
-    result.description = None
+    result.description = f"Rule: {markdown_text(entry['promise'])}"
     result.historyId = result.testCaseId = result.fullName = entry["id"]
     result.titlePath = [entry["api"], entry["features"][0], printable(entry["promise"])]
     result.status = _STATUS[entry["outcome"]]

@@ -18,10 +18,11 @@ from pytest_bdd import gherkin_parser, parser, reporting
 from pytest_bdd.feature import features
 from pytest_bdd.parsers import StepParser
 
-from ..engine.results import Result
 from ..engine.scenario import Scenario, Step
 from ..engine.trial import Trial
 from ..engine.vocabulary import Definition, Vocabulary
+from ..reports import text
+from ..reports.model import Entry, Report
 from .allure_results import STEP
 
 
@@ -108,6 +109,8 @@ def _step_function(
             try:
                 bound(world, **fixtures)
             except pytest.fail.Exception as failure:  # also what pytest.raises raises
+                if "pytest-timeout" in str(failure.msg):  # no judgement of the controller
+                    raise
                 raise AssertionError(failure.msg) from None
 
     own = list(inspect.signature(perform).parameters.values())
@@ -116,18 +119,32 @@ def _step_function(
     return perform
 
 
-def report_steps(report: pytest.TestReport, name: str, scenario: Scenario, result: Result) -> None:
-    """For --cucumberjson. pytest-bdd's own account stays in the worker, and knows nothing of the history."""
+def rewrite_cucumber_json(config: pytest.Config, scenarios: Sequence[Scenario], report: Report) -> None:
+    """pytest-bdd's own account stays in the workers, and lacks the history and the unrun scenarios."""
+    if not (writer := getattr(config, "_bddcucumberjson", None)):
+        return
+    by_id = {scenario.id: scenario for scenario in scenarios}
+    for scenario in scenarios:
+        writer.features.pop(str(scenario.path), None)
+    for entry in report["scenarios"]:
+        is_good = entry["outcome"] == "passed"
+        outcome: Any = "failed" if text.needs_attention(entry) else "passed" if is_good else "skipped"
+        told = pytest.TestReport(entry["id"], ("", None, ""), {}, outcome, text.explain(entry), "call")
+        account = _account(by_id[entry["id"]], entry, told.passed)
+        reporting.test_report_context_registry[told] = reporting.ReportContext(account, entry["id"])
+        writer.pytest_runtest_logreport(told)
+    writer.pytest_sessionfinish()
+
+
+def _account(scenario: Scenario, entry: Entry, passed: bool) -> reporting.ScenarioReportDict:
     played = _template(scenario).render({})
     played.tags = {f"id:{scenario.id}", f"api:{scenario.api}", *(f"feature:{f}" for f in scenario.features)}
     account = reporting.ScenarioReport(played)
-    for step, record in zip(played.steps, result["steps"], strict=True):
-        account.add_step_report(reporting.StepReport(step))
-        account.current_step_report.started = 0
-        account.current_step_report.stopped = record.get("seconds", 0)
-        account.current_step_report.failed = record["status"] != "passed"
+    for step, record in zip(played.steps, entry["steps"], strict=True):
+        told = reporting.StepReport(step)
+        told.started, told.stopped, told.failed = 0, record.get("seconds", 0), record["status"] != "passed"
+        account.add_step_report(told)
     # The format has no status for a scenario, so one that fails by an invariant fails at its last step.
-    account.current_step_report.failed |= not report.passed and not any(
-        each.failed for each in account.step_reports
-    )
-    reporting.test_report_context_registry[report] = reporting.ReportContext(account.serialize(), name)
+    if not passed and not any(each.failed for each in account.step_reports):
+        account.current_step_report.failed = True
+    return account.serialize()

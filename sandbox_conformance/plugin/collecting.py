@@ -39,7 +39,8 @@ def bundled_scenarios(api: str | None = None) -> None:
 
 def read_options(config: pytest.Config, paths: Sequence[Path] = ()) -> Options:
     options = Options.read(config.option, list(paths))
-    options.feature = config.option.features or []
+    if not config.option.generate_missing:
+        options.feature = config.option.features or []
     return options
 
 
@@ -53,10 +54,10 @@ def load_plan(config: pytest.Config, collected: Sequence[Path] | None = None) ->
     return Plan(read_options(config, paths), collected)
 
 
-def _import(config: pytest.Config, step_file: Path) -> ModuleType:
+def _import(config: pytest.Config, step_file: Path) -> None:
     """Through pytest, so that a failed assert shows its values."""
     rewriter = config.pluginmanager.rewrite_hook
-    return import_step_file(step_file, rewriter if isinstance(rewriter, importlib.abc.Loader) else None)
+    import_step_file(step_file, rewriter if isinstance(rewriter, importlib.abc.Loader) else None)
 
 
 class FeatureFile(pytest.Module):
@@ -148,8 +149,8 @@ class Collector:
         if not plan:
             session.items.clear()
             return
-        for path in plan.catalog.step_files:
-            session._fixturemanager.parsefactories(holder=_import(self._config, path), node=session)
+        for path in plan.catalog.step_files:  # a worker that was given the plan has yet to
+            _import(self._config, path)
         kept = {ours.get(job.name) for job in plan.jobs}
         dropped = dict.fromkeys(i for i in session.items if isinstance(i, ScenarioItem) and i not in kept)
         session.items[:] = [item for item in session.items if item not in dropped]

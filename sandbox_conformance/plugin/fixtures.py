@@ -138,7 +138,7 @@ class Stage:
         stopped = None
         try:
             yield
-        except (Exception, pytest.fail.Exception) as error:
+        except (Exception, pytest.fail.Exception, pytest.skip.Exception) as error:
             if _TRIAL not in item.stash or isinstance(error, pytest.exit.Exception):
                 raise
             stopped = error
@@ -153,7 +153,8 @@ def _judge(trial: PythonTrial, stopped: BaseException | None) -> None:
     outcome = finished.result["outcome"]
     for name, content in finished.evidence.items():
         allure.attach(content, name, allure.attachment_type.TEXT)
-    if stopped and not is_engines:
+    is_too_late_to_skip = outcome == "failed" and isinstance(stopped, pytest.skip.Exception)
+    if stopped and not is_engines and not is_too_late_to_skip:
         if outcome == "failed":  # a broken invariant is most often the cause of a failed assert
             stopped.add_note(_explain(finished))
         raise stopped

@@ -119,7 +119,8 @@ class Leader:
         if getattr(option, "numprocesses", 0) == 0 or option.usepdb or option.trace:
             return 1
         options = brief.plan.options
-        if options.hold_on_failure or options.attach:
+        # pytest-cov has by now set itself up for one process.
+        if options.hold_on_failure or options.attach or self._config.pluginmanager.has_plugin("_cov"):
             return 1
         others = sum(item.nodeid not in self._collection.jobs for item in session.items)
         return min(options.jobs or (1 if others else default_jobs()), len(self._session.expected) + others)
@@ -150,15 +151,12 @@ class Leader:
             self._trouble = f"a worker was lost during {job.name}"
             self._record(job, Finished(unrun(job.scenario, "error", report.longreprtext)))
         elif sent := vars(report).pop(RESULT, None):
-            if phase == "teardown":
-                self._record(job, Finished(**sent))
-            else:
-                bdd.report_steps(report, job.name, job.scenario, sent["result"])
+            self._record(job, Finished(**sent))
 
     def _record(self, job: Job, finished: Finished) -> None:
         assert self._session
         earlier = self._session.entries.get(job.name)
-        if not earlier or earlier["outcome"] == "passed":  # --dist=each plays it more than once
+        if not earlier or earlier["outcome"] == "passed":  # a later pass never replaces a failure
             progress = self._session.record(job, finished)
             if self._collector.is_own_command:
                 self._say(progress)
@@ -188,6 +186,8 @@ class Leader:
         self._summary, code = ours.finish(
             self._trouble or (stopped if is_cut_short else ""), explains=is_ours
         )
+        if ours.report:
+            bdd.rewrite_cucumber_json(self._config, ours.plan.catalog.scenarios, ours.report)
         if self._player.allure and ours.report:
             self._player.allure.finish(ours.report, ours.folder)
         if self._config.getoption("no_summary", True):

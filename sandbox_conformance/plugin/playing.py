@@ -25,6 +25,7 @@ from . import bdd
 from .allure_results import AllureResults
 from .briefing import WORKER_INPUT, Brief, Mailbox
 from .holding import hold
+from .step_fixtures import offer_fixtures
 
 RESULT = "conformance"
 """The attribute of a test report that takes a scenario's result to the main process."""
@@ -79,9 +80,11 @@ class Player:
         if isinstance(item, ScenarioItem) and item.name in self.jobs and self.brief and self.brief.setup:
             if call.excinfo:
                 item.note_exception(call.when, call.excinfo.value)
-            if item.finished and call.when != "setup":
-                sent = item.finished if call.when == "teardown" else Finished(item.finished.result)
-                vars(report)[RESULT] = dataclasses.asdict(sent)
+            if item.finished:
+                # Only a failure is final before the teardown.
+                is_early = item.finished.result["outcome"] == "failed"
+                if is_early != (call.when == "teardown"):
+                    vars(report)[RESULT] = dataclasses.asdict(item.finished)
         return report
 
     @pytest.hookimpl(tryfirst=True)
@@ -121,10 +124,11 @@ class ScenarioItem(pytest.Function):
         if job.skip:
             pytest.skip(job.skip)
         self._trial = Trial(self.scenario, dataclasses.replace(brief.setup, command=job.command))
-        bdd.define_steps(self, self._trial, Vocabulary(self.scenario.api, brief.setup.step_files))
+        vocabulary = Vocabulary(self.scenario.api, brief.setup.step_files)
+        automatic = offer_fixtures(self, self.scenario, vocabulary)
+        bdd.define_steps(self, self._trial, vocabulary)
         super().setup()
-        # Those of a steps.py, which was imported after pytest had listed this item's fixtures.
-        for name in self.session._fixturemanager._getautousenames(self):
+        for name in automatic:
             self._request.getfixturevalue(name)
 
     def runtest(self) -> None:
@@ -147,7 +151,7 @@ class ScenarioItem(pytest.Function):
         if phase == "teardown" and self._trial:
             self._trial.spoil(error)
             self.finished = self._trial.finished
-        elif not self.finished and isinstance(error, pytest.skip.Exception):
+        elif not self.finished and isinstance(error, pytest.skip.Exception):  # before any step
             self.finished = Finished(unrun(self.scenario, "skipped", str(error.msg)))
         elif not self.finished and self._trial:
             self.finished = self._trial.judge(error)

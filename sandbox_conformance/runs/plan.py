@@ -92,7 +92,7 @@ class Plan:
         self._own_crds = load_crds(own_crds) if own_crds else []
         self.apis = self._candidate_apis(own_crds)
         self._check_names()
-        self.known_failures = self._known_failures()
+        self.known_failures = self._known_failures() if self.catalog.scenarios else {}
         self.narrow(self.apis)
         if options.attach and len(self.jobs) != 1:
             raise UsageError(

@@ -9,6 +9,9 @@ from sandbox_conformance.cluster import find_binary
 
 CACHE = str(Path.home() / ".cache")
 WORLD = """
+import time
+
+import pytest
 from sandbox_conformance.authoring import PODS, Resource
 
 POOLS = Resource("sandbox.opensandbox.io", "v1alpha1", "pools", "Pool")
@@ -134,12 +137,22 @@ def test_at_rest(world):
     world.eventually(lambda state: "no longer" if seen else None)
     seen.append(1)
 
+def test_nothing_ever(world):
+    time.sleep(2)
+    world.never(pods(1))
+
+def test_skip(world):
+    make_pool(world)
+    world.eventually(pods(1))
+    world.never(pods(1))
+    pytest.skip("too late")
+
 def test_assert(world):
     assert len(world.state.all(PODS)) == 5
 """
     project.write("test_it.py", WORLD + tests)
     result = project.pytest("--config=quick.yaml")
-    result.assert_outcomes(failed=4)
+    result.assert_outcomes(failed=6)
     result.stdout.fnmatch_lines(
         [
             ">*world.eventually(pods(7))",
@@ -165,6 +178,15 @@ def test_it(world):
     result = project.pytest(*options)
     result.assert_outcomes(**{outcome: 1})
     assert ("the invariant one-holder holds" in result.stdout.str()) == (outcome == "failed")
+
+
+def test_a_known_failure_of_a_scenario_is_nothing_to_the_fixtures(project):
+    project.write("c.yaml", "knownFailures: [{scenario: mine, step: all is lost, reason: tracked}]")
+    project.scenarios(mine="Then all is lost")
+    project.write(
+        "test_it.py", "def test_it(world, kube_cluster): assert world.namespace != kube_cluster.namespace"
+    )
+    project.pytest("--config=c.yaml").assert_outcomes(passed=1, xfailed=1)
 
 
 def test_a_world_without_a_working_controller_is_an_error(project):

@@ -108,6 +108,21 @@ def test_junit_and_cucumber_json_agree_with_the_report(project, workers):
     assert steps["idle"] == ["passed", "failed"]
 
 
+def test_cucumber_json_has_what_was_spoilt_or_never_run(project):
+    steps = """
+    import pytest
+
+    @pytest.fixture(autouse=True)
+    def untidy():
+        yield
+        raise OSError("in teardown")
+    """
+    project.scenarios(steps, one=WELL, two=WELL)
+    assert project.pytest("--cucumberjson=c.json", "-n0", "-x").ret == 3
+    [feature] = project.json("c.json")
+    assert [each["steps"][0]["result"]["status"] for each in feature["elements"]] == ["failed", "failed"]
+
+
 def test_what_does_not_decide_is_an_expected_failure(project):
     project.scenarios(one=WELL, two=f"@feature:rebind\n{LOST}")
     result = project.pytest(f"--controller={project.reference}")

@@ -59,6 +59,15 @@ def test_their_features_do_not_see_our_steps_nor_ours_theirs(project):
     assert project.outcomes == {"one": "failed"}
 
 
+def test_their_files_that_look_like_ours(project):
+    project.scenarios(one="Then all is well")
+    project.write("deploy_steps.py", "raise RuntimeError('deployed')")
+    project.write("theirs.feature", 'Feature: T\nScenario: T\nGiven this text\n"""\n@api:opensandbox\n"""')
+    project.write("test_it.py", "from ours.steps import well\ndef test_it(): assert well")
+    project.pytest().assert_outcomes(passed=2)
+    project.pytest("--generate-missing", "--feature=theirs.feature").stdout.fnmatch_lines(["def test_t():"])
+
+
 def test_their_failure_fails_the_run_but_not_the_controller(project):
     project.scenarios(one="Then all is well")
     project.write("test_plain.py", "def test_it(): assert False")

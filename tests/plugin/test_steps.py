@@ -81,10 +81,62 @@ def test_steps_take_the_fixtures_of_a_conftest(project):
     assert project.pytest(*entry["rerun"].split()[1:]).ret == 1
 
 
-def test_an_autouse_fixture_of_a_steps_file_leaves_their_tests_alone(project):
-    project.scenarios(FIXTURES, one="Then all is well")
-    project.write("test_z.py", "def test_it(request): assert 'note' not in request.fixturenames")
-    project.pytest().assert_outcomes(passed=2)
+def test_a_step_files_fixtures_stay_with_its_scenarios_and_keep_their_scope(project):
+    source = """
+    import pytest
+    from sandbox_conformance.authoring import Steps
+
+    made = []
+
+    @pytest.fixture(scope="session")
+    def folder():
+        made.append(1)
+        return "{0}"
+
+    @pytest.fixture(autouse=True)
+    def only_here(request):
+        assert "{0}" in request.node.name
+
+    @Steps().then("this is {0}")
+    def here(world, folder):
+        assert (folder, made) == ("{0}", [1])
+    """
+    feature = "@api:opensandbox\nFeature: F\n@id:{}\nScenario: S\nThen this is {}"
+    for name in ("left", "right"):
+        project.write(f"{name}/steps.py", source.format(name))
+        for number in "12":
+            project.write(f"{name}/{number}.feature", feature.format(name + number, name))
+    project.write("right/3.feature", feature.format("both", "left"))
+    project.conftest("import pytest\n@pytest.fixture\ndef folder(): return 'theirs'")
+    project.write("test_z.py", "def test_it(request): assert request.getfixturevalue('folder') == 'theirs'")
+    project.pytest().assert_outcomes(passed=5, errors=1)
+    assert "define the fixture 'folder'; rename one" in project.report["scenarios"][-1]["message"]
+
+
+def test_a_skip_hides_nothing_that_was_broken_before_it(project):
+    steps = """
+    import pytest
+
+    @steps.then("there never is a pod")
+    def never(world):
+        world.never(lambda state: "there is one" if state.all(PODS) else None)
+
+    steps.then("it skips")(lambda world: pytest.skip("not here"))
+    """
+    project.scenarios(
+        steps,
+        one='When direct sandbox "a" asks for 1 pod\nAnd the pod of sandbox "a" vanishes\n'
+        'And sandbox "a" is deleted\nThen sandbox "a" goes away\nAnd there never is a pod\nAnd it skips',
+    )
+    assert (project.pytest("--config=quick.yaml").ret, project.outcomes) == (1, {"one": "failed"})
+
+
+@pytest.mark.parametrize("line", ["import pytest; pytest.importorskip('nothing')", "raise SystemExit(0)"])
+def test_a_step_file_that_ends_its_import_is_named(project, play, line):
+    project.scenarios(line, one="Then all is well")
+    result = play()
+    assert result.ret == 2
+    result.stderr.fnmatch_lines(["*ours/steps.py:12: *"])
 
 
 def test_a_failed_assert_shows_its_values(project, play):
@@ -114,6 +166,7 @@ def test_what_a_step_or_its_fixture_raises(project):
 
     steps.then("it fails")(lambda world: pytest.fail("no good"))
     steps.then("it skips")(lambda world: pytest.skip("not here"))
+    steps.then("it overruns")(lambda world: pytest.fail("Timeout (>4.0s) from pytest-timeout."))
     steps.then("it exits")(lambda world: sys.exit(0))
     steps.then("it is missing")(lambda world, nothing: None)
     steps.then("it is broken")(lambda world, broken: None)
@@ -123,6 +176,7 @@ def test_what_a_step_or_its_fixture_raises(project):
     expected = {
         "fails": ("failed", "no good"),
         "skips": ("skipped", "not here"),
+        "overruns": ("error", "Timeout"),
         "exits": ("error", "SystemExit"),
         "is missing": ("error", "the fixture 'nothing', which is not defined"),
         "is broken": ("error", "in set-up"),

@@ -1,0 +1,47 @@
+"""The fixtures that step files define. Only the scenarios beside a file, or that use its steps, see them."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from ..engine.scenario import Scenario
+from ..engine.vocabulary import Vocabulary, import_step_file
+from ..errors import UsageError
+
+_REGISTERED = pytest.StashKey[set[str]]()
+
+
+def offer_fixtures(item: pytest.Item, scenario: Scenario, vocabulary: Vocabulary) -> list[str]:
+    """Returns the names of those that are used automatically."""
+    used = {vocabulary.bind(step).definition.function.__module__ for step in scenario.steps}
+    offered: dict[str, tuple[Path, Any]] = {}
+    for path in vocabulary.step_files:
+        if path.parent == scenario.path.parent or import_step_file(path).__name__ in used:
+            for name, fixture in _fixtures(path):
+                first, same = offered.setdefault(name, (path, fixture))
+                if same is not fixture:
+                    raise UsageError(f"both {first} and {path} define the fixture {name!r}; rename one")
+    for name, (path, fixture) in offered.items():
+        _offer(item, name, f"{name} of {path}", fixture)
+    return [name for name, (_, fixture) in offered.items() if fixture._fixture_function_marker.autouse]
+
+
+def _fixtures(path: Path) -> Iterator[tuple[str, Any]]:
+    for name, value in vars(import_step_file(path)).items():
+        if type(value).__name__ == "FixtureFunctionDefinition":
+            yield value._fixture_function_marker.name or name, value
+
+
+def _offer(item: pytest.Item, name: str, private_name: str, fixture: Any) -> None:
+    """It is defined once, so that its scope holds, under a name that nobody else asks for."""
+    scope = fixture._fixture_function_marker.scope
+    registered = item.session.stash.setdefault(_REGISTERED, set())
+    if private_name not in registered:
+        registered.add(private_name)
+        function = fixture._get_wrapped_function()
+        pytest.register_fixture(name=private_name, func=function, node=item.session, scope=scope)
+    pytest.register_fixture(
+        name=name, func=lambda request: request.getfixturevalue(private_name), node=item, scope=scope
+    )
