@@ -132,6 +132,7 @@ class Vocabulary:
         self.step_files = list(step_files)
         modules = {import_step_file(path).__name__ for path in self.step_files}
         self._api = api
+        self._matches: dict[str, list[Definition]] = {}
         self.definitions = [
             definition
             for definition in _DEFINITIONS
@@ -166,7 +167,9 @@ class Vocabulary:
         return BoundStep(definition, values, table)
 
     def matches(self, text: str) -> list[Definition]:
-        return [definition for definition in self.definitions if self.pattern(definition).match(text)]
+        if text not in self._matches:
+            self._matches[text] = [each for each in self.definitions if self.pattern(each).match(text)]
+        return self._matches[text]
 
     def pattern(self, definition: Definition) -> re.Pattern[str]:
         return _pattern(self._api, definition)

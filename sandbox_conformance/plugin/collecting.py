@@ -1,5 +1,6 @@
 """Turns our feature files into pytest items, and leaves all else to pytest."""
 
+import gc
 import importlib.abc
 import inspect
 from collections.abc import Iterator, Sequence
@@ -155,6 +156,8 @@ class Collector:
         dropped = dict.fromkeys(i for i in session.items if isinstance(i, ScenarioItem) and i not in kept)
         session.items[:] = [item for item in session.items if item not in dropped]
         self._config.hook.pytest_deselected(items=list(dropped))
+        if self.is_own_command and self._player.mailbox:
+            gc.freeze()  # all that is loaded stays, so no collection need look at it again
 
     def make_plan(self, collection: Collection) -> Plan | None:
         if not self.plan and not self.obstacle:

@@ -66,7 +66,10 @@ class Player:
             self.allure.follow(
                 item.account if isinstance(item, ScenarioItem) and item.name in self.jobs else None
             )
-        return (yield)
+        done = yield
+        if isinstance(item, ScenarioItem):
+            item.release()
+        return done
 
     def pytest_bdd_before_step(self, request: pytest.FixtureRequest, step: PlayedStep) -> None:
         if isinstance(request.node, ScenarioItem):
@@ -145,6 +148,13 @@ class ScenarioItem(pytest.Function):
     def teardown(self) -> None:
         if self._trial:
             self._trial.close()
+
+    def release(self) -> None:
+        """pytest keeps every item until the run ends, and a history can be large."""
+        if self._trial:
+            self._trial.world = None
+        if self.finished:
+            self.finished.evidence = {}
 
     def note_exception(self, phase: str, error: BaseException) -> None:
         """For what a fixture or a marker raises: a skip, or else no judgement."""

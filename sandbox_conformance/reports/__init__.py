@@ -7,12 +7,13 @@ from .folder import OutputFolder
 from .model import Report
 
 
-def write_progress(folder: OutputFolder, report: Report) -> None:
-    folder.write("report.json", json.dumps(report, indent=1, ensure_ascii=False) + "\n")
+def write_progress(folder: OutputFolder, report: Report, indent: int | None = None) -> None:
+    """It is written every second, and indenting takes Python's slow encoder."""
+    folder.write("report.json", json.dumps(report, indent=indent, ensure_ascii=False) + "\n")
 
 
 def write_reports(folder: OutputFolder, report: Report) -> None:
-    write_progress(folder, report)
+    write_progress(folder, report, indent=1)
     folder.write("report.html", pages.render_report(report))
     folder.write("junit.xml", junit.render(report))
     folder.write("summary.md", markdown.render(report))

@@ -139,6 +139,22 @@ def test_a_step_file_that_ends_its_import_is_named(project, play, line):
     result.stderr.fnmatch_lines(["*ours/steps.py:12: *"])
 
 
+def test_a_played_scenario_keeps_no_world(project):
+    steps = """
+    import gc, weakref
+
+    rigs = []
+
+    @steps.then("the earlier worlds are gone")
+    def gone(world):
+        gc.collect()
+        assert not any(rig() for rig in rigs)
+        rigs.append(weakref.ref(world.rig))
+    """
+    project.scenarios(steps, one="Then the earlier worlds are gone", two="Then the earlier worlds are gone")
+    project.pytest("-n0").assert_outcomes(passed=2)
+
+
 def test_a_failed_assert_shows_its_values(project, play):
     project.scenarios(one="Then all is lost", two="Then all is well")
     result = play()
