@@ -8,13 +8,13 @@ from pathlib import Path
 
 from ..bundled import FEATURES
 from ..errors import UsageError
-from ..runs.options import Options, add_flags
+from ..runs.options import OWN_COMMAND, Options, add_flags
 
 _PYTEST = (
     # The user's own pytest settings, conftest files, tests and plugins must not change a verdict.
     f"-c {os.devnull} --noconftest --disable-plugin-autoload -o python_files= -o norecursedirs= "
     "-p no:cacheprovider -p no:doctest -p xdist.plugin -p allure_pytest.plugin -p sandbox_conformance.plugin "
-    "--conformance-command --capture=no -qq --no-summary -o console_output_style=classic"
+    f"{OWN_COMMAND} --capture=no -qq --no-summary -o console_output_style=classic"
 )
 
 

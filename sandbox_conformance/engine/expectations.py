@@ -106,11 +106,12 @@ class Expectations:
         check = _strict(check)
 
         def judge(past: Past) -> None:
-            if next(past.replay(), None) is None and (observed := check(State())):  # no object, ever
-                raise Unmet(observed)
+            change = None
             for change, state in past.replay():
                 if observed := check(state):
                     raise Unmet(observed, change)
+            if change is None and (observed := check(State())):  # no object, ever
+                raise Unmet(observed)
 
         self.afterwards(judge)
         # Kinds arrive out of order, so only a violation that lasts is worth stopping early for.

@@ -129,8 +129,7 @@ class BoundStep:
 class Vocabulary:
     def __init__(self, api: str, step_files: Iterable[Path] = ()) -> None:
         _import_bundled_steps()
-        self.step_files = list(step_files)
-        modules = {import_step_file(path).__name__ for path in self.step_files}
+        modules = {import_step_file(path).__name__ for path in step_files}
         self._api = api
         self._matches: dict[str, list[Definition]] = {}
         self.definitions = [

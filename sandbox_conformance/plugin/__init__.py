@@ -11,9 +11,9 @@ import pytest
 
 from ..apis import ADAPTERS
 from ..errors import SuiteError, UsageError
-from ..runs.options import MARKER, add_flags
+from ..runs.options import MARKER, OWN_COMMAND, add_flags
 from ..runs.plan import Plan
-from .collecting import OWN_COMMAND, Collector, bundled_scenarios, load_plan
+from .collecting import Collector, bundled_scenarios, load_plan
 from .fixtures import KubeCluster, Stage, kube_cluster, world
 from .leader import Leader, refuse
 from .playing import Player

@@ -6,7 +6,7 @@ encoding, and differs from Gherkin's on Backgrounds, so it could play steps that
 
 import inspect
 from collections import OrderedDict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from types import ModuleType
 from typing import Any
@@ -20,7 +20,7 @@ from pytest_bdd.parsers import StepParser
 
 from ..engine.scenario import Scenario, Step
 from ..engine.trial import Trial
-from ..engine.vocabulary import Definition, Vocabulary
+from ..engine.vocabulary import BoundStep, Definition, Vocabulary
 from ..reports import text
 from ..reports.model import Entry, Report
 from .allure_results import STEP
@@ -81,12 +81,14 @@ class _Phrase(StepParser):
         return {"_text": name}
 
 
-def define_steps(item: pytest.Item, trial: Trial, vocabulary: Vocabulary) -> None:
+def define_steps(
+    item: pytest.Item, trial: Trial, vocabulary: Vocabulary, bound: Mapping[Step, BoundStep]
+) -> None:
     """For this item alone, so that neither another API nor the user's own features see them."""
     holder, manager = ModuleType("steps"), item.session._fixturemanager
-    uses = {(vocabulary.bind(step).definition, step.kind): step for step in trial.scenario.steps}
+    uses = {(each.definition, step.kind): step for step, each in bound.items()}
     for number, ((definition, kind), step) in enumerate(uses.items()):
-        fixtures = vocabulary.bind(step).fixtures
+        fixtures = bound[step].fixtures
         if hasattr(definition.function, "__wrapped__"):  # its decorator may give the others
             fixtures = [name for name in fixtures if name == "request" or manager.getfixturedefs(name, item)]
         function = _step_function(trial, vocabulary, step, fixtures)

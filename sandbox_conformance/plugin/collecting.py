@@ -15,13 +15,10 @@ from ..bundled import FEATURES
 from ..engine.catalog import feature_files, has_api_tag, skim, step_files
 from ..engine.vocabulary import import_step_file
 from ..errors import SuiteError, UsageError, unknown
-from ..runs.options import Options
+from ..runs.options import OWN_COMMAND, Options
 from ..runs.plan import Plan, job_name, playings
 from .briefing import Collection
 from .playing import Player, ScenarioItem
-
-OWN_COMMAND = "--conformance-command"
-"""Set by `run` and `mutants`, under which every feature file is ours and must be played."""
 
 
 def bundled_scenarios(api: str | None = None) -> None:
@@ -93,13 +90,11 @@ class Collector:
         """Why there is no plan."""
 
     def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> pytest.File | None:
+        if file_path.suffix != ".feature":
+            return None
         # pytest also offers the neighbours of a file that was named.
         is_asked_for = any(map(parent.session.isinitpath, (file_path, *file_path.parents)))
-        if (
-            file_path.suffix == ".feature"
-            and is_asked_for
-            and (self.is_own_command or has_api_tag(file_path))
-        ):
+        if is_asked_for and (self.is_own_command or has_api_tag(file_path)):
             self._files[file_path.resolve()] = None
             return FeatureFile.from_parent(parent, path=file_path, collector=self)
         return None

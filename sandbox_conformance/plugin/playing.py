@@ -128,8 +128,9 @@ class ScenarioItem(pytest.Function):
             pytest.skip(job.skip)
         self._trial = Trial(self.scenario, dataclasses.replace(brief.setup, command=job.command))
         vocabulary = Vocabulary(self.scenario.api, brief.setup.step_files)
-        automatic = offer_fixtures(self, self.scenario, vocabulary)
-        bdd.define_steps(self, self._trial, vocabulary)
+        bound = {step: vocabulary.bind(step) for step in self.scenario.steps}
+        automatic = offer_fixtures(self, self.scenario.path, bound.values(), brief.setup.step_files)
+        bdd.define_steps(self, self._trial, vocabulary, bound)
         super().setup()
         for name in automatic:
             self._request.getfixturevalue(name)

@@ -1,24 +1,25 @@
 """The fixtures that step files define. Only the scenarios beside a file, or that use its steps, see them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 import pytest
 
-from ..engine.scenario import Scenario
-from ..engine.vocabulary import Vocabulary, import_step_file
+from ..engine.vocabulary import BoundStep, import_step_file
 from ..errors import UsageError
 
 _REGISTERED = pytest.StashKey[set[str]]()
 
 
-def offer_fixtures(item: pytest.Item, scenario: Scenario, vocabulary: Vocabulary) -> list[str]:
+def offer_fixtures(
+    item: pytest.Item, feature_file: Path, steps: Iterable[BoundStep], step_files: Iterable[Path]
+) -> list[str]:
     """Returns the names of those that are used automatically."""
-    used = {vocabulary.bind(step).definition.function.__module__ for step in scenario.steps}
+    used = {step.definition.function.__module__ for step in steps}
     offered: dict[str, tuple[Path, Any]] = {}
-    for path in vocabulary.step_files:
-        if path.parent == scenario.path.parent or import_step_file(path).__name__ in used:
+    for path in step_files:
+        if path.parent == feature_file.parent or import_step_file(path).__name__ in used:
             for name, fixture in _fixtures(path):
                 first, same = offered.setdefault(name, (path, fixture))
                 if same is not fixture:

@@ -11,6 +11,8 @@ from ..errors import unknown
 DEFAULT_OUT = Path("conformance-report")
 MARKER = "conformance"
 """The pytest marker that every scenario has."""
+OWN_COMMAND = "--conformance-command"
+"""Set by `run` and `mutants`, under which every feature file is ours and must be played."""
 
 
 @dataclass
