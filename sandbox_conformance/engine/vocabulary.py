@@ -107,7 +107,8 @@ class BoundStep:
     @property
     def fixtures(self) -> list[str]:
         """The arguments that the step itself leaves open."""
-        left = list(inspect.signature(self.definition.function).parameters.values())
+        function = inspect.unwrap(self.definition.function, stop=_passes_no_keywords_on)
+        left = list(inspect.signature(function, follow_wrapped=False).parameters.values())
         positional = [each for each in left if each.kind < each.VAR_POSITIONAL][: 1 + len(self.values)]
         return [
             each.name
@@ -124,6 +125,11 @@ class BoundStep:
             raise SuiteError(
                 f"a step returned {returned!r}, which decides nothing; use assert or world.eventually"
             )
+
+
+def _passes_no_keywords_on(wrapper: Callable[..., object]) -> bool:
+    """Then its decorator gives what the wrapped function lacks, whatever fixtures have those names."""
+    return inspect.isfunction(wrapper) and not wrapper.__code__.co_flags & inspect.CO_VARKEYWORDS
 
 
 class Vocabulary:

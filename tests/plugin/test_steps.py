@@ -207,15 +207,27 @@ def test_what_a_step_or_its_fixture_raises(project):
 
 def test_a_step_that_a_decorator_gives_arguments_still_runs(project):
     steps = """
+    import functools
     import os
     from unittest import mock
+
+    def with_cache(function):
+        @functools.wraps(function)
+        def wrapper(world, *values):
+            function(world, *values, cache={})
+        return wrapper
+
+    @steps.then("the cache is its own")
+    @with_cache
+    def cached(world, cache):
+        assert cache == {}
 
     @steps.then("{int} is patched")
     @mock.patch("os.getlogin")
     def patched(world, number, getlogin, tmp_path):
         assert os.getlogin is getlogin and number == 1 and tmp_path.is_dir()
     """
-    project.scenarios(steps, one="Then 1 is patched")
+    project.scenarios(steps, one="Then 1 is patched\nAnd the cache is its own")
     assert project.pytest().ret == 0
 
 
