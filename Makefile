@@ -23,7 +23,8 @@ bench: install $(VENV)/.kwok
 test: install
 	$(BIN)/pytest tests --numprocesses 4 --dist loadfile $(ARGS)
 
-lint: install
+# mypy reads the types of the packages that the real cluster needs, too.
+lint: install $(VENV)/.kwok
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
