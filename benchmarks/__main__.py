@@ -3,7 +3,7 @@ import os
 import platform
 from pathlib import Path
 
-from . import commands, interrupts, mutant_hunt, servers, steadiness, unruly
+from . import commands, interrupts, loading, mutant_hunt, servers, steadiness, unruly
 
 MEASURES = {
     "servers": servers.measure,
@@ -11,6 +11,7 @@ MEASURES = {
     "five": commands.five_behaviours,
     "default": commands.default_run,
     "scale": commands.scale,
+    "loading": loading.measure,
     "explore": commands.explore,
     "unruly": unruly.measure,
 }
