@@ -48,13 +48,13 @@ def _list(arguments: argparse.Namespace) -> int:
 
 
 def _steps(arguments: argparse.Namespace) -> int:
-    from ..engine.catalog import step_files
+    from ..engine.catalog import vocabulary_of
+    from ..engine.finding import step_files
     from ..engine.parameters import parameter_help
-    from ..engine.vocabulary import Vocabulary
 
     for api in chosen_apis(arguments.api):
         print(f"{api}\n")
-        definitions = Vocabulary(api, step_files(arguments.paths)).definitions
+        definitions = vocabulary_of(api, step_files(arguments.paths)).definitions
         for kind in ("given", "when", "then"):
             for definition in (each for each in definitions if each.kind == kind):
                 print(f"  {kind.title():5} {definition.phrase}")

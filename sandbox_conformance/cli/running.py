@@ -8,12 +8,12 @@ from pathlib import Path
 
 from ..bundled import FEATURES
 from ..errors import UsageError
-from ..runs.options import OWN_COMMAND, Options, add_flags
+from ..runs.options import OWN_COMMAND, OWN_PATH, Options, add_flags
 
 _PYTEST = (
     # The user's own pytest settings, conftest files, tests and plugins must not change a verdict.
-    f"-c {os.devnull} --noconftest --disable-plugin-autoload -o python_files= -o norecursedirs= "
-    "-p no:cacheprovider -p no:doctest -p xdist.plugin -p allure_pytest.plugin -p sandbox_conformance.plugin "
+    f"-c {os.devnull} --rootdir=. --noconftest --disable-plugin-autoload "
+    "-p no:cacheprovider -p xdist.plugin -p allure_pytest.plugin -p sandbox_conformance.plugin "
     f"{OWN_COMMAND} --capture=no -qq --no-summary -o console_output_style=classic"
 )
 
@@ -36,19 +36,17 @@ def add_commands(add: Callable[..., argparse.ArgumentParser]) -> None:
 def _run(arguments: argparse.Namespace) -> int:
     import pytest
 
-    from ..engine.catalog import step_files
+    from ..engine.finding import is_feature_name, step_files
 
     for path in arguments.paths:
-        if not path.exists():
-            raise UsageError(f"{path}: no such file or folder")
-        if path.suffix != ".feature" and not any(path.glob("**/*.feature")):
+        if path.is_file() and not is_feature_name(path):
             raise UsageError(f"{path}: neither a .feature file nor a folder that holds one")
     for name in ("PYTEST_ADDOPTS", "PYTEST_PLUGINS", "ALLURE_TESTPLAN_PATH"):
         os.environ.pop(name, None)
     paths = arguments.paths or [FEATURES]
-    flags = [*_PYTEST.split(), f"--rootdir={Path.cwd()}", *Options.read(arguments, paths).as_arguments()]
+    flags = [*_PYTEST.split(), *Options.read(arguments, paths).as_arguments()]
     if not step_files(paths):  # pytest would rewrite the plugins' asserts too, in every worker
         flags.append("--assert=plain")
     with tempfile.TemporaryDirectory(prefix="sandbox-conformance-", ignore_cleanup_errors=True) as temp:
-        code = int(pytest.main([*flags, f"--basetemp={temp}", *map(str, paths)]))
+        code = int(pytest.main([*flags, f"--basetemp={temp}", *(f"{OWN_PATH}={p}" for p in paths), "."]))
     return min(code, 3)  # pytest's own codes for trouble all mean that there is no judgement

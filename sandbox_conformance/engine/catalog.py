@@ -1,27 +1,28 @@
-"""Finds feature files, reads their scenarios, and refuses any that could pass without testing anything."""
+"""Reads the scenarios of feature files, and refuses any that could pass without testing anything."""
 
-import contextlib
 import functools
-import itertools
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from gherkin import Compiler, Parser
+from gherkin.dialect import Dialect
 from gherkin.errors import CompositeParserException, ParserError
 
 from ..apis import ADAPTERS, CORE
 from ..errors import UsageError, unknown
 from ..inputs import read_text
+from .exits import import_steps
+from .finding import feature_files, step_files
 from .scenario import Scenario, Step, StepKind
 from .vocabulary import StepError, Vocabulary
 
 _KINDS: dict[str, StepKind] = {"Context": "given", "Action": "when", "Outcome": "then"}
 _TAGS = ("@api:", "@feature:", "@id:", "@slow")
 _ID = re.compile(r"[a-z0-9][a-z0-9-]{0,99}")
-_API_TAG = re.compile(rb"[^\w#|@]*(@[^@#]*)*?@api:")
+_PLACEHOLDER = re.compile(r"(?<!\(\?P)<([^<>/!?=][^<>=]*)>")
 
 
 @dataclass(frozen=True)
@@ -30,38 +31,11 @@ class Catalog:
     step_files: list[Path]
 
 
-def feature_files(paths: Iterable[Path]) -> list[Path]:
-    files: dict[Path, None] = {}
-    for path in paths:
-        found = sorted(path.rglob("*.feature")) if path.is_dir() else [path]
-        if not found:
-            raise UsageError(f"{path}: no .feature file in this folder")
-        files.update(dict.fromkeys(file.resolve() for file in found))
-    return list(files)
-
-
-def has_api_tag(path: Path) -> bool:
-    """Goes by bytes, since somebody else's feature file may have any encoding. Ours have no doc strings."""
-    lines = path.read_bytes().replace(b"\0", b"").splitlines()
-    head = itertools.takewhile(lambda line: not line.lstrip().startswith(b'"""'), lines)
-    return any(map(_API_TAG.match, head))
-
-
-def step_files(paths: Sequence[Path], files: Sequence[Path] | None = None) -> list[Path]:
-    """A user's own steps lie beside their feature files, or in a folder that they name."""
-    beside = {file.parent for file in (feature_files(paths) if files is None else files)}
-    folders = beside | {path.resolve() for path in paths if path.is_dir()}
-    found = (file for folder in folders for name in ("steps.py", "*_steps.py") for file in folder.glob(name))
-    # The folder that plain pytest is given is most often a whole project.
-    return sorted(file for file in found if _is_ours(file, by_default=files is None or file.parent in beside))
-
-
-def _is_ours(path: Path, by_default: bool) -> bool:
-    """The steps of a user's other features often have such a name too."""
-    with contextlib.suppress(OSError):  # importing it will name the cause
-        source = path.read_bytes()
-        return b"sandbox_conformance" in source or (by_default and b"pytest_bdd" not in source)
-    return by_default
+def vocabulary_of(api: str, own_steps: Sequence[Path]) -> Vocabulary:
+    """Raises UsageError for a step file that cannot be imported, or that exits."""
+    for path in own_steps:
+        import_steps(path)
+    return Vocabulary(api, own_steps)
 
 
 def skim(file: Path) -> list[Scenario]:
@@ -79,7 +53,7 @@ def load_catalog(paths: Sequence[Path], files: Sequence[Path] | None = None) -> 
     """
     files = feature_files(paths) if files is None else files
     own_steps = step_files(paths, files)
-    vocabularies = {api: Vocabulary(api, own_steps) for api in ADAPTERS}
+    vocabularies = {api: vocabulary_of(api, own_steps) for api in ADAPTERS}
     problems: list[str] = []
     scenarios: dict[str, Scenario] = {}
     for file in files:
@@ -102,6 +76,33 @@ def _shown(path: Path) -> Path:
 def _parse(text: str) -> Any:
     # The parser takes a text that is also a file's name for that file; a newline prevents it.
     return Parser().parse(text + "\n")
+
+
+class _Compiler(Compiler):
+    def _interpolate(self, name: Any, variable_cells: Any, value_cells: Any) -> Any:
+        """Gherkin's own takes a column's name for a regular expression, so `<size (MiB)>` would stay."""
+        for column, cell in zip(variable_cells, value_cells, strict=True):
+            name = name and name.replace(f"<{column['value']}>", cell["value"])
+        return name
+
+
+def _is_outline(keyword: str, language: str) -> bool:
+    dialect: Any = Dialect.for_name(language)
+    return keyword in dialect.scenario_outline_keywords and keyword not in dialect.scenario_keywords
+
+
+def _placeholders(node: Any) -> Iterator[tuple[int, str]]:
+    """The line and the name of each, in an Outline's title and in any step or table."""
+    texts = [(node, node["name"])] if node.get("examples") else []
+    for step in node["steps"]:
+        rows = step.get("dataTable", {}).get("rows", [])
+        texts += [(step, step["text"]), *((row, cell["value"]) for row in rows for cell in row["cells"])]
+    for holder, text in texts:
+        for name in _PLACEHOLDER.findall(text):
+            words = name.split()
+            is_comparison = name[0] == name[-1] == " " and len(words) > 1  # as in "P50 < 6 s and P99 > 1 s"
+            if words and not is_comparison and f"</{words[0]}>" not in text:  # nor markup
+                yield holder["location"]["line"], name
 
 
 class _FeatureFile:
@@ -127,16 +128,16 @@ class _FeatureFile:
             self.problem(line, f"not valid Gherkin here: {self._lines[line - 1].strip()[:100]!r}")
             return
         if "feature" in document:
-            self._walk(document["feature"], promise="")
+            self._walk(document["feature"], "", document["feature"]["language"])
         document["uri"] = ""
-        pickles: Any = Compiler().compile(document)
+        pickles: Any = _Compiler().compile(document)
         if not pickles:
             self.problem(1, "no scenario in this file")
         for pickle in pickles:
             if scenario := self._scenario(document["feature"], pickle):
                 yield scenario
 
-    def _walk(self, parent: Any, promise: str) -> None:
+    def _walk(self, parent: Any, promise: str, language: str) -> None:
         """Gherkin takes a line with a mistyped keyword for prose, so prose is checked too."""
         for line, text in self._prose(parent):
             rest = text.partition(" ")[2]
@@ -144,7 +145,7 @@ class _FeatureFile:
                 self.problem(line, f"{text!r} is a step outside any scenario")
         for child in parent["children"]:
             if rule := child.get("rule"):
-                self._walk(rule, rule["name"])
+                self._walk(rule, rule["name"], language)
                 continue
             node = child.get("scenario") or child["background"]
             self._promises[node["id"]] = promise or node["name"]
@@ -152,19 +153,42 @@ class _FeatureFile:
             for block in (node, *examples):
                 for line, text in self._prose(block)[:1]:
                     self.problem(line, f"{text!r} is not a step; a step begins with Given, When, Then or And")
-            if not examples and node["keyword"] in ("Scenario Outline", "Scenario Template"):
+            if not examples and _is_outline(node["keyword"], language):
                 self.problem(node["location"]["line"], "this Outline has no Examples")
+            elif not examples:
+                why = "only a scenario's Examples fill one in"
+                self._check_placeholders(node, [], why if "scenario" in child else f"{why}, in its own steps")
             for block in examples:
-                if not block["tableBody"]:
-                    self.problem(block["location"]["line"], "these Examples have no rows")
+                self._check_examples(node, block)
             rows = [row for block in examples for row in block["tableBody"]]
             self._nodes.update({each["id"]: each for each in (node, *node["steps"], *rows)})
 
+    def _check_examples(self, node: Any, block: Any) -> None:
+        if not block["tableBody"]:
+            self.problem(block["location"]["line"], "these Examples have no rows")
+            return
+        header = block["tableHeader"]
+        line, columns = header["location"]["line"], [cell["value"] for cell in header["cells"]]
+        for name in columns:
+            if name and columns.count(name) > 1:
+                self.problem(line, f"the column {name!r} appears twice")
+        self._check_placeholders(node, columns, f"the Examples at line {line} have {', '.join(columns)}")
+
+    def _check_placeholders(self, node: Any, columns: Sequence[str], why: str) -> None:
+        """One that stays in the text names nothing, and a "never" holds of nothing."""
+        for line, name in _placeholders(node):
+            if name not in columns:
+                self.problem(line, f"unknown placeholder <{name}>; {why}")
+
     def _prose(self, node: Any) -> list[tuple[int, str]]:
         prose = {line.strip() for line in node["description"].split("\n")} - {""}
-        start = node["location"]["line"]
-        numbered = [(start + 1 + offset, line.strip()) for offset, line in enumerate(self._lines[start:])]
-        return [(line, text) for line, text in numbered if text in prose][: len(prose)]
+        found: list[tuple[int, str]] = []
+        for index in range(node["location"]["line"], len(self._lines)):
+            if len(found) == len(prose):
+                break
+            if (text := self._lines[index].strip()) in prose:
+                found.append((index + 1, text))
+        return found
 
     def _scenario(self, feature: Any, pickle: Any) -> Scenario | None:
         node, *row = (self._nodes[node_id] for node_id in pickle["astNodeIds"])
@@ -188,8 +212,9 @@ class _FeatureFile:
             return None
 
         steps = tuple(self._step(step, self._vocabularies.get(apis[0])) for step in pickle["steps"])
-        if not any(step.kind == "then" for step in steps):
-            self.problem(line, "this scenario has no Then, so it would pass without checking anything")
+        if not any(step.kind == "then" and step.line > line for step in steps):
+            own = " of its own" if any(step.kind == "then" for step in steps) else ""
+            self.problem(line, f"this scenario has no Then{own}, so it would pass without checking anything")
         case = "." + re.sub(r"\W+", "-", row[0]["cells"][0]["value"].lower()).strip("-") if row else ""
         return Scenario(
             id=ids[0] + case,

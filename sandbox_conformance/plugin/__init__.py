@@ -11,7 +11,7 @@ import pytest
 
 from ..apis import ADAPTERS
 from ..errors import SuiteError, UsageError
-from ..runs.options import MARKER, OWN_COMMAND, add_flags
+from ..runs.options import MARKER, OWN_COMMAND, OWN_PATH, add_flags
 from ..runs.plan import Plan
 from .collecting import Collector, bundled_scenarios, load_plan
 from .fixtures import KubeCluster, Stage, kube_cluster, world
@@ -36,6 +36,7 @@ def pytest_addoption(parser: pytest.Parser, pluginmanager: pytest.PytestPluginMa
 
     add_flags(add)
     group.addoption(OWN_COMMAND, action="store_true", help=argparse.SUPPRESS)
+    group.addoption(OWN_PATH, action="append", default=[], help=argparse.SUPPRESS)
     if any(name.endswith("conftest.py") for name, _ in pluginmanager.list_name_plugin()):
         _require_pytest_bdd(pluginmanager)
 

@@ -20,6 +20,8 @@ class Collection:
     """What pytest found of ours."""
 
     files: list[Path]
+    folders: list[Path]
+    """Those on the way to the files, where pytest passes over a broken link in silence."""
     jobs: dict[str, str]
     """Their names by node id, for those that pytest's own filters left."""
     needs_plan: bool

@@ -1,5 +1,6 @@
 """Turns our feature files into pytest items, and leaves all else to pytest."""
 
+import functools
 import gc
 import importlib.abc
 import inspect
@@ -7,16 +8,18 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from types import ModuleType
 from typing import Any
+from urllib.parse import quote
 
 import pytest
 
 from ..apis import ADAPTERS
 from ..bundled import FEATURES
-from ..engine.catalog import feature_files, has_api_tag, skim, step_files
-from ..engine.vocabulary import import_step_file
+from ..engine.catalog import skim
+from ..engine.exits import import_steps
+from ..engine.finding import entries_of, feature_files, has_api_tag, is_feature_name, step_files
 from ..errors import SuiteError, UsageError, unknown
-from ..runs.options import OWN_COMMAND, Options
-from ..runs.plan import Plan, job_name, playings
+from ..runs.options import OWN_COMMAND, OWN_PATH, Options
+from ..runs.plan import Job, Plan, job_name, playings
 from .briefing import Collection
 from .playing import Player, ScenarioItem
 
@@ -43,10 +46,13 @@ def read_options(config: pytest.Config, paths: Sequence[Path] = ()) -> Options:
 
 
 def load_plan(config: pytest.Config, collected: Sequence[Path] | None = None) -> Plan:
-    """For the feature files that pytest has collected, or else for all that its arguments hold."""
-    paths = [Path(argument.partition("::")[0]) for argument in config.args]
-    if collected is not None:
-        paths = [path for path in paths if any(file.is_relative_to(path.resolve()) for file in collected)]
+    """For the feature files that pytest has collected, or else for all that our command names."""
+    if collected is None:
+        paths = list(map(Path, config.getoption(OWN_PATH)))
+    else:
+        named = (Path(argument.partition("::")[0]) for argument in config.args)
+        places = {place for file in collected for place in (file, *file.parents)}
+        paths = [path for path in named if path.resolve() in places]
     for path in step_files(paths, collected):
         _import(config, path)
     return Plan(read_options(config, paths), collected)
@@ -55,7 +61,7 @@ def load_plan(config: pytest.Config, collected: Sequence[Path] | None = None) ->
 def _import(config: pytest.Config, step_file: Path) -> None:
     """Through pytest, so that a failed assert shows its values."""
     rewriter = config.pluginmanager.rewrite_hook
-    import_step_file(step_file, rewriter if isinstance(rewriter, importlib.abc.Loader) else None)
+    import_steps(step_file, rewriter if isinstance(rewriter, importlib.abc.Loader) else None)
 
 
 class FeatureFile(pytest.Module):
@@ -82,6 +88,7 @@ class Collector:
         self._player = player
         self._options = read_options(config)
         self._files: dict[Path, None] = {}
+        self._folders: dict[Path, None] = {}
         self._has_empty_file = False
         self.is_own_command: bool = config.getoption(OWN_COMMAND)
         self.collection: Collection | None = None
@@ -89,15 +96,30 @@ class Collector:
         self.obstacle: UsageError | SuiteError | None = None
         """Why there is no plan."""
 
-    def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> pytest.File | None:
-        if file_path.suffix != ".feature":
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_make_collect_report(self, collector: pytest.Collector) -> pytest.CollectReport | None:
+        """Our own command plays its plan, whatever pytest would find in those folders."""
+        if not (self.is_own_command and isinstance(collector, pytest.Session)):
             return None
+        files: list[pytest.Item | pytest.Collector] = [
+            FeatureFile.from_parent(collector, path=file, nodeid=quote(bytes(file)), collector=self)
+            for file in self._jobs_by_file
+        ]
+        return pytest.CollectReport(collector.nodeid, "passed", None, files)
+
+    def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> pytest.File | None:
+        if not is_feature_name(file_path):
+            return None
+        way = [file_path, *file_path.parents]
+        named = [depth for depth, place in enumerate(way) if parent.session.isinitpath(place)]
         # pytest also offers the neighbours of a file that was named.
-        is_asked_for = any(map(parent.session.isinitpath, (file_path, *file_path.parents)))
-        if is_asked_for and (self.is_own_command or has_api_tag(file_path)):
-            self._files[file_path.resolve()] = None
-            return FeatureFile.from_parent(parent, path=file_path, collector=self)
-        return None
+        if not named or not has_api_tag(file_path):
+            return None
+        self._files[file_path.resolve()] = None
+        for folder in way[1 : named[-1] + 1]:
+            if folder != self._config.rootpath or folder == file_path.parent:  # a project has many links
+                self._folders[folder.resolve()] = None
+        return FeatureFile.from_parent(parent, path=file_path, collector=self)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_pycollect_makeitem(self, collector: pytest.Collector, obj: object) -> list[pytest.Item] | None:
@@ -107,9 +129,16 @@ class Collector:
         self._files.update(dict.fromkeys(files))
         return [item for file in files for item in self.items_of(file, collector)]
 
+    @functools.cached_property
+    def _jobs_by_file(self) -> dict[Path, list[Job]]:
+        by_file: dict[Path, list[Job]] = {}
+        for job in self.plan.jobs if self.plan else ():
+            by_file.setdefault(job.scenario.path, []).append(job)
+        return by_file
+
     def items_of(self, file: Path, parent: pytest.Collector) -> Iterator[ScenarioItem]:
         if self.plan:
-            named = [(job.name, job.scenario) for job in self.plan.jobs if job.scenario.path == file]
+            named = [(job.name, job.scenario) for job in self._jobs_by_file.get(file, [])]
         else:
             scenarios = skim(file)
             self._has_empty_file |= not scenarios
@@ -123,7 +152,7 @@ class Collector:
         """Workers take slow scenarios early, so that none holds up the end, and apart: they are heavy."""
         if self._player.mailbox:
             slow = [item for item in items if isinstance(item, ScenarioItem) and item.scenario.slow]
-            rest = [item for item in items if item not in slow]
+            rest = [item for item in items if not (isinstance(item, ScenarioItem) and item.scenario.slow)]
             gap = max(2, len(items) * 2 // 3 // max(len(slow), 1))
             for number, item in enumerate(slow):
                 rest.insert(number * gap, item)
@@ -136,7 +165,7 @@ class Collector:
         has_files = bool(self._files) or self.is_own_command
         needs_plan = has_files and bool(ours or self._has_empty_file or not session.items)
         jobs = {item.nodeid: name for name, item in ours.items()}
-        self.collection = Collection(list(self._files), jobs, needs_plan)
+        self.collection = Collection(list(self._files), list(self._folders), jobs, needs_plan)
         if self._player.mailbox:
             self._player.mailbox.post(self.collection)
         if not needs_plan:
@@ -157,6 +186,8 @@ class Collector:
     def make_plan(self, collection: Collection) -> Plan | None:
         if not self.plan and not self.obstacle:
             try:
+                for folder in collection.folders:
+                    entries_of(folder)
                 self.plan = load_plan(self._config, collection.files)
             except (UsageError, SuiteError) as error:
                 self.obstacle = error

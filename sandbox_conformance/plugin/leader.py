@@ -11,6 +11,7 @@ from typing import Any
 
 import pytest
 
+from ..engine.exits import catchable_exits
 from ..engine.results import Finished, unrun
 from ..errors import SuiteError, UsageError
 from ..runs import verdict
@@ -87,6 +88,7 @@ class Leader:
         for number in (signal.SIGINT, signal.SIGTERM):
             self._stack.callback(signal.signal, number, signal.getsignal(number))
         interrupt_once()
+        self._stack.enter_context(catchable_exits())  # steps may be played in this process
         try:
             self._session = (Mutation if plan.options.all_mutants else Certification)(plan, self._stack)
             if not self._collector.is_own_command:  # where nothing filters, a missing scenario is an error

@@ -13,6 +13,8 @@ MARKER = "conformance"
 """The pytest marker that every scenario has."""
 OWN_COMMAND = "--conformance-command"
 """Set by `run` and `mutants`, under which every feature file is ours and must be played."""
+OWN_PATH = "--conformance-path"
+"""How they name a feature path. In an argument, pytest would give `[`, `::` and `@` a meaning."""
 
 
 @dataclass

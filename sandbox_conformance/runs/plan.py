@@ -10,8 +10,9 @@ from pathlib import Path
 from ..apis import ADAPTERS, Adapter
 from ..bundled import FEATURES, FIXTURES
 from ..cluster import load_crds
-from ..engine.catalog import Catalog, feature_files, load_catalog
+from ..engine.catalog import Catalog, load_catalog
 from ..engine.controller import Command
+from ..engine.finding import feature_files
 from ..engine.scenario import Scenario
 from ..errors import UsageError, unknown
 from ..gateway.roles import load_rules

@@ -1,0 +1,39 @@
+"""Keeps a user's code from ending the process with an exit code that looks like a verdict."""
+
+import contextlib
+import importlib.abc
+import os
+import threading
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NoReturn
+
+from ..errors import UsageError
+from .vocabulary import import_step_file
+
+
+def import_steps(path: Path, loader: importlib.abc.Loader | None = None) -> None:
+    """Raises UsageError, which names the file, however it stops short of its end."""
+    try:
+        with catchable_exits():
+            import_step_file(path, loader)
+    except KeyboardInterrupt:
+        raise UsageError(f"{path}: KeyboardInterrupt while this file was being imported") from None
+
+
+@contextlib.contextmanager
+def catchable_exits() -> Iterator[None]:
+    """`os._exit` raises SystemExit. A forked child, or a watchdog's thread, still ends at once."""
+    real, guarded = os._exit, [(os.getpid(), threading.get_ident())]
+
+    def exit_by_raising(status: int) -> NoReturn:
+        if (os.getpid(), threading.get_ident()) in guarded:
+            raise SystemExit(status)
+        real(status)
+
+    os._exit = exit_by_raising
+    try:
+        yield
+    finally:
+        os._exit = real
+        guarded.clear()  # for whoever has imported it by name

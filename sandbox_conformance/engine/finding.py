@@ -1,0 +1,80 @@
+"""Finds feature files, and the step files beside them. Nothing that may hold a scenario is passed over."""
+
+import contextlib
+import itertools
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from ..errors import UsageError
+
+_API_TAG = re.compile(rb"[^\w#|@]*(@[^@#]*)*?@api:")
+
+
+def is_feature_name(path: Path) -> bool:
+    return path.suffix.lower() == ".feature"
+
+
+def feature_files(paths: Iterable[Path]) -> list[Path]:
+    """Each once, however many links lead to it."""
+    files: dict[Path, None] = {}
+    for path in paths:
+        try:
+            path.stat()
+        except FileNotFoundError:
+            raise UsageError(f"{path}: no such file or folder") from None
+        except OSError as error:
+            raise UsageError(f"{path}: {error.strerror}") from None
+        found = list(_search(path, set())) if path.is_dir() else [path]
+        if not found:
+            raise UsageError(f"{path}: no .feature file in this folder")
+        files.update(dict.fromkeys(file.resolve() for file in found))
+    return list(files)
+
+
+def _search(folder: Path, seen: set[Path]) -> Iterator[Path]:
+    if (real := folder.resolve()) in seen:
+        return
+    seen.add(real)
+    for entry in entries_of(folder):
+        if entry.is_dir():
+            yield from _search(entry, seen)
+        elif is_feature_name(entry):
+            yield entry
+
+
+def entries_of(folder: Path) -> list[Path]:
+    """Raises UsageError for a broken link that may have led to scenarios. An editor's lock is hidden."""
+    try:
+        entries = {entry: entry.exists() for entry in sorted(folder.iterdir())}
+    except OSError as error:
+        raise UsageError(f"{error.filename}: {error.strerror}") from None
+    for entry, exists in entries.items():
+        may_matter = (is_feature_name(entry) or not entry.suffix) and not entry.name.startswith(".")
+        if not exists and may_matter and entry.is_symlink():
+            raise UsageError(f"{entry}: this link leads nowhere ({entry.readlink()}); mend or remove it")
+    return [entry for entry, exists in entries.items() if exists]
+
+
+def has_api_tag(path: Path) -> bool:
+    """Goes by bytes, since somebody else's feature file may have any encoding. Ours have no doc strings."""
+    lines = path.read_bytes().replace(b"\0", b"").splitlines()
+    head = itertools.takewhile(lambda line: not line.lstrip().startswith(b'"""'), lines)
+    return any(map(_API_TAG.match, head))
+
+
+def step_files(paths: Sequence[Path], files: Sequence[Path] | None = None) -> list[Path]:
+    """A user's own steps lie beside their feature files, or in a folder that they name."""
+    beside = {file.parent for file in (feature_files(paths) if files is None else files)}
+    folders = beside | {path.resolve() for path in paths if path.is_dir()}
+    found = (file for folder in folders for name in ("steps.py", "*_steps.py") for file in folder.glob(name))
+    # The folder that plain pytest is given is most often a whole project.
+    return sorted(file for file in found if _is_ours(file, by_default=files is None or file.parent in beside))
+
+
+def _is_ours(path: Path, by_default: bool) -> bool:
+    """The steps of a user's other features often have such a name too."""
+    with contextlib.suppress(OSError):  # importing it will name the cause
+        source = path.read_bytes()
+        return b"sandbox_conformance" in source or (by_default and b"pytest_bdd" not in source)
+    return by_default
