@@ -27,6 +27,8 @@ class Call:
     """The resourceVersion in the reply to a write."""
     deleting: bool = False
     """The write may have removed its object, whose last version no reply carries."""
+    listed: frozenset[str] = frozenset()
+    """What the reply to a collection's deletion lists: UIDs, or in a Table names."""
 
     @classmethod
     def begin(cls, at: float, verb: str, target: Target | None, request: Request) -> "Call":
@@ -59,6 +61,9 @@ class Call:
         self.uid = objects.dig(reply, "metadata", "uid") or objects.dig(reply, "details", "uid", default="")
         version = objects.dig(reply, "metadata", "resourceVersion")
         self.version = int(version) if version else None
+        if self.verb == "deletecollection":
+            names = (row["cells"][0] for row in reply.get("rows") or [])
+            self.listed = frozenset([*map(objects.uid, reply.get("items") or []), *names])
         evicts = self.target is not None and self.target.subresource == "eviction"
         finalized = objects.terminating(reply) and not objects.finalizers(reply)
         self.deleting = self.verb.startswith("delete") or evicts or finalized

@@ -1,7 +1,7 @@
 """Every version of every object, in resourceVersion order, and who wrote it."""
 
-from .blame import assign_blame
-from .invariants import Breach, Invariant, find_breaches
+from .blame import assign_blame, find_suspects
+from .invariants import Breach, Invariant, find_breaches, find_doubts, wall_time
 from .recorder import Recorder
 from .state import Change, Key, State, key_of, replay
 
@@ -14,6 +14,9 @@ __all__ = [
     "State",
     "assign_blame",
     "find_breaches",
+    "find_doubts",
+    "find_suspects",
     "key_of",
     "replay",
+    "wall_time",
 ]

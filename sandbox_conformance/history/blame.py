@@ -1,46 +1,159 @@
-"""Tells the controller's own writes from those of the suite, the kubelet and the collector."""
+"""Tells the controller's own writes from those of the suite, the kubelet and the collector.
 
+Every request passes the gateway, which reads the cluster's reply even if the controller never gets it.
+"""
+
+import itertools
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 from ..gateway import Call
+from ..gateway.faults import does
 from ..kube import objects
+from ..kube.transport import Obj
 from .state import Change
 
+Lives = Mapping[str, list[Change]]
+"""By UID, the changes that came before the one in question."""
 
-def assign_blame(changes: Iterable[Change], calls: Iterable[Call], own_versions: Collection[int]) -> None:
-    """Sets `call` on each change that the controller made. `own_versions` are the suite's writes."""
+_COLLECTORS_FINALIZERS = frozenset({"foregroundDeletion", "orphan"})
+
+
+def assign_blame(changes: Sequence[Change], calls: Iterable[Call], own_versions: Collection[int]) -> None:
+    """Sets `call` on each change that the controller made, or made the collector make.
+
+    `own_versions` are the suite's writes.
+    """
     by_version: dict[int | None, list[Call]] = defaultdict(list)
-    deletions: dict[tuple[str, str], list[Call]] = defaultdict(list)
-    for call in calls:
-        if call.target and call.is_write and call.status and call.status < 300:
-            by_version[call.version].append(call)
-            if call.deleting:
-                deletions[call.target.plural, call.target.name].append(call)
+    deletions: dict[str, list[Call]] = defaultdict(list)
+    for call in filter(_is_confirmed, calls):
+        assert call.target
+        by_version[call.version].append(call)
+        if call.deleting:
+            for uid_or_name in call.listed or [call.uid or call.target.name]:
+                deletions[uid_or_name].append(call)
 
-    for change in changes:
-        if change.version in own_versions:
-            continue
-        uid = objects.uid(change.obj)
+    for change, made_by, lives in _walk(changes, own_versions):
+        uid, name = objects.uid(change.obj), objects.name(change.obj)
+        authors = itertools.chain(
+            (call for call in by_version[change.version] if _could_write(call, change)),
+            (call for call in deletions[uid] + deletions[name] if _could_delete(call, change, lives[uid])),
+        )
         # A write that changes nothing returns someone else's version, which was there before it began.
-        authors = [call for call in by_version[change.version] if call.uid == uid and call.at <= change.at]
-        if not authors and (change.deletes or change.after is None):
-            plural = change.resource.plural
-            candidates = deletions[plural, objects.name(change.obj)] + deletions[plural, ""]
-            authors = [call for call in candidates if _could_delete(call, change)]
-        change.call = authors[0] if authors else None
+        change.call = next((call for call in authors if call.at <= made_by and _aims_at(call, change)), None)
+        if change.call:
+            continue
+        if cause := _collected_after(change, lives):
+            change.call = cause.call
+        # An owner may be of a kind that is not recorded.
+        for owner in _lost_owners(change, lives):
+            if not lives[owner]:
+                change.call = next((call for call in deletions[owner] if call.at <= made_by), change.call)
 
 
-def _could_delete(call: Call, change: Change) -> bool:
-    """For deletions whose reply is a bare Status, or the object as it was before."""
-    assert call.target is not None and change.before is not None
-    if call.at > change.at or call.target.namespace != objects.namespace(change.obj):
+def find_suspects(
+    history: Sequence[Change], calls: Iterable[Call], own_versions: Collection[int]
+) -> dict[Change, Call]:
+    """After `assign_blame`: the other changes that a request with an unknown outcome may have caused."""
+    unknown = [call for call in calls if _is_unknown(call)]
+    suspects: dict[Change, Call] = {}
+    for change, made_by, lives in _walk(history, own_versions):
+        if change.call:
+            continue
+        authors = (call for call in unknown if _deletes(call) == change.deletes and call.at <= made_by)
+        if call := next((call for call in authors if _aims_at(call, change)), None):
+            suspects[change] = call
+        elif (cause := _collected_after(change, lives)) and cause in suspects:
+            suspects[change] = suspects[cause]
+    return suspects
+
+
+def _walk(history: Sequence[Change], own_versions: Collection[int]) -> Iterator[tuple[Change, float, Lives]]:
+    """Each change but the suite's, with a moment by which it had been made."""
+    # Watches lag apart, and a version was there by the time that any later one was seen.
+    moments = list(itertools.accumulate((change.at for change in reversed(history)), min))
+    lives: dict[str, list[Change]] = defaultdict(list)
+    for change in history:
+        made_by = moments.pop()
+        if change.version not in own_versions:
+            yield change, made_by, lives
+        lives[objects.uid(change.obj)].append(change)
+
+
+def _stores(call: Call) -> bool:
+    return call.is_write and call.target is not None and does(call.verb, call.target) is not None
+
+
+def _deletes(call: Call) -> bool:
+    assert call.target
+    return does(call.verb, call.target) == "delete"
+
+
+def _is_confirmed(call: Call) -> bool:
+    # A deletion may ask for a dry run in its body, and is then answered as if it were real.
+    is_dry = call.deleting and '"dryRun":["All"]' in "".join(call.body.split())
+    return _stores(call) and (call.deleting or call.version is not None) and not is_dry
+
+
+def _is_unknown(call: Call) -> bool:
+    """The cluster may have applied it, and no reply says to what."""
+    if not _stores(call) or call.is_chatter or _is_confirmed(call):
         return False
-    if change.deletes:
-        # An eviction or a collection's deletion names no UID, so only time ties it to the change.
-        return call.uid == objects.uid(change.obj) if call.uid else change.at - (call.ended or change.at) < 1
+    if call.status is None or call.status >= 500:
+        return not call.fault  # which kept it from the cluster
+    # A collection's deletion may be refused half-way.
+    return call.status < 300 or call.verb == "deletecollection"
+
+
+def _aims_at(call: Call, change: Change) -> bool:
+    """By the request, since a Table or a Status need not name the object."""
+    assert call.target
+    is_any = not call.target.name and (call.verb != "create" or change.before is None)
     return (
-        call.uid == objects.uid(change.obj)
-        and call.verb != "delete"
-        and bool(objects.finalizers(change.before))
+        call.target.is_a(change.resource)
+        and call.target.namespace == objects.namespace(change.obj)
+        and (is_any or call.target.name == objects.name(change.obj))
     )
+
+
+def _could_write(call: Call, change: Change) -> bool:
+    """For a reply that carries this version. Some carry that of a list, or the one before their own."""
+    if call.verb == "delete":
+        return change.after is None or objects.terminating(change.after)
+    removed_it = call.deleting and objects.finalizers(change.after)
+    return call.verb != "deletecollection" and not change.deletes and not removed_it
+
+
+def _could_delete(call: Call, change: Change, life: Sequence[Change]) -> bool:
+    """For a deletion whose reply is a bare Status, a list, or the object as it was before."""
+    if not _deletes(call):
+        return change.after is None and bool(objects.finalizers(change.before))
+    # An eviction's reply has no UID, and the name may have passed to a new object since.
+    creation = life[0].call if life else None
+    return change.deletes and not (creation and call.ended is not None and creation.at > call.ended)
+
+
+def _owners(obj: Obj | None) -> set[str]:
+    return {owner["uid"] for owner in objects.dig(obj, "metadata", "ownerReferences", default=[])}
+
+
+def _lost_owners(change: Change, lives: Lives) -> set[str]:
+    """Those for want of which the collector deleted the object, or orphaned it."""
+    if not _owners(change.after) <= _owners(change.before):
+        return set()
+    lost = _owners(change.before) - (set() if change.deletes else _owners(change.after))
+    # One that is not on record may be gone.
+    owners = (lives[uid][-1].after for uid in lost if lives[uid])
+    are_gone = all(
+        owner is None or _COLLECTORS_FINALIZERS.intersection(objects.finalizers(owner)) for owner in owners
+    )
+    return lost if are_gone else set()
+
+
+def _collected_after(change: Change, lives: Lives) -> Change | None:
+    """What set the collector off: the deletion of an owner, or a later change of owners."""
+    lost = _lost_owners(change, lives)
+    causes = [each for uid in lost for each in lives[uid] if each.deletes]
+    own_life = lives[objects.uid(change.obj)] if lost else []
+    causes += [each for each in own_life[1:] if _owners(each.before) != _owners(each.after)]
+    return max(causes, key=lambda each: each.version, default=None)

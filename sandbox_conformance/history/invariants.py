@@ -1,8 +1,11 @@
 """Promises that hold at every version, whatever the scenario."""
 
-from collections.abc import Callable, Iterable, Sequence
+import time
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 
+from ..gateway import Call
+from .blame import find_suspects
 from .state import Change, State, replay
 
 
@@ -22,13 +25,35 @@ class Breach:
     observed: str
 
 
-def find_breaches(history: Iterable[Change], invariants: Sequence[Invariant]) -> list[Breach]:
-    """The first breach of each invariant, earliest first."""
+def wall_time(change: Change) -> float:
+    """When the change was seen, in the terms of an object's timestamps."""
+    return time.time() - (time.monotonic() - change.at)
+
+
+def find_breaches(
+    history: Iterable[Change], invariants: Sequence[Invariant], among: Collection[Change] | None = None
+) -> list[Breach]:
+    """The first breach of each invariant, earliest first. It judges the controller's changes, or `among`."""
     breaches: dict[str, Breach] = {}
     for change, state in replay(history):
-        if change.call is None:
+        if not (change.call if among is None else change in among):
             continue
         for invariant in invariants:
             if invariant.name not in breaches and (observed := invariant.check(change, state)):
                 breaches[invariant.name] = Breach(invariant, change, observed)
     return list(breaches.values())
+
+
+def find_doubts(
+    history: Sequence[Change],
+    invariants: Sequence[Invariant],
+    calls: Iterable[Call],
+    own_versions: Collection[int],
+) -> list[str]:
+    """The breaches that may be the controller's, though no reply proves it. None of them may pass."""
+    suspects = find_suspects(history, calls, own_versions)
+    return [
+        f"{breach.invariant.name} is broken ({breach.observed}), "
+        f"perhaps by a request whose outcome is unknown: {suspects[breach.change]}"
+        for breach in (find_breaches(history, invariants, among=suspects) if suspects else [])
+    ]

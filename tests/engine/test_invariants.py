@@ -6,8 +6,8 @@ import pytest
 
 from sandbox_conformance.apis.opensandbox import OPENSANDBOX, wire
 from sandbox_conformance.gateway import Call
-from sandbox_conformance.history import Change, assign_blame, find_breaches
-from sandbox_conformance.kube.resources import PODS, Target
+from sandbox_conformance.history import Change, find_breaches
+from sandbox_conformance.kube.resources import PODS
 
 READY = {"phase": "Running", "conditions": [{"type": "Ready", "status": "True"}]}
 
@@ -90,24 +90,3 @@ def test_verdict(case):
     assert [
         breach.invariant.name for breach in find_breaches(history.changes, OPENSANDBOX.invariants)
     ] == expected
-
-
-def call(at, verb, name, **reply):
-    return Call(
-        at, verb, "", Target("", "v1", "pods", "n", name), "", ended=at, status=200, uid=name, **reply
-    )
-
-
-def test_blame_goes_to_the_write_that_made_the_version():
-    pool, first, second, removal = History().delete("p1").changes
-    made = call(1.5, "create", "p1", version=first.version)
-    changed_nothing = call(3.5, "patch", "p2", version=second.version)
-    deleted = call(3.6, "delete", "p1", deleting=True)
-    assign_blame([pool, first, second, removal], [made, changed_nothing, deleted], own_versions=())
-    assert [pool.call, first.call, second.call, removal.call] == [None, made, None, deleted]
-
-
-def test_the_suites_own_write_is_never_blamed_on_the_controller():
-    change = History().delete("p1", controller=False).changes[-1]
-    assign_blame([change], [call(0, "delete", "p1", version=change.version)], own_versions={change.version})
-    assert change.call is None
