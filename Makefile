@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 # Further options for the command, such as ARGS="--feature rebind".
 ARGS ?=
 
-.PHONY: conformance conformance-kwok mutants bench test lint install clean
+.PHONY: conformance conformance-kwok mutants judges bench test lint install clean
 
 conformance: install
 	$(BIN)/sandbox-conformance run $(ARGS)
@@ -15,6 +15,9 @@ conformance-kwok: install $(VENV)/.kwok
 
 mutants: install
 	$(BIN)/sandbox-conformance mutants $(ARGS)
+
+judges: $(VENV)/.mutmut
+	$(BIN)/python tools/judges.py $(ARGS)
 
 bench: install $(VENV)/.kwok
 	$(BIN)/sandbox-conformance setup
@@ -42,6 +45,10 @@ $(VENV)/.installed: pyproject.toml constraints.txt
 
 $(VENV)/.kwok: $(VENV)/.installed
 	$(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable '.[kwok]'
+	touch $@
+
+$(VENV)/.mutmut: $(VENV)/.installed
+	$(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt mutmut
 	touch $@
 
 clean:
