@@ -1,19 +1,22 @@
 """Child processes that cannot outlive us, even if we are killed with SIGKILL.
 
-Each child runs in the process group of a small shell that waits on a pipe from us. When the pipe closes,
-for whatever reason, the shell kills its whole group. That needs no Linux-only call, and it also reaches
-the children of a wrapper script.
+Each runs under a keeper (keeper.py) that waits on a pipe from us. When the pipe closes, for whatever reason,
+the keeper ends the program and all that it started.
 """
 
 import contextlib
+import marshal
 import os
 import signal
 import subprocess
+import sys
+import threading
+import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import IO
+from typing import IO, cast
 
-_GUARD = "trap '' HUP INT TERM; read _; kill -s KILL 0"
+_KEEPER = [sys.executable, "-I", "-S", str(Path(__file__).with_name("keeper.py"))]
 
 
 class GuardedProcess:
@@ -24,45 +27,82 @@ class GuardedProcess:
         env: Mapping[str, str],
         output: int | IO[bytes],
         cwd: Path | None = None,
+        niceness: int = 0,
     ) -> None:
         """Starts argv with stdout and stderr sent to `output`. Raises OSError if it cannot start."""
-        self._guard = subprocess.Popen(
-            ["/bin/sh", "-c", _GUARD],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            process_group=0,
+        variables = {os.fsencode(name): os.fsencode(value) for name, value in env.items()}
+        request = marshal.dumps((list(map(os.fsencode, argv)), variables, os.fsencode(cwd or "."), niceness))
+        self.popen = subprocess.Popen(
+            _KEEPER, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=output, process_group=0
         )
+        """The keeper: the ancestor of the program and of all that it starts."""
+        self.output = self.popen.stderr
+        """For the caller to read and close, if it asked for a pipe."""
+        self._orders, self._news = cast(IO[bytes], self.popen.stdin), cast(IO[bytes], self.popen.stdout)
+        self._codes: dict[bytes, int] = {}
+        self._lock = threading.Lock()
         try:
-            self.popen = subprocess.Popen(
-                argv,
-                env=env,
-                cwd=cwd,
-                stdin=subprocess.DEVNULL,
-                stdout=output,
-                stderr=subprocess.STDOUT,
-                process_group=self._guard.pid,
-            )
+            self._orders.write(request)
+            self._orders.flush()
+            self._listen()
+            if b"started" not in self._codes:
+                number = self._codes.get(b"failed")
+                raise OSError(number, os.strerror(number) if number else "its keeper died", argv[0])
         except BaseException:
-            self._guard.communicate()
+            self.stop()
+            if self.output:
+                self.output.close()
             raise
+        self.pid = self._codes[b"started"]
+        os.set_blocking(self._news.fileno(), False)
+
+    def poll(self, descendants: bool = False) -> int | None:
+        """The program's exit code, once it has one; or that of the last of its descendants to end."""
+        self._listen()
+        return self._codes.get(b"empty" if descendants else b"exited")
+
+    def wait(self) -> int:
+        while (code := self.poll()) is None:
+            time.sleep(0.02)
+        return code
 
     def stop(self, grace: float = 0) -> None:
         """Ends the process and all it started: SIGTERM, up to `grace` seconds, then SIGKILL."""
-        if self._guard.returncode is not None:
+        if self._news.closed:
             return
-        if grace and self.popen.poll() is None:
-            self.popen.terminate()
-            with contextlib.suppress(subprocess.TimeoutExpired):
-                self.popen.wait(grace)
+        if grace:
+            self._signal_group(signal.SIGTERM)
+            deadline = time.monotonic() + grace
+            while self.poll() is None and time.monotonic() < deadline:
+                time.sleep(0.02)
         self.kill()
+        os.set_blocking(self._news.fileno(), True)
+        while self._listen():
+            pass
+        self._signal_group(signal.SIGKILL)  # the keeper has, unless it was killed itself
         self.popen.wait()
-        self._guard.communicate()
+        with self._lock:
+            self._news.close()
 
     def kill(self) -> None:
-        """Sends SIGKILL to the process and all it started, and returns at once. Call `stop` later."""
-        # Until the guard is reaped, its id names our group and no other.
-        if self._guard.returncode is None:
+        """Has the process and all it started ended with SIGKILL, and returns at once. Call `stop` later."""
+        with self._lock, contextlib.suppress(BrokenPipeError):
+            if not self._orders.closed:
+                with self._orders:
+                    self._orders.write(b"\n")  # a fork of ours may be holding the pipe open
+
+    def _signal_group(self, number: int) -> None:
+        # Until the keeper is reaped, its id names our group and no other.
+        if self.popen.returncode is None:
             with contextlib.suppress(ProcessLookupError, PermissionError):
-                os.killpg(self._guard.pid, signal.SIGKILL)
-        self.popen.kill()
+                os.killpg(self.popen.pid, number)
+
+    def _listen(self) -> bool:
+        """Takes in what the keeper has told. False once it is gone."""
+        with self._lock, contextlib.suppress(BlockingIOError):
+            words = [] if self._news.closed else os.read(self._news.fileno(), 4096).split()
+            self._codes.update(zip(words[::2], map(int, words[1::2]), strict=True))
+            if not words:
+                self._codes = {b"exited": -signal.SIGKILL, b"empty": -signal.SIGKILL, **self._codes}
+                return False
+        return True

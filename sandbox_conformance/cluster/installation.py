@@ -113,7 +113,7 @@ def _run(what: str, argv: list[str], env: Mapping[str, str], drafts: Path) -> No
     with log.open("wb") as output:
         process = GuardedProcess(argv, env=env, output=output, cwd=drafts)
     try:
-        code = process.popen.wait()
+        code = process.wait()
     finally:
         process.stop()
     if code:

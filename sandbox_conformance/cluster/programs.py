@@ -85,9 +85,9 @@ class Programs:
     def _notice_death(self) -> None:
         running = self._running.copy()
         for name, process in running.items():
-            if self._death is None and (code := process.popen.poll()) is not None:
+            if self._death is None and (code := process.poll()) is not None:
                 how = f"was killed by signal {-code}" if code < 0 else f"exited with code {code}"
                 self._death = f"{name} {how}. {self.last_lines(name)}"
         if self._death:
             for process in running.values():
-                process.popen.kill()
+                process.kill()

@@ -1,7 +1,6 @@
 """The controller under test: a process that knows nothing of us but a kubeconfig."""
 
 import collections
-import contextlib
 import os
 import signal
 import subprocess
@@ -9,8 +8,10 @@ import threading
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import IO
 
 from ..errors import SuiteError
+from ..kube.listener import Endpoint
 from ..processes import GuardedProcess
 
 # All else is left out: it could lead to the user's own cluster, or end up in a published log.
@@ -30,30 +31,30 @@ class Command:
 
 
 class Controller:
-    def __init__(self, command: Command, kubeconfig: Path, namespace: str, token: str) -> None:
-        def fill(text: str) -> str:
-            return text.replace("{kubeconfig}", str(kubeconfig)).replace("{namespace}", namespace)
+    """Each start has a token and a kubeconfig of its own, so what survives a kill is served nothing."""
 
-        self._argv = [fill(word) for word in command.argv]
-        self._cwd = command.cwd
-        self._yields = command.yields
-        self._env = {
-            **{name: os.environ[name] for name in _INHERITED if name in os.environ},
-            "HOME": str(kubeconfig.parent),
-            "TMPDIR": str(kubeconfig.parent),
-            **{name: fill(value) for name, value in command.env.items()},
-            "KUBECONFIG": str(kubeconfig),
-        }
-        secrets = [token, *(value for value in command.env.values() if len(value) >= _SHORTEST_SECRET)]
-        self.secrets = sorted(secrets, key=len, reverse=True)
+    def __init__(self, command: Command, endpoint: Endpoint, home: Path, namespace: str) -> None:
+        self._command = command
+        self._endpoint = endpoint
+        self._namespace = namespace
+        self.kubeconfig = home / "kubeconfig"
+        endpoint.write_kubeconfig(self.kubeconfig, namespace)
+        self.secrets = [endpoint.token, *(v for v in command.env.values() if len(v) >= _SHORTEST_SECRET)]
         """What no report may hold."""
+        self._starts = 0
         self._process: GuardedProcess | None = None
         self._reader: threading.Thread | None = None
         self._output: collections.deque[bytes] = collections.deque()
         self._killed = False
+        self._may_detach = True
 
     @property
     def pid(self) -> int | None:
+        return self._process.pid if self._process else None
+
+    @property
+    def ancestor(self) -> int | None:
+        """The process that all of the controller's descend from, even those that have detached."""
         return self._process.popen.pid if self._process else None
 
     @property
@@ -63,32 +64,56 @@ class Controller:
 
     def start(self) -> None:
         self.stop()
+        self._starts += 1
+        if self._starts > 1:
+            self.kubeconfig = self.kubeconfig.with_name(f"kubeconfig-{self._starts}")
+            self._endpoint.write_kubeconfig(self.kubeconfig, self._namespace)
+            self.secrets.append(self._endpoint.token)
+        command, home = self._command, str(self.kubeconfig.parent)
+        argv = [self._fill(word) for word in command.argv]
+        env = {
+            **{name: os.environ[name] for name in _INHERITED if name in os.environ},
+            "HOME": home,
+            "TMPDIR": home,
+            **{name: self._fill(value) for name, value in command.env.items()},
+            "KUBECONFIG": str(self.kubeconfig),
+        }
+        self._may_detach = True
         try:
-            self._process = GuardedProcess(self._argv, env=self._env, output=subprocess.PIPE, cwd=self._cwd)
+            self._process = GuardedProcess(
+                argv, env=env, output=subprocess.PIPE, cwd=command.cwd, niceness=_NICENESS * command.yields
+            )
         except OSError as error:
-            raise SuiteError(f"the controller {self._argv[0]} cannot be started: {error.strerror}") from None
-        if self._yields:
-            with contextlib.suppress(OSError):  # it has exited already
-                os.setpriority(os.PRIO_PGRP, os.getpgid(self._process.popen.pid), os.nice(0) + _NICENESS)
-        self._reader = threading.Thread(target=self._read, args=(self._process.popen,), daemon=True)
+            raise SuiteError(f"the controller {argv[0]} cannot be started: {error.strerror}") from None
+        self._reader = threading.Thread(target=self._read, args=(self._process.output,), daemon=True)
         self._reader.start()
+
+    def note_started(self) -> None:
+        """A command that is still running now is no mere launcher, so its end is the controller's."""
+        self._may_detach = self._process is not None and self._process.poll() == 0
 
     def kill(self) -> None:
         """As a crash would, from the gateway's thread. `start` clears up after it."""
         if process := self._process:
+            self._endpoint.change_token()
             self._killed = True
             process.kill()
 
     def stop(self) -> None:
         process, self._process = self._process, None
-        if process and self._reader:
+        if process:
             process.stop()
+            self._endpoint.change_token()
+        if process and self._reader:
             self._reader.join(1)
         self._killed = False
 
     def death(self) -> str | None:
         """How it ended, if it did so by itself."""
-        code = self._process.popen.poll() if self._process else None
+        process = self._process
+        code = process.poll() if process else None
+        if process and code == 0 and self._may_detach:
+            code = process.poll(descendants=True)
         if code is None or self._killed:
             return None
         return f"exited with status {code}" if code >= 0 else f"died of {signal.strsignal(-code)}"
@@ -96,11 +121,13 @@ class Controller:
     def log(self) -> str:
         return b"".join(list(self._output)).decode(errors="replace")
 
-    def _read(self, popen: "subprocess.Popen[bytes]") -> None:
-        assert popen.stdout
+    def _fill(self, text: str) -> str:
+        return text.replace("{kubeconfig}", str(self.kubeconfig)).replace("{namespace}", self._namespace)
+
+    def _read(self, output: IO[bytes]) -> None:
         size = sum(map(len, self._output))
-        with popen.stdout:
-            while chunk := os.read(popen.stdout.fileno(), 65536):
+        with output:
+            while chunk := os.read(output.fileno(), 65536):
                 self._output.append(chunk)
                 size += len(chunk)
                 while size > _KEPT_LOG_BYTES:

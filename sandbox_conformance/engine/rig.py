@@ -27,7 +27,7 @@ T = TypeVar("T")
 
 
 class ControllerFailure(Exception):
-    """The controller crashed, or flooded the API server."""
+    """The controller crashed, did not come up again, or flooded the API server."""
 
 
 class Rig:
@@ -51,10 +51,7 @@ class Rig:
         home = Path(
             stack.enter_context(tempfile.TemporaryDirectory(dir=setup.scratch, ignore_cleanup_errors=True))
         )
-        self.kubeconfig = home / "kubeconfig"
-        endpoint.write_kubeconfig(self.kubeconfig, self.site.namespaces[0])
-        command = setup.command or Command(())
-        self.controller = Controller(command, self.kubeconfig, self.site.namespaces[0], endpoint.token)
+        self.controller = Controller(setup.command or Command(()), endpoint, home, self.site.namespaces[0])
         stack.callback(self.controller.stop)
 
         self.controller_started = self.began
@@ -70,6 +67,11 @@ class Rig:
     def enter(self, context: AbstractAsyncContextManager[T]) -> T:
         """Enters it on the loop, until the scenario ends."""
         return self.loop.enter(self._stack, context)
+
+    @property
+    def kubeconfig(self) -> Path:
+        """That of the controller's latest start."""
+        return self.controller.kubeconfig
 
     @property
     def state(self) -> State:
@@ -97,18 +99,26 @@ class Rig:
             print(f"\nStart your controller with KUBECONFIG={self.kubeconfig}", flush=True)
         began = time.monotonic()
         while len(self.gateway.calls) == known:
-            if death := self.controller.death():
-                self.controller.stop()
-                raise SuiteError(f"the controller {death} before its first request")
-            if self.start_is_overdue(began):
-                limit = self.setup.limits.start
-                raise SuiteError(
-                    f"the controller sent no request in {limit:g} s; does it read {{kubeconfig}}?"
-                )
+            self._check_start(began, is_restart=known > 0)
             time.sleep(0.02)
         while not self._has_settled_in() and not self.start_is_overdue(began):
             self.pause(0.02)
+        self.controller.note_started()
         self.controller_started = time.monotonic()
+
+    def _check_start(self, began: float, is_restart: bool) -> None:
+        """A command that has worked once is not to blame, so then the controller is."""
+        silence = f"sent no request in {self.setup.limits.start:g} s"
+        if death := self.controller.death():
+            if is_restart:
+                raise ControllerFailure(f"the controller {death} when it was started again")
+            self.controller.stop()
+            raise SuiteError(f"the controller {death} before its first request")
+        if self.start_is_overdue(began):
+            if is_restart:
+                self.check_suite()
+                raise ControllerFailure(f"the controller {silence} when it was started again")
+            raise SuiteError(f"the controller {silence}; does it read {{kubeconfig}}?")
 
     def start_is_overdue(self, began: float) -> bool:
         excess = time.monotonic() - began - self.setup.limits.start
@@ -163,11 +173,11 @@ class Rig:
         return bool(self.gateway.in_flight) or self.controller_runnable()
 
     def controller_runnable(self) -> bool:
-        return self.controller.pid is not None and load.is_runnable(self.controller.pid)
+        return self.controller.ancestor is not None and load.is_runnable(self.controller.ancestor)
 
     def starved(self) -> float:
         """How long the controller has waited for a core."""
-        return load.seconds_starved(self.controller.pid) if self.controller.pid else 0.0
+        return load.seconds_starved(self.controller.ancestor) if self.controller.ancestor else 0.0
 
     def starved_with_suite(self) -> float:
         return self.starved() + load.seconds_starved(os.getpid(), descendants=False)

@@ -1,5 +1,6 @@
 """Serves a Transport over HTTPS on loopback, behind a token."""
 
+import asyncio
 import base64
 import contextlib
 import functools
@@ -8,7 +9,7 @@ import logging
 import os
 import secrets
 import ssl
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -23,11 +24,17 @@ _MAX_BODY_BYTES = 16 * 2**20
 _EXEC_PROTOCOLS = ("v5.channel.k8s.io", "v4.channel.k8s.io")
 
 
-@dataclass(frozen=True)
+@dataclass
 class Endpoint:
     url: str
     ca_pem: bytes = field(repr=False)
     token: str = field(repr=False)
+    _hang_up: Callable[[], object] = field(default=lambda: None, repr=False)
+
+    def change_token(self) -> None:
+        """From any thread. Whoever has the old one is served nothing more, not even an open watch."""
+        self.token = secrets.token_hex(16)
+        self._hang_up()
 
     def write_kubeconfig(self, path: Path, namespace: str = "default") -> None:
         """The file appears whole, and only its owner can read it."""
@@ -59,14 +66,25 @@ def _tls() -> tuple[ssl.SSLContext, bytes]:
 async def listen(transport: Transport) -> AsyncIterator[Endpoint]:
     """If the transport raises ConnectionError, the client's connection is dropped with no reply."""
     context, ca_pem = _tls()
-    token = secrets.token_hex(16)
+    loop = asyncio.get_running_loop()
+    endpoint = Endpoint("", ca_pem, secrets.token_hex(16), lambda: loop.call_soon_threadsafe(hang_up))
+
+    def hang_up() -> None:
+        for connection in server.connections:
+            if connection.transport:
+                connection.transport.abort()
+
+    def is_admitted(http: web.BaseRequest) -> bool:
+        offered = http.headers.get("Authorization", "").removeprefix("Bearer ").removeprefix("bearer ")
+        return hmac.compare_digest(offered.encode(errors="replace"), endpoint.token.encode())
 
     async def handle(http: web.BaseRequest) -> web.StreamResponse:
-        offered = http.headers.get("Authorization", "").removeprefix("Bearer ").removeprefix("bearer ")
-        if not hmac.compare_digest(offered.encode(errors="replace"), token.encode()):
+        if not is_admitted(http):
             return await _reply(http, ApiError(401, "Unauthorized", "Unauthorized").response())
         try:
             body = await http.clone(client_max_size=_MAX_BODY_BYTES).read() if http.can_read_body else b""
+            if not is_admitted(http):  # the token changed while the body was on its way
+                raise ConnectionResetError
             # A repeated parameter, such as exec's `command`, is joined with spaces.
             query = {key: " ".join(http.query.getall(key)) for key in http.query}
             content_type = http.headers.get("Content-Type", JSON).partition(";")[0].strip()
@@ -85,11 +103,10 @@ async def listen(transport: Transport) -> AsyncIterator[Endpoint]:
     await runner.setup()
     try:
         await web.TCPSite(runner, "127.0.0.1", 0, ssl_context=context, backlog=1024).start()
-        yield Endpoint(f"https://127.0.0.1:{runner.addresses[0][1]}", ca_pem, token)
+        endpoint.url = f"https://127.0.0.1:{runner.addresses[0][1]}"
+        yield endpoint
     finally:
-        for connection in server.connections:
-            if connection.transport:
-                connection.transport.abort()
+        hang_up()
         await runner.cleanup()
 
 

@@ -84,7 +84,7 @@ def tab(find_program, tmp_path_factory):
         stack.callback(browser.stop)
         port_file, deadline = profile / "DevToolsActivePort", time.monotonic() + 120
         while not (port_file.exists() and port_file.read_text()):
-            assert browser.popen.poll() is None and time.monotonic() < deadline, "Chromium did not start"
+            assert browser.poll() is None and time.monotonic() < deadline, "Chromium did not start"
             time.sleep(0.05)
         runner, connections = stack.enter_context(asyncio.Runner()), contextlib.AsyncExitStack()
         stack.callback(lambda: runner.run(connections.aclose()))
