@@ -6,7 +6,7 @@ from ...agentsandbox.documents import compact
 from ...agentsandbox.extras import Extras
 from ...agentsandbox.objects import Claim, Sandbox, Template
 from ...agentsandbox.pods import Pods
-from ...agentsandbox.templates import PRIVATE_RANGES, TemplateReconciler
+from ...agentsandbox.templates import PRIVATE_RANGES, ROUTER, TemplateReconciler
 from ...runtime.objects import Json
 from ..registry import mutant
 
@@ -53,6 +53,15 @@ class LeavesLinkLocalOpen(TemplateReconciler):
         closed = [each for each in PRIVATE_RANGES["0.0.0.0/0"] if not each.startswith("169.254.")]
         public = {"ipBlock": {"cidr": "0.0.0.0/0", "except": closed}}
         return super().default_rules() | {"egress": [{"to": [public]}]}
+
+
+@mutant("admits-the-routers-neighbours", caught_by=["as-policy-default"])
+class AdmitsTheRoutersNeighbours(TemplateReconciler):
+    """The router's two selectors are two peers, so every pod of its namespace gets in."""
+
+    def default_rules(self) -> Json:
+        peers = [{kind: selector} for kind, selector in ROUTER.items()]
+        return super().default_rules() | {"ingress": [{"from": peers}]}
 
 
 @mutant("policy-keeps-dropped-rules", caught_by=["as-policy-edit"])

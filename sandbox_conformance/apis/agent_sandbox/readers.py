@@ -1,11 +1,10 @@
 """What the rows of a Then's table read from each kind."""
 
 from collections.abc import Callable, Mapping
-from ipaddress import ip_network
 
 from ...kube import objects
 from ...kube.transport import Obj
-from . import wire
+from . import network, wire
 from .manifests import pairs
 
 Readers = Mapping[str, Callable[[Obj], object]]
@@ -64,42 +63,27 @@ def service_ports(service: Obj) -> str:
     return _joined([f"{port['port']}/{port['protocol']}" for port in service["spec"].get("ports", [])])
 
 
-def _rules(policy: Obj, direction: str) -> list[Obj]:
-    """A direction that the policy does not govern is open, as if by one empty rule."""
-    governed = direction.title() in policy["spec"].get("policyTypes", [])
-    return policy["spec"].get(direction, []) if governed else [{}]
-
-
-def _ingress_sources(policy: Obj) -> str:
-    peers = [peer for rule in _rules(policy, "ingress") for peer in rule.get("from") or [{}]]
-    selectors = [objects.dig(peer, "podSelector", "matchLabels", default={}) for peer in peers]
-    return _joined([",".join(map("=".join, each.items())) or "anywhere" for each in selectors])
-
-
-def _ingress_ports(policy: Obj) -> str:
-    ports = [port for rule in _rules(policy, "ingress") for port in rule.get("ports") or [{}]]
-    return _joined([str(port.get("port", "any")) for port in ports])
-
-
-def _reaches(peer: Obj, target: str) -> bool:
-    if "ipBlock" not in peer:
-        return not peer
-    wanted, block = ip_network(target), peer["ipBlock"]
-    holes = map(ip_network, block.get("except", []))
-    cut_out = any(wanted[0] in hole and wanted[-1] in hole for hole in holes)
-    return ip_network(block["cidr"]).overlaps(wanted) and not cut_out
-
-
 POLICY_KEYS = ("ingress from", "ingress ports", "egress to", "no egress to")
 
 
 def policy_difference(policy: Obj, key: str, text: str) -> str | None:
-    if key.startswith("ingress"):
-        seen = _ingress_sources(policy) if key == "ingress from" else _ingress_ports(policy)
-        return None if seen == text else f"{key} {seen}"
-    peers = [peer for rule in _rules(policy, "egress") for peer in rule.get("to") or [{}]]
-    for target in map(str.strip, text.split(",")):
-        is_open = any(_reaches(peer, target) for peer in peers)
-        if is_open != (key == "egress to"):
-            return f"{'' if is_open else 'no '}egress to {target}"
-    return None
+    items = [item.strip() for item in text.split(",")]
+    if key == "ingress from":
+        return network.ingress_difference(policy, _sources(text))
+    if key == "ingress ports":
+        seen = network.ingress_ports(policy) or {"none"}
+        return None if seen == set(items) else f"{key} {_joined(list(seen))}"
+    if key == "egress to":
+        wrong = [f"no full egress to {each}" for each in items if not network.reaches_all_of(policy, each)]
+    else:
+        wrong = [f"egress to {each}" for each in items if network.reaches_any_of(policy, each)]
+    return ", ".join(wrong) or None
+
+
+def _sources(text: str) -> list[network.Labels]:
+    """`a=1,b=2, c=3` is two sources, the first with two labels. Or `anywhere`, or `none`."""
+    return [
+        {} if source == "anywhere" else dict(label.partition("=")[::2] for label in source.split(","))
+        for source in text.split(", ")
+        if source != "none"
+    ]
