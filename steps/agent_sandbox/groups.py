@@ -1,0 +1,91 @@
+"""Steps on groups of members and runs of claims. One right choice may be luck; ten in a row are not."""
+
+import contextlib
+import itertools
+
+from sandbox_conformance.apis.agent_sandbox import checks, wire
+from sandbox_conformance.apis.agent_sandbox.wire import CLAIMS, POOLS, SANDBOXES
+from sandbox_conformance.authoring import Ref, State, Steps, World
+from sandbox_conformance.cluster import Start
+from sandbox_conformance.engine.expectations import Unmet
+from sandbox_conformance.errors import SuiteError, unknown
+from sandbox_conformance.kube import objects
+from sandbox_conformance.kube.transport import Obj
+
+from .making import change, create
+from .pools import caught_up
+
+steps = Steps("agent-sandbox")
+
+_STARTS = {start.value: start for start in Start if start is not Start.UNSCHEDULED}
+
+
+@steps.given("{pool} gains {int} member(s) called {string}, unscheduled")
+def gain_group(world: World, ref: Ref, count: int, group: str) -> None:
+    """They are younger than the others, and join any that are already called so."""
+    _grow(world, ref, count, group)
+
+
+@steps.given("{pool} gains {int} member(s) called {string}, {word} on node {word}")
+def gain_group_on_node(world: World, ref: Ref, count: int, group: str, state: str, node: str) -> None:
+    """As "unscheduled", and then their pods are pending, unready or ready on node a, b or c."""
+    if state not in _STARTS:
+        raise SuiteError(unknown("state", state, _STARTS))
+    pods = _grow(world, ref, count, group)
+    world.on_pods(pods, lambda pod: world.pods.advance(pod, _STARTS[state], node))
+    caught_up(world, ref)
+
+
+def _grow(world: World, ref: Ref, count: int, group: str) -> list[Obj]:
+    """Returns the pods of the new members."""
+    world.treat_new_pods(start=Start.UNSCHEDULED)
+    pool = world.get(ref)
+    older = {objects.uid(each): each for each in world.state.owned_by(SANDBOXES, pool)}
+    world.outwait(older.values())
+    change(world, ref, {"replicas": str(pool["spec"]["replicas"] + count)})
+
+    def newcomers(state: State) -> list[Obj]:
+        fresh = (each for each in wire.members(state, pool) if objects.uid(each) not in older)
+        return [each for each in fresh if wire.pods_of(state, each)][:count]
+
+    world.expect.wait_for(
+        lambda state: None if (has := len(newcomers(state))) == count else f"{has} new members have a pod"
+    )
+    members = newcomers(world.state)
+    world.notes.setdefault("groups", {}).update({objects.name(each): group for each in members})
+    return [pod for each in members for pod in wire.pods_of(world.state, each)]
+
+
+@steps.when("{int} claims are created one after another")
+def claims_in_turn(world: World, count: int) -> None:
+    """Named "c1", "c2" and so on. Each waits until the one before has a sandbox, and the pool knows."""
+    first = len(world.state.all(CLAIMS)) + 1
+    claims = [Ref("claim", CLAIMS, f"c{number}") for number in range(first, first + count)]
+    world.notes["those claims"] = claims
+    with contextlib.suppress(Unmet):  # a claim that gets nothing is for the Then to report
+        for claim in claims:
+            create(world, claim, {})
+            world.expect.wait_for(world.check_of(claim, checks.bound))
+            caught_up(world, Ref("pool", POOLS, "pool"))
+
+
+@steps.then("those claims get members called {string}")
+def claims_get(world: World, names: str) -> None:
+    """With several names, such as "x, y", the claims take turns: x, y, x, y and so on."""
+    claims, groups = world.notes.get("those claims"), world.notes.get("groups", {})
+    if not claims:
+        raise SuiteError('"those claims" must follow a step that creates claims one after another')
+    wanted = [name.strip() for name in names.split(",")]
+    for name in set(wanted) - set(groups.values()):
+        raise SuiteError(unknown("group of members", name, set(groups.values())))
+
+    def check(state: State) -> str | None:
+        for ref, group in zip(claims, itertools.cycle(wanted)):
+            if observed := world.check_of(ref, checks.bound)(state):
+                return f"{ref}: {observed}"
+            got = groups.get(wire.bound_name(state.get(CLAIMS, world.key(ref)) or {}))
+            if got != group:
+                return f"{ref} got " + (f'a member called "{got}"' if got else "a sandbox of no group")
+        return None
+
+    world.eventually(check)
