@@ -14,7 +14,7 @@ from .calls import Call
 from .confinement import Confinement
 from .faults import Action, Fault, Writes
 from .roles import Rule, missing_permission
-from .watches import Watches
+from .watches import EXPIRED, Watches, expired_watch
 
 # Past any of these, the suite's own memory would be at stake.
 MAX_CALLS = 100_000
@@ -128,6 +128,8 @@ class Gateway:
 
     async def _read_collection(self, call: Call, request: Request, target: Target) -> Response:
         request, needs_filter = await self._confinement.narrow(request, target)
+        if await self._counted(call, self.watches.compaction.refuses(call, request, self._ask_cluster)):
+            return Response(200, stream=expired_watch()) if call.verb == "watch" else EXPIRED.response()
         response = await self._forward(call, request)
         if response.stream:
             shows = self._confinement.shows if needs_filter else None

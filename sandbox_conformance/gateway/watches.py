@@ -9,12 +9,17 @@ import orjson
 
 from ..kube.resources import Resource, Target
 from ..kube.transport import ApiError
+from .compaction import Compaction
 from .faults import Fault
 
-_EXPIRED = ApiError(410, "Expired", "too old resource version: injected by sandbox-conformance")
-_EXPIRED_EVENT = orjson.dumps({"type": "ERROR", "object": _EXPIRED.status()}) + b"\n"
+EXPIRED = ApiError(410, "Expired", "too old resource version: injected by sandbox-conformance")
+_EXPIRED_EVENT = orjson.dumps({"type": "ERROR", "object": EXPIRED.status()}) + b"\n"
 # With this much undelivered, a watch that lags is closed, as the API server does. The client resumes it.
 _MAX_BACKLOG_BYTES = 64 * 2**20
+
+
+async def expired_watch() -> AsyncGenerator[bytes, None]:
+    yield _EXPIRED_EVENT
 
 
 class _Watch:
@@ -34,6 +39,7 @@ class Watches:
     def __init__(self) -> None:
         self._open: set[_Watch] = set()
         self._holds: list[tuple[Resource, Fault]] = []
+        self.compaction = Compaction()
         self.last_delivery = 0.0
 
     def __len__(self) -> int:
@@ -52,6 +58,8 @@ class Watches:
 
     def cut(self, resource: Resource, fault: Fault, *, expire: bool) -> None:
         """Drops undelivered events. An expired watch cannot be resumed, so the client must list again."""
+        if expire:
+            self.compaction.expire(resource, fault)
         for watch in self._open:
             if watch.target.is_a(resource):
                 fault.fire()

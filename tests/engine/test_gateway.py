@@ -11,7 +11,7 @@ from sandbox_conformance.gateway.roles import load_rules, missing_permission
 from sandbox_conformance.kube import objects
 from sandbox_conformance.kube.client import Client
 from sandbox_conformance.kube.resources import CONFIG_MAPS, NAMESPACES, NODES, Target
-from sandbox_conformance.kube.transport import JSON_PATCH, ApiError
+from sandbox_conformance.kube.transport import JSON_PATCH, ApiError, Request
 
 
 def with_gateway(*namespaces):
@@ -117,6 +117,47 @@ async def test_a_held_watch_delivers_when_the_faults_stop_and_an_expired_one_say
     assert (await first)[0] == "MODIFIED"
     gateway.watches.cut(CONFIG_MAPS, Fault("expired"), expire=True)
     assert await refusal(anext(events)) == 410
+
+
+async def expire_after_a_change(gateway, controller, direct):
+    """Returns the version that expired, and the fault."""
+    old, fault = (await controller.list(CONFIG_MAPS))["metadata"]["resourceVersion"], Fault("expired")
+    await direct.patch(CONFIG_MAPS, "one", "map", label("missed"))
+    gateway.faults.append(fault)
+    gateway.watches.cut(CONFIG_MAPS, fault, expire=True)
+    gateway.lift_faults()
+    return old, fault
+
+
+@with_gateway("one")
+async def test_an_expired_version_stays_expired(gateway, controller, direct):
+    old, fault = await expire_after_a_change(gateway, controller, direct)
+    for _ in range(3):
+        assert await refusal(anext(controller.watch(CONFIG_MAPS, "", old))) == 410
+        new = (await controller.list(CONFIG_MAPS))["metadata"]["resourceVersion"]
+    assert len(fault.fired) == 1
+    await direct.patch(CONFIG_MAPS, "one", "map", label("seen"))
+    assert objects.labels((await anext(controller.watch(CONFIG_MAPS, "", new)))[1]) == {"k": "seen"}
+    gateway.watches.cut(CONFIG_MAPS, Fault("expired again"), expire=True)
+    assert await refusal(anext(controller.watch(CONFIG_MAPS, "", new))) == 410
+
+
+@with_gateway("one")
+async def test_only_what_needs_the_expired_version_is_refused(gateway, controller, direct):
+    old, _ = await expire_after_a_change(gateway, controller, direct)
+
+    async def is_refused(resource=CONFIG_MAPS, **query):
+        reply = await gateway.send(Request("GET", resource.path(), {"resourceVersion": old, **query}))
+        return b'"code":410' in (await anext(reply.stream) if reply.stream else reply.body)
+
+    assert await is_refused(resourceVersionMatch="Exact")
+    assert await is_refused(limit="500")
+    assert not await is_refused()
+    assert not await is_refused(limit="500", resourceVersion="0")
+    assert not await is_refused(limit="500", resourceVersionMatch="NotOlderThan")
+    assert not await is_refused(watch="true", resourceVersion="0")
+    assert not await is_refused(watch="true", sendInitialEvents="true", resourceVersionMatch="NotOlderThan")
+    assert not await is_refused(NAMESPACES, resourceVersionMatch="Exact")
 
 
 @with_gateway("one")

@@ -1,0 +1,14 @@
+"""Bugs in the answer to 410."""
+
+from ...runtime.errors import ApiError
+from ...runtime.informer import Informer
+from ...runtime.objects import KubeObject
+from ..registry import mutant
+
+
+@mutant("resumes-an-expired-watch", caught_by=["as-watch-expired"])
+class ResumesAnExpiredWatch(Informer[KubeObject]):
+    """A 410 is taken for a broken connection, so the watch is resumed from the expired version for ever."""
+
+    def lost_position(self, error: ApiError) -> bool:
+        return False

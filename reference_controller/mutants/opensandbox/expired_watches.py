@@ -1,0 +1,24 @@
+"""Bugs in the answer to 410."""
+
+from ...runtime.errors import ApiError
+from ...runtime.informer import Informer
+from ...runtime.objects import KubeObject
+from ..registry import mutant
+
+
+@mutant(
+    "ignores-410",
+    caught_by=[
+        "watch-expired",
+        "recreated-pool-fills",
+        "recreated-direct-sandbox",
+        "unseen-pool-pod",
+        "unseen-pool-pod-then-edit",
+        "unseen-direct-pod",
+    ],
+)
+class ResumesAnExpiredWatch(Informer[KubeObject]):
+    """A 410 is taken for a broken connection, so the watch is resumed from the expired version for ever."""
+
+    def lost_position(self, error: ApiError) -> bool:
+        return False
