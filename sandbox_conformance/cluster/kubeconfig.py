@@ -15,6 +15,7 @@ from ..errors import SuiteError, UsageError, unknown
 from ..kube.objects import dig
 from ..kube.remote import Server
 from ..kube.transport import Obj
+from ..kube.urls import without_credentials
 
 _UNSUPPORTED = ("proxy-url", "auth-provider", "username", "as", "as-groups")
 _PLUGIN_SECONDS = 60
@@ -50,7 +51,7 @@ def _server(folder: Path, cluster: Obj, user: Obj) -> Server:
     url = str(cluster.get("server", ""))
     parts = urlsplit(url)
     if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
-        raise ValueError(f"the server {url!r} is not an http or https URL")
+        raise ValueError(f"the server {without_credentials(url)!r} is not an http or https URL")
     if parts.scheme == "http":
         return Server(url)  # Like kubectl, send no credentials in the clear.
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from ..apis import Adapter
 from ..errors import SuiteError
 from .expectations import Unmet
-from .redaction import log_tail
+from .redaction import log_tail, redact
 from .rig import ControllerFailure, Rig, open_rig
 from .setup import Setup
 from .world import World
@@ -33,7 +33,9 @@ def run_canary(setup: Setup, adapters: Sequence[Adapter]) -> list[str]:
             if missing := rig.gateway.missing_permissions:
                 error = SuiteError(f"{error}. Its roles lack: {', '.join(sorted(missing))}")
             tail = "".join(f"\n  {line}" for line in log_tail(rig))
-            raise SuiteError(f"{error}" + (f". Its last output:{tail}" if tail else "")) from None
+            raise SuiteError(
+                redact(rig, str(error)) + (f". Its last output:{tail}" if tail else "")
+            ) from None
         targets = [call.target for call in rig.gateway.calls if call.target]
         served = [a.name for a in adapters if any(t.is_a(kind) for t in targets for kind in a.required)]
     if not served:

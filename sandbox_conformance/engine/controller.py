@@ -13,18 +13,18 @@ from typing import IO
 from ..errors import SuiteError
 from ..kube.listener import Endpoint
 from ..processes import GuardedProcess
+from .secrecy import secrets_of
 
 # All else is left out: it could lead to the user's own cluster, or end up in a published log.
 _INHERITED = ("PATH", "LANG", "LC_ALL", "TZ", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "PYTHONPATH")
 _KEPT_LOG_BYTES = 2**20
-_SHORTEST_SECRET = 4
 _NICENESS = 10
 
 
 @dataclass(frozen=True)
 class Command:
-    argv: Sequence[str]
-    env: Mapping[str, str] = field(default_factory=dict, repr=False)  # pytest prints arguments
+    argv: Sequence[str] = field(repr=False)  # pytest prints arguments, and these may hold secrets
+    env: Mapping[str, str] = field(default_factory=dict, repr=False)
     cwd: Path | None = None
     yields: bool = False
     """It runs at a lower priority, so that the controllers of timed scenarios get the cores first."""
@@ -38,15 +38,16 @@ class Controller:
         self._endpoint = endpoint
         self._namespace = namespace
         self.kubeconfig = home / "kubeconfig"
-        endpoint.write_kubeconfig(self.kubeconfig, namespace)
-        self.secrets = [endpoint.token, *(v for v in command.env.values() if len(v) >= _SHORTEST_SECRET)]
+        self.secrets: set[str] = set()
         """What no report may hold."""
         self._starts = 0
         self._process: GuardedProcess | None = None
         self._reader: threading.Thread | None = None
         self._output: collections.deque[bytes] = collections.deque()
+        self._output_is_cut = False
         self._killed = False
         self._may_detach = True
+        self._issue_kubeconfig()
 
     @property
     def pid(self) -> int | None:
@@ -67,8 +68,7 @@ class Controller:
         self._starts += 1
         if self._starts > 1:
             self.kubeconfig = self.kubeconfig.with_name(f"kubeconfig-{self._starts}")
-            self._endpoint.write_kubeconfig(self.kubeconfig, self._namespace)
-            self.secrets.append(self._endpoint.token)
+            self._issue_kubeconfig()
         command, home = self._command, str(self.kubeconfig.parent)
         argv = [self._fill(word) for word in command.argv]
         env = {
@@ -119,7 +119,14 @@ class Controller:
         return f"exited with status {code}" if code >= 0 else f"died of {signal.strsignal(-code)}"
 
     def log(self) -> str:
-        return b"".join(list(self._output)).decode(errors="replace")
+        text = b"".join(list(self._output)).decode(errors="replace")
+        # What is left of the first line may be the end of a secret.
+        return text[text.find("\n") + 1 :] if self._output_is_cut else text
+
+    def _issue_kubeconfig(self) -> None:
+        self._endpoint.write_kubeconfig(self.kubeconfig, self._namespace)
+        configured = secrets_of(self._command.argv, self._command.env)
+        self.secrets |= {self._endpoint.token, *configured, *map(self._fill, configured)}
 
     def _fill(self, text: str) -> str:
         return text.replace("{kubeconfig}", str(self.kubeconfig)).replace("{namespace}", self._namespace)
@@ -131,4 +138,5 @@ class Controller:
                 self._output.append(chunk)
                 size += len(chunk)
                 while size > _KEPT_LOG_BYTES:
+                    self._output_is_cut = True
                     size -= len(self._output.popleft())

@@ -4,6 +4,7 @@ import re
 from typing import Any, TypeVar
 
 from .rig import Rig
+from .secrecy import blank
 
 T = TypeVar("T")
 
@@ -21,17 +22,16 @@ def without_terminal_codes(text: str) -> str:
 
 
 def redact(rig: Rig, value: T) -> T:
-    """The same JSON value without the token and the configured environment's values."""
+    """The same JSON value without the controller's secrets."""
+
+    secrets = tuple(rig.controller.secrets)
 
     def clean(item: Any) -> Any:
-        if isinstance(item, dict):
-            return {key: clean(each) for key, each in item.items()}
+        if isinstance(item, dict):  # a plain word is a field's name, and any other key may be data
+            return {key if key.isalpha() else clean(key): clean(each) for key, each in item.items()}
         if isinstance(item, list):
             return [clean(each) for each in item]
-        if isinstance(item, str):
-            for secret in rig.controller.secrets:
-                item = item.replace(secret, "[redacted]")
-        return item
+        return blank(item, secrets) if isinstance(item, str) else item
 
     cleaned: T = clean(value)
     return cleaned

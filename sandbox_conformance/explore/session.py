@@ -67,7 +67,7 @@ def explore(options: Options, mode: str, budget: float, seed: int) -> int:
             "budget": budget,
         }
         campaign = Campaign(players, Triage(players, folder, _say), workloads, searches, seed)
-        account = Account(campaign, folder, facts, options.as_arguments(*runs.SUBJECT_FLAGS))
+        account = Account(campaign, folder, facts, run.public_options.as_arguments(*runs.SUBJECT_FLAGS))
         _say(f"Exploring {', '.join(run.apis)} for up to {budget:g} s, with seed {seed}")
         trouble = asyncio.run(_until_interrupted(campaign, account, budget))
         summary, code = account.finish(trouble)

@@ -7,7 +7,7 @@ from ..kube.resources import Target
 from ..kube.transport import PROTOBUF, Obj, Request, Response
 
 WRITE_VERBS = frozenset({"create", "update", "patch", "delete", "deletecollection"})
-_KEPT_BODY_BYTES = 1000
+_KEPT_LENGTH = 1000
 
 
 @dataclass(slots=True, eq=False)
@@ -35,8 +35,8 @@ class Call:
         if request.content_type == PROTOBUF and request.body:
             body = "(protobuf)"
         else:
-            body = request.body[:_KEPT_BODY_BYTES].decode(errors="replace").strip()
-        return cls(at, verb, request.path[:_KEPT_BODY_BYTES], target, body)
+            body = _cut(request.body[: 4 * _KEPT_LENGTH + 1].decode(errors="replace")).strip()
+        return cls(at, verb, _cut(request.path), target, body)
 
     @property
     def is_write(self) -> bool:
@@ -56,7 +56,7 @@ class Call:
         except ValueError:
             return
         if not response.ok:
-            self.refusal = str(objects.dig(reply, "message", default=""))[:_KEPT_BODY_BYTES]
+            self.refusal = _cut(str(objects.dig(reply, "message", default="")))
             return
         self.uid = objects.dig(reply, "metadata", "uid") or objects.dig(reply, "details", "uid", default="")
         version = objects.dig(reply, "metadata", "resourceVersion")
@@ -70,7 +70,7 @@ class Call:
 
     def __str__(self) -> str:
         answer = " ".join(part for part in (str(self.status or "no reply"), self.refusal) if part)
-        body = f" {self.body[:300]}" if self.body else ""
+        body = f" {_cut(self.body, 300)}" if self.body else ""
         return f"{self.verb} {self.path}{body} -> {answer}"
 
     def to_json(self, origin: float) -> Obj:
@@ -82,3 +82,8 @@ class Call:
             "status": self.status,
             **{key: value for key, value in optional.items() if value},
         }
+
+
+def _cut(text: str, length: int = _KEPT_LENGTH) -> str:
+    """The dots tell redaction where half of a secret may stand."""
+    return text if len(text) <= length else f"{text[:length]}..."

@@ -9,6 +9,7 @@ from urllib.parse import quote
 import aiohttp
 
 from .transport import JSON, Request, Response, Transport
+from .urls import without_credentials
 
 _PASSED_HEADERS = ("Retry-After", "Warning")
 # Above the API server's own limit of 60 s, so that a slow request gets the API server's answer.
@@ -22,6 +23,9 @@ class Server:
     tls: ssl.SSLContext | None = None
     tls_name: str | None = None
     token: str = field(default="", repr=False)
+
+    def __str__(self) -> str:
+        return without_credentials(self.url)
 
 
 @contextlib.asynccontextmanager
@@ -44,7 +48,7 @@ class _Remote:
 
     async def send(self, request: Request) -> Response:
         if self._session.closed:
-            raise ConnectionError(f"the connection to {self._server.url} is closed")
+            raise ConnectionError(f"the connection to {self._server} is closed")
         watch = request.method == "GET" and request.query.get("watch", "0").lower() not in ("0", "false")
         try:
             reply = await self._session.request(
@@ -63,7 +67,7 @@ class _Remote:
                 async with reply:
                     return Response(reply.status, await reply.read(), content_type, headers)
         except (aiohttp.ClientError, OSError) as error:
-            raise ConnectionError(f"no reply from {self._server.url}: {_describe(error)}") from error
+            raise ConnectionError(f"no reply from {self._server}: {_describe(error)}") from error
         stream = _lines(reply)
         await anext(stream)
         return Response(reply.status, b"", content_type, headers, stream)

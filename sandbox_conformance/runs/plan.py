@@ -1,6 +1,7 @@
 """From options and config to the list of what runs, and what decides the exit code."""
 
 import dataclasses
+import functools
 import os
 import shlex
 from collections.abc import Iterable, Sequence
@@ -14,6 +15,7 @@ from ..engine.catalog import Catalog, load_catalog
 from ..engine.controller import Command
 from ..engine.finding import feature_files
 from ..engine.scenario import Scenario
+from ..engine.secrecy import blank_command
 from ..errors import UsageError, unknown
 from ..gateway.roles import load_rules
 from ..kube import objects
@@ -128,10 +130,18 @@ class Plan:
     def decides(self, scenario: Scenario) -> bool:
         return set(scenario.features) <= self.claims[scenario.api]
 
+    @functools.cached_property
+    def public_options(self) -> Options:
+        """Without secrets, for a command that a report shows."""
+        command = self.options.controller
+        return dataclasses.replace(
+            self.options, controller=command and blank_command(command, self.config.env)
+        )
+
     def rerun(self, job: Job) -> str:
         """The command that runs just this job again."""
         own_file = not job.scenario.path.is_relative_to(FEATURES)
-        options = dataclasses.replace(self.options, only=[job.scenario.id], mutant=job.mutant)
+        options = dataclasses.replace(self.public_options, only=[job.scenario.id], mutant=job.mutant)
         flags = options.as_arguments(*SUBJECT_FLAGS, "only")
         paths = [os.path.relpath(path) for path in self.options.paths if own_file]
         if own_file and self._under_pytest:  # its steps may need the fixtures of a conftest.py

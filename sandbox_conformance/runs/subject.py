@@ -14,6 +14,7 @@ from pathlib import Path
 
 from ..bundled import ROOT
 from ..engine.controller import Command
+from ..engine.secrecy import blank, secrets_of
 from ..errors import SuiteError, UsageError
 from .config import Config
 from .options import Options
@@ -73,7 +74,9 @@ def users_command(options: Options, config: Config) -> Command | None:
         hint = (
             f"; did you mean ./{program}?" if os.sep not in program and (folder / program).is_file() else ""
         )
-        raise UsageError(f"{source}: the controller {argv[0]} {why}{hint}")
+        raise UsageError(
+            f"{source}: the controller {blank(argv[0], secrets_of(argv, config.env))} {why}{hint}"
+        )
     return Command([str(Path(found).absolute()), *argv[1:]], config.env, folder)
 
 
@@ -87,7 +90,7 @@ def describe_subject(command: Command | None, config: Config, options: Options) 
     program = Path(command.argv[0])
     return {
         "name": program.name,
-        **config.implementation,
+        **{key: blank(text, secrets_of([text], {})) for key, text in config.implementation.items()},
         "binary": program.name,
         "digest": _digest([program]),
     }

@@ -111,7 +111,8 @@ class ExecutorStandIn:
     async def _handle(self, request: web.BaseRequest) -> web.Response:
         at, pod = time.monotonic(), self._pods[request.get_extra_info("sockname")[0]]
         body = await request.read()
-        text = f"{request.method} {request.path} {body[:100].decode(errors='replace')}".strip()
+        shown = body[:100].decode(errors="ignore") + "..." * (len(body) > 100)
+        text = f"{request.method} {request.path} {shown}".strip()
         self.calls.append(TaskCall(at, pod, text))
         if not self.answers:
             if request.transport:

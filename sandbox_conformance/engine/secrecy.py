@@ -1,0 +1,155 @@
+"""What counts as a secret, and the forms in which one shows in text. docs/secrets.md gives the rule."""
+
+import base64
+import contextlib
+import functools
+import json
+import os
+import re
+import shlex
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from urllib.parse import quote, quote_plus, unquote
+
+from ..apis import ADAPTERS
+from ..kube.urls import BLANK, credentials_in, without_credentials
+
+_SHORTEST = 4
+_SHORTEST_PART = 8
+_SHORTEST_REMNANT = 6
+_CUT = "..."
+
+_PLACEHOLDER = re.compile(r"\{(?:kubeconfig|namespace)\}")
+_NAME_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_SECRET_WORD = re.compile(
+    r".*(token|secret|password|passwd|passphrase|credential)s?|(api|access|private|secret)?keys?"
+    r"|pass|pwd|pw|pat|creds?|auth|authorization|cookie"
+)
+_ABOUT_A_SECRET = frozenset({"file", "path", "dir", "name", "namespace", "url", "mode", "type", "ttl"})
+_SETTING = re.compile(
+    r"""(?<![\w./@-])([\w.-]+)["']?\s*[=:]\s*"""
+    r"""(?=(?:"((?:[^"\\]|\\.)*)"|'([^']*)'|((?:Bearer |Basic )?[^\s&;,]+)))"""
+)
+# A short word, a short number with or without a unit, or an address.
+_PLAIN = re.compile(r"[A-Za-z]{1,7}|\d{1,7}(?:[A-Za-z]{1,3})?|\d*[.:][\d.:]*")
+_SWITCHES = frozenset({"true", "false", "none", "null", "enabled", "disabled", "default", "localhost"})
+_GO_ESCAPES = {ord(each): f"\\u{ord(each):04x}" for each in "<>&\u2028\u2029"}
+_ESCAPES: Sequence[Callable[[str], str]] = (
+    str,
+    lambda text: json.dumps(text)[1:-1],
+    lambda text: json.dumps(text)[1:-1].replace("/", "\\/"),
+    lambda text: json.dumps(text, ensure_ascii=False)[1:-1],
+    lambda text: json.dumps(text, ensure_ascii=False)[1:-1].translate(_GO_ESCAPES),
+    lambda text: repr(text)[1:-1],
+    lambda text: repr(f'{text}"')[1:-2],  # within a string that has both kinds of quote
+    lambda text: text.replace("'", "'\"'\"'"),
+    lambda text: text.replace("'", "'\\''"),
+    lambda text: quote(text, errors="replace"),
+    lambda text: quote(text, safe="", errors="replace"),
+    lambda text: quote_plus(text, errors="replace"),
+)
+
+
+def secrets_of(argv: Sequence[str], env: Mapping[str, str]) -> list[str]:
+    """The secrets in a controller's command and environment, with their placeholders still in them."""
+    named = [*_named_in(argv), *(value for name, value in env.items() if _names_a_secret(name))]
+    for value in env.values():
+        named += _named_in([value])
+    unnamed = [each for each in env.values() if not _PLAIN.fullmatch(each) and not _is_path(each)]
+    # A log may show one line of a key, or a header's token without its scheme.
+    lines = [line.strip() for each in named + unnamed for line in each.splitlines()]
+    parts = [line.removeprefix("Bearer ").removeprefix("Basic ") for line in lines]
+    found = [*map(str.strip, named + unnamed), *(each for each in parts if _length(each) >= _SHORTEST_PART)]
+    return [each for each in dict.fromkeys(found) if _length(each) >= _SHORTEST and not _is_public(each)]
+
+
+def blank(text: str, secrets: Iterable[str]) -> str:
+    forms = _forms(tuple(secrets))
+    for form in forms:
+        text = text.replace(form, BLANK)
+    *cut, last = text.split(_CUT)
+    return without_credentials(_CUT.join([*(_without_remnant(each, forms) for each in cut), last]))
+
+
+def blank_command(command: str, env: Mapping[str, str]) -> str:
+    """The shell's quoting may have split a secret, so the words are blanked one by one."""
+    try:
+        words = shlex.split(command)
+    except ValueError:
+        words = command.split()
+    secrets = secrets_of(words, env)
+    blanked = [blank(word, secrets) for word in words]
+    return command if blanked == words else shlex.join(blanked)
+
+
+def _named_in(words: Sequence[str]) -> Iterator[str]:
+    for word, following in zip(words, [*words[1:], ""], strict=False):
+        name, equals, value = word.partition("=")
+        if re.fullmatch(r"[\w.-]+", name) and _names_a_secret(name):
+            if equals:
+                yield value
+            elif name.startswith("-") and not following.startswith("--"):
+                yield following
+        for setting in _SETTING.finditer(word):
+            if _names_a_secret(setting[1]):
+                yield (text := "".join(filter(None, setting.groups()[1:])))
+                with contextlib.suppress(ValueError):
+                    yield json.loads(f'"{text}"')
+        for credentials in credentials_in(word):
+            yield from (credentials, unquote(credentials))
+        with contextlib.suppress(ValueError):  # as for `sh -c`
+            if len(inner := shlex.split(word)) > 1:
+                yield from _named_in(inner)
+
+
+def _names_a_secret(name: str) -> bool:
+    words = [word.lower() for word in _NAME_WORD.findall(name)]
+    return any(map(_SECRET_WORD.fullmatch, words)) and words[-1] not in _ABOUT_A_SECRET
+
+
+def _length(value: str) -> int:
+    return len(_PLACEHOLDER.sub("", value).strip())
+
+
+def _is_path(value: str) -> bool:
+    """Or a list of paths, as in PATH."""
+    paths = value.split(os.pathsep)
+    return all(each.startswith("/") for each in paths) and any(map(os.path.exists, paths))
+
+
+def _is_public(value: str) -> bool:
+    """A report is made of these words, so blanking one would ruin it, and give the word away too."""
+    words = {*_SWITCHES, "pods", "ready", "pending", "running", "succeeded", "failed", "controller"}
+    for adapter in ADAPTERS.values():
+        words.update([adapter.name], adapter.features, adapter.nouns)
+        for kind in adapter.nouns.values():
+            words.update((kind.kind.lower(), kind.plural, kind.group, kind.version, kind.api_version))
+    return value.lower() in words
+
+
+@functools.lru_cache(16)
+def _forms(secrets: tuple[str, ...]) -> list[str]:
+    """Longest first, since one may hold another."""
+    forms = set(secrets)
+    for _ in range(2):  # a JSON log may quote a JSON body
+        forms = {escape(form) for form in forms for escape in _ESCAPES}
+    forms.update(form for secret in secrets for form in _in_base64(secret.encode(errors="replace")))
+    return sorted(forms, key=len, reverse=True)
+
+
+def _in_base64(secret: bytes) -> Iterator[str]:
+    """Alone, and the characters that it decides at each offset in a longer text."""
+    yield base64.b64encode(secret).decode()
+    for offset in range(3) if len(secret) >= _SHORTEST_PART else ():
+        whole = secret[offset:]
+        yield base64.b64encode(whole[: len(whole) // 3 * 3]).decode()
+
+
+def _without_remnant(text: str, forms: Sequence[str]) -> str:
+    """The text was cut short, perhaps in the middle of a secret."""
+    for form in forms:
+        start = max(0, len(text) - len(form))
+        while (start := text.find(form[:_SHORTEST_REMNANT], start)) >= 0:
+            if form.startswith(text[start:]):
+                return text[:start] + BLANK
+            start += 1
+    return text
