@@ -18,6 +18,8 @@ Feature: Reused names, and pods that were never seen
       When a pool is created
         | size | 2 |
       Then the pool has 2 idle pods
+      And the pool reports
+        | available | 2 |
 
     @id:recreated-pool-starts-empty
     Scenario: The first pool had a grant
