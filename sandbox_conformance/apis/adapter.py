@@ -44,6 +44,8 @@ class Adapter(abc.ABC):
     """Words that may stand before a noun, for the step that creates the object."""
     required: ClassVar[Sequence[Resource]]
     """The custom kinds without which no scenario can run."""
+    switched_on_by: ClassVar[Mapping[str, Sequence[Resource]]] = {}
+    """Upstream's flags, each with the kinds that its controller serves only when it is given."""
     own_writes: ClassVar[Mapping[str, Callable[[], Writes]]]
     """Targets for faults, besides the plain ones. Each key completes "every write to ..."."""
     invariants: ClassVar[Sequence[Invariant]]

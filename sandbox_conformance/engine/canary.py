@@ -1,20 +1,26 @@
 """Decides, once before a run, whether there is a controller to judge at all."""
 
 import contextlib
+import re
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from ..apis import Adapter
 from ..errors import SuiteError
+from ..kube.resources import Resource
 from .expectations import Unmet
 from .redaction import log_tail, redact
 from .rig import ControllerFailure, Rig, open_rig
+from .scenario import Scenario
 from .setup import Setup
 from .world import World
 
 
-def run_canary(setup: Setup, adapters: Sequence[Adapter]) -> list[str]:
-    """The APIs, among these, that the controller serves. Raises SuiteError if it serves none."""
+def run_canary(setup: Setup, adapters: Sequence[Adapter], scenarios: Sequence[Scenario] = ()) -> list[str]:
+    """The APIs, among these, that the controller serves.
+
+    Raises SuiteError if it serves none, or if a part that these scenarios need is switched off.
+    """
     with open_rig(setup, adapters) as rig:
         world = World(rig, adapters[0])
         for adapter in adapters:
@@ -28,6 +34,9 @@ def run_canary(setup: Setup, adapters: Sequence[Adapter]) -> list[str]:
             if len(adapters) > 1:
                 with contextlib.suppress(Unmet):  # the scenarios will judge that
                     world.expect.rest()
+            served = [adapter for adapter in adapters if _asks_for(rig, adapter.required)]
+            for adapter in served:
+                _check_switched_on(rig, adapter, scenarios)
         except (SuiteError, ControllerFailure) as error:
             rig.controller.stop()
             if missing := rig.gateway.missing_permissions:
@@ -36,11 +45,29 @@ def run_canary(setup: Setup, adapters: Sequence[Adapter]) -> list[str]:
             raise SuiteError(
                 redact(rig, str(error)) + (f". Its last output:{tail}" if tail else "")
             ) from None
-        targets = [call.target for call in rig.gateway.calls if call.target]
-        served = [a.name for a in adapters if any(t.is_a(kind) for t in targets for kind in a.required)]
     if not served:
         raise SuiteError(f"the controller reads no object of {' or '.join(a.name for a in adapters)}")
-    return served
+    return [adapter.name for adapter in served]
+
+
+def _asks_for(rig: Rig, kinds: Iterable[Resource]) -> bool:
+    return any(call.target and call.target.is_a(kind) for kind in kinds for call in rig.gateway.calls)
+
+
+def _check_switched_on(rig: Rig, adapter: Adapter, scenarios: Sequence[Scenario]) -> None:
+    """A controller that reads any one kind of a part has that part, and is judged on it."""
+    texts = {step.text for each in scenarios if each.api == adapter.name for step in each.steps}
+    for flag, kinds in adapter.switched_on_by.items():
+        mention = re.compile(rf"\b(?:{'|'.join(map(adapter.noun, kinds))})s?\b")
+        is_needed, began = any(map(mention.search, texts)), time.monotonic()
+        while is_needed and not _asks_for(rig, kinds):
+            if rig.start_is_overdue(began):
+                names = " or ".join(kind.kind for kind in kinds)
+                raise SuiteError(
+                    f"the controller reads no {names}, which the scenarios need; "
+                    f"upstream's does so only with {flag}, so add that flag to the command"
+                )
+            rig.pause(0.05)
 
 
 def _wait_for_write(rig: Rig) -> None:

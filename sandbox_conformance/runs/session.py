@@ -54,7 +54,7 @@ def prepare(
     )
     if options.attach:
         return setup
-    served = run_canary(setup, [ADAPTERS[api] for api in plan.apis])
+    served = run_canary(setup, [ADAPTERS[api] for api in plan.apis], [job.scenario for job in plan.jobs])
     if not plan.is_reference:
         plan.narrow(served)
     return setup

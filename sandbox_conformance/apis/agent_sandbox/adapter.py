@@ -56,6 +56,7 @@ class AgentSandbox(Adapter):
         "network policy": NETWORK_POLICIES,
     }
     required = (SANDBOXES, TEMPLATES, POOLS, CLAIMS)
+    switched_on_by: ClassVar[Mapping[str, Sequence[Resource]]] = {"--extensions": (CLAIMS, POOLS, TEMPLATES)}
     own_writes: ClassVar[Mapping[str, Callable[[], Writes]]] = {
         "reserve a member": lambda: Writes(CLAIMS, "change", _reserves),
         "adopt a member": lambda: Writes(SANDBOXES, "change", _adopts),
