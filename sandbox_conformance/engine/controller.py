@@ -38,7 +38,7 @@ class Controller:
         self._endpoint = endpoint
         self._namespace = namespace
         self.kubeconfig = home / "kubeconfig"
-        self.secrets: set[str] = set()
+        self.secrets: frozenset[str] = frozenset()
         """What no report may hold."""
         self._starts = 0
         self._process: GuardedProcess | None = None

@@ -24,7 +24,7 @@ def without_terminal_codes(text: str) -> str:
 def redact(rig: Rig, value: T) -> T:
     """The same JSON value without the controller's secrets."""
 
-    secrets = tuple(rig.controller.secrets)
+    secrets = frozenset(rig.controller.secrets)
 
     def clean(item: Any) -> Any:
         if isinstance(item, dict):  # a plain word is a field's name, and any other key may be data

@@ -63,11 +63,19 @@ def secrets_of(argv: Sequence[str], env: Mapping[str, str]) -> list[str]:
 
 
 def blank(text: str, secrets: Iterable[str]) -> str:
-    forms = _forms(tuple(secrets))
+    """A history is mostly the same few short strings, so those are remembered."""
+    return (_remembered if len(text) <= 200 else _blank)(text, frozenset(secrets))
+
+
+def _blank(text: str, secrets: frozenset[str]) -> str:
+    forms = _forms(secrets)
     for form in forms:
         text = text.replace(form, BLANK)
     *cut, last = text.split(_CUT)
     return without_credentials(_CUT.join([*(_without_remnant(each, forms) for each in cut), last]))
+
+
+_remembered = functools.lru_cache(4096)(_blank)
 
 
 def blank_command(command: str, env: Mapping[str, str]) -> str:
@@ -127,13 +135,13 @@ def _is_public(value: str) -> bool:
 
 
 @functools.lru_cache(16)
-def _forms(secrets: tuple[str, ...]) -> list[str]:
+def _forms(secrets: frozenset[str]) -> list[str]:
     """Longest first, since one may hold another."""
     forms = set(secrets)
     for _ in range(2):  # a JSON log may quote a JSON body
         forms = {escape(form) for form in forms for escape in _ESCAPES}
     forms.update(form for secret in secrets for form in _in_base64(secret.encode(errors="replace")))
-    return sorted(forms, key=len, reverse=True)
+    return sorted(forms, key=lambda form: (-len(form), form))
 
 
 def _in_base64(secret: bytes) -> Iterator[str]:
