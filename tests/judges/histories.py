@@ -2,6 +2,8 @@
 
 import time
 
+import pytest
+
 from sandbox_conformance.apis.tables import merged
 from sandbox_conformance.gateway import Call
 from sandbox_conformance.history import Change, State, find_breaches
@@ -81,3 +83,8 @@ class History:
         self.changes.append(change)
         self._latest[resource, namespace, name] = after
         return self
+
+
+def cases(**table):
+    """Histories are written when their test runs, so that collecting stays quick."""
+    return pytest.mark.parametrize("write", table.values(), ids=table)

@@ -1,6 +1,8 @@
 """What no write of an agent-sandbox controller may ever do."""
 
-from ...history import Change, Invariant, State
+import itertools
+
+from ...history import Change, Invariant, State, wall_time
 from ...kube import objects
 from ...kube.resources import PODS
 from ...kube.transport import Obj
@@ -8,6 +10,9 @@ from ..adapter import CORE
 from ..pods import listing, short
 from . import wire
 from .wire import CLAIMS, POOLS, SANDBOXES
+
+_CLOCK_SLACK = 1
+"""Seconds by which an expiry may seem early: timestamps hold whole ones."""
 
 
 def _name(obj: Obj) -> str:
@@ -74,22 +79,38 @@ def _own_pool(change: Change, state: State) -> str | None:
     return f"claim {_name(claim)} took sandbox {_name(change.obj)}, which is no member of its pool"
 
 
+def _owner_if_finished(pod: Obj) -> list[str | None]:
+    is_finished = objects.dig(pod, "status", "phase") in ("Failed", "Succeeded")
+    return [wire.owner_uid(pod, SANDBOXES)] if is_finished else []
+
+
+def _may_have_expired(state: State, claim: Obj, sandbox: Obj, deletion: Change) -> bool:
+    """By any version, since the controller may not have heard yet that the time was moved."""
+    versions = [each.obj for each in (*state.life(claim), *state.life(sandbox))]
+    if any(due < wall_time(deletion) + _CLOCK_SLACK for due in filter(None, map(wire.expiry, versions))):
+        return True
+    # The time to live may run out before the claim says Finished. The scenarios judge its length.
+    ttls = {objects.dig(each, "spec", "lifecycle", "ttlSecondsAfterFinished") for each in versions}
+    return ttls != {None} and bool(state.find_ever(PODS, _owner_if_finished, objects.uid(sandbox)))
+
+
 def _claimed_kept(change: Change, state: State) -> str | None:
+    if change.resource == CLAIMS and change.deletes:
+        for sandbox in wire.staying(state.owned_by(SANDBOXES, change.obj)):
+            if not _may_have_expired(state, change.obj, sandbox, change):
+                return (
+                    f"the controller deleted claim {_name(change.obj)}, which owns sandbox {_name(sandbox)}"
+                )
     if change.resource != SANDBOXES or not change.deletes:
         return None
     claim = wire.owner_of(state, change.before, CLAIMS)
-    if claim is None or objects.terminating(claim):
-        return None
-    # Whether an expiry came on time is for the scenarios to judge.
-    if any(wire.expiry(each.obj) for each in (*state.life(claim), *state.life(change.obj))):
-        return None
-    if objects.dig(claim, "spec", "lifecycle", "ttlSecondsAfterFinished") is not None:
+    if claim is None or objects.terminating(claim) or _may_have_expired(state, claim, change.obj, change):
         return None
     return f"the controller deleted sandbox {_name(change.obj)}, which claim {_name(claim)} owns"
 
 
 def _one_pod(change: Change, state: State) -> str | None:
-    if change.resource != PODS or change.before is not None:
+    if change.resource != PODS or objects.owner(change.before) == objects.owner(change.obj):
         return None
     if sandbox := wire.owner_of(state, change.after, SANDBOXES):
         living = [pod for pod in state.owned_by(PODS, sandbox) if not objects.pod_dead(pod)]
@@ -106,18 +127,36 @@ def _claimant(sandbox: Obj) -> list[str | None]:
     return [wire.owner_uid(sandbox, CLAIMS)]
 
 
+def _owner(pod: Obj) -> list[str | None]:
+    return [wire.owner_uid(pod, SANDBOXES)]
+
+
+def _turns_ready(change: Change) -> bool:
+    return wire.ready(change.after) and not wire.ready(change.before)
+
+
+def _spent_pods(state: State, sandbox: Obj) -> int:
+    """How often the controller made a new pod after reporting Ready, so knowing that a ready one is gone."""
+    reports = {each.version for each in state.life(sandbox) if each.call and _turns_ready(each)}
+    births = [state.life(pod)[0] for pod in state.find_ever(PODS, _owner, objects.uid(sandbox))]
+    versions = sorted(reports.union(each.version for each in births if each.call))
+    return sum(first in reports and second not in reports for first, second in itertools.pairwise(versions))
+
+
 def _ready_earned(change: Change, state: State) -> str | None:
     # "Has been", since the controller may not have heard yet that it no longer is.
-    if (
-        change.resource not in (SANDBOXES, CLAIMS)
-        or not wire.ready(change.after)
-        or wire.ready(change.before)
-    ):
+    if change.resource not in (SANDBOXES, CLAIMS) or not _turns_ready(change):
         return None
-    sandboxes = [change.obj, *state.find_ever(SANDBOXES, _claimant, objects.uid(change.obj))]
-    if any(state.find_ever(PODS, _owner_if_ready, objects.uid(each)) for each in sandboxes):
+    if change.resource == SANDBOXES:
+        sandboxes, spent = [change.obj], _spent_pods(state, change.obj)
+    else:
+        owned = state.find_ever(SANDBOXES, _claimant, objects.uid(change.obj))
+        sandboxes = [each for each in owned if wire.bound_name(change.obj) in ("", objects.name(each))]
+        spent = 0
+    if sum(len(state.find_ever(PODS, _owner_if_ready, objects.uid(each))) for each in sandboxes) > spent:
         return None
-    return f"{change.resource.kind} {_name(change.obj)} is Ready, but no pod of its own has ever been"
+    pod = "its new pod has never" if spent else "no pod of its own has ever"
+    return f"{change.resource.kind} {_name(change.obj)} is Ready, but {pod} been"
 
 
 INVARIANTS = (

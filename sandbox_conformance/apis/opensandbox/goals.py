@@ -2,15 +2,17 @@
 
 import time
 
-from ...history import State, key_of
+from ...history import Change, State, key_of
 from ...kube import objects
 from ...kube.resources import PODS
 from ...kube.transport import Obj
 from ..goals import Features, Goal
 from ..pods import list_pods, listing, short
 from ..tables import differences
-from . import checks, identity, manifests, wire
+from . import checks, identity, manifests, wants, wire
 from .wire import POOLS, SANDBOXES, allocation
+
+_STARTING = (None, "ContainerCreating", "PodInitializing")
 
 
 def _pool_of(state: State, sandbox: Obj) -> Obj | None:
@@ -35,8 +37,25 @@ def _lost_count(state: State, pool: Obj) -> int:
     return sum(len(_dead(state, sandbox, allocation(sandbox).held)) for sandbox in own)
 
 
-def _is_failed_for_good(sandbox: Obj, features: Features) -> bool:
-    return objects.dig(sandbox, "status", "phase") == "Failed" and "resilience" not in features
+def _is_trouble(change: Change) -> bool:
+    containers = objects.dig(change.obj, "status", "containerStatuses", default=[])
+    is_stuck = any(objects.dig(each, "state", "waiting", "reason") not in _STARTING for each in containers)
+    return is_stuck or objects.pod_dead(change.after) or any(each.get("restartCount") for each in containers)
+
+
+def _owner_uid(pod: Obj) -> list[str | None]:
+    return [objects.owner(pod).get("uid")]
+
+
+def _is_failed_for_good(state: State, sandbox: Obj, features: Features) -> bool:
+    """The controller's word is not enough: a pod has been in trouble, or a pause may have gone wrong."""
+    if objects.dig(sandbox, "status", "phase") != "Failed" or "resilience" in features:
+        return False
+    lives = [state.life(pod) for pod in state.find_ever(PODS, _owner_uid, objects.uid(sandbox))]
+    lives += [
+        wants.pod_life(state, (objects.namespace(sandbox), name)) for name in allocation(sandbox).granted
+    ]
+    return "pause" in sandbox["spec"] or any(_is_trouble(change) for life in lives for change in life)
 
 
 def _deleted(state: State, sandbox: Obj, features: Features) -> str | None:
@@ -46,7 +65,11 @@ def _deleted(state: State, sandbox: Obj, features: Features) -> str | None:
 
 
 def _direct_pods(state: State, sandbox: Obj, features: Features) -> str | None:
-    if wire.pool_name(sandbox) or _is_failed_for_good(sandbox, features):
+    if (
+        wire.pool_name(sandbox)
+        or sandbox["spec"].get("pause")
+        or _is_failed_for_good(state, sandbox, features)
+    ):
         return None
     pods = wire.serving_pods(state, sandbox)
     found, wanted = set(map(wire.pod_index, pods)), set(range(wire.replicas(sandbox)))
@@ -106,7 +129,7 @@ def _sandbox_status(state: State, sandbox: Obj, features: Features) -> str | Non
     pods = wire.serving_pods(state, sandbox)
     ready = sum(map(objects.pod_ready, pods))
     wanted = {"ready": str(ready)}
-    if pods and _all_ready(pods) and not _is_failed_for_good(sandbox, features):
+    if pods and _all_ready(pods) and not _is_failed_for_good(state, sandbox, features):
         wanted |= {"replicas": str(ready), "phase": "Succeed"}
     if observed := differences(manifests.SANDBOX_STATUS, sandbox, wanted):
         return f"has {list_pods(pods)}, but {observed}"
@@ -131,12 +154,12 @@ def _pool_size(state: State, pool: Obj, features: Features) -> str | None:
 
 
 def _idle_pods_fit(state: State, pool: Obj, features: Features) -> str | None:
-    always_deletes = {wire.recycle_strategy(change.obj) for change in state.life(pool)} == {"Delete"}
     image = pool["spec"]["template"]["spec"]["containers"][0]["image"]
     can_roll = _all_ready(state.owned_by(PODS, pool))
     for pod in _unheld(state, pool):
+        holders = wants.users(state, key_of(pod))
         flaws = {
-            "has been used": always_deletes and state.find_ever(SANDBOXES, wire.held_keys, key_of(pod)),
+            "has been used": any(wants.is_spent(state, key_of(pod), holder) for holder in holders),
             "is marked for eviction": wire.EVICT_LABEL in objects.labels(pod),
             "has finished": "resilience" in features and objects.pod_dead(pod),
             "is of an old template": can_roll and checks.run_images([pod], [image]),

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from ...history import Change, Invariant, Key, State, key_of
+from ...history import Change, Invariant, Key, State
 from ...kube import objects
 from ...kube.resources import PODS
 from ...kube.transport import Obj
 from ..adapter import CORE
 from ..pods import listing, short
-from . import wire
+from . import wants, wire
 from .wire import POOLS, SANDBOXES, allocation
 
 
@@ -18,28 +18,21 @@ def _grants(change: Change) -> Iterator[Key]:
             yield objects.namespace(change.obj), name
 
 
-def _own_key(obj: Obj) -> list[Key]:
-    return [key_of(obj)]
-
-
-def _key_if_ready(pod: Obj) -> list[Key]:
-    return [key_of(pod)] if objects.pod_ready(pod) else []
-
-
 def _names(found: list[Obj]) -> str:
     return listing(short(objects.name(obj)) for obj in found)
 
 
-def _replica_counts(state: State, sandbox: Obj) -> list[int]:
-    return [wire.replicas(change.obj) for change in state.life(sandbox)]
+def _pool_of(state: State, pod: Key) -> str | None:
+    life = wants.pod_life(state, pod)
+    owner = objects.owner(life[-1].obj) if life else {}
+    return owner["name"] if owner.get("kind") == POOLS.kind else None
 
 
 def _one_holder(change: Change, state: State) -> str | None:
     for pod in _grants(change):
         # A sandbox that has left the pool gives its pods up without a record.
-        holders = [
-            each for each in wire.holders(state, pod) if wire.pool_name(each) == wire.pool_name(change.obj)
-        ]
+        pools = (_pool_of(state, pod), wire.pool_name(change.obj), wants.ANY_POOL)
+        holders = [each for each in wire.holders(state, pod) if wire.pool_name(each) in pools]
         if len(holders) > 1:
             return f"pod {short(pod[1])} is held by the sandboxes {_names(holders)}"
     return None
@@ -47,9 +40,9 @@ def _one_holder(change: Change, state: State) -> str | None:
 
 def _granted_from_own_pool(change: Change, state: State) -> str | None:
     for pod in _grants(change):
-        asked = {wire.pool_name(each.obj) for each in state.life(change.obj)}
-        owners = [objects.owner(each) for each in state.find_ever(PODS, _own_key, pod)]
-        if not any(owner.get("kind") == POOLS.kind and owner.get("name") in asked for owner in owners):
+        pool = _pool_of(state, pod)
+        is_own = pool == wire.pool_name(change.obj)
+        if not is_own and all(pool != wire.pool_name(each) for each in wants.specs_in_view(state, change)):
             return f"sandbox {_names([change.obj])} got {short(pod[1])}, which is no pod of its pool"
     return None
 
@@ -57,55 +50,55 @@ def _granted_from_own_pool(change: Change, state: State) -> str | None:
 def _granted_ready(change: Change, state: State) -> str | None:
     # "Has been", since the controller may not have heard yet that it no longer is.
     for pod in _grants(change):
-        if state.get(PODS, pod) and not state.find_ever(PODS, _key_if_ready, pod):
+        life = wants.pod_life(state, pod)
+        if life and not any(objects.pod_ready(each.after) for each in life):
             return f"sandbox {_names([change.obj])} got pod {short(pod[1])}, which has never been ready"
     return None
 
 
 def _no_reuse_under_delete(change: Change, state: State) -> str | None:
     for pod in _grants(change):
-        pools = state.find_ever(POOLS, _own_key, (pod[0], wire.pool_name(change.obj)))
-        if {wire.recycle_strategy(each.obj) for pool in pools for each in state.life(pool)} != {"Delete"}:
-            continue
-        past = state.find_ever(SANDBOXES, wire.held_keys, pod)
-        earlier = [each for each in past if objects.uid(each) != objects.uid(change.obj)]
-        if earlier or pod[1] in allocation(change.before).released:
-            return f"pod {short(pod[1])} served {_names(earlier or past)}, and now {_names([change.obj])}"
+        is_back = pod[1] in allocation(change.before).released
+        earlier = [
+            each
+            for each in wants.users(state, pod)
+            if (is_back or objects.uid(each) != objects.uid(change.obj)) and wants.is_spent(state, pod, each)
+        ]
+        if earlier:
+            return f"pod {short(pod[1])} served {_names(earlier)}, and now {_names([change.obj])}"
     return None
 
 
 def _served_pod_kept(change: Change, state: State) -> str | None:
-    if change.resource != PODS or not change.deletes or objects.pod_dead(change.before):
+    if not change.deletes:
         return None
-    for sandbox in wire.holders(state, key_of(change.obj)):
-        counts = _replica_counts(state, sandbox)
-        pool = objects.owner(change.obj)
-        wanted = (
-            objects.name(change.obj) in allocation(sandbox).serving
-            and not objects.terminating(sandbox)
-            and counts == sorted(counts)
-            and {wire.pool_name(each.obj) for each in state.life(sandbox)} <= {pool.get("name"), "*"}
-            and not any(objects.dig(each.obj, "spec", "pause") for each in state.life(sandbox))
+    name = _names([change.obj])
+    if change.resource == SANDBOXES and not wants.has_expired(state.life(change.obj), change):
+        living = [pod for pod in wire.serving_pods(state, change.obj) if not objects.pod_dead(pod)]
+        return (
+            f"the controller deleted sandbox {name}, which is served by {_names(living)}" if living else None
         )
-        if wanted:
-            return (
-                f"the controller deleted pod {_names([change.obj])}, which serves sandbox {_names([sandbox])}"
-            )
-    return None
+    if change.resource != PODS or objects.pod_dead(change.before):
+        return None
+    sandbox = wants.robbed_by(state, change)
+    return f"the controller deleted pod {name}, which serves sandbox {_names([sandbox])}" if sandbox else None
 
 
-def _too_many(state: State, sandbox: Obj, names: tuple[str, ...], verb: str) -> str | None:
-    living = [name for name in names if not objects.pod_dead(wire.pod_named(state, sandbox, name))]
-    most = max(_replica_counts(state, sandbox))
+def _too_many(state: State, grant: Change, names: tuple[str, ...], verb: str) -> str | None:
+    living = [name for name in names if not objects.pod_dead(wire.pod_named(state, grant.obj, name))]
+    # The current count settles nearly every grant, and the search for the others is slow.
+    if len(living) <= wire.replicas(grant.obj):
+        return None
+    most = max(map(wire.replicas, wants.specs_in_view(state, grant)))
     if len(living) > most:
-        return f"sandbox {_names([sandbox])} {verb} {len(living)} living pods, not {most} at most"
+        return f"sandbox {_names([grant.obj])} {verb} {len(living)} living pods, not {most} at most"
     return None
 
 
 def _no_surplus_grant(change: Change, state: State) -> str | None:
     if not any(_grants(change)):
         return None
-    return _too_many(state, change.obj, allocation(change.obj).serving, "is served by")
+    return _too_many(state, change, allocation(change.obj).serving, "is served by")
 
 
 def _release_before_grant(change: Change, state: State) -> str | None:
@@ -115,7 +108,7 @@ def _release_before_grant(change: Change, state: State) -> str | None:
     for name in set(record.held).intersection(record.asked_back, allocation(change.before).held):
         if not objects.pod_dead(wire.pod_named(state, change.obj, name)):
             return f"sandbox {_names([change.obj])} got a pod while {short(name)} was still being released"
-    return _too_many(state, change.obj, record.held, "holds")
+    return _too_many(state, change, record.held, "holds")
 
 
 INVARIANTS = (

@@ -3,12 +3,12 @@
 import json
 from collections.abc import Mapping
 
-from ...history import Change, Invariant, State
+from ...history import Change, Invariant, State, key_of
 from ...kube import objects
 from ...kube.transport import Obj
 from ..pods import listing, short
 from ..tables import Settings, merged, nested, settings_patch
-from . import wire
+from . import wants, wire
 from .wire import POOLS, SANDBOXES
 
 CONFIG = "sandbox.opensandbox.io/restart-config"
@@ -60,11 +60,13 @@ def _restarted_before_reuse(change: Change, state: State) -> str | None:
     if change.resource != SANDBOXES:
         return None
     pool = state.get(POOLS, (objects.namespace(change.obj), wire.pool_name(change.obj)))
-    if pool is None or any(wire.recycle_strategy(each.obj) != "Restart" for each in state.life(pool)):
+    # Most pools never restart a pod, and the search for earlier grants is slow.
+    if pool is None or all(wire.recycle_strategy(each.obj) != "Restart" for each in state.life(pool)):
         return None
     for name in wire.newly_granted(change.before, change.after):
         pod = wire.pod_named(state, change.obj, name)
-        if pod and (earlier := grants_of(state, pod)[:-1]):
+        earlier = grants_of(state, pod)[:-1] if pod else []
+        if pod and earlier and wants.strategies(state, key_of(pod), earlier[-1].obj) == {"Restart"}:
             used = _ids(pod).keys() - restarted_since(state, pod, earlier[-1].version) - set(_blacklist(pool))
             if used:
                 return f"pod {short(name)} was granted again with the used containers {listing(sorted(used))}"
