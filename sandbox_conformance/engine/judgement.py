@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 
 from ..apis import CORE, Adapter
-from ..history import Breach, Change, find_breaches
+from ..history import Breach, Change, find_breaches, find_doubts
 from .evidence import Evidence
 from .expectations import Unmet
 from .redaction import redact
@@ -51,7 +51,7 @@ class Judgement:
             self._fail(self._breach_failure(breaches[0]))
         elif stopped:
             self._fail(self._step_failure(stopped))
-        elif doubts := self._doubts():
+        elif doubts := self._unproven_breaches() + self._doubts():
             self._conclude("inconclusive", doubts[0])
         if stopped:
             self._result["steps"][self._step_of(stopped)]["status"] = "failed"
@@ -62,6 +62,10 @@ class Judgement:
 
     def _step_of(self, stopped: Unmet | ControllerFailure) -> int:
         return stopped.step if isinstance(stopped, Unmet) and stopped.step is not None else self._expect.step
+
+    def _unproven_breaches(self) -> list[str]:
+        rig = self._rig
+        return find_doubts(self._history, self._invariants, rig.gateway.calls, rig.own_versions)
 
     def _breach_failure(self, breach: Breach) -> Failure:
         evidence = self._evidence
