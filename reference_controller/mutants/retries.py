@@ -29,3 +29,10 @@ class DropsThrottled(WorkQueue):
 
     def should_retry(self, error: Exception) -> bool:
         return not (isinstance(error, ApiError) and error.status == 429)
+
+
+class DropsServerErrors(WorkQueue):
+    """A write that meets a 500 is not tried again."""
+
+    def should_retry(self, error: Exception) -> bool:
+        return not (isinstance(error, ApiError) and error.status == 500)

@@ -28,7 +28,7 @@ class LabelsWithoutOptIn(Pool):
         return True
 
 
-@mutant("labels-after-publishing", caught_by=["label-before-grant"])
+@mutant("labels-after-publishing", caught_by=["label-before-grant", "label-rollback-after-crash"])
 class LabelsAfterPublishing(Granter):
     """The grant is published before its pods are labelled."""
 

@@ -1,0 +1,110 @@
+"""Bugs that report too soon, leave something behind, or stop short of the goal."""
+
+from functools import cached_property
+
+from ...agentsandbox import keys
+from ...agentsandbox.binding import Binder
+from ...agentsandbox.blueprints import Blueprints
+from ...agentsandbox.children import Children
+from ...agentsandbox.objects import Claim, Pod, Pool, Sandbox, Template
+from ...agentsandbox.pods import Pods
+from ...agentsandbox.pools import PoolReconciler
+from ...agentsandbox.sandbox_status import SandboxStatus
+from ...runtime.cache import T
+from ...runtime.objects import Json, Key, KubeObject
+from ...runtime.store import Store
+from ..registry import mutant
+from ..retries import DropsServerErrors
+
+
+@mutant("an-address-means-ready", caught_by=["as-ready-waits-for-pod"])
+class AnAddressMeansReady(SandboxStatus):
+    """A sandbox is Ready as soon as its pod has an address."""
+
+    def serves(self, pod: Pod) -> bool:
+        return bool(pod.ips)
+
+
+@mutant("policy-has-no-owner", caught_by=["as-nothing-leaked"])
+class PolicyHasNoOwner(Children):
+    """A network policy is known by name only, so it outlives its template."""
+
+    def owner_references(self, owner: KubeObject, store: Store[T]) -> list[Json]:
+        return [] if isinstance(owner, Template) else super().owner_references(owner, store)
+
+    def owns(self, owner: KubeObject, child: KubeObject) -> bool:
+        return isinstance(owner, Template) or super().owns(owner, child)
+
+
+@mutant("adopted-sandbox-keeps-pool-label", caught_by=["as-claim-warm"])
+class AdoptedSandboxKeepsPoolLabel(Blueprints):
+    """Adoption takes the pool's label off the pod, but not off the sandbox."""
+
+    def adoption(self, claim: Claim, template: Template, member: Sandbox) -> Json:
+        patch = super().adoption(claim, template, member)
+        del patch["metadata"]["labels"][keys.POOL_HASH]
+        return patch
+
+
+@mutant("cold-sandbox-lacks-claim-uid", caught_by=["as-claim-cold"])
+class ColdSandboxLacksClaimUid(Blueprints):
+    """Only an adopted sandbox is labelled with its claim's UID."""
+
+    def cold(self, claim: Claim, template: Template) -> Json:
+        manifest = super().cold(claim, template)
+        del manifest["metadata"]["labels"][keys.CLAIM_UID]
+        return manifest
+
+
+@mutant("adoption-lock-is-never-freed", caught_by=["as-race"])
+class AdoptionLockIsNeverFreed(Binder):
+    """The first claim on a pool takes its lock for good, so every later one starts cold."""
+
+    @cached_property
+    def lock_holders(self) -> dict[Key, str]:
+        return {}
+
+    def may_start_warm(self, claim: Claim) -> bool:
+        has_lock = self.lock_holders.setdefault(claim.pool_key, claim.uid) == claim.uid
+        return has_lock and super().may_start_warm(claim)
+
+
+@mutant("stands-in-for-unready-pod", caught_by=["as-ready-waits-for-pod"])
+class StandsInForUnreadyPod(Pods):
+    """A pod that runs but is not ready gets a replacement, and is not deleted first."""
+
+    async def update(self, sandbox: Sandbox, pod: Pod) -> None:
+        if pod.ips and not pod.ready:
+            manifest = {"metadata": {"name": f"{pod.name}-next"}, "spec": self.volumes.attached(sandbox)}
+            await self.children.obtain(self.ledger.pods, sandbox, manifest)
+        await super().update(sandbox, pod)
+
+
+@mutant("pool-omits-its-generation", caught_by=["as-pool-status"])
+class PoolOmitsItsGeneration(PoolReconciler):
+    """A pool's status does not say which generation it is of."""
+
+    def status(self, pool: Pool) -> Json:
+        return {key: value for key, value in super().status(pool).items() if key != "observedGeneration"}
+
+
+@mutant("gives-up-on-server-errors", caught_by=["as-lag-retry-limit"])
+class GivesUpOnServerErrors(DropsServerErrors):
+    pass
+
+
+@mutant("keeps-stuck-members", caught_by=["as-stuck-unschedulable"])
+class KeepsStuckMembers(PoolReconciler):
+    """A member that never becomes ready keeps its place for good."""
+
+    def gives_up_at(self, member: Sandbox) -> float | None:
+        return None
+
+
+@mutant("jitter-shortens-grace", caught_by=["as-stuck-unschedulable"])
+class JitterShortensGrace(PoolReconciler):
+    """The spread of half a grace period is taken off the deadline instead of being added."""
+
+    def gives_up_at(self, member: Sandbox) -> float | None:
+        deadline = super().gives_up_at(member)
+        return deadline and deadline - self.grace_seconds / 2
