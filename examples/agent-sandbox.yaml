@@ -17,7 +17,7 @@ command:
   # For stuck-members.
   - --sandbox-warm-pool-readiness-grace-period=20s
 crds: k8s/crds
-claims: [select-most-warm, stuck-members]
+claims: [select-most-warm, stuck-members, claim-reasons]
 
 # docs/results-agent-sandbox.md gives the cause of each.
 knownFailures:

@@ -55,7 +55,7 @@ Feature: What a claim adds to its pod
       Then claim "a" starts cold
       And the pod of claim "a" uses its own volume "data"
 
-  Rule: A claim that asks for what is not allowed says so, and gets nothing
+  Rule: A claim that asks for what is not allowed gets nothing
 
     @id:as-claim-refused
     Scenario Outline: It sets <setting>
@@ -63,16 +63,16 @@ Feature: What a claim adds to its pod
       When claim "a" is created
         | <setting> | <value> |
       Then claim "a" reports
-        | Ready  | False    |
-        | reason | <reason> |
+        | Ready | False |
+      And claim "a" never owns more than 0 sandboxes
       And claim "a" has 0 pods
 
       Examples:
-        | setting     | value                  | reason                    |
-        | labels      | app=sandbox-router     | InvalidMetadata           |
-        | annotations | kubernetes.io/note=yes | InvalidMetadata           |
-        | env         | B=2                    | EnvVarsInjectionRejected  |
-        | volume      | data                   | VolumeClaimTemplatesError |
+        | setting     | value                  |
+        | labels      | app=sandbox-router     |
+        | annotations | kubernetes.io/note=yes |
+        | env         | B=2                    |
+        | volume      | data                   |
 
   @feature:claim-identity
   Rule: A claimed pod carries the UID of its claim

@@ -33,22 +33,21 @@ Feature: Claims
       And claim "a" becomes ready
       And the sandbox of claim "a" carries its UID
 
-  Rule: A claim says what it lacks, and goes on as soon as that exists
+  Rule: A claim waits for what it lacks, and goes on as soon as that exists
 
     @id:as-claim-waits
     Scenario Outline: The <missing> comes last
       Given a <present> is created
       When claim "a" is created
       Then claim "a" reports
-        | Ready  | False    |
-        | reason | <reason> |
+        | Ready | False |
       When a <missing> is created
       Then claim "a" becomes ready
 
       Examples:
-        | missing  | present  | reason           |
-        | pool     | template | WarmPoolNotFound |
-        | template | pool     | TemplateNotFound |
+        | missing  | present  |
+        | pool     | template |
+        | template | pool     |
 
   Rule: A claim's status follows its sandbox
 

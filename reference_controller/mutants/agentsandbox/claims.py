@@ -48,6 +48,14 @@ class NewTemplateWakesNoClaim(Wakeups):
             asyncio.get_running_loop().call_later(delay, self.claims.add, claim.key)
 
 
+@mutant("one-reason-for-every-obstacle", caught_by=["as-reason-missing", "as-reason-refused"])
+class OneReasonForEveryObstacle(ClaimStatus):
+    """A claim that cannot be served names the cause only in its message, so clients wait on."""
+
+    def status(self, claim: Claim, sandbox: Sandbox | None, blocked: Blocked | None) -> Json:
+        return super().status(claim, sandbox, blocked and Blocked("ReconcilerError", str(blocked)))
+
+
 @mutant("ready-claim-is-not-revisited", caught_by=["as-claim-unready"])
 class ReadyClaimIsNotRevisited(ClaimReconciler):
     """A claim that is Ready is taken to need no more work."""

@@ -38,6 +38,7 @@ class AgentSandbox(Adapter):
             reference_flags=("--select=most-warm",),
         ),
         "claim-identity": Feature("a claimed pod carries its claim's UID"),
+        "claim-reasons": Feature("a claim without a sandbox gives the reasons that upstream's client reads"),
         "stuck-members": Feature(
             "a member that stays unready is replaced; set the grace period to 20 s",
             reference_flags=("--member-grace=20",),
