@@ -9,23 +9,27 @@ Feature: Which sandboxes a claim may get
   Rule: A ready member comes before one that is not
 
     @id:as-select-ready
-    Scenario: The unready members are older, and share a node
+    Scenario: The oldest and the newest members are unready, and every node has such a one
       Given a pool with 0 ready members
-      And the pool gains sandbox "first", unready on node a
-      And the pool gains sandbox "second", unready on node a
-      And the pool gains sandbox "ready", ready on node b
-      When claim "a" is created
-      Then claim "a" gets sandbox "ready"
+      And the pool gains 3 members called "unready", unready on node a
+      And the pool gains 1 member called "unready", unready on node b
+      And the pool gains 9 members called "ready", ready on node b
+      And the pool gains 1 member called "ready", ready on node c
+      And the pool gains 1 member called "unready", unready on node c
+      When 10 claims are created one after another
+      Then those claims get members called "ready"
 
     @id:as-select-once-ready
-    Scenario: The older member was ready, but its pod has failed
+    Scenario: The oldest and the newest members were ready, but their pods have failed
       Given a pool with 0 ready members
-      And the pool gains sandbox "failed", ready on node a
-      And the pool gains sandbox "ready", ready on node a
-      And the pod of sandbox "failed" fails
+      And the pool gains 6 members called "failed", ready on node a
+      And every pod of the pool fails
+      And the pool gains 7 members called "ready", ready on node a
+      And the pool gains sandbox "newest", ready on node a
+      And the pod of sandbox "newest" fails
       And the pool has taken note
-      When claim "a" is created
-      Then claim "a" gets sandbox "ready"
+      When 7 claims are created one after another
+      Then those claims get members called "ready"
 
   Rule: A dead member is not handed out
 
@@ -34,6 +38,9 @@ Feature: Which sandboxes a claim may get
       Given a pool with 1 ready member
       And another controller adds a finalizer to sandbox "m1"
       And sandbox "m1" is deleted
+      # Or a replacement could be picked by luck.
+      And the pool is changed
+        | replicas | 0 |
       And the pool has taken note
       When claim "a" is created
       Then claim "a" becomes ready without sandbox "m1"

@@ -53,6 +53,8 @@ Feature: Pool updates
     Scenario: A claim comes before the stale member is gone
       Given a pool with 1 ready member
         | update strategy | Recreate |
+      # Or a replacement could be picked by luck.
+      And new pods stay pending
       When every write to delete a sandbox is refused with 500
       And the template is changed
         | image | sandbox.invalid/main:2 |

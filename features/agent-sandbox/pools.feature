@@ -66,24 +66,29 @@ Feature: Warm pools
   Rule: A pool that shrinks gives up its least useful members
 
     @id:as-pool-shrink-unready
-    Scenario: An unready member goes before a newer, ready one
+    Scenario: Unready members go before older and newer ready ones
       Given a pool with 0 ready members
-      And the pool gains sandbox "unready", unready on node a
-      And the pool gains sandbox "ready", ready on node a
+      And the pool gains 4 members called "ready", ready on node a
+      And the pool gains 7 members called "unready", unready on node a
+      And the pool gains 3 members called "ready", ready on node a
       When the pool is changed
-        | replicas | 1 |
-      Then sandbox "unready" goes away
-      And sandbox "ready" is a member of the pool
+        | replicas | 7 |
+      Then the pool has 7 ready members
 
     @id:as-pool-shrink-newest
-    Scenario: Of ready members, the newest goes
+    Scenario: Of ready members, the newest go, though some older ones turned ready later
       Given a pool with 0 ready members
-      And the pool gains sandbox "old", ready on node a
-      And the pool gains sandbox "new", ready on node a
+      And the pool gains 4 members called "old", ready on node a
+      And the pool gains 3 members called "old", unready on node a
+      And we note every pod of the pool
+      And the pool gains 7 members called "new", ready on node a
+      And the waiting pods become ready
+      And the pool has 14 ready members
+      And the pool has taken note
       When the pool is changed
-        | replicas | 1 |
-      Then sandbox "new" goes away
-      And sandbox "old" is a member of the pool
+        | replicas | 7 |
+      Then the pool has 7 ready members
+      And those pods are idle
 
   Rule: A pool reports its members, and how many are ready
 

@@ -8,90 +8,94 @@ Feature: Selection by least load
   Rule: A ready member comes first, whatever the load
 
     @id:as-least-ready
-    Scenario: The ready member is newer, and on the busier node
+    Scenario: Most ready members are on the busiest node
       Given a pool with 0 ready members
       And new pods start on node b
       And sandbox "busy" is ready
-      And the pool gains sandbox "unready", unready on node a
-      And the pool gains sandbox "ready", ready on node b
-      When claim "a" is created
-      Then claim "a" gets sandbox "ready"
+      And the pool gains 3 members called "unready", unready on node a
+      And the pool gains 1 member called "unready", unready on node b
+      And the pool gains 9 members called "ready", ready on node b
+      And the pool gains 1 member called "ready", ready on node c
+      And the pool gains 1 member called "unready", unready on node c
+      When 10 claims are created one after another
+      Then those claims get members called "ready"
 
   Rule: Of unready members, a scheduled one comes first
 
-    @id:as-least-scheduled
-    Scenario: The scheduled member is newer, and on a busy node
+    @id:as-least-scheduled @slow
+    Scenario: The scheduled members are on a busy node
       Given a pool with 0 ready members
       And sandbox "busy" is ready
-      And the pool gains sandbox "unscheduled", unscheduled
-      And the pool gains sandbox "scheduled", unready on node a
-      When claim "a" is created
-      Then claim "a" gets sandbox "scheduled"
+      And the pool gains 3 members called "unscheduled", unscheduled
+      And the pool gains 10 members called "scheduled", unready on node a
+      And the pool gains 2 members called "unscheduled", unscheduled
+      When 10 claims are created one after another
+      Then those claims get members called "scheduled"
 
   Rule: The node with the fewest sandboxes in use comes first
 
     @id:as-least-node
-    Scenario Outline: A <kind> is in use on the node with the older members
+    Scenario Outline: Ten <kinds> are in use on the node with the oldest and the newest members
       Given a pool with 0 ready members
-      And <kind> "busy" is ready
-      And the pool gains sandbox "a1", ready on node a
-      And the pool gains sandbox "a2", ready on node a
-      And the pool gains sandbox "b1", ready on node b
-      When claim "a" is created
-      Then claim "a" gets sandbox "b1"
+      And 10 <kinds> are created at once
+      And all 10 sandboxes report ready
+      And the pool gains 4 members called "crowded", ready on node a
+      And the pool gains 11 members called "quiet", ready on node b
+      And the pool gains 3 members called "crowded", ready on node a
+      When 10 claims are created one after another
+      Then those claims get members called "quiet"
+      # The loads are level now, so age decides.
+      When claim "last" is created
+      Then claim "last" gets a sandbox on node a
 
       Examples:
-        | kind    |
-        | claim   |
-        | sandbox |
+        | kind    | kinds     |
+        | claim   | claims    |
+        | sandbox | sandboxes |
 
     @id:as-least-spread
     Scenario: Each adoption adds to the load of its node
       Given a pool with 0 ready members
-      And the pool gains sandbox "a1", ready on node a
-      And the pool gains sandbox "a2", ready on node a
-      And the pool gains sandbox "b1", ready on node b
-      When claim "a" is created
-      Then claim "a" gets sandbox "a1"
-      When claim "b" is created
-      Then claim "b" gets sandbox "b1"
+      And the pool gains 4 members called "on a", ready on node a
+      And the pool gains 7 members called "on c", ready on node c
+      And the pool gains 5 members called "on b", ready on node b
+      When 12 claims are created one after another
+      Then those claims get members called "on a, on c, on b"
 
     @id:as-least-idle-is-no-load
     Scenario: Members of any pool are no load
       Given a pool with 0 ready members
       And pool "second" with 2 ready members
-      And the pool gains sandbox "a1", ready on node a
-      And the pool gains sandbox "b1", ready on node b
-      When claim "a" is created
-      Then claim "a" gets sandbox "a1"
+      And the pool gains 4 members called "on a", ready on node a
+      And the pool gains 7 members called "on c", ready on node c
+      And the pool gains 5 members called "on b", ready on node b
+      When 12 claims are created one after another
+      Then those claims get members called "on a, on c, on b"
 
     @id:as-least-other-namespace
     Scenario: Sandboxes of another namespace are no load
       Given a pool with 0 ready members
       And sandbox "other/busy" is ready
-      And the pool gains sandbox "a1", ready on node a
-      And the pool gains sandbox "b1", ready on node b
-      When claim "a" is created
-      Then claim "a" gets sandbox "a1"
+      And the pool gains 4 members called "on a", ready on node a
+      And the pool gains 7 members called "on c", ready on node c
+      And the pool gains 5 members called "on b", ready on node b
+      When 12 claims are created one after another
+      Then those claims get members called "on a, on c, on b"
 
   Rule: Among equals, the oldest comes first
 
-    # Neither the order of the names nor that of turning ready is the order of age.
+    # Neither the order of turning ready nor that in which the controller meets them is the order of age.
     @id:as-least-oldest
-    Scenario: Three ready members share a node
-      Given a pool with 3 ready members
-      And the controller stops
-      And sandbox "m1" is restored from a backup under the name "old"
-      And sandbox "m2" is restored from a backup under the name "younger"
-      And sandbox "m3" is restored from a backup under the name "newest"
+    Scenario: Fourteen ready members share a node
+      Given a pool with 0 ready members
+      And the pool gains 4 members called "old", ready on node a
+      And the pool gains 3 members called "old", unready on node a
+      And the pool gains 7 members called "young", ready on node a
+      And the controller restarts
+      And the controller has had time to act
+      And the waiting pods become ready
       And new pods stay pending
-      And the controller starts
-      And the pod of sandbox "younger" is ready on node a
-      And the pod of sandbox "old" is ready on node a
-      And the pod of sandbox "newest" is ready on node a
-      And the pool has 3 ready members
+      And the pool has 14 ready members
       And the pool has taken note
-      When claim "a" is created
-      Then claim "a" gets sandbox "old"
-      When claim "b" is created
-      Then claim "b" gets sandbox "younger"
+      When 7 claims are created one after another
+      Then those claims get members called "old"

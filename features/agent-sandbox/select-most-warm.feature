@@ -11,31 +11,49 @@ Feature: Selection by most members
   Rule: The node with the most members of the pool comes first
 
     @id:as-most-node
-    Scenario: That node is the busier one, and its members are newer
-      Given sandbox "busy" is ready
-      And the pool gains sandbox "b1", ready on node b
-      And the pool gains sandbox "a1", ready on node a
-      And the pool gains sandbox "a2", ready on node a
-      When claim "a" is created
-      Then claim "a" gets a sandbox on node a
+    Scenario: That node is the busiest, and its members are neither the oldest nor the newest
+      Given new pods start on node b
+      And sandbox "busy" is ready
+      And the pool gains 5 members called "few", ready on node a
+      And the pool gains 17 members called "many", ready on node b
+      And the pool gains 5 members called "few", ready on node c
+      When 12 claims are created one after another
+      Then those claims get members called "many"
+      # The nodes are level now, so one more member tips the scale.
+      Given the pool gains sandbox "extra", ready on node c
+      When claim "last" is created
+      Then claim "last" gets a sandbox on node c
 
     @id:as-most-other-pool
     Scenario: Members of another pool do not count
       Given pool "second" with 3 ready members
-      And the pool gains sandbox "a1", ready on node a
-      And the pool gains sandbox "b1", ready on node b
-      And the pool gains sandbox "b2", ready on node b
-      When claim "a" is created
-      Then claim "a" gets a sandbox on node b
+      And the pool gains 5 members called "few", ready on node a
+      And the pool gains 17 members called "many", ready on node b
+      And the pool gains 5 members called "few", ready on node c
+      When 12 claims are created one after another
+      Then those claims get members called "many"
+      # The nodes are level now, so one more member tips the scale.
+      Given the pool gains sandbox "extra", ready on node c
+      When claim "last" is created
+      Then claim "last" gets a sandbox on node c
 
   Rule: Without a ready member, one with an address will do
 
-    @id:as-most-unready
-    Scenario: The older member has no address yet
+    @id:as-most-unready @slow
+    Scenario: The oldest and the newest members have no address yet, and every node has such a one
       Given the pool gains sandbox "pending", pending on node a
-      And the pool gains sandbox "running", unready on node b
-      When claim "a" is created
-      Then claim "a" gets sandbox "running"
+      And the pool gains sandbox "waiting", pending on node a
+      # Some controllers report a node only along with other news. An edit makes sure that they do.
+      And sandbox "pending" is changed
+        | annotations | note=edited |
+      And sandbox "waiting" is changed
+        | annotations | note=edited |
+      And the pool gains 2 members called "pending", pending on node b
+      And the pool gains 9 members called "running", unready on node b
+      And the pool gains 1 member called "running", unready on node c
+      And the pool gains 1 member called "pending", pending on node c
+      When 10 claims are created one after another
+      Then those claims get members called "running"
 
   Rule: A member without an address stays in the pool
 

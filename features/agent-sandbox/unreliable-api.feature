@@ -50,6 +50,9 @@ Feature: An unreliable API server
       And the controller has had time to act
       And claim "b" is created
       And the controller has had time to act
+      # Whichever member the cache offers now is taken.
+      And claim "c" is created
+      And the controller has had time to act
       And the faults stop
       Then every claim becomes ready, at least 2 of them warm
 

@@ -25,18 +25,23 @@ Feature: Scale budgets
   Rule: A shrinking pool gives up its least useful pods, within its budget
 
     @id:shrink-takes-unready-first
-    Scenario: Two old pods are ready, and two new ones are not
-      Given a pool with 2 ready pods
+    Scenario: The unready pods are neither the oldest nor the newest
+      Given a pool with 4 ready pods
       And new pods are younger than every idle pod
       And new pods stay pending
       And the pool is changed
-        | buffer | 4      |
-        | size   | 0 to 4 |
-      And the pool has 4 pods
+        | buffer | 11      |
+        | size   | 0 to 14 |
+      And the pool has 11 pods
+      And new pods are younger than every idle pod
+      And new pods take 0 seconds to start
+      And the pool is changed
+        | buffer | 14 |
+      And the pool has 14 pods
       When the pool is changed
-        | buffer | 2 |
-      Then the pool has 2 pods
-      And those pods are idle
+        | buffer | 7 |
+      Then the pool has 7 pods
+      And the pool has 7 idle pods
 
     @id:shrink-budget
     Scenario: The pods are slow to terminate

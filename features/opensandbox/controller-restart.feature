@@ -21,6 +21,9 @@ Feature: Controller restart
       And the fault fires
       And sandbox "b" asks for 1 pod
       Then every sandbox becomes ready with 1 pod
+      # Whichever pod it could be granted is held.
+      When sandbox "c" asks for 1 pod
+      Then sandbox "c" never holds more than 0 pods
 
   Rule: What happened meanwhile is acted on after a restart
 

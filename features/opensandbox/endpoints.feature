@@ -4,17 +4,34 @@ Feature: Endpoints
 
   Rule: Endpoints list the address of each pod, in order
 
+    # The order is that of the indexes, or of the grants. It is not that of name, age or address: the four
+    # oldest pool pods are unready until after the first grant, and direct pod 0 is made anew.
     @id:endpoints-in-order
-    Scenario Outline: A <mode> sandbox with three pods
-      Given a pool with 3 ready pods
-      When <mode> sandbox "a" asks for 3 pods
-      Then sandbox "a" becomes ready with 3 pods
+    Scenario Outline: A <mode> sandbox with fourteen pods
+      Given a pool with 4 ready pods
+      And every idle pod turns unready
+      And new pods are younger than those pods
+      And the pool is changed
+        | buffer | 0 to 14 |
+        | size   | 11      |
+      And the pool has 11 pods
+      And the controller has had time to act
+      And <mode> sandbox "a" is ready with 7 pods
+      And new pods are younger than every pod of sandbox "a"
+      And the waiting pods become ready
+      And the first pod of <loser> is deleted
+      And that pod goes away
+      And the pool is changed
+        | size | 14 |
+      And the pool has <idle> idle pods
+      When sandbox "a" is scaled to 14 pods
+      Then sandbox "a" becomes ready with 14 pods
       And the endpoints of sandbox "a" are the addresses of its pods
 
       Examples:
-        | mode   |
-        | direct |
-        | pooled |
+        | mode   | loser       | idle |
+        | direct | sandbox "a" | 14   |
+        | pooled | the pool    | 7    |
 
   Rule: Endpoints follow the pods
 

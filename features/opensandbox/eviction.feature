@@ -34,6 +34,8 @@ Feature: Eviction
     @id:evicted-pod-not-granted
     Scenario: Its deletion is refused, so it is still there
       Given a pool with 1 ready pod
+      # Or a replacement could be picked by luck.
+      And new pods stay pending
       And an idle pod cannot be deleted
       And that pod is marked for eviction
       And the fault fires

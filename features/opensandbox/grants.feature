@@ -55,6 +55,8 @@ Feature: Grants
     @id:grant-skips-spoilt-pod
     Scenario Outline: The only idle pod <accident>
       Given a pool with 1 ready pod
+      # Or a replacement could be picked by luck.
+      And new pods stay pending
       And an idle pod is slow to terminate
       And that pod <accident>
       When sandbox "a" asks for 1 pod
@@ -88,6 +90,9 @@ Feature: Grants
       And the pool reports
         | allocated | 1 |
         | available | 1 |
+      # The only idle pod is now one of the wrong namespace.
+      When sandbox "other/b" asks for 1 pod
+      Then sandbox "other/b" never holds more than 0 pods
 
   Rule: A refused grant is tried again
 

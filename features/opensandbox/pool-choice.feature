@@ -15,14 +15,18 @@ Feature: Automatic pool choice
         | <offer> | <unfit> |
       When sandbox "a" asks any pool for 1 pod
         | <need> | <needed> |
+      # No guess is right for this one.
+      And sandbox "b" asks any pool for 1 pod
+        | <need> | <unmet> |
       Then pool "second" is chosen for sandbox "a"
+      And no pool is ever chosen for sandbox "b"
 
       Examples:
-        | case          | offer         | unfit    | fit      | need          | needed   |
-        | image         | image         | node:1   | python:3 | image         | python:3 |
-        | requests      | cpu           | 200m     | 1        | cpu           | 500m     |
-        | node selector | node selector | disk=hdd | disk=ssd | node selector | disk=ssd |
-        | labels        | label         | gpu=no   | gpu=yes  | node affinity | gpu=yes  |
+        | case          | offer         | unfit    | fit      | need          | needed   | unmet     |
+        | image         | image         | node:1   | python:3 | image         | python:3 | ruby:3    |
+        | requests      | cpu           | 200m     | 1        | cpu           | 500m     | 2         |
+        | node selector | node selector | disk=hdd | disk=ssd | node selector | disk=ssd | disk=nvme |
+        | labels        | label         | gpu=no   | gpu=yes  | node affinity | gpu=yes  | gpu=two   |
 
     @id:choice-none-fits
     Scenario: The only pool that fits is in another namespace
@@ -36,14 +40,31 @@ Feature: Automatic pool choice
 
   Rule: Of the pools that fit, the one with the smallest share of held pods is chosen
 
+    # The smallest share is in turn 0 of 3, 1 of 5, 2 of 7, 1 of 3, 4 of 11 and 2 of 5.
     @id:choice-least-allocated
-    Scenario: One pool has more idle pods, and the other a smaller share held
-      Given pool "big" with 4 ready pods
-      And pool "small" with 1 ready pod
-      And sandbox "b" is ready with 1 pod
+    Scenario: Each choice changes which of four pools has the smallest share held
+      Given pool "big" with 11 ready pods
+      And pool "small" with 3 ready pods
+      And pool "large" with 7 ready pods
+      And pool "medium" with 5 ready pods
+      And sandbox "in-big" is ready with 4 pods
         | pool | big |
+      And sandbox "in-large" is ready with 2 pods
+        | pool | large |
+      And sandbox "in-medium" is ready with 1 pod
+        | pool | medium |
       When sandbox "a" asks any pool for 1 pod
       Then pool "small" is chosen for sandbox "a"
+      When sandbox "b" asks any pool for 1 pod
+      Then pool "medium" is chosen for sandbox "b"
+      When sandbox "c" asks any pool for 1 pod
+      Then pool "large" is chosen for sandbox "c"
+      When sandbox "d" asks any pool for 1 pod
+      Then pool "small" is chosen for sandbox "d"
+      When sandbox "e" asks any pool for 1 pod
+      Then pool "big" is chosen for sandbox "e"
+      When sandbox "f" asks any pool for 1 pod
+      Then pool "medium" is chosen for sandbox "f"
 
   Rule: The sandbox gets its pods from the chosen pool
 

@@ -76,13 +76,26 @@ Feature: Pool sizing
         | size   | 0 to 4 |
       Then the pool has 1 idle pod
 
+    # The four oldest pods are unready at first, so the held ones are neither the oldest nor the newest.
     @id:pool-shrinks-around-held-pods
     Scenario: The buffer is lowered to nothing while pods are held
       Given a pool with 4 ready pods
-      And sandbox "a" is ready with 2 pods
+      And every idle pod turns unready
+      And new pods are younger than those pods
+      And the pool is changed
+        | buffer | 0 to 14 |
+        | size   | 11      |
+      And the pool has 11 pods
+      And the controller has had time to act
+      And sandbox "a" is ready with 7 pods
+      And new pods are younger than every pod of sandbox "a"
+      And the waiting pods become ready
+      And the pool is changed
+        | size | 14 |
+      And the pool has 7 idle pods
       And we note every pod of sandbox "a"
       When the pool is changed
-        | buffer | 0      |
-        | size   | 0 to 4 |
-      Then the pool has 2 pods
+        | buffer | 0       |
+        | size   | 0 to 14 |
+      Then the pool has 7 pods
       And sandbox "a" is served by those pods

@@ -101,13 +101,16 @@ Feature: Recycling by restart
       Then sandbox "b" becomes ready without that pod
       And sandbox "a" goes away
 
+    # Only a timer of its own must bring the next attempt. One left from the set-up could, and so could the
+    # event of an attempt's own write, if the interval were 1 s and the time were kept in whole seconds.
     @id:restart-fallback-in-quiet-pool
-    Scenario: Three attempts have no effect, and nothing else happens in the pool
+    Scenario: Four attempts have no effect, and nothing else happens in the pool
       Given a pool that recycles its 1 pod by restart
-        | attempts | 3  |
-        | interval | 1s |
+        | attempts | 4  |
+        | interval | 2s |
       And sandbox "a" is ready with 1 pod
       And containers ignore every command
+      And the controller's timers have run out
       When sandbox "a" is deleted
       Then that pod goes away
       And sandbox "a" goes away

@@ -7,11 +7,17 @@ Feature: Scaling down
   Rule: A direct sandbox deletes the pods whose index is too high, before it creates any
 
     @id:scale-down-direct
-    Scenario: From three pods to one
-      Given direct sandbox "a" is ready with 3 pods
+    Scenario: From fourteen pods to seven, of which the first is the newest
+      Given direct sandbox "a" is ready with 14 pods
+      And new pods are younger than every pod of sandbox "a"
+      And the first pod of sandbox "a" is deleted
+      And sandbox "a" becomes ready without that pod
       And we note the first pod of sandbox "a"
-      When sandbox "a" is scaled to 1 pod
-      Then sandbox "a" becomes ready with 1 pod
+      # So that a pod which is wrongly deleted cannot be made good.
+      And new pods stay pending
+      When sandbox "a" is scaled to 7 pods
+      Then sandbox "a" becomes ready with 7 pods
+      And the pods of sandbox "a" are named and labelled by index
       And sandbox "a" is served by that pod
       And the endpoints of sandbox "a" are the addresses of its pods
 
@@ -31,19 +37,34 @@ Feature: Scaling down
 
   Rule: A pooled sandbox returns its last granted pods, which then leave its status and endpoints
 
+    # The four oldest pods are unready at first, so the first granted are neither the oldest nor the newest.
     @id:scale-down-pooled
-    Scenario Outline: From three pods to one, under <strategy>
-      Given a pool with 3 ready pods
+    Scenario Outline: From fourteen pods to seven, under <strategy>
+      Given a pool with 4 ready pods
         | recycle | <strategy> |
-      And sandbox "a" is ready with 3 pods
-      And we note the first pod of sandbox "a"
-      When sandbox "a" is scaled to 1 pod
-      Then sandbox "a" holds 1 pod
-      And sandbox "a" becomes ready with 1 pod
-      And sandbox "a" is served by that pod
+      And every idle pod turns unready
+      And new pods are younger than those pods
+      And the pool is changed
+        | buffer | 0 to 14 |
+        | size   | 11      |
+      And the pool has 11 pods
+      And the controller has had time to act
+      And sandbox "a" is ready with 7 pods
+      And new pods are younger than every pod of sandbox "a"
+      And the waiting pods become ready
+      And the pool is changed
+        | size | 14 |
+      And the pool has 7 idle pods
+      And we note every pod of sandbox "a"
+      And sandbox "a" is scaled to 14 pods
+      And sandbox "a" becomes ready with 14 pods
+      When sandbox "a" is scaled to 7 pods
+      Then sandbox "a" holds 7 pods
+      And sandbox "a" becomes ready with 7 pods
+      And sandbox "a" is served by those pods
       And the endpoints of sandbox "a" are the addresses of its pods
       And the pool reports
-        | allocated | 1 |
+        | allocated | 7 |
 
       Examples:
         | strategy |

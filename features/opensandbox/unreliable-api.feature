@@ -47,7 +47,10 @@ Feature: An unreliable API server
       And the controller's watch of sandboxes is held back
       And the first pod of the pool turns ready
       And sandbox "a" is served by that pod
-      When the waiting pods become ready
+      # Or a second grant could be of the same pod, and so do no harm.
+      When that pod turns unready
+      And the second pod of the pool turns ready
+      And we note the first pod of the pool
       Then sandbox "a" keeps that pod
 
   Rule: A stale cache leaves no false status behind

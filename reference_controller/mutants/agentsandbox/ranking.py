@@ -101,3 +101,14 @@ class WarmthSpansPools(MostWarm):
     def costs(self, pool: Pool, candidates: list[Sandbox]) -> dict[str, int]:
         pools = self.ledger.pools_using(pool.template_key)
         return super().costs(pool, [member for each in pools for member in self.ledger.members(each)])
+
+
+@mutant("counts-members-once", caught_by=["as-most-node"])
+class CountsMembersOnce(MostWarm):
+    """The nodes are ranked for the first claim, and that ranking serves all later ones."""
+
+    first: dict[str, int] | None = None
+
+    def costs(self, pool: Pool, candidates: list[Sandbox]) -> dict[str, int]:
+        self.first = super().costs(pool, candidates) | (self.first or {})
+        return self.first

@@ -1,5 +1,8 @@
 """Bugs in recycling by restart."""
 
+import time
+from datetime import datetime
+
 from ...opensandbox.ledger import Ledger
 from ...opensandbox.objects import Pod, Pool
 from ...opensandbox.recycling import Recycler
@@ -78,6 +81,26 @@ class RestartHasNoTimer(Restarter):
 
     async def reconcile(self, key: Key) -> None:
         await super().reconcile(key)
+
+
+@mutant("restart-rides-on-stray-wakeups", caught_by=["restart-fallback-in-quiet-pool"])
+class RestartRidesOnStrayWakeups(Restarter):
+    """There is no timer for the next attempt, but a late event or a timer from the grant may bring one."""
+
+    async def reconcile(self, key: Key) -> float | None:
+        await super().reconcile(key)
+        pod = self.ledger.pods.get(key)
+        holders = self.ledger.holders(pod) if pod else []
+        waits = (datetime.fromisoformat(each.created).timestamp() + 5 - time.time() for each in holders)
+        return next((wait for wait in waits if wait > 0), None)
+
+    async def attempt(self, config: RestartConfig, pod: Pod, restart: Restart) -> None:
+        await super().attempt(config, pod, restart)
+        if restart.attempts + 1 == config.attempts and (newest := self.ledger.pods.get(pod.key)):
+            await self.give_up(newest)
+
+    async def write(self, pod: Pod, restart: Restart | None) -> None:
+        await super().write(pod, restart and restart._replace(last_attempt=int(restart.last_attempt)))
 
 
 @mutant("waits-for-failed-pod-to-restart", caught_by=["restart-failed-pod"])
