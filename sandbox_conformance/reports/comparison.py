@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from . import standing
+from . import revisions, standing
 from .model import Entry, Report
 
 Category = Literal[
@@ -74,8 +74,8 @@ class Comparison:
         obstacles = [_obstacle("base", base, self.base), _obstacle("head", head, self.head)]
         if base is None or head is None or any(obstacles):
             return Pair("not comparable", base, head, "; ".join(filter(None, obstacles)))
-        if _script(base) != _script(head):
-            return Pair("not comparable", base, head, "its steps differ between the two runs")
+        if differ := revisions.steps_obstacle(base, head):
+            return Pair("not comparable", base, head, differ)
         if head["outcome"] == "passed":
             return Pair("still passing" if base["outcome"] == "passed" else "fixed", base, head)
         if base["outcome"] == "passed":
@@ -95,15 +95,12 @@ def _obstacle(side: str, entry: Entry | None, report: Report) -> str:
     return ""
 
 
-def _script(entry: Entry) -> list[object]:
-    return [(step["text"], step.get("table", [])) for step in entry["steps"]]
-
-
 def _place(entry: Entry) -> object:
     """What was observed holds pod names and times, which differ in every run."""
     failure = entry.get("failure")
     if failure is None:
         return None
-    at_a_step = failure["kind"] not in ("invariant", "crash")
+    at_a_step = failure["kind"] not in ("invariant", "crash") and not revisions.is_revised(entry["id"])
     steps = [n for n, step in enumerate(entry["steps"]) if at_a_step and step["status"] == "failed"]
-    return failure["kind"], failure["where"], steps, set(entry.get("coreInvariants", []))
+    where = revisions.todays_step(entry["id"], failure["where"])
+    return failure["kind"], where, steps, set(entry.get("coreInvariants", []))

@@ -1,10 +1,12 @@
 """Checks a config's known failures against the scenarios that they name."""
 
+import dataclasses
 from collections.abc import Sequence
 
 from ..apis import ADAPTERS
 from ..engine.scenario import Scenario
 from ..errors import UsageError, unknown
+from ..reports.revisions import todays_step
 from .config import Config, KnownFailure
 
 
@@ -17,16 +19,27 @@ def match_known_failures(config: Config, scenarios: Sequence[Scenario]) -> dict[
         if not named:
             raise UsageError(f"{source}: {unknown('scenario', entry.scenario, (s.id for s in scenarios))}")
         for scenario in named.values():
-            if problem := _unknown_place(entry, scenario):
+            current = _in_todays_words(entry, scenario)
+            if problem := _unknown_place(current, scenario):
                 raise UsageError(f"{source}: {scenario.id}: {problem}")
             if scenario.id in known:
                 raise UsageError(f"{source}: {scenario.id} is listed twice")
-            known[scenario.id] = entry
+            known[scenario.id] = current
     return known
 
 
+def _in_todays_words(entry: KnownFailure, scenario: Scenario) -> KnownFailure:
+    if not entry.step or entry.where in _places(scenario):
+        return entry
+    return dataclasses.replace(entry, step=todays_step(scenario.id, entry.where))
+
+
+def _places(scenario: Scenario) -> list[str]:
+    return [*map(scenario.place, range(len(scenario.steps))), "crash"]
+
+
 def _unknown_place(entry: KnownFailure, scenario: Scenario) -> str | None:
-    steps = [*map(scenario.place, range(len(scenario.steps))), "crash"]
+    steps = _places(scenario)
     if entry.step and entry.where not in steps:
         return unknown("step", entry.where, steps)
     invariants = [each.name for each in ADAPTERS[scenario.api].invariants]
