@@ -62,9 +62,9 @@ Feature: What a claim adds to its pod
       Given a pool with 1 ready member
       When claim "a" is created
         | <setting> | <value> |
-      Then claim "a" reports
-        | Ready | False |
-      And claim "a" never owns more than 0 sandboxes
+      Then claim "a" never owns more than 0 sandboxes
+      And claim "a" never reports
+        | Ready | True |
       And claim "a" has 0 pods
 
       Examples:
