@@ -1,4 +1,4 @@
-"""What changed between two runs, scenario by scenario. Claims and known failures play no part."""
+"""What changed between two runs, scenario by scenario. Claims and known failures excuse nothing."""
 
 from dataclasses import dataclass
 from typing import Literal, get_args
@@ -19,6 +19,8 @@ class Pair:
     head: Entry | None
     why: str = ""
     """Why it is not comparable."""
+    may_regress: bool = False
+    """It is not comparable, and so the comparison gives no judgement."""
 
     @property
     def entry(self) -> Entry:
@@ -41,7 +43,12 @@ class Comparison:
     def exit_code(self) -> int:
         if self.of("regressed"):
             return 1
-        return 3 if len(self.of("not comparable")) == len(self.pairs) else 0
+        is_open = not self.head["complete"] or any(pair.may_regress for pair in self.pairs)
+        return 3 if is_open or self.is_empty else 0
+
+    @property
+    def is_empty(self) -> bool:
+        return len(self.of("not comparable")) == len(self.pairs)
 
     @property
     def warnings(self) -> list[str]:
@@ -72,10 +79,16 @@ class Comparison:
 
     def _pair(self, base: Entry | None, head: Entry | None) -> Pair:
         obstacles = [_obstacle("base", base, self.base), _obstacle("head", head, self.head)]
-        if base is None or head is None or any(obstacles):
-            return Pair("not comparable", base, head, "; ".join(filter(None, obstacles)))
+        why = "; ".join(filter(None, obstacles))
+        if base is None or head is None:
+            return Pair("not comparable", base, head, why, bool(head and head["outcome"] == "error"))
         if differ := revisions.steps_obstacle(base, head):
-            return Pair("not comparable", base, head, differ)
+            return Pair("not comparable", base, head, why or differ, head["outcome"] == "error")
+        is_debugging = self.base.get("attached") or self.head.get("attached")
+        if why and (is_debugging or not _is_beyond_chance(base, head)):
+            if _passed_once(base) and _only_fails(head) and not is_debugging:
+                why += "; it never passed in head, so run both with --repeat, or a higher one"
+            return Pair("not comparable", base, head, why, _may_regress(base, head))
         if head["outcome"] == "passed":
             return Pair("still passing" if base["outcome"] == "passed" else "fixed", base, head)
         if base["outcome"] == "passed":
@@ -93,6 +106,32 @@ def _obstacle(side: str, entry: Entry | None, report: Report) -> str:
     if entry["outcome"] not in ("passed", "failed"):
         return f"{standing.outcome_word(entry, report)} in {side}"
     return ""
+
+
+def _is_beyond_chance(base: Entry, head: Entry) -> bool:
+    """Whether a scenario that is marked flaky, perhaps only by an `intermittent` entry, has regressed."""
+    if base["outcome"] != "passed" or not _only_fails(head):
+        return False
+    is_another_failure = "knownFailure" in head and head["knownFailure"]["status"] == "differs"
+    return not base.get("flaky") or is_another_failure or head.get("runs", []).count("failed") > 1
+
+
+def _may_regress(base: Entry, head: Entry) -> bool:
+    if head["outcome"] == "error":
+        return True
+    if _only_fails(head):
+        return _passed_once(base) or base["outcome"] == "error"
+    return base["outcome"] == "passed" and head["outcome"] == "inconclusive" and not _passed_once(head)
+
+
+def _passed_once(entry: Entry) -> bool:
+    return "passed" in entry.get("runs", [entry["outcome"]])
+
+
+def _only_fails(entry: Entry) -> bool:
+    if "runs" not in entry and entry.get("flaky") and "knownFailure" not in entry:
+        return False  # the report does not say how it varied
+    return entry["outcome"] == "failed" and not _passed_once(entry)
 
 
 def _place(entry: Entry) -> object:

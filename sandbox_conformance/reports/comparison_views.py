@@ -51,9 +51,8 @@ def as_markdown(comparison: Comparison) -> str:
 
 
 def _headline(comparison: Comparison) -> str:
-    opening = {0: "No regression found", 1: "Regression", 3: "Nothing could be compared"}[
-        comparison.exit_code
-    ]
+    undecided = "Nothing could be compared" if comparison.is_empty else "A regression cannot be ruled out"
+    opening = {0: "No regression found", 1: "Regression", 3: undecided}[comparison.exit_code]
     return f"{opening}: {_tally(collections.Counter(pair.category for pair in comparison.pairs))}"
 
 

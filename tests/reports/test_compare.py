@@ -42,6 +42,59 @@ def test_categories(compare, make_entry, make_report, before, after, changes, ca
         assert f": 1 {category}\n" in out
 
 
+@pytest.mark.parametrize(
+    ("before", "after", "code"),
+    [
+        ("passed", "error", 3),
+        ("failed", "error", 3),
+        ("error", "error", 3),
+        (None, "error", 3),
+        ("passed", "inconclusive", 3),
+        ("error", "failed", 3),
+        ("error", "passed", 0),
+        ("inconclusive", "inconclusive", 0),
+        ("passed", "skipped", 0),
+    ],
+)
+def test_others_that_pass_make_up_for_no_lost_verdict(compare, make_entry, make_report, before, after, code):
+    fine = make_entry("passed", "fine")
+    base = make_report(fine, *[make_entry(before)] if before else [])
+    actual, out = compare(base, make_report(fine, make_entry(after)))
+    assert (actual, "A regression cannot be ruled out" in out) == (code, code == 3)
+
+
+def test_an_incomplete_head_gives_no_judgement_unless_it_has_regressed(make_entry, make_report):
+    base = make_report(make_entry("passed"))
+    assert Comparison(base, make_report(make_entry("passed"), complete=False)).exit_code == 3
+    assert Comparison(base, make_report(make_entry("failed"), complete=False)).exit_code == 1
+
+
+@pytest.mark.parametrize(
+    ("before", "is_listed_in_base", "after", "known", "code"),
+    [
+        ("p", False, "f", "matches", 1),
+        ("p", True, "f", "differs", 1),
+        ("ppp", True, "fff", "matches", 1),
+        ("p", True, "f", "matches", 3),
+        ("pfp", True, "fff", "matches", 3),
+        ("pfp", True, "ffp", "matches", 0),
+        ("ppp", True, "pfp", "matches", 0),
+        ("fff", True, "fff", "matches", 0),
+    ],
+)
+def test_an_intermittent_entry_hides_no_steady_regression(
+    make_entry, make_report, before, is_listed_in_base, after, known, code
+):
+    def report(letters, flaky, known):
+        runs = [{"p": "passed", "f": "failed"}[letter] for letter in letters]
+        repeated = {"runs": runs} if len(runs) > 1 else {}
+        entry = make_entry(min(runs), flaky=flaky, known=known if "f" in letters else None, **repeated)
+        return make_report(make_entry("passed", "fine"), entry)
+
+    base, head = report(before, is_listed_in_base, "matches"), report(after, True, known)
+    assert Comparison(base, head).exit_code == code
+
+
 def test_chance_is_not_a_fix(make_entry, make_report):
     base = make_report(make_entry("failed", runs=["passed", "failed"], flaky=True))
     (pair,) = Comparison(base, make_report(make_entry("passed"))).pairs
