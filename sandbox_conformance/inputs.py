@@ -1,6 +1,8 @@
 """Reads the files that users write. Each problem becomes a UsageError that names the file."""
 
 import codecs
+import copy
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -50,16 +52,45 @@ class _Loader(_SafeLoader):  # type: ignore[misc]
         return super().construct_mapping(node, deep)
 
 
+def _number(loader: _Loader, node: yaml.ScalarNode) -> Any:
+    """YAML 1.1 has 10:30 for 630. Kubernetes keeps it as text."""
+    return node.value if ":" in node.value else _SafeLoader.yaml_constructors[node.tag](loader, node)
+
+
+for _tag in ("int", "float"):
+    _Loader.add_constructor(f"tag:yaml.org,2002:{_tag}", _number)
 for _tag in ("timestamp", "value"):
     _Loader.add_constructor(f"tag:yaml.org,2002:{_tag}", _Loader.construct_scalar)
 
 
-def read_yaml(path: Path) -> list[Any]:
-    """The file's YAML documents, without the empty ones."""
+def _as_text(node: yaml.Node) -> yaml.Node:
+    """A copy, since an alias may share the node."""
+    node = copy.copy(node)
+    if isinstance(node, yaml.MappingNode):
+        node.value = [(_as_text(key), _as_text(value)) for key, value in node.value]
+    elif isinstance(node, yaml.SequenceNode):
+        node.value = list(map(_as_text, node.value))
+    elif node.tag.endswith((":int", ":float", ":bool")):
+        node.tag = "tag:yaml.org,2002:str"
+    return node
+
+
+def _documents(text: str, text_keys: Collection[str]) -> Iterator[Any]:
+    for node in yaml.compose_all(text, _Loader):
+        if isinstance(node, yaml.MappingNode):
+            node.value = [(k, _as_text(v) if str(k.value) in text_keys else v) for k, v in node.value]
+        yield _Loader("").construct_document(node)
+
+
+def read_yaml(path: Path, text_keys: Collection[str] = ()) -> list[Any]:
+    """The file's YAML documents, without the empty ones.
+
+    Under the top-level `text_keys`, what looks like a number or a boolean stays as it was typed.
+    """
     text = read_text(path)
     try:
         _check_size(path, text)
-        return [document for document in yaml.load_all(text, _Loader) if document is not None]
+        return [document for document in _documents(text, text_keys) if document is not None]
     except yaml.MarkedYAMLError as error:
         line = f":{error.problem_mark.line + 1}" if error.problem_mark else ""
         hint = ""

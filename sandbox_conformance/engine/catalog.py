@@ -22,6 +22,7 @@ from .vocabulary import StepError, Vocabulary
 _KINDS: dict[str, StepKind] = {"Context": "given", "Action": "when", "Outcome": "then"}
 _TAGS = ("@api:", "@feature:", "@id:", "@slow")
 _ID = re.compile(r"[a-z0-9][a-z0-9-]{0,99}")
+_ODD_SPACE = re.compile(r"\S+[^\S ]")
 _PLACEHOLDER = re.compile(r"(?<!\(\?P)<([^<>/!?=][^<>=]*)>")
 
 
@@ -140,7 +141,7 @@ class _FeatureFile:
     def _walk(self, parent: Any, promise: str, language: str) -> None:
         """Gherkin takes a line with a mistyped keyword for prose, so prose is checked too."""
         for line, text in self._prose(parent):
-            rest = text.partition(" ")[2]
+            rest = " ".join(text.split()[1:])
             if any(vocabulary.matches(rest) for vocabulary in self._vocabularies.values()):
                 self.problem(line, f"{text!r} is a step outside any scenario")
         for child in parent["children"]:
@@ -152,7 +153,9 @@ class _FeatureFile:
             examples = node.get("examples", [])
             for block in (node, *examples):
                 for line, text in self._prose(block)[:1]:
-                    self.problem(line, f"{text!r} is not a step; a step begins with Given, When, Then or And")
+                    hint = "; use a plain space after it" if _ODD_SPACE.match(text) else ""
+                    cause = f"{text!r} is not a step; a step begins with Given, When, Then or And{hint}"
+                    self.problem(line, cause)
             if not examples and _is_outline(node["keyword"], language):
                 self.problem(node["location"]["line"], "this Outline has no Examples")
             elif not examples:

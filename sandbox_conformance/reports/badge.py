@@ -11,8 +11,10 @@ _COLOURS = {"conformant": "#1a7f37", "nonconformant": "#cf222e", "partial": "#9a
 
 def render(report: Report) -> str:
     label, value = one_line(standing.coverage(report), 60), standing.verdict(report)
-    left, right = (round(6.4 * len(text)) + 14 for text in (label, value))
     title = escape(one_line(f"{standing.subject(report)} on {label}: {value}"))
+    if standing.is_of_reference(report):
+        label = f"{standing.REFERENCE} on {label}"
+    left, right = (round(6.4 * len(text)) + 14 for text in (label, value))
     return f"""\
 <svg xmlns="http://www.w3.org/2000/svg" width="{left + right}" height="20" role="img" aria-label="{title}">
 <title>{title}</title>

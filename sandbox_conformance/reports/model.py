@@ -47,6 +47,8 @@ class Report(TypedDict):
     startedAt: str
     seconds: float
     implementation: dict[str, str]
+    reference: NotRequired[bool]
+    """The suite's own reference controller was judged, or a mutant of it."""
     cluster: dict[str, Any]
     timing: dict[str, float]
     features: list[FeatureStatus]

@@ -6,6 +6,8 @@ from .model import Entry, Report
 
 Standing = Literal["passed", "blocking", "unjudged", "known", "unclaimed", "skipped"]
 
+REFERENCE = "reference controller"
+
 _MEANINGS = {
     "conformant": "Every scenario of core and of the claimed features ran and passed.",
     "partial": "Nothing claimed failed, but only part of the specification was checked.",
@@ -46,9 +48,16 @@ def coverage(report: Report) -> str:
     return " and ".join(apis(report)) or "no API"
 
 
+def is_of_reference(report: Report) -> bool:
+    """Reports of release 0.1.0 say so only by the binary's name."""
+    return report.get("reference", report["implementation"].get("binary") == "reference_controller")
+
+
 def subject(report: Report) -> str:
     implementation = report["implementation"]
-    return f"{implementation['name']} {implementation.get('version', '')}".strip()
+    name = f"{implementation['name']} {implementation.get('version', '')}".strip()
+    # First, since a long name is cut short.
+    return f"{REFERENCE} as {name}" if is_of_reference(report) and name != REFERENCE else name
 
 
 def result(report: Report) -> str:
@@ -66,4 +75,8 @@ def verdict(report: Report) -> str:
 
 
 def meaning(report: Report) -> str:
-    return _MEANINGS[result(report)]
+    return f"{_MEANINGS[result(report)]} {whose(report)}".strip()
+
+
+def whose(report: Report) -> str:
+    return f"This run judged the suite's own {REFERENCE}, and no other." if is_of_reference(report) else ""

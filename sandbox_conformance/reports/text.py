@@ -139,7 +139,7 @@ def summary(report: Report, folder: Path, explains: bool = True) -> str:
     parts = [explain(entry, folder) for entry in ran if explains and needs_attention(entry)]
     if ran:
         parts.append("\n".join(_feature_lines(report)))
-    parts += caveats(report)
+    parts += filter(None, [*caveats(report), standing.whose(report)])
     counts = tally(entry["outcome"] for entry in ran) or "nothing ran"
     cluster = report["cluster"]["kind"]
     subject = f"{standing.subject(report)}, for {standing.coverage(report)}, on the {cluster} cluster"

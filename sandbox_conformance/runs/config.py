@@ -12,6 +12,7 @@ from ..schemas import validate
 
 CONFIG_VERSION = 1
 _ADAPTER_KEYS = ("identityLabelPatch",)
+_TEXT_KEYS = ("implementation", "command", "env", "crds")
 
 
 @dataclass(frozen=True)
@@ -41,11 +42,17 @@ class Config:
     known_failures: Sequence[KnownFailure] = ()
     adapter_options: Mapping[str, Any] = field(default_factory=dict)
 
+    @property
+    def controller_keys(self) -> list[str]:
+        """Those that are set, and make sense only for a controller of the user's."""
+        own = {"implementation": self.implementation, "env": self.env, "crds": self.crds}
+        return [*(key for key, value in own.items() if value), *self.adapter_options]
+
 
 def load_config(path: Path) -> Config:
     """Several YAML documents are read as one. A key with nothing after it counts as absent."""
     values: dict[str, Any] = {}
-    for document in read_yaml(path):
+    for document in read_yaml(path, _TEXT_KEYS):
         if not isinstance(document, dict):
             raise UsageError(
                 f"{path}: expected `key: value` lines, as `sandbox-conformance init` writes them"
@@ -70,7 +77,7 @@ def load_config(path: Path) -> Config:
         implementation=values.get("implementation", {}),
         api=values.get("api"),
         command=values.get("command"),
-        env={name: str(value) for name, value in values.get("env", {}).items()},
+        env=values.get("env", {}),
         crds=path.parent / Path(values["crds"]).expanduser() if "crds" in values else None,
         claims=values.get("claims", ()),
         timing_scale=values.get("timingScale", 1.0),

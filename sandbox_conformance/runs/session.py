@@ -23,7 +23,7 @@ from . import verdict
 from .options import DEFAULT_OUT
 from .plan import Job, Plan
 from .repeats import join_repeats
-from .subject import describe_subject, reference_command
+from .subject import describe_subject, reference_command, runs_reference
 
 
 def prepare(
@@ -156,6 +156,7 @@ class Certification(Session):
             startedAt=objects.timestamp(self._started_at),
             seconds=round(time.time() - self._started_at, 1),
             implementation=self._subject,
+            reference=not plan.options.attach and runs_reference(plan.command),
             cluster={"kind": self.cluster.kind, "versions": self.cluster.versions},
             timing={"scale": plan.config.timing_scale, **limits},
             features=verdict.feature_statuses(plan, entries),

@@ -20,6 +20,7 @@ from .config import Config
 from .options import Options
 
 _REFERENCE = "sandbox_conformance.bundled.reference_controller"
+_SCRIPT = "sandbox-reference-controller"
 
 
 @dataclass(frozen=True)
@@ -54,10 +55,13 @@ def users_command(options: Options, config: Config) -> Command | None:
     from_config = options.controller is None
     words = config.command if from_config else options.controller
     if words is None:
-        if config.implementation:
-            raise UsageError(
-                f"{config.path}: it names an implementation, but no command; set one, or give --controller"
+        if config.controller_keys:
+            what = (
+                "names an implementation"
+                if config.implementation
+                else f"sets {config.controller_keys[0]} for a controller"
             )
+            raise UsageError(f"{config.path}: it {what}, but no command; set one, or give --controller")
         return None
     source = f"{config.path}: command" if from_config else "--controller"
     try:
@@ -78,6 +82,11 @@ def users_command(options: Options, config: Config) -> Command | None:
             f"{source}: the controller {blank(argv[0], secrets_of(argv, config.env))} {why}{hint}"
         )
     return Command([str(Path(found).absolute()), *argv[1:]], config.env, folder)
+
+
+def runs_reference(command: Command | None) -> bool:
+    """Also where the user's own command starts it, under whatever name."""
+    return command is None or any(name in word for word in command.argv for name in (_REFERENCE, _SCRIPT))
 
 
 def describe_subject(command: Command | None, config: Config, options: Options) -> dict[str, str]:

@@ -7,6 +7,8 @@ from typing import Any
 
 from ..errors import UsageError, unknown
 
+_NUMERIC = [("type", "number"), ("const", 1)]
+
 
 @functools.cache
 def load_schema(name: str) -> dict[str, Any]:
@@ -26,6 +28,10 @@ def validate(document: object, name: str, path: Path) -> None:
     if error.validator == "additionalProperties":
         valid = error.schema["properties"]
         cause = unknown("key", next(str(key) for key in error.instance if key not in valid), valid)
+    elif error.instance is None:
+        cause = "it has no value"
+    elif isinstance(error.instance, str) and (error.validator, error.validator_value) in _NUMERIC:
+        cause = f"{error.instance[:50]!r} is text; write a plain number, such as 1, without quotes"
     elif error.validator == "type":
         expected = error.validator_value
         cause = f"must be of type {expected if isinstance(expected, str) else ' or '.join(expected)}"

@@ -44,6 +44,12 @@ def config(tmp_path, monkeypatch):
         ("- api", "expected `key: value` lines"),
         ("# nothing", "the file sets nothing"),
         ("implementation: {name: mine}", "it names an implementation, but no command"),
+        ("env: {LEVEL: debug}", "it sets env for a controller, but no command"),
+        ("crds: config/crd", "it sets crds for a controller, but no command"),
+        ("identityLabelPatch: {}", "it sets identityLabelPatch for a controller, but no command"),
+        ("timingScale: 1:30", "timingScale: '1:30' is text; write a plain number"),
+        ("configVersion: '1'", "configVersion: '1' is text; write a plain number"),
+        ("env: {LEVEL: }", "env.LEVEL: it has no value"),
         ("command:\nclaims: [rebind]", "the command is empty"),
         ("command: ./nowhere", "the controller ./nowhere cannot be found"),
         (KNOWN % "pool-mn, step: x", "unknown scenario 'pool-mn'; the nearest is 'pool-min'"),
@@ -85,6 +91,21 @@ def test_encoding_line_ends_and_documents_change_nothing(config):
         "---\r\nimplementation: {name: 沙箱}\r\n---\r\nclaims: [rebind]\r\n---\r\n".encode("utf-8-sig")
     )
     assert load_config(config) == clean
+
+
+@pytest.mark.parametrize("word", ["0027", "10:30", "1_000", "0x1F", "1.10", "+5", "on", "true", "2026-01-02"])
+def test_text_stays_as_it_was_typed(config, word):
+    config.write_text(
+        f"env:\n  {word}: {word}\ncommand:\n- sh\n- {word}\nimplementation:\n  version: {word}\n"
+    )
+    read = load_config(config)
+    assert (read.env, read.command, read.implementation) == ({word: word}, ["sh", word], {"version": word})
+
+
+def test_an_alias_may_be_text_in_one_place_and_a_number_in_another(config):
+    config.write_text("env: {<<: {A: 007}, SCALE: &scale 2.50}\ntimingScale: *scale")
+    read = load_config(config)
+    assert (read.env, read.timing_scale) == ({"A": "007", "SCALE": "2.50"}, 2.5)
 
 
 @pytest.mark.parametrize("api", ADAPTERS)

@@ -60,6 +60,11 @@ def ids(*paths):
         (OUTLINE.replace("| how |", "| who |"), "10: the column 'who' appears twice"),
         (PLAIN + 'And sandbox "<who>" holds 1 pod', "7: unknown placeholder <who>; only a scenario's"),
         ('Background:\nGiven sandbox "<who>" asks for 1 pod\n' + OUTLINE, "4: unknown placeholder <who>"),
+        (
+            PLAIN.replace("Given ", "Given\xa0"),
+            "5: 'Given\\xa0a pool with 1 ready pod' is not a step; a step begins with "
+            "Given, When, Then or And; use a plain space",
+        ),
         (BACKGROUND + UNCHECKED, "7: this scenario has no Then of its own"),
         ("Rule: R\n" + BACKGROUND + UNCHECKED, "8: this scenario has no Then of its own"),
         (
