@@ -12,6 +12,12 @@ class SuiteError(Exception):
     """The suite or the cluster broke: outcome `error`, exit code 3. Never the controller's fault."""
 
 
+def describe(error: OSError) -> str:
+    """Words for a read or a write that the system refused, as on a full disk."""
+    place = f"{error.filename}: " if error.filename else ""
+    return f"{place}{error.strerror or error}; the command could not finish"
+
+
 def unknown(what: str, name: str, valid: Iterable[str]) -> str:
     """Words for a name that does not exist, with the nearest one that does."""
     nearest = difflib.get_close_matches(name, list(valid), n=1, cutoff=0)

@@ -65,6 +65,7 @@ def add_commands(add: Callable[..., argparse.ArgumentParser]) -> None:
 
 def _init(arguments: argparse.Namespace) -> int:
     from ..apis import ADAPTERS, CORE
+    from ..reports.folder import write_whole
 
     adapter = ADAPTERS[chosen_apis(arguments.api)[0]]
     file: Path = arguments.file
@@ -83,11 +84,12 @@ def _init(arguments: argparse.Namespace) -> int:
         adapter=adapter.config_help,
     )
     try:
-        with file.open("x", encoding="utf-8") as config:
-            config.write(text)
+        if os.path.lexists(file):
+            raise UsageError(f"{file}: File exists")
+        write_whole(file, text)
         schema = file.with_name(_SCHEMA_FILE)
         if not schema.exists():
-            schema.write_text(json.dumps(load_schema("config"), indent=2) + "\n")
+            write_whole(schema, json.dumps(load_schema("config"), indent=2) + "\n")
     except OSError as error:
         raise UsageError(f"{error.filename}: {error.strerror}") from None
     print(f"Wrote {file}. Edit it, then: sandbox-conformance run --config {file}")

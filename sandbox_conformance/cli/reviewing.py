@@ -51,6 +51,7 @@ def _compare(arguments: argparse.Namespace) -> int:
 def _spec(arguments: argparse.Namespace) -> int:
     from ..engine.catalog import load_catalog
     from ..reports import spec
+    from ..reports.folder import write_whole
     from ..runs.subject import mutants
 
     apis = chosen_apis(arguments.api)
@@ -63,7 +64,7 @@ def _spec(arguments: argparse.Namespace) -> int:
         path.parent.mkdir(parents=True, exist_ok=True)
         if path.is_symlink() or (path.exists() and not _is_ours(path)):
             raise UsageError(f"{path}: this file was not written by `spec`; move it, or choose another --out")
-        path.write_text(page, encoding="utf-8")
+        write_whole(path, page)
     except OSError as error:
         raise UsageError(f"{error.filename or path}: cannot write the page here: {error.strerror}") from None
     print(f"Wrote {path}")

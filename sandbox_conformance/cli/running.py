@@ -1,14 +1,15 @@
 """`run` and `mutants`: thin layers over pytest."""
 
 import argparse
+import contextlib
 import os
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from ..bundled import FEATURES
 from ..errors import UsageError
-from ..runs.options import OWN_COMMAND, OWN_PATH, Options, add_flags
+from ..runs.options import DEFAULT_OUT, OWN_COMMAND, OWN_PATH, Options, add_flags
 
 _PYTEST = (
     # The user's own pytest settings, conftest files, tests and plugins must not change a verdict.
@@ -31,6 +32,20 @@ def add_commands(add: Callable[..., argparse.ArgumentParser]) -> None:
         mutants.add_argument, "api", "cluster", "feature", "only", "mutant", "jobs", "request_delay", "out"
     )
     mutants.set_defaults(command=_run, paths=[], conformance_all_mutants=True)
+
+
+def withdraw_last_verdict(argv: Sequence[str]) -> None:
+    """Before the options are checked, since a bad one ends the run too."""
+    parser = argparse.ArgumentParser(add_help=False, exit_on_error=False)
+    parser.add_argument("--out", nargs="?", type=Path)
+    parser.add_argument("-h", "--help", action="store_true")
+    if argv and argv[0] in ("run", "mutants"):
+        from ..reports.folder import withdraw_reports
+
+        with contextlib.suppress(argparse.ArgumentError):
+            known, _ = parser.parse_known_args(argv[1:])
+            if not known.help:
+                withdraw_reports(known.out or DEFAULT_OUT)
 
 
 def _run(arguments: argparse.Namespace) -> int:

@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterator
 from ..engine.controller import Command
 from ..engine.setup import Setup
 from ..errors import SuiteError
-from ..runs.endings import dismiss_workers, follow_leader, interrupt_once
+from ..runs.endings import dismiss_workers, follow_leader, interrupt_once, interrupts_deferred
 from .plans import Plan
 from .playing import Played, play
 
@@ -52,7 +52,8 @@ def start_players(setup: Setup, count: int, command: Callable[[Plan], Command | 
     gc.freeze()
     with concurrent.futures.ProcessPoolExecutor(count, context, _begin_work, (setup,)) as pool:
         try:
-            pool.submit(int).result()
+            with interrupts_deferred():
+                pool.submit(int).result()
             yield Players(pool, count, command)
         finally:
             dismiss_workers(setup.scratch)
@@ -64,8 +65,11 @@ _setup: Setup
 def _begin_work(setup: Setup) -> None:
     global _setup
     _setup = setup
-    follow_leader(setup.scratch)
-    _exit_on_interrupt()
+    try:
+        follow_leader(setup.scratch)
+        _exit_on_interrupt()
+    except KeyboardInterrupt:
+        os._exit(1)
 
 
 def _exit_on_interrupt() -> None:

@@ -17,6 +17,7 @@ from .collecting import Collector, bundled_scenarios, load_plan
 from .fixtures import KubeCluster, Stage, kube_cluster, world
 from .leader import Leader, refuse
 from .playing import Player
+from .unused_options import UnusedOptions
 
 __all__ = ["KubeCluster", "bundled_scenarios", "kube_cluster", "world"]
 
@@ -60,7 +61,7 @@ def pytest_cmdline_main(config: pytest.Config) -> int | None:
         try:
             config.stash[_PLAN] = load_plan(config)
         except (UsageError, SuiteError) as error:
-            return refuse(error)
+            return refuse(config, error)
     return None
 
 
@@ -78,6 +79,7 @@ def pytest_configure(config: pytest.Config) -> None:
     collector = Collector(
         config, player, player.brief.plan if player.brief else config.stash.get(_PLAN, None)
     )
-    leaders = [] if hasattr(config, "workerinput") else [Leader(config, collector, player)]
-    for part in (player, collector, Stage(config), *leaders):
+    unused = UnusedOptions(config)
+    leaders = [] if hasattr(config, "workerinput") else [Leader(config, collector, player, unused)]
+    for part in (player, collector, Stage(config), unused, *leaders):
         config.pluginmanager.register(part)

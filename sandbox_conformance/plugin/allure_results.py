@@ -1,7 +1,8 @@
 """Tells allure-pytest what only we know: the steps, and how the closed history judged them."""
 
+import contextlib
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -33,13 +34,35 @@ _STATUS = {
 _PLUGINS: Any = allure_commons.plugin_manager
 
 
+class _Staging(AllureFileLogger):
+    """A write that fails must not break pytest's hook. `finish` makes up for a result that is missing."""
+
+    failure: OSError | None = None
+
+    def _report_item(self, item: object) -> None:
+        with self._noting_failure():
+            super()._report_item(item)  # type: ignore[no-untyped-call]
+
+    @allure_commons.hookimpl
+    def report_attached_data(self, body: str | bytes, file_name: str) -> None:
+        with self._noting_failure():
+            super().report_attached_data(body, file_name)  # type: ignore[no-untyped-call]
+
+    @contextlib.contextmanager
+    def _noting_failure(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            self.failure = OSError(error.errno, error.strerror, self._report_dir)
+
+
 class AllureResults:
     """The scenarios' results go to `staging`, as well as to the folder of `--alluredir`."""
 
     def __init__(self, config: pytest.Config, staging: Path) -> None:
         self._config = config
         self._staging = staging
-        self._files = AllureFileLogger(staging)
+        self._files = _Staging(staging)  # type: ignore[no-untyped-call]
         self._account: Account | None = None
         _PLUGINS.register(self)
         config.add_cleanup(lambda: _PLUGINS.unregister(self))
@@ -65,6 +88,7 @@ class AllureResults:
         """In the main process, which alone knows of lost workers, unplayed scenarios and joined repeats."""
         self._account = None
         self._stage(True)
+        self._files.failure = None
         results = (json.loads(path.read_bytes()) for path in self._staging.glob("*-result.json"))
         told = {result["historyId"]: result["status"] for result in results}
         for entry in report["scenarios"]:
@@ -81,6 +105,8 @@ class AllureResults:
             result.status = "unknown" if report["complete"] else "broken"
             result.statusDetails = StatusDetails(message=printable("\n".join(caveats)))
             _PLUGINS.hook.report_result(result=result)
+        if self._files.failure:
+            raise self._files.failure
         self._publish(report, folder)
 
     def _publish(self, report: Report, folder: OutputFolder) -> None:
@@ -89,7 +115,7 @@ class AllureResults:
         if users and Path(users).resolve() == (folder.path / "allure-results").resolve():
             return
         for path in self._staging.iterdir():
-            if not _is_of_pytest_bdd(path):
+            if path.suffix != ".tmp" and not _is_of_pytest_bdd(path):
                 folder.write(f"allure-results/{path.name}", path.read_bytes())
         facts = (f"{name}={one_line(value)}\n" for name, value in text.facts(report).items())
         folder.write("allure-results/environment.properties", "".join(facts).replace("\\", "\\\\"))

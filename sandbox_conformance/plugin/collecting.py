@@ -166,7 +166,7 @@ class Collector:
         needs_plan = has_files and bool(ours or self._has_empty_file or not session.items)
         jobs = {item.nodeid: name for name, item in ours.items()}
         self.collection = Collection(list(self._files), list(self._folders), jobs, needs_plan)
-        if self._player.mailbox:
+        if self._player.mailbox and not self._player.brief:  # with a brief, the main process has collected
             self._player.mailbox.post(self.collection)
         if not needs_plan:
             return

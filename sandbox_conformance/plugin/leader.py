@@ -13,23 +13,28 @@ import pytest
 
 from ..engine.exits import catchable_exits
 from ..engine.results import Finished, unrun
-from ..errors import SuiteError, UsageError
+from ..errors import SuiteError, UsageError, describe
+from ..reports.folder import withdraw_reports
 from ..runs import verdict
-from ..runs.endings import dismiss_workers, interrupt_once
+from ..runs.endings import dismiss_workers, interrupt_once, interrupts_deferred
 from ..runs.mutation import Mutation
+from ..runs.options import DEFAULT_OUT
 from ..runs.plan import Job, Plan, default_jobs
 from ..runs.session import Certification, Session, prepare
 from . import bdd
 from .briefing import WORKER_INPUT, Brief, Collection, Mailbox
-from .collecting import Collector
+from .collecting import Collector, read_options
 from .playing import RESULT, Player
+from .unused_options import UnusedOptions
 
 _WORKER_LOST = "???"
 """The phase of the report that xdist makes up for a test whose worker died."""
 
 
-def refuse(obstacle: UsageError | SuiteError) -> int:
+def refuse(config: pytest.Config, obstacle: UsageError | SuiteError) -> int:
     """Says why there is no run, and returns the exit code."""
+    if not (config.option.collectonly or config.option.setuponly):
+        withdraw_reports(read_options(config).out or DEFAULT_OUT)
     print(obstacle, file=sys.stderr)
     return verdict.BAD_USAGE if isinstance(obstacle, UsageError) else verdict.NO_JUDGEMENT
 
@@ -37,10 +42,13 @@ def refuse(obstacle: UsageError | SuiteError) -> int:
 class Leader:
     """It stays out of a run in which pytest selected none of our scenarios."""
 
-    def __init__(self, config: pytest.Config, collector: Collector, player: Player) -> None:
+    def __init__(
+        self, config: pytest.Config, collector: Collector, player: Player, unused: UnusedOptions
+    ) -> None:
         self._config = config
         self._collector = collector
         self._player = player
+        self._unused = unused
         self._stack = contextlib.ExitStack()
         config.add_cleanup(self._stack.close)
         self._collection: Collection | None = None
@@ -69,6 +77,23 @@ class Leader:
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed:
             self._trouble = f"collecting {report.nodeid} failed: {report.longreprtext}"
+
+    @pytest.hookimpl(wrapper=True, specname="pytest_runtestloop")
+    def pytest_runtestloop_guard(self) -> Generator[None, object, object]:
+        try:
+            return (yield)
+        except KeyboardInterrupt:
+            if not self._collector.is_own_command:
+                raise
+            self.pytest_keyboard_interrupt()  # without pytest's lines on where in our code it struck
+            return True
+        except (OSError, UsageError) as error:
+            if not (self._collection and self._collection.needs_plan):
+                raise
+            self._note_refused_write(error)
+            if self._player.brief:
+                dismiss_workers(self._mailbox.folder)
+            return True
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> bool | None:
@@ -138,7 +163,8 @@ class Leader:
         self._config.pluginmanager.register(distributed, "dsession")
         if distributed.terminal:
             distributed.terminal.showfspath = False
-        distributed.pytest_sessionstart(session)
+        with interrupts_deferred():
+            distributed.pytest_sessionstart(session)
         return bool(distributed.pytest_runtestloop())
 
     @pytest.hookimpl(tryfirst=True)
@@ -176,10 +202,35 @@ class Leader:
 
     @pytest.hookimpl(trylast=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        option = self._config.option
+        if self._session and not self._collector.obstacle:
+            try:
+                session.exitstatus = self._finish(session, self._session)
+            except (OSError, UsageError) as error:
+                self._note_refused_write(error)
         if obstacle := self._collector.obstacle:
-            session.exitstatus = refuse(obstacle)
-        elif self._session:
-            session.exitstatus = self._finish(session, self._session)
+            if self._session:
+                self._session.folder.clear()
+            session.exitstatus = refuse(self._config, obstacle)
+        elif not (self._session or option.collectonly or option.setuponly):
+            self._end_without_scenarios(session)
+
+    def _end_without_scenarios(self, session: pytest.Session) -> None:
+        if not (flags := self._unused.flags()):
+            return
+        cause = f"no scenario was selected, so nothing was judged with {', '.join(flags)}"
+        collection = self._collection or self._collector.collection
+        if self._unused.leaves_out_on_purpose(bool(collection and collection.files)):
+            print(cause, file=sys.stderr)
+            return
+        remedy = "select a feature file that has an @api: tag, or call bundled_scenarios() in a test module"
+        code = refuse(self._config, SuiteError(f"{cause}; {remedy}"))
+        if session.exitstatus in (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED):
+            session.exitstatus = code
+
+    def _note_refused_write(self, error: OSError | UsageError) -> None:
+        """As on a full disk. pytest would print a traceback, and might exit as if a test had failed."""
+        self._collector.obstacle = SuiteError(describe(error)) if isinstance(error, OSError) else error
 
     def _finish(self, session: pytest.Session, ours: Session) -> int:
         stopped = str(session.shouldfail or self._stopped)

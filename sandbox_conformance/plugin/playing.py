@@ -39,6 +39,7 @@ class Player:
         self.brief: Brief | None = None
         self.jobs: dict[str, Job] = {}
         self.allure: AllureResults | None = None
+        self._follows_leader = False
         folder = getattr(config, "workerinput", {}).get(WORKER_INPUT)
         self.mailbox = Mailbox(Path(folder)) if folder else None
         """Only a worker has it."""
@@ -56,12 +57,16 @@ class Player:
 
     def _check_mail(self) -> None:
         if self.mailbox and not self.brief and (brief := self.mailbox.read(Brief)):
-            follow_leader(self.mailbox.folder)
             self.adopt(brief, self.mailbox.folder)
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, object, object]:
         self._check_mail()
+        if (
+            self.mailbox and self.brief and not self._follows_leader
+        ):  # not before pytest can take an interrupt
+            self._follows_leader = True
+            follow_leader(self.mailbox.folder)
         if self.allure:
             self.allure.follow(
                 item.account if isinstance(item, ScenarioItem) and item.name in self.jobs else None

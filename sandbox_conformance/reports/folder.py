@@ -2,7 +2,9 @@
 
 import contextlib
 import fcntl
+import hashlib
 import itertools
+import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import IO
@@ -10,6 +12,7 @@ from typing import IO
 from ..errors import UsageError
 
 _LEDGER = ".sandbox-conformance-files"
+_MAX_NAME_BYTES = 140
 _OUR_NAMES = (
     "report.json",
     "report.html",
@@ -24,7 +27,7 @@ _OUR_NAMES = (
 
 
 class OutputFolder:
-    def __init__(self, path: Path, ledger: IO[str]) -> None:
+    def __init__(self, path: Path, ledger: IO[bytes]) -> None:
         self.path = path
         self._ledger = ledger
         self._written: set[str] = set()
@@ -37,7 +40,7 @@ class OutputFolder:
         for path in [chosen] if chosen else itertools.chain([default], others):
             try:
                 path.mkdir(parents=True, exist_ok=True)
-                ledger = (path / _LEDGER).open("a+", encoding="utf-8")
+                ledger = (path / _LEDGER).open("a+b", buffering=0)
             except OSError as error:
                 raise UsageError(f"{path}: cannot write reports here: {error.strerror}") from None
             with ledger:
@@ -46,7 +49,10 @@ class OutputFolder:
                 except BlockingIOError:
                     continue
                 folder = cls(path, ledger)
-                folder._clear()
+                folder.clear()
+                for name in _OUR_NAMES:
+                    if (path / name).is_file():
+                        raise _foreign(path / name)
                 yield folder
                 return
         raise UsageError(f"{chosen}: another run is writing here; choose another --out")
@@ -58,34 +64,76 @@ class OutputFolder:
             if path.exists():
                 raise _foreign(path)
             self._written.add(name)
-            print(name, file=self._ledger, flush=True)
+            line = os.fsencode(f"{name}\n")
+            with _naming(path):
+                while line:  # a disk that is nearly full takes a part
+                    line = line[self._ledger.write(line) :]
         self.keep(name, content)
 
     def keep(self, name: str, content: str | bytes) -> None:
         """As `write`, for a file that later runs leave alone."""
         path = self.path / name
         path.parent.mkdir(parents=True, exist_ok=True)
-        draft = path.with_name(f".{path.name}.draft")
-        draft.write_bytes(content.encode(errors="replace") if isinstance(content, str) else content)
-        draft.replace(path)
+        write_whole(path, content)
 
     def read(self, name: str) -> str:
         return (self.path / name).read_text(encoding="utf-8")
 
-    def _clear(self) -> None:
-        self._ledger.seek(0)
-        root = self.path.resolve()
-        listed = (root / name for name in self._ledger.read().splitlines())
-        earlier = {path for path in listed if path.resolve().is_relative_to(root) and path.is_file()}
-        for name in _OUR_NAMES:
-            if (root / name).is_file() and root / name not in earlier:
-                raise _foreign(self.path / name)
-        for path in earlier:
+    def clear(self) -> None:
+        """Removes what the last run wrote, be it this one. That takes no room on the disk."""
+        _remove_listed(self.path, self._ledger)
+        self._written.clear()
+
+
+def write_whole(path: Path, content: str | bytes) -> None:
+    """Or not at all."""
+    draft = path.with_name(f".{path.name}.draft")
+    with _naming(path):
+        try:
+            draft.write_bytes(content.encode(errors="replace") if isinstance(content, str) else content)
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+def file_name(name: str) -> str:
+    """The name itself if any file system takes it; or else its beginning, and a digest of the whole."""
+    data = name.encode()
+    if len(data) <= _MAX_NAME_BYTES:
+        return name
+    digest = hashlib.sha256(data).hexdigest()[:12]
+    return f"{data[: _MAX_NAME_BYTES - 13].decode(errors='ignore')}-{digest}"
+
+
+def withdraw_reports(folder: Path) -> None:
+    """For a run that may end before it opens its folder: an earlier verdict must not stand for its own."""
+    # There may be no earlier run, or one that is still going.
+    with contextlib.suppress(OSError), (folder / _LEDGER).open("r+b", buffering=0) as ledger:
+        fcntl.flock(ledger, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        _remove_listed(folder, ledger)
+
+
+def _remove_listed(folder: Path, ledger: IO[bytes]) -> None:
+    ledger.seek(0)
+    root = folder.resolve()
+    listed = (root / os.fsdecode(name) for name in ledger.read().splitlines())
+    # Not Path.is_file, which raises for a name that was too long to write.
+    for path in (path for path in listed if os.path.isfile(path)):  # noqa: PTH113
+        if path.resolve().is_relative_to(root):
             path.unlink()
             for parent in path.relative_to(root).parents[:-1]:
                 with contextlib.suppress(OSError):  # it holds something of the user's
                     (root / parent).rmdir()
-        self._ledger.truncate(0)
+    ledger.truncate(0)
+
+
+@contextlib.contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    """The error of a failed write names no file."""
+    try:
+        yield
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None
 
 
 def _foreign(path: Path) -> UsageError:

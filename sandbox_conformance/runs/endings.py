@@ -1,17 +1,21 @@
 """Ends a worker when the run's main process has ended, or has asked it to."""
 
+import contextlib
 import os
 import signal
 import threading
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 _STOP_FILE = "stop"
 _CLEAN_UP_SECONDS = 8
+_INTERRUPTS = (signal.SIGINT, signal.SIGTERM)
 
 
 def dismiss_workers(scratch: Path) -> None:
-    (scratch / _STOP_FILE).touch()
+    with contextlib.suppress(OSError):  # on a full disk, they end after their scenario
+        (scratch / _STOP_FILE).touch()
 
 
 def follow_leader(scratch: Path) -> None:
@@ -26,6 +30,23 @@ def follow_leader(scratch: Path) -> None:
 
     interrupt_once()
     threading.Thread(target=watch, daemon=True).start()
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, _INTERRUPTS)
+
+
+@contextlib.contextmanager
+def interrupts_deferred() -> Iterator[None]:
+    """For starting workers. They inherit it until `follow_leader`, so none dies amid its imports."""
+    caught: list[int] = []
+    handlers = [signal.signal(number, lambda number, _: caught.append(number)) for number in _INTERRUPTS]
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, _INTERRUPTS)
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+        for number, handler in zip(_INTERRUPTS, handlers, strict=True):
+            signal.signal(number, handler)
+        if caught:  # it outranks the loss of a worker that it has ended
+            signal.raise_signal(caught[0])
 
 
 def interrupt_once() -> None:
@@ -35,11 +56,11 @@ def interrupt_once() -> None:
         ignore_interrupts()
         raise KeyboardInterrupt
 
-    for number in (signal.SIGINT, signal.SIGTERM):
+    for number in _INTERRUPTS:
         signal.signal(number, interrupt)
 
 
 def ignore_interrupts() -> None:
     # Not SIG_IGN, which child processes would inherit.
-    for number in (signal.SIGINT, signal.SIGTERM):
+    for number in _INTERRUPTS:
         signal.signal(number, lambda *_: None)

@@ -20,6 +20,7 @@ from ..errors import UsageError, unknown
 from ..gateway.roles import load_rules
 from ..kube import objects
 from ..kube.transport import Obj
+from ..reports.folder import file_name
 from .claims import claims_of, excluded_by
 from .config import Config, KnownFailure, load_config
 from .known_failures import match_known_failures
@@ -55,7 +56,7 @@ class Job:
 
     def evidence_files(self, names: Iterable[str]) -> list[str]:
         """Their places in the output folder."""
-        return [f"evidence/{self.name}/{name}" for name in names]
+        return [f"evidence/{file_name(self.name)}/{name}" for name in names]
 
 
 def job_name(scenario: Scenario, mutant: str | None, repetition: int) -> str:
