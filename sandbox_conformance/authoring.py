@@ -1,9 +1,13 @@
 """What a file of your own steps imports."""
 
+from .engine.asserting import keep_asserts
 from .engine.parameters import PodsRef, Ref
+from .engine.thens import Eventually, Never
 from .engine.vocabulary import Steps
 from .engine.world import World
 from .history import State
 from .kube.resources import PODS, Resource
 
-__all__ = ["PODS", "PodsRef", "Ref", "Resource", "State", "Steps", "World"]
+__all__ = ["PODS", "Eventually", "Never", "PodsRef", "Ref", "Resource", "State", "Steps", "World"]
+
+keep_asserts()

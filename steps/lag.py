@@ -1,41 +1,77 @@
 """Steps on how soon a ready pod is reported."""
 
+from collections.abc import Iterator
+from functools import partial
+
 from sandbox_conformance.apis.lag import ready_lag, ready_moment
-from sandbox_conformance.authoring import Ref, Resource, State, Steps, World
-from sandbox_conformance.engine.results import percentile
+from sandbox_conformance.gateway import Fault
+from sandbox_conformance.kube.transport import Obj
+from sandbox_conformance.step_kit import (
+    LAST_FAULT,
+    Delay,
+    Eventually,
+    Every,
+    Found,
+    Past,
+    Ref,
+    Resource,
+    State,
+    Steps,
+    Then,
+    Within,
+    World,
+    accepts,
+    percentile,
+)
 
 steps = Steps()
 
 
-@steps.then("all {int} {kind} report ready")
-def all_ready(world: World, count: int, resource: Resource) -> None:
-    def check(state: State) -> str | None:
-        ready = sum(map(world.adapter.reports_ready, state.all(resource)))
-        return None if ready == count else f"{ready} do"
+def _some(count: int) -> None:
+    if count == 0:
+        raise ValueError("with 0 of them, this step is about nothing")
 
-    world.eventually(check)
+
+@steps.then("all {int} {kind} report ready")
+@accepts(_some)
+def all_ready(world: World, count: int, resource: Resource) -> Then:
+    def check(state: State, found: list[Obj]) -> str | None:
+        ready = sum(map(world.adapter.reports_ready, found))
+        return None if ready == len(found) == count else f"{ready} of {len(found)} do"
+
+    return Eventually(Found(lambda state: state.all(resource), "there is none"), check)
 
 
 @steps.then("the lag from ready pods to ready {kind} has P50 under {int} seconds and P99 under {int} seconds")
-def lag_percentiles(world: World, resource: Resource, p50: int, p99: int) -> None:
+def lag_percentiles(world: World, resource: Resource, p50: int, p99: int) -> list[Then]:
     """Measured from the history, for each one from its last pod's readiness to its own."""
-    all_ready(world, len(world.state.all(resource)), resource)
-    state = world.state
-    lags = [ready_lag(state, world.adapter, resource, obj) for obj in state.all(resource)]
-    world.measurements["ready lag"] = lags
-    world.expect.within(p50, percentile(lags, 50), "P50")
-    world.expect.within(p99, percentile(lags, 99), "P99")
+
+    def check(state: State, found: list[Obj]) -> str | None:
+        ready = sum(map(world.adapter.reports_ready, filter(None, map(state.current, found))))
+        return None if ready == len(found) else f"{ready} of {len(found)} report ready"
+
+    def lag(rank: int, past: Past, found: list[Obj]) -> Iterator[Delay]:
+        state = past.state
+        lags = world.measurements["ready lag"] = [
+            ready_lag(state, world.adapter, resource, it) for it in found
+        ]
+        yield Delay(f"P{rank}", percentile(lags, rank))
+
+    every = Every(resource)
+    return [
+        Eventually(every, check),
+        Within(every, p50, partial(lag, 50)),
+        Within(every, p99, partial(lag, 99)),
+    ]
 
 
 @steps.then("{object} reports ready within {int} seconds of the last refusal")
-def ready_after_refusal(world: World, ref: Ref, seconds: int) -> None:
-    def check(state: State) -> str | None:
-        obj = state.get(ref.resource, world.key(ref))
-        if obj and world.adapter.reports_ready(obj):
-            return None
-        return world.describe(ref, obj) if obj else f"{ref} does not exist"
+def ready_after_refusal(world: World, ref: Ref, seconds: int) -> list[Then]:
+    def check(state: State, obj: Obj) -> str | None:
+        return None if world.adapter.reports_ready(obj) else world.describe(ref, obj)
 
-    world.expect.eventually(check, patience=seconds + world.rig.setup.limits.patience)
-    if refusals := world.last_fault.fired:
-        moment = ready_moment(world.state, world.get(ref), world.adapter.reports_ready)
-        world.expect.within(seconds, moment - refusals[-1], "it")
+    def delays(past: Past, obj: Obj, fault: Fault) -> Iterator[Delay]:
+        refused = max(at for at in fault.fired if at <= past.watched_until)
+        yield Delay("it", max(0, ready_moment(past.state, obj, world.adapter.reports_ready) - refused))
+
+    return [Eventually(ref, check, slack=seconds), Within((ref, LAST_FAULT), seconds, delays)]

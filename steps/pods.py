@@ -4,11 +4,22 @@ import sys
 from collections.abc import Callable
 
 from sandbox_conformance.apis.pods import list_pods, pod_state, short
-from sandbox_conformance.authoring import PODS, PodsRef, State, Steps, World
+from sandbox_conformance.apis.values import breakable
 from sandbox_conformance.cluster import Start
 from sandbox_conformance.history import key_of
 from sandbox_conformance.kube import objects
 from sandbox_conformance.kube.transport import Obj
+from sandbox_conformance.step_kit import (
+    PODS,
+    Eventually,
+    Never,
+    PodsRef,
+    State,
+    Steps,
+    Then,
+    World,
+    accepts,
+)
 
 steps = Steps()
 
@@ -105,63 +116,58 @@ def note(world: World, ref: PodsRef) -> None:
     world.select(ref)
 
 
-def _each(
-    world: World, ref: PodsRef, holds: Callable[[State, Obj | None], bool]
-) -> Callable[[State], str | None]:
-    pods = world.select(ref)
-
-    def check(state: State) -> str | None:
-        wrong = [pod for pod in pods if state.life(pod) and not holds(state, state.current(pod))]
-        return (
-            ", ".join(f"{short(objects.name(pod))} is {pod_state(state.current(pod))}" for pod in wrong[:6])
-            or None
-        )
+def _each(holds: Callable[[Obj | None], bool]) -> Callable[[State, list[Obj]], str | None]:
+    def check(state: State, pods: list[Obj]) -> str | None:
+        wrong = [pod for pod in pods if state.life(pod) and not holds(state.current(pod))]
+        states = (f"{short(objects.name(pod))} is {pod_state(state.current(pod))}" for pod in wrong[:6])
+        return ", ".join(states) or None
 
     return check
 
 
-def _never_count(world: World, counts: Callable[[Obj], bool], allowed: range) -> None:
-    def check(state: State) -> str | None:
+def _never_count(world: World, counts: Callable[[Obj], bool], allowed: range) -> Then:
+    def check(state: State, _: object) -> str | None:
         pods = state.all(PODS)
         return None if sum(map(counts, pods)) in allowed else f"the pods are {list_pods(pods)}"
 
-    world.never(check)
+    return Never(world.scene, check)
 
 
 @steps.then("never more than {int} pod(s) exist(s)")
-def never_more_exist(world: World, most: int) -> None:
+def never_more_exist(world: World, most: int) -> Then:
     """Terminating pods count too."""
-    _never_count(world, lambda pod: True, range(most + 1))
+    return _never_count(world, lambda pod: True, range(most + 1))
 
 
 @steps.then("never more than {int} pod(s) is/are terminating")
-def never_more_terminating(world: World, most: int) -> None:
-    _never_count(world, objects.terminating, range(most + 1))
+def never_more_terminating(world: World, most: int) -> Then:
+    return _never_count(world, objects.terminating, range(most + 1))
 
 
 @steps.then("never fewer than {int} pod(s) is/are ready")
-def never_fewer_ready(world: World, least: int) -> None:
-    _never_count(world, objects.pod_ready, range(least, sys.maxsize))
+@accepts(breakable)
+def never_fewer_ready(world: World, least: int) -> Then:
+    return _never_count(world, objects.pod_ready, range(least, sys.maxsize))
 
 
 @steps.then("{pods} go(es) away")
-def go_away(world: World, ref: PodsRef) -> None:
-    world.eventually(_each(world, ref, lambda state, pod: pod is None))
+def go_away(world: World, ref: PodsRef) -> Then:
+    return Eventually(ref, _each(lambda pod: pod is None))
 
 
 @steps.then("{pods} is/are never deleted")
-def never_deleted(world: World, ref: PodsRef) -> None:
-    world.never(_each(world, ref, lambda state, pod: pod is not None and not objects.terminating(pod)))
+def never_deleted(world: World, ref: PodsRef) -> Then:
+    return Never(ref, _each(lambda pod: pod is not None and not objects.terminating(pod)))
 
 
 @steps.then("{pods} is/are idle( again)")
-def idle_again(world: World, ref: PodsRef) -> None:
+def idle_again(world: World, ref: PodsRef) -> Then:
     """The very same pod, in the default pool."""
-    pods = world.select(ref)
+    pool = world.key("pool")
 
-    def check(state: State) -> str | None:
-        idle = world.adapter.idle_pods(state, world.key("pool"))
+    def check(state: State, pods: list[Obj]) -> str | None:
+        idle = world.adapter.idle_pods(state, pool)
         missing = {objects.uid(pod) for pod in pods} - {objects.uid(pod) for pod in idle}
         return f"the idle pods are {list_pods(idle)}" if missing else None
 
-    world.eventually(check)
+    return Eventually(ref, check)

@@ -7,6 +7,7 @@ from typing import Any
 from ..errors import SuiteError
 from ..kube import objects
 from ..kube.transport import Obj
+from .values import count
 
 Settings = Mapping[str, Callable[[str], Obj]]
 """For each table key, from the value's text to a merge patch."""
@@ -57,9 +58,9 @@ def moment(text: str) -> str | None:
         case ["never"]:
             return None
         case ["in", seconds, "seconds"]:
-            return objects.timestamp(time.time() + int(seconds) + 1)
+            return objects.timestamp(time.time() + count(seconds) + 1)
         case [seconds, "seconds", "ago"]:
-            return objects.timestamp(time.time() - int(seconds))
+            return objects.timestamp(time.time() - count(seconds))
     raise ValueError("write 'in N seconds', 'N seconds ago' or 'never'")
 
 

@@ -8,11 +8,11 @@ from collections.abc import Iterable, Sequence
 from ..apis import Adapter
 from ..errors import SuiteError
 from ..kube.resources import Resource
-from .expectations import Unmet
 from .redaction import log_tail, redact
 from .rig import ControllerFailure, Rig, open_rig
 from .scenario import Scenario
 from .setup import Setup
+from .stops import Unmet
 from .world import World
 
 
@@ -33,7 +33,7 @@ def run_canary(setup: Setup, adapters: Sequence[Adapter], scenarios: Sequence[Sc
             _wait_for_write(rig)
             if len(adapters) > 1:
                 with contextlib.suppress(Unmet):  # the scenarios will judge that
-                    world.expect.rest()
+                    world.rest()
             served = [adapter for adapter in adapters if _asks_for(rig, adapter.required)]
             for adapter in served:
                 _check_switched_on(rig, adapter, scenarios)
@@ -84,7 +84,7 @@ def _wait_for_write(rig: Rig) -> None:
 
 def _check_untouched(world: World) -> None:
     """Or a controller that is installed in the cluster would pass for the one under test."""
-    world.expect.outlast_timers()
+    world.outlast_timers()
     for change in world.rig.recorder.changes:
         if change.version not in world.rig.own_versions:
             raise SuiteError(

@@ -17,7 +17,7 @@ from ..inputs import read_text
 from .exits import import_steps
 from .finding import feature_files, step_files
 from .scenario import Scenario, Step, StepKind
-from .vocabulary import StepError, Vocabulary
+from .vocabulary import StepError, Vocabulary, check_names
 
 _KINDS: dict[str, StepKind] = {"Context": "given", "Action": "when", "Outcome": "then"}
 _TAGS = ("@api:", "@feature:", "@id:", "@slow")
@@ -214,7 +214,8 @@ class _FeatureFile:
         if len(self._problems) > known:
             return None
 
-        steps = tuple(self._step(step, self._vocabularies.get(apis[0])) for step in pickle["steps"])
+        names: set[str] = set()
+        steps = tuple(self._step(step, self._vocabularies.get(apis[0]), names) for step in pickle["steps"])
         if not any(step.kind == "then" and step.line > line for step in steps):
             own = " of its own" if any(step.kind == "then" for step in steps) else ""
             self.problem(line, f"this scenario has no Then{own}, so it would pass without checking anything")
@@ -234,7 +235,7 @@ class _FeatureFile:
             language=feature["language"],
         )
 
-    def _step(self, pickled: Any, vocabulary: Vocabulary | None) -> Step:
+    def _step(self, pickled: Any, vocabulary: Vocabulary | None, names: set[str]) -> Step:
         node = self._nodes[pickled["astNodeIds"][0]]
         argument = pickled.get("argument", {})
         rows = argument.get("dataTable", {}).get("rows", [])
@@ -251,7 +252,7 @@ class _FeatureFile:
             if "docString" in argument:
                 raise StepError("steps take no doc string; use a table")
             if vocabulary:
-                vocabulary.bind(step)
+                check_names(vocabulary.bind(step), names)
         except StepError as error:
             self.problem(step.line, str(error))
         return step

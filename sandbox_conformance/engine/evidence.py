@@ -11,11 +11,13 @@ from ..apis.pods import short
 from ..gateway import Call
 from ..history import Change, replay
 from ..kube import objects
+from ..kube.resources import PODS
+from ..kube.transport import Obj
 from .drawing import Drawing
-from .expectations import Check
 from .redaction import log_tail, redact
 from .results import Timeline
 from .rig import Rig
+from .stops import Check
 
 _EVENTS_SHOWN = 8
 _KEPT_BYTES = 16 * 2**20
@@ -26,6 +28,7 @@ class Evidence:
         self._rig = rig
         self._adapter = adapter
         self._history = history
+        self._kinds = (PODS, *adapter.nouns.values())
 
     def breaking_change(self, check: Check, since: int) -> Change | None:
         """The last change after that version that took the expectation from met to unmet."""
@@ -56,7 +59,8 @@ class Evidence:
 
     def timeline(self, culprit: Change | Call | None, words: str) -> Timeline:
         """`words` describe the failure: the objects that they name get a lane first."""
-        drawing = Drawing(self._rig, self._adapter, self._history)
+        drawn = [change for change in self._history if change.resource in self._kinds]
+        drawing = Drawing(self._rig, self._adapter, drawn)
         try:
             return redact(self._rig, drawing.timeline(culprit, words))
         except Exception:
@@ -106,12 +110,13 @@ class Evidence:
         )
 
     def _summary(self, change: Change) -> str:
-        return self._adapter.describe(change.resource, change.after) if change.after else "gone"
+        return self._describe(change, change.after) if change.after else "gone"
+
+    def _describe(self, change: Change, obj: Obj) -> str:
+        return self._adapter.describe(change.resource, obj) if change.resource in self._kinds else "exists"
 
     def _matters(self, change: Change) -> bool:
-        return not change.before or self._adapter.describe(change.resource, change.before) != self._summary(
-            change
-        )
+        return not change.before or self._describe(change, change.before) != self._summary(change)
 
     def _event(self, change: Change) -> str:
         subject = f"{self._adapter.noun(change.resource)} {short(objects.name(change.obj))}"

@@ -1,4 +1,4 @@
-"""The three kinds of Then: eventually, never, and within."""
+"""Judges each Then. All the rules that stand between a Then and a pass are here, for every step alike."""
 
 import contextlib
 import math
@@ -7,254 +7,227 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from ..errors import SuiteError
-from ..gateway import Call
-from ..history import Change, State, replay
+from ..history import Change, State
+from .asserting import observe
+from .pacing import Pacing, Span
 from .rig import Rig
-
-Check = Callable[[State], str | None]
-"""What is observed instead, or None when the expectation holds. It must only read."""
-
-_TICK = 0.05
+from .stops import Check, CutShort, Unmet
+from .subjects import Bound, NoSubject, Subjects
+from .thens import Delay, Eventually, LastFault, Never, NeverInSpan, Past, Predicate, Then, Within
 
 
-class Unmet(Exception):
-    """An expectation is not met. The text says what was observed instead."""
+class _Look:
+    """One pass of a Then's subject over the states of a span."""
 
-    def __init__(self, observed: str, culprit: Change | Call | None = None) -> None:
-        super().__init__(observed)
-        self.culprit = culprit
-        self.step: int | None = None
-        self.check: Check | None = None
-        self.since = 0
-        """The version at which the steps that led to it began."""
+    def __init__(self, subject: Sequence[Bound]) -> None:
+        self._finders = [(part.finder(), part.missing) for part in subject]
+        self.selected: list[object] | None = None
+        """As it was when the whole of it last selected something."""
+        self.missing = ""
 
+    def observe(self, predicate: Predicate, state: State) -> str | None:
+        """Nothing, in a state in which the subject is missing."""
+        return observe(predicate, state, *self.selected or ()) if self.at(state) else None
 
-class CutShort(Exception):
-    """The scenario cannot go on. Unless its history shows a failure, it is inconclusive for this reason."""
-
-
-@dataclass
-class Span:
-    """From the start of a run of When steps to the end of the Then steps that follow it."""
-
-    first_version: int
-    began: float
-    last_version: float = math.inf
-    ended: float = math.inf
-    starved_before: float = 0.0
-    starved: float = 0.0
-    """How long the controller and the suite waited for a core in it."""
+    def at(self, state: State) -> bool:
+        found = [(find(state), missing) for find, missing in self._finders]
+        self.missing = next((missing for selected, missing in found if not selected), "")
+        if not self.missing:
+            self.selected = [selected for selected, _ in found]
+        return not self.missing
 
 
 @dataclass(frozen=True)
-class Past:
-    """The closed history, as far as one span goes."""
+class _Deferred:
+    """A Then that the closed history decides."""
 
-    history: Sequence[Change]
-    all_calls: Sequence[Call]
+    step: int
+    then: Never | NeverInSpan | Within
+    subject: Sequence[Bound]
     span: Span
-
-    def replay(self) -> Iterator[tuple[Change, State]]:
-        """The change that led up to the span, then each change in it, with the state just after."""
-        earlier = [change for change in self.history if change.version <= self.span.first_version]
-        start = earlier[-1].version if earlier else 0
-        for change, state in replay(self.history):
-            if start <= change.version <= self.span.last_version:
-                yield change, state
-
-    @property
-    def calls(self) -> list[Call]:
-        return [call for call in self.all_calls if self.span.began <= call.at <= self.span.ended]
-
-
-def _strict(check: Check) -> Check:
-    """A check that returns False for "not met" would otherwise pass."""
-
-    def strict(state: State) -> str | None:
-        observed = check(state)
-        if observed is not None and not (isinstance(observed, str) and observed):
-            raise SuiteError(
-                f"a check returned {observed!r}; it must return what it observes, or None if all is well"
-            )
-        return observed
-
-    return strict
+    stimulus: float
+    watched_until: float
+    starved: float
 
 
 class Expectations:
-    def __init__(self, rig: Rig) -> None:
+    def __init__(self, rig: Rig, pacing: Pacing, subjects: Subjects) -> None:
         self._rig = rig
+        self._pacing = pacing
+        self._subjects = subjects
         self._limits = rig.setup.limits
         self._standing: list[tuple[int, Check]] = []
-        self._deferred: list[tuple[int, Span, Callable[[Past], None]]] = []
-        self._span = Span(0, rig.began)
+        self._deferred: list[_Deferred] = []
         self.step = 0
-        self.stimulus = rig.began
-        """When the suite last did something that the controller may answer."""
+        self.taken: list[Then] = []
         self.doubts: list[str] = []
         """Why a pass would mean nothing."""
 
-    def eventually(self, check: Check, patience: float | None = None) -> None:
-        """Returns as soon as it holds. It must still hold once all is at rest."""
-        self._refuse_if_judged()
-        check = _strict(check)
-        self.wait_for(check, patience)
-        self._standing.append((self.step, check))
-
-    def never(self, check: Check) -> None:
-        """The check holds at every version since the last When steps began."""
-        check = _strict(check)
-
-        def judge(past: Past) -> None:
-            change = None
-            for change, state in past.replay():
-                if observed := check(state):
-                    raise Unmet(observed, change)
-            if change is None and (observed := check(State())):  # no object, ever
-                raise Unmet(observed)
-
-        self.afterwards(judge)
-        # Kinds arrive out of order, so only a violation that lasts is worth stopping early for.
-        held_at = time.monotonic()
-        while (now := time.monotonic()) < self.stimulus + self._limits.never:
-            self.wait_until(now + 4 * _TICK)
-            if not check(self._rig.state):
-                held_at = time.monotonic()
-            elif time.monotonic() - held_at > 2 * self._limits.quiet:
-                raise CutShort("the cluster's watches were too far out of step to judge this")
-
-    def afterwards(self, judge: Callable[[Past], None]) -> None:
-        """Calls `judge` on the closed history. It raises Unmet to fail this step."""
-        self._refuse_if_judged()
-        self._starved()
-        self._deferred.append((self.step, self._span, judge))
-
-    def within(self, bound: float, took: float, what: str) -> None:
-        """A promise of speed. It is left open if the machine's own load could explain the miss."""
-        if took <= bound or self._limits.deadline == math.inf:
-            return
-        starved = self._starved()
-        if took - starved > bound:
-            raise Unmet(f"{what} took {took:.1f} s")
-        self.doubts.append(
-            f"{what} took {took:.1f} s, but {starved:.1f} s went on waiting for a busy machine"
-        )
-
-    def doubt_if_starved(self, seconds: float, doubt: str) -> None:
-        if self._starved() > seconds:
-            self.doubts.append(f"the machine was busy, so {doubt}")
-
-    def wait_for(self, check: Check, patience: float | None = None) -> None:
-        """Raises Unmet once nothing has changed for too long."""
-        began = time.monotonic()
-        while observed := check(self._rig.state):
-            self._keep_waiting(began, observed, check, patience)
-
-    def wait_or_doubt(self, check: Check, patience: float | None = None) -> None:
-        """Waits for a situation that the scenario needs. If it does not come, a pass is inconclusive."""
+    def take(self, then: Then) -> None:
+        """Waits as its kind demands. `settle` and `judge_history` have the last word."""
+        if self._rig.history_is_closed:
+            raise SuiteError("a check in a fixture's teardown comes too late: the history is closed")
+        self.taken.append(then)
+        from_start = isinstance(then, Never | NeverInSpan)
         try:
-            self.wait_for(check, patience)
-        except Unmet as unmet:
-            self.doubts.append(str(unmet))
-
-    def outlast_timers(self) -> None:
-        """Gives a controller that polls, or is slow, its chance to do the wrong thing."""
-        self.wait_until(self.stimulus + self._limits.never)
-
-    def wait_until(self, moment: float) -> None:
-        while (left := moment - time.monotonic()) > 0:
-            self._rig.pause(min(left, 4 * _TICK))
-
-    def rest(self) -> None:
-        began = time.monotonic()
-        while not self._at_rest():
-            # While a fault keeps refusing it, a controller may do and undo its work without end.
-            if time.monotonic() - began > self._limits.restless and self._rig.gateway.fault_hit_since(began):
-                return
-            self._keep_waiting(
-                began, f"the controller is still changing objects after {self._limits.deadline:g} s"
-            )
+            subject = [self._subjects.bind(part, from_start) for part in then.parts]
+        except NoSubject as nothing:
+            self.doubts.append(str(nothing))
+            return
+        if isinstance(then, Eventually):
+            self._await(then, subject)
+        elif isinstance(then, Never | NeverInSpan | Within):
+            try:
+                self._watch(then, subject)
+            finally:  # whatever cuts the watch short, the history may show a failure
+                pacing = self._pacing
+                times = pacing.stimulus, time.monotonic(), pacing.starved()
+                self._deferred.append(_Deferred(self.step, then, subject, pacing.span, *times))
 
     def settle(self) -> None:
         """Waits until every "eventually" so far holds at rest."""
         began = time.monotonic()
         while True:
-            self.rest()
+            self._pacing.rest()
             state = self._rig.state
             broken = [(step, check, observed) for step, check in self._standing if (observed := check(state))]
             if not broken:
                 self._standing.clear()
                 return
             step, check, observed = broken[0]
-            with self._blaming(step):
-                self._keep_waiting(began, observed, check)
+            with _blaming(step):
+                self._pacing.keep_waiting(began, observed, check)
 
     def forget(self) -> None:
         """What a Given waited for may be undone by the next one."""
         self._standing.clear()
 
-    def begin_span(self) -> None:
-        now, version = time.monotonic(), self._rig.recorder.version
-        self._span.last_version, self._span.ended = version, now
-        self._starved()
-        self._span = Span(version, now, starved_before=self._rig.starved_with_suite())
-
     def judge_history(self, history: Sequence[Change]) -> None:
-        for step, span, judge in self._deferred:
-            self._span = span
-            with self._blaming(step):
-                judge(Past(history, self._rig.gateway.calls, span))
+        """Raises Unmet for the first Then that it breaks."""
+        recorder, kinds = self._rig.recorder, self._rig.recorder.resources
+        for each in self._deferred:
+            with _blaming(each.step):
+                # A check that asks about a further kind has seen none of it, and must look again.
+                while True:
+                    try:
+                        doubts = list(self._judge(each, self._past(each, history)))
+                    except Unmet:
+                        if recorder.resources == kinds:
+                            raise
+                    if recorder.resources == kinds:
+                        break
+                    history, kinds = self._rig.closed_history(), recorder.resources
+            self.doubts += doubts
 
-    def _refuse_if_judged(self) -> None:
-        if self._rig.history_is_closed:
-            raise SuiteError("a check in a fixture's teardown comes too late: the history is closed")
+    def _past(self, deferred: _Deferred, history: Sequence[Change]) -> Past:
+        span = deferred.span
+        return Past(
+            [change for change in history if change.version <= span.last_version],
+            span.first_version,
+            [call for call in self._rig.gateway.calls if span.began <= call.at <= span.ended],
+            deferred.stimulus,
+            deferred.watched_until,
+            span.ended,
+            self._rig.blank_state,
+        )
 
-    def _starved(self) -> float:
-        if self._rig.controller.pid:  # once it is stopped, the last reading stands
-            self._span.starved = max(0.0, self._rig.starved_with_suite() - self._span.starved_before)
-        return self._span.starved
+    def _await(self, then: Eventually, subject: Sequence[Bound]) -> None:
+        look = _Look(subject)
 
-    def _at_rest(self) -> bool:
-        rig, now = self._rig, time.monotonic()
-        changed = max(rig.last_change, self.stimulus, rig.controller_started)
-        if now - changed < self._limits.quiet or rig.site.pods.busy:
-            return False
-        if now - changed > (self._limits.patience if rig.controller_runnable() else self._limits.restless):
-            return True
-        stirred = max(rig.gateway.last_request, rig.gateway.watches.last_delivery)
-        if now - stirred < self._limits.quiet or rig.controller_busy():
-            return False
-        # Our own loop may be the one that is behind, with requests unread or events unsent.
-        rig.catch_up()
-        latest = max(rig.last_change, rig.gateway.last_request, rig.gateway.watches.last_delivery)
-        return latest <= max(changed, stirred) and not rig.controller_busy()
+        def check(state: State) -> str | None:
+            return look.observe(then.predicate, state) or look.missing or None
 
-    def _keep_waiting(
-        self, began: float, observed: str, check: Check | None = None, patience: float | None = None
-    ) -> None:
-        now = time.monotonic()
-        stirred = max(began, self._rig.last_change, self._rig.controller_started)
-        stalled = now - stirred > (patience or self._limits.patience)
-        overdue = now - began > max(self._limits.deadline, patience or 0)
-        # A controller that is waiting for a core, a reply or the nodes has not given up.
-        if overdue or (stalled and not self._rig.controller_busy() and not self._rig.site.pods.busy):
-            if overdue and self._was_held_up():
-                raise CutShort("the machine is too busy to judge this; lower --jobs, or raise timingScale")
-            unmet = Unmet(observed)
-            unmet.check, unmet.since = check, self._span.first_version
-            raise unmet
-        self._rig.pause(_TICK)
-        # In a burst, one look covers many changes.
-        time.sleep(max(0.0, now + _TICK / 5 - time.monotonic()))
-
-    def _was_held_up(self) -> bool:
-        nodes_lagged = self._rig.site.pods.longest_wait > self._limits.patience
-        return nodes_lagged or self._starved() > self._limits.deadline / 2
-
-    @contextlib.contextmanager
-    def _blaming(self, step: int) -> Iterator[None]:
+        # First, so that a step which swallows the failure cannot pass.
+        self._standing.append((self.step, check))
         try:
-            yield
-        except Unmet as unmet:
-            unmet.step = step
+            self._pacing.wait_for(check, self._limits.patience + then.slack)
+        except Unmet:
+            for part in subject:
+                if part.ref:
+                    self._subjects.refuse_if_unmade(part.ref)
             raise
+
+    def _watch(self, then: Never | NeverInSpan | Within, subject: Sequence[Bound]) -> None:
+        """Gives a running controller its chance to do the wrong thing."""
+        if isinstance(then, Within) and not then.until:
+            return
+        look = _Look(subject)
+        for state in self._subjects.states_so_far():
+            look.at(state)
+        ends: list[Callable[[], float]] = []
+        if not any(isinstance(part, LastFault) for part in then.parts):
+            ends.append(self._pacing.timers_run_out)
+        if isinstance(then, Never):
+            ends.append(self._lasting_violation(then, look))
+        elif until := then.until:
+            ends.append(lambda: until(self._rig.state, *look.selected) if look.selected is not None else 0)
+        began = time.monotonic()
+
+        def end() -> float:
+            if self._rig.controller_started > began + self._limits.deadline:
+                raise CutShort("the controller was restarted too often to be watched")
+            return max((each() for each in ends), default=0)
+
+        self._pacing.watch(end)
+        if not self._rig.controller_is_up:
+            self.doubts.append("the controller was not running, so it could not have done otherwise")
+
+    def _lasting_violation(self, then: Never, look: _Look) -> Callable[[], float]:
+        """Kinds arrive out of order, so only a violation that lasts is worth stopping early for."""
+        held_at = time.monotonic()
+
+        def look_again() -> float:
+            nonlocal held_at
+            if not look.observe(then.predicate, self._rig.state):
+                held_at = time.monotonic()
+            elif time.monotonic() - held_at > 2 * self._limits.quiet:
+                raise CutShort("the cluster's watches were too far out of step to judge this")
+            return 0
+
+        return look_again
+
+    def _judge(self, deferred: _Deferred, past: Past) -> Iterator[str]:
+        """Yields its doubts."""
+        then, look = deferred.then, _Look(deferred.subject)
+        for change, state in past.replay():
+            if isinstance(then, Never):
+                _demand(look.observe(then.predicate, state), change)
+            else:
+                look.at(state)
+        if look.selected is None:
+            yield f"there is nothing to judge: {look.missing}"
+        elif isinstance(then, NeverInSpan):
+            _demand(observe(then.predicate, past, *look.selected))
+            if deferred.starved > then.may_starve:
+                yield "the machine was busy, so the controller may have been too slow to do more"
+        elif isinstance(then, Within):
+            yield from self._judge_delays(
+                list(then.predicate(past, *look.selected)), then.seconds, deferred.starved
+            )
+
+    def _judge_delays(self, delays: Sequence[Delay], bound: float, starved: float) -> Iterator[str]:
+        """A miss is left open if the machine's own load could explain it."""
+        if not delays:
+            yield "there is nothing to judge: what was to be timed never came about"
+        for delay in delays:
+            if delay.seconds < 0:
+                raise Unmet(f"{delay.what} came {-delay.seconds:.1f} s early", delay.culprit)
+            if delay.seconds > bound and self._limits.deadline != math.inf:
+                took = f"{delay.what} took {delay.seconds:.1f} s"
+                if delay.seconds - starved > bound:
+                    raise Unmet(took, delay.culprit)
+                yield f"{took}, but {starved:.1f} s went on waiting for a busy machine"
+
+
+def _demand(observed: str | None, culprit: Change | None = None) -> None:
+    if observed:
+        raise Unmet(observed, culprit)
+
+
+@contextlib.contextmanager
+def _blaming(step: int) -> Iterator[None]:
+    try:
+        yield
+    except Unmet as unmet:
+        unmet.step = step
+        raise

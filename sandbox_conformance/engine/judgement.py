@@ -5,15 +5,15 @@ from collections.abc import Sequence
 
 from ..apis import CORE, Adapter
 from ..history import Breach, Change, find_breaches, find_doubts
+from ..kube.resources import PODS
 from .evidence import Evidence
-from .expectations import Unmet
 from .redaction import redact
 from .results import Failure, Outcome, Result
 from .rig import ControllerFailure
 from .scenario import Scenario
+from .stops import Unmet
+from .subjects import NEVER_FIRED
 from .world import World
-
-NEVER_FIRED = "the fault never fired"
 
 
 class Judgement:
@@ -28,15 +28,18 @@ class Judgement:
         self._scenario = scenario
         self._rig = world.rig
         self._expect = world.expect
+        self._unmade = world.unmade
         self._history = history
         self._result = result
         self._evidence = Evidence(world.rig, adapters[0], history)
+        kinds = {PODS, *(kind for api in adapters for kind in api.nouns.values())}
+        self._of_the_api = [change for change in history if change.resource in kinds]
         judged = (CORE, *scenario.features)
         self._invariants = [each for api in adapters for each in api.invariants if each.feature in judged]
 
     def give(self, stopped: Unmet | ControllerFailure | None) -> None:
         """Writes the outcome into the result. `stopped` is what ended the steps early."""
-        breaches = find_breaches(self._history, self._invariants)
+        breaches = find_breaches(self._of_the_api, self._invariants)
         if core := [breach.invariant.name for breach in breaches if breach.invariant.feature == CORE]:
             self._result["coreInvariants"] = core
         crashed = isinstance(stopped, ControllerFailure)  # no known failure may hide that
@@ -58,7 +61,11 @@ class Judgement:
 
     def _doubts(self) -> list[str]:
         unfired = [fault.description for fault in self._rig.gateway.faults if not fault.fired]
-        return self._expect.doubts + [f"{NEVER_FIRED}: {description}" for description in unfired]
+        return [
+            *(f"the scenario never made {name}" for name in self._unmade()),
+            *self._expect.doubts,
+            *(f"{NEVER_FIRED}: {description}" for description in unfired),
+        ]
 
     def _step_of(self, stopped: Unmet | ControllerFailure) -> int:
         return stopped.step if isinstance(stopped, Unmet) and stopped.step is not None else self._expect.step

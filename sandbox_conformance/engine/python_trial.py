@@ -8,9 +8,9 @@ from ..apis import CORE, Adapter
 from ..history import Change, Key
 from ..kube.resources import Resource
 from ..kube.transport import Obj
-from .expectations import Check
 from .scenario import Scenario, Step
 from .setup import Setup
+from .thens import Then
 from .trial import Trial
 from .world import World
 
@@ -39,13 +39,9 @@ class _PythonWorld(World):
 
     _has_checked = False
 
-    def eventually(self, check: Check) -> None:
+    def judge(self, then: Then) -> None:
         self._has_checked = True
-        super().eventually(check)
-
-    def never(self, check: Check) -> None:
-        self._has_checked = True
-        super().never(check)
+        super().judge(then)
 
     def create(self, resource: Resource, key: Key, obj: Obj) -> None:
         self._end_checks()
@@ -63,4 +59,4 @@ class _PythonWorld(World):
         if self._has_checked and not self.rig.history_is_closed:
             self._has_checked = False
             self.expect.settle()
-            self.expect.begin_span()
+            self.pacing.begin_span()

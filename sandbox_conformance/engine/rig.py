@@ -61,7 +61,8 @@ class Rig:
         self.own_versions: set[int] = set()
         """The versions that the suite's own writes made."""
         self.history_is_closed = False
-        self._state = State()
+        self._nouns = {kind for adapter in adapters for kind in adapter.nouns.values()}
+        self._state = State(self.record)
         self._applied = 0
 
     def enter(self, context: AbstractAsyncContextManager[T]) -> T:
@@ -84,7 +85,21 @@ class Rig:
 
     @property
     def last_change(self) -> float:
-        return self.recorder.changes[-1].at if self.recorder.changes else self.began
+        return max(self.recorder.last_change, self.began)
+
+    def blank_state(self) -> State:
+        return State(self.record)
+
+    def record(self, resource: Resource) -> State:
+        """From the start, however late this is called. A kind of the API that has no CRD has no objects."""
+        if resource not in self.recorder.resources and resource not in self._nouns:
+            self.loop.run(self.recorder.add(resource, self.gateway.calls))
+        return self.state
+
+    @property
+    def controller_is_up(self) -> bool:
+        """One that is attached by hand is taken on trust."""
+        return not self.setup.command or (self.controller.pid is not None and not self.controller.killed)
 
     def start_controller(self) -> None:
         """Starts it anew, and waits until it is watching."""
@@ -185,7 +200,11 @@ class Rig:
     def close_history(self) -> list[Change]:
         self.stop_controller()
         self.history_is_closed = True
-        history = self.loop.run(self.recorder.close())
+        self.loop.run(self.recorder.close(self.gateway.calls))
+        return self.closed_history()
+
+    def closed_history(self) -> list[Change]:
+        history = self.recorder.history()
         assign_blame(history, self.gateway.calls, self.own_versions)
         return history
 

@@ -3,7 +3,7 @@
 import contextlib
 import time
 import traceback
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from ..apis import ADAPTERS, Adapter
@@ -11,22 +11,20 @@ from ..errors import SuiteError, UsageError
 from ..history import Change
 from ..kube.transport import ApiError
 from .evidence import Evidence
-from .expectations import CutShort, Unmet
 from .judgement import Judgement
-from .redaction import log_tail, redact, without_terminal_codes
+from .performing import perform
+from .redaction import log_tail, redact
 from .results import Finished, Measurement, percentile, unrun
 from .rig import ControllerFailure, Rig, open_rig
 from .scenario import Scenario
 from .setup import Setup
+from .stops import CutShort, Skip, Unmet
+from .vocabulary import BoundStep
 from .world import World
 
 
-class Skip(CutShort):
-    """This machine cannot run the scenario. The text gives the remedy."""
-
-
 class Trial:
-    """Call `start`; `begin_step` and `performing` for each step; then `judge` and `close`."""
+    """Call `start`; `begin_step` and `perform` for each step; then `judge` and `close`."""
 
     def __init__(self, scenario: Scenario, setup: Setup) -> None:
         if setup.command:
@@ -53,29 +51,22 @@ class Trial:
             raise SuiteError(f"the step {text!r} was played out of turn")
         if kind not in (steps[index - 1].kind if index else "given", "then"):
             world.expect.settle()
-            world.expect.begin_span()
-        world.expect.step, world.step_text = index, text
+            world.pacing.begin_span()
+        world.expect.step, world.faults.description = index, text
         self._result["steps"][index]["at"] = round(time.monotonic() - world.rig.began, 3)
 
-    @contextlib.contextmanager
-    def performing(self, may_assert: bool = False) -> Iterator[World]:
-        """Around the function of the step that has begun."""
+    def perform(self, step: BoundStep, fixtures: Mapping[str, object]) -> None:
+        """The step that has begun."""
         world, began = self.start(), time.monotonic()
         kind, record = self.scenario.steps[self._played].kind, self._result["steps"][self._played]
         try:
-            yield world
-        except AssertionError as error:
-            if not (kind == "then" and may_assert):  # our own steps never assert
-                raise
-            # pytest adds that line even where it has no value to show.
-            seen = without_terminal_codes(str(error)).removesuffix("\nassert False")
-            raise Unmet(seen or "an assertion of the step failed") from None
+            perform(step, kind, world, fixtures)
         finally:
             record["seconds"] = round(time.monotonic() - began, 3)
         record["status"] = "passed"
         self._played += 1
         if kind != "then":
-            world.expect.stimulus = time.monotonic()
+            world.pacing.stimulus = time.monotonic()
         if kind == "given":
             world.expect.forget()
 

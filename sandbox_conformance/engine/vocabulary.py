@@ -16,20 +16,19 @@ from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from cucumber_expressions.errors import CucumberExpressionError
 from cucumber_expressions.expression import CucumberExpression
 
 from ..apis import ADAPTERS
-from ..errors import SuiteError, UsageError, unknown
+from ..errors import UsageError, unknown
+from . import accepting
+from .asserting import UnoptimizedLoader, keep_asserts
 from .parameters import parameter_types
 from .scenario import Step, StepKind
 
-if TYPE_CHECKING:
-    from .world import World
-
-Function = TypeVar("Function", bound=Callable[..., None])
+Function = TypeVar("Function", bound=Callable[..., object])
 
 # A Given may act or wait, but only a `then` function can stand behind Then: the others assert nothing.
 _USABLE_AS: dict[StepKind, tuple[StepKind, ...]] = {
@@ -44,7 +43,7 @@ class Definition:
     api: str | None
     kind: StepKind
     phrase: str
-    function: Callable[..., None]
+    function: Callable[..., object]
     keys: Collection[str] | None
 
     @property
@@ -119,12 +118,16 @@ class BoundStep:
             and each.name not in self.table
         ]
 
-    def __call__(self, world: "World", /, **fixtures: object) -> None:
-        function: Callable[..., object] = self.definition.function
-        if (returned := function(world, *self.values, **self.table, **fixtures)) is not None:
-            raise SuiteError(
-                f"a step returned {returned!r}, which decides nothing; use assert or world.eventually"
-            )
+
+def check_names(step: BoundStep, given: set[str]) -> None:
+    """For each step of a scenario in turn. `given` collects the names that stand for others."""
+    given.update(accepting.given_names(step.definition.function, step.values))
+    try:
+        for ref in accepting.refs(step.values):
+            if step.definition.is_bundled and ref.alias not in given:
+                accepting.check_name(ref.alias)
+    except ValueError as error:
+        raise StepError(str(error)) from None
 
 
 def _passes_no_keywords_on(wrapper: Callable[..., object]) -> bool:
@@ -161,9 +164,11 @@ class Vocabulary:
         definition = usable[0]
         try:
             values = [argument.value for argument in _expression(self._api, definition).match(step.text)]
+            table = _table(step, definition)
+            if definition.is_bundled:
+                accepting.check_values(definition.function, values, table)
         except ValueError as error:
             raise StepError(str(error)) from None
-        table = _table(step, definition)
         function = definition.function
         if inspect.iscoroutinefunction(function) or inspect.isgeneratorfunction(function):
             raise StepError(
@@ -238,7 +243,10 @@ def import_step_file(path: Path, loader: importlib.abc.Loader | None = None) -> 
     if path in _STEP_FILES:
         return _STEP_FILES[path]
     name = f"{_USERS_PREFIX}{path}"
-    spec = importlib.util.spec_from_file_location(name, path, loader=loader)
+    keep_asserts()
+    spec = importlib.util.spec_from_file_location(
+        name, path, loader=loader or UnoptimizedLoader(name, str(path))
+    )
     assert spec and spec.loader
     module = sys.modules[name] = importlib.util.module_from_spec(spec)
     try:

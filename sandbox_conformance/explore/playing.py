@@ -6,11 +6,12 @@ import dataclasses
 from dataclasses import dataclass, field
 
 from ..apis import ADAPTERS
-from ..engine.judgement import NEVER_FIRED
 from ..engine.parameters import kinds_of
 from ..engine.results import Finished, Result
 from ..engine.rig import Rig
 from ..engine.setup import Setup
+from ..engine.stops import CutShort, Misstep
+from ..engine.subjects import NEVER_FIRED
 from ..engine.trial import Trial
 from ..engine.vocabulary import Vocabulary
 from .plans import Plan, is_judge
@@ -89,8 +90,9 @@ def _call_steps(trial: Trial) -> Exception | None:
     try:
         for step in trial.scenario.steps:
             trial.begin_step(step.kind, step.text)
-            with trial.performing() as world:
-                vocabulary.bind(step)(world)
+            trial.perform(vocabulary.bind(step), {})
+    except Misstep as impossible:  # chance wrote the plan, and nobody is to mend it
+        return CutShort(str(impossible))
     except Exception as error:
         return error
     return None
@@ -114,6 +116,6 @@ def _writes(plan: Plan, rig: Rig, result: Result) -> list[Write]:
                 moments.append(call.at)
                 writes.append(Write(move, effect, kinds[resource], kind_of_write.does == "status"))
     for change in rig.recorder.changes:
-        if earlier := bisect.bisect(moments, change.at):
+        if change.resource in kinds and (earlier := bisect.bisect(moments, change.at)):
             writes[earlier - 1].stirred.add(kinds[change.resource])
     return writes

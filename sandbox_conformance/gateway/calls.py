@@ -7,6 +7,7 @@ from ..kube.resources import Target
 from ..kube.transport import PROTOBUF, Obj, Request, Response
 
 WRITE_VERBS = frozenset({"create", "update", "patch", "delete", "deletecollection"})
+CHATTER = ("events", "leases")
 _KEPT_LENGTH = 1000
 
 
@@ -45,7 +46,7 @@ class Call:
     @property
     def is_chatter(self) -> bool:
         """Events and leader election go on beside the work, and say nothing about it."""
-        return self.target is not None and self.target.plural in ("events", "leases")
+        return self.target is not None and self.target.plural in CHATTER
 
     def note_reply(self, response: Response, dry_run: bool = False) -> None:
         self.status = response.status

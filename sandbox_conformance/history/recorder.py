@@ -4,84 +4,152 @@ import asyncio
 import threading
 import time
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 from ..cluster import MARKER_LABEL
 from ..errors import SuiteError
+from ..gateway import Call
+from ..gateway.calls import CHATTER
 from ..kube import objects
 from ..kube.client import Client
 from ..kube.resources import Resource
-from ..kube.transport import Obj
+from ..kube.transport import ApiError, Obj
 from .state import Change, Key, key_of
 
 _MARKER_NAME = "end-of-history"
 
 
+@dataclass(eq=False)
+class _Stream:
+    """One kind in one namespace."""
+
+    resource: Resource
+    namespace: str
+    known: dict[Key, Obj] = field(default_factory=dict)
+    version: int = 0
+
+
 class Recorder:
     def __init__(self, client: Client, namespaces: Sequence[str], markers: Mapping[Resource, Obj]) -> None:
-        """`markers` holds, for each kind to record, an object that the cluster would accept."""
+        """`markers` holds, for each kind to record from the start, an object that the cluster accepts."""
         self._client = client
+        self._namespaces = namespaces
         self._markers = markers
         self.resources = frozenset(markers)
-        self._streams = [(resource, namespace) for resource in markers for namespace in namespaces]
-        self._tasks: list[asyncio.Task[int]] = []
+        self._marked = [_Stream(resource, namespace) for resource in markers for namespace in namespaces]
+        self._tasks: dict[_Stream, asyncio.Task[int]] = {}
+        self._first_version = ""
         self.changes: list[Change] = []
         """In order of arrival, which across kinds is not the order of writing. It only grows."""
         self.changed = threading.Event()
+        self.last_change = 0.0
+        """When the latest change arrived, Events and leases aside."""
         self.version = 0
         """The highest resourceVersion seen."""
 
     async def start(self) -> None:
-        listings = await asyncio.gather(*(self._client.list(*stream) for stream in self._streams))
-        for stream, listing in zip(self._streams, listings, strict=True):
-            self._tasks.append(asyncio.create_task(self._follow(*stream, listing)))
+        listings = await asyncio.gather(*(self._list(stream) for stream in self._marked))
+        self._first_version = max((each["metadata"]["resourceVersion"] for each in listings), key=int)
+        for stream, listing in zip(self._marked, listings, strict=True):
+            self._follow(stream, listing)
+
+    async def add(self, resource: Resource, calls: Sequence[Call]) -> None:
+        """Records a further kind, and all that has happened to it since the start."""
+        if not resource.namespaced:
+            raise SuiteError(
+                f"a check asks about {resource.plural}, but the history holds only namespaced kinds"
+            )
+        streams = [_Stream(resource, namespace) for namespace in self._namespaces]
+        then = {"resourceVersion": self._first_version, "resourceVersionMatch": "Exact"}
+        try:
+            listings = [await self._list(stream, **then) for stream in streams]
+        except ApiError as error:
+            kind = f"{resource.plural} of {resource.api_version}"
+            raise SuiteError(
+                f"a check asks about {kind}, which cannot be recorded: {error.message}"
+            ) from None
+        self.resources |= {resource}
+        for stream, listing in zip(streams, listings, strict=True):
+            self._follow(stream, listing)
+            await self._catch_up(stream, calls)
 
     def check(self) -> None:
-        for task in self._tasks:
+        for task in list(self._tasks.values()):
             if task.done() and not task.cancelled() and (error := task.exception()):
                 raise SuiteError(f"the history has a gap: {error or type(error).__name__}")
 
-    async def close(self) -> list[Change]:
-        """The whole history, sorted. Stop the controller first: it must not see the markers."""
+    async def close(self, calls: Sequence[Call]) -> None:
+        """Stop the controller first: it must not see the markers."""
         metadata = {"name": _MARKER_NAME, "labels": {MARKER_LABEL: "true"}}
         await asyncio.gather(
             *(
-                self._client.create(resource, namespace, {**self._markers[resource], "metadata": metadata})
-                for resource, namespace in self._streams
+                self._client.create(
+                    each.resource, each.namespace, {**self._markers[each.resource], "metadata": metadata}
+                )
+                for each in self._marked
             )
         )
-        await asyncio.wait(self._tasks, return_when=asyncio.FIRST_EXCEPTION)
+        marked = [self._tasks[stream] for stream in self._marked]
+        await asyncio.wait(marked, return_when=asyncio.FIRST_EXCEPTION)
         self.check()
+        for stream in self._tasks.keys() - set(self._marked):
+            await self._catch_up(stream, calls)
+
+    def history(self) -> list[Change]:
+        """Once it is closed: the whole of it, sorted."""
         # The kubelet and the collector go on writing, so only the part before every marker is whole.
-        end = min(task.result() for task in self._tasks)
+        end = min(self._tasks[stream].result() for stream in self._marked)
         return sorted((change for change in self.changes if change.version < end), key=lambda c: c.version)
 
     async def remove_markers(self) -> None:
-        for resource, namespace in self._streams:
-            await self._client.delete(resource, namespace, _MARKER_NAME)
+        for stream in self._marked:
+            await self._client.delete(stream.resource, stream.namespace, _MARKER_NAME)
 
     def stop(self) -> None:
-        for task in self._tasks:
+        for task in self._tasks.values():
             task.cancel()
 
-    async def _follow(self, resource: Resource, namespace: str, listing: Obj) -> int:
-        """Records one kind up to its marker, and returns the marker's version."""
-        known: dict[Key, Obj] = {}
+    async def _list(self, stream: _Stream, **query: str) -> Obj:
+        return await self._client.list(stream.resource, stream.namespace, **query)
 
-        def record(event: str, obj: Obj) -> None:
-            before = known.pop(key_of(obj), None)
-            if (before is None) != (event == "ADDED") or (before and objects.uid(before) != objects.uid(obj)):
-                raise SuiteError(f"{resource.kind} {objects.name(obj)} was {event.lower()} out of turn")
-            after = None if event == "DELETED" else known.setdefault(key_of(obj), obj)
-            self.changes.append(Change(objects.version(obj), time.monotonic(), resource, before, after))
-            self.version = max(self.version, objects.version(obj))
-            self.changed.set()
+    async def _catch_up(self, stream: _Stream, calls: Sequence[Call]) -> None:
+        """Not every kind can have a marker. A list and the controller's creates tell what is due."""
+        listing = await self._list(stream)
+        listed, now = set(map(objects.uid, listing["items"])), int(listing["metadata"]["resourceVersion"])
+        path = stream.resource.path(stream.namespace)
+        created = [call.version for call in calls if call.path == path and call.version]
+        due = max([*created, *map(objects.version, listing["items"])], default=0)
 
-        for item in listing["items"]:
-            record("ADDED", item)
-        async for event, obj in self._client.watch(
-            resource, namespace, listing["metadata"]["resourceVersion"]
+        def is_gone(obj: Obj) -> bool:
+            return objects.version(obj) <= now and objects.uid(obj) not in listed
+
+        while not self._tasks[stream].done() and (
+            stream.version < due or any(map(is_gone, stream.known.values()))
         ):
+            await asyncio.sleep(0.005)
+        self.check()
+
+    def _follow(self, stream: _Stream, listing: Obj) -> None:
+        for item in listing["items"]:
+            self._record(stream, "ADDED", item)
+        self._tasks[stream] = asyncio.create_task(self._watch(stream, listing["metadata"]["resourceVersion"]))
+
+    async def _watch(self, stream: _Stream, since: str) -> int:
+        """Records up to the marker, and returns the marker's version."""
+        async for event, obj in self._client.watch(stream.resource, stream.namespace, since):
             if MARKER_LABEL in objects.labels(obj):
                 return objects.version(obj)
-            record(event, obj)
-        raise SuiteError(f"the watch of {resource.plural} ended")
+            self._record(stream, event, obj)
+        raise SuiteError(f"the watch of {stream.resource.plural} ended")
+
+    def _record(self, stream: _Stream, event: str, obj: Obj) -> None:
+        before, version = stream.known.pop(key_of(obj), None), objects.version(obj)
+        if (before is None) != (event == "ADDED") or (before and objects.uid(before) != objects.uid(obj)):
+            raise SuiteError(f"{stream.resource.kind} {objects.name(obj)} was {event.lower()} out of turn")
+        after = None if event == "DELETED" else stream.known.setdefault(key_of(obj), obj)
+        change = Change(version, time.monotonic(), stream.resource, before, after)
+        self.changes.append(change)
+        stream.version, self.version = max(stream.version, version), max(self.version, version)
+        if stream.resource.plural not in CHATTER:
+            self.last_change = change.at
+        self.changed.set()

@@ -64,28 +64,43 @@ class _Index:
 class State:
     """Objects are shared with the history: never modify one."""
 
-    def __init__(self) -> None:
-        self._objects: dict[Resource, dict[Key, Obj]] = defaultdict(dict)
+    def __init__(self, on_new_kind: Callable[[Resource], object] = lambda resource: None) -> None:
+        """`on_new_kind` hears of a question about a kind that it holds nothing of, before the answer."""
+        self._on_new_kind = on_new_kind
+        self._objects: dict[Resource, dict[Key, Obj]] = {}
+        self._keys: set[Key] = set()
+        self.missed: set[tuple[Resource, Key]] = set()
+        """What `get` was asked for in vain."""
         self._changes: dict[Resource, list[Change]] = defaultdict(list)
         self._lives: dict[str, list[Change]] = defaultdict(list)
         self._indexes: dict[Resource, dict[tuple[Indexer, bool], _Index]] = defaultdict(dict)
 
     def apply(self, change: Change) -> None:
+        present, key = self._objects.setdefault(change.resource, {}), key_of(change.obj)
         if change.after:
-            self._objects[change.resource][key_of(change.after)] = change.after
+            present[key] = change.after
         else:
-            del self._objects[change.resource][key_of(change.obj)]
+            del present[key]
+        self._keys.add(key)
         self._changes[change.resource].append(change)
-        self._lives[objects.uid(change.obj)].append(change)
+        life = self.life(change.obj)
+        if not life or life[0].resource == change.resource:  # two API versions can show one object
+            life.append(change)
         for index in self._indexes[change.resource].values():
             index.apply(change)
 
     def get(self, resource: Resource, key: Key) -> Obj | None:
-        return self._objects[resource].get(key)
+        if (obj := self._of_kind(resource).get(key)) is None:
+            self.missed.add((resource, key))
+        return obj
+
+    def has_seen(self, key: Key) -> bool:
+        """Whether an object of any kind has ever had that name."""
+        return key in self._keys
 
     def all(self, resource: Resource) -> list[Obj]:
         """Oldest first."""
-        return list(self._objects[resource].values())
+        return list(self._of_kind(resource).values())
 
     def current(self, obj: Obj) -> Obj | None:
         """The latest version of this very object, or None if it is gone. A namesake does not count."""
@@ -97,6 +112,7 @@ class State:
         return self._lives[objects.uid(obj)]
 
     def changes(self, resource: Resource) -> list[Change]:
+        self._of_kind(resource)
         return self._changes[resource]
 
     def find(self, resource: Resource, indexer: Indexer, value: Hashable) -> list[Obj]:
@@ -112,11 +128,18 @@ class State:
         owned = self.find(resource, _owner_uid, objects.uid(owner))
         return sorted(owned, key=lambda obj: self.life(obj)[0].version)
 
+    def _of_kind(self, resource: Resource) -> dict[Key, Obj]:
+        if (present := self._objects.get(resource)) is None:
+            self._on_new_kind(resource)
+            present = self._objects.setdefault(resource, {})
+        return present
+
     def _lookup(self, resource: Resource, indexer: Indexer, value: Hashable, forgets: bool) -> list[Obj]:
         index = self._indexes[resource].get((indexer, forgets))
         if index is None:
+            changes = self.changes(resource)
             index = self._indexes[resource][indexer, forgets] = _Index(indexer, forgets)
-            for change in self._changes[resource]:
+            for change in changes:
                 index.apply(change)
         return list(index.entries.get(value, {}).values())
 

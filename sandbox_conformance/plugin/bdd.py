@@ -107,13 +107,8 @@ def _step_function(
 
     def perform(_text: str, datatable: Sequence[Sequence[str]] = (), **fixtures: object) -> None:
         bound = vocabulary.bind(replace(example, text=_text, table=tuple(map(tuple, datatable))))
-        with allure.step(STEP), trial.performing(may_assert=not bound.definition.is_bundled) as world:
-            try:
-                bound(world, **fixtures)
-            except pytest.fail.Exception as failure:  # also what pytest.raises raises
-                if "pytest-timeout" in str(failure.msg):  # no judgement of the controller
-                    raise
-                raise AssertionError(failure.msg) from None
+        with allure.step(STEP):
+            trial.perform(bound, fixtures)
 
     own = list(inspect.signature(perform).parameters.values())
     asked = (own[0].replace(name=name) for name in asks_for)

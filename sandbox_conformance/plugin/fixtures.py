@@ -15,12 +15,12 @@ import pytest
 
 from ..apis import ADAPTERS
 from ..cluster import ClusterInfo, open_site, provision
-from ..engine.expectations import CutShort, Unmet
 from ..engine.loop import Loop
 from ..engine.python_trial import PythonTrial
 from ..engine.results import Finished
 from ..engine.rig import ControllerFailure
 from ..engine.setup import Setup
+from ..engine.stops import CutShort, Unmet
 from ..engine.world import World
 from ..errors import SuiteError, UsageError
 from ..kube.listener import listen

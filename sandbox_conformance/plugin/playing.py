@@ -11,7 +11,8 @@ from pytest_bdd.parser import Step as PlayedStep
 
 from ..engine.results import Finished, not_run, unrun
 from ..engine.scenario import Scenario
-from ..engine.trial import Skip, Trial, explain
+from ..engine.stops import Skip
+from ..engine.trial import Trial, explain
 from ..engine.vocabulary import Vocabulary
 from ..errors import SuiteError
 from ..reports import text

@@ -1,11 +1,20 @@
 """Steps on what the controller makes: pods, services, volumes and network policies."""
 
-from sandbox_conformance.apis.agent_sandbox import checks, readers, wire
+from sandbox_conformance.apis.agent_sandbox import checks, readers, values, wire
 from sandbox_conformance.apis.pods import list_pods, short
-from sandbox_conformance.authoring import Ref, State, Steps, World
+from sandbox_conformance.apis.values import rows
 from sandbox_conformance.kube import objects
 from sandbox_conformance.kube.resources import SERVICES
 from sandbox_conformance.kube.transport import Obj
+from sandbox_conformance.step_kit import (
+    Eventually,
+    Ref,
+    State,
+    Steps,
+    Then,
+    World,
+    accepts,
+)
 
 steps = Steps("agent-sandbox")
 
@@ -13,7 +22,8 @@ _NO_POLICY = "it does not own exactly one network policy"
 
 
 @steps.then("the pod(s) of {object} has/have", keys=readers.POD_KEYS)
-def pods_have(world: World, ref: Ref, table: dict[str, str]) -> None:
+@accepts(rows(values.POD))
+def pods_have(world: World, ref: Ref, table: dict[str, str]) -> Then:
     """There is one at least. In a list of labels, "key-" means that it is absent."""
 
     def check(state: State, obj: Obj) -> str | None:
@@ -24,41 +34,41 @@ def pods_have(world: World, ref: Ref, table: dict[str, str]) -> None:
                     return f"pod {short(objects.name(pod))} has {observed}"
         return None if pods else f"there is no pod: {world.describe(ref, obj)}"
 
-    world.eventually_of(ref, check)
+    return Eventually(ref, check)
 
 
 @steps.then("{sandbox} has a headless service for its pod alone")
-def has_service(world: World, ref: Ref) -> None:
+def has_service(world: World, ref: Ref) -> Then:
     """It owns the service, and reports its name and DNS name."""
-    world.eventually_of(ref, checks.has_service)
+    return Eventually(ref, checks.has_service)
 
 
 @steps.then("the service of {sandbox} has the ports {string}")
-def service_ports(world: World, ref: Ref, ports: str) -> None:
+def service_ports(world: World, ref: Ref, ports: str) -> Then:
     def check(state: State, sandbox: Obj) -> str | None:
         found = [readers.service_ports(each) for each in state.owned_by(SERVICES, sandbox)]
         return None if found == [ports] else f"its services have the ports {found}"
 
-    world.eventually_of(ref, check)
+    return Eventually(ref, check)
 
 
 @steps.then("the pod of {object} uses its own volume {string}")
-def mounts(world: World, ref: Ref, volume: str) -> None:
+def mounts(world: World, ref: Ref, volume: str) -> Then:
     """The same PersistentVolumeClaim as ever, which the sandbox owns."""
-    world.eventually_of(ref, lambda state, obj: checks.mounts(state, obj, volume))
+    return Eventually(ref, lambda state, obj: checks.mounts(state, obj, volume))
 
 
 @steps.then("the network policy of {template} selects the pods of {object}")
-def policy_selects(world: World, ref: Ref, owner: Ref) -> None:
-    _policy_selects(world, ref, owner, wanted=True)
+def policy_selects(world: World, ref: Ref, owner: Ref) -> Then:
+    return _policy_selects(world, ref, owner, wanted=True)
 
 
 @steps.then("the network policy of {template} selects no pod of {object}")
-def policy_spares(world: World, ref: Ref, owner: Ref) -> None:
-    _policy_selects(world, ref, owner, wanted=False)
+def policy_spares(world: World, ref: Ref, owner: Ref) -> Then:
+    return _policy_selects(world, ref, owner, wanted=False)
 
 
-def _policy_selects(world: World, ref: Ref, owner: Ref, wanted: bool) -> None:
+def _policy_selects(world: World, ref: Ref, owner: Ref, wanted: bool) -> Then:
     def check(state: State, template: Obj) -> str | None:
         policy = checks.policy_of(state, template)
         if policy is None:
@@ -69,11 +79,12 @@ def _policy_selects(world: World, ref: Ref, owner: Ref, wanted: bool) -> None:
         fits = pods and all((pod in found) == wanted for pod in pods)
         return None if fits else f"it selects {list_pods(found)}; {owner} has {list_pods(pods)}"
 
-    world.eventually_of(ref, check)
+    return Eventually(ref, check)
 
 
 @steps.then("the network policy of {template} allows", keys=readers.POLICY_KEYS)
-def policy_allows(world: World, ref: Ref, table: dict[str, str]) -> None:
+@accepts(rows(values.POLICY))
+def policy_allows(world: World, ref: Ref, table: dict[str, str]) -> Then:
     """Read from its rules. No traffic is sent."""
 
     def check(state: State, template: Obj) -> str | None:
@@ -85,4 +96,4 @@ def policy_allows(world: World, ref: Ref, table: dict[str, str]) -> None:
             or None
         )
 
-    world.eventually_of(ref, check)
+    return Eventually(ref, check)

@@ -3,9 +3,21 @@
 from sandbox_conformance.apis.agent_sandbox import checks, wire
 from sandbox_conformance.apis.agent_sandbox.wire import CLAIMS, SANDBOXES
 from sandbox_conformance.apis.pods import list_pods, short
-from sandbox_conformance.authoring import PODS, Ref, State, Steps, World
+from sandbox_conformance.apis.values import on_a_node
 from sandbox_conformance.kube import objects
 from sandbox_conformance.kube.transport import Obj
+from sandbox_conformance.step_kit import (
+    PODS,
+    Eventually,
+    Every,
+    Never,
+    Ref,
+    State,
+    Steps,
+    Then,
+    World,
+    accepts,
+)
 
 steps = Steps("agent-sandbox")
 
@@ -19,34 +31,33 @@ def _has(world: World, state: State, claim: Obj, wanted: Ref) -> str | None:
 
 
 @steps.then("{claim} gets {sandbox}")
-def gets(world: World, ref: Ref, wanted: Ref) -> None:
+def gets(world: World, ref: Ref, wanted: Ref) -> Then:
     """It names and owns that sandbox, ready or not."""
-    world.eventually_of(ref, lambda state, claim: _has(world, state, claim, wanted))
+    return Eventually(ref, lambda state, claim: _has(world, state, claim, wanted))
 
 
 @steps.then("{claim} keeps {sandbox}")
-def keeps(world: World, ref: Ref, wanted: Ref) -> None:
+def keeps(world: World, ref: Ref, wanted: Ref) -> list[Then]:
     """At every version, it names and owns that sandbox."""
-    gets(world, ref, wanted)
-    world.never_of(ref, lambda state, claim: _has(world, state, claim, wanted))
+    return [gets(world, ref, wanted), Never(ref, lambda state, claim: _has(world, state, claim, wanted))]
 
 
 @steps.then("{claim} starts warm")
-def starts_warm(world: World, ref: Ref) -> None:
+def starts_warm(world: World, ref: Ref) -> Then:
     """It becomes ready on a former member of the pool."""
-    world.eventually_of(
+    return Eventually(
         ref, lambda state, claim: checks.started(state, claim, True) or checks.ready(state, claim)
     )
 
 
 @steps.then("{claim} starts cold")
-def starts_cold(world: World, ref: Ref) -> None:
+def starts_cold(world: World, ref: Ref) -> Then:
     """It gets a sandbox that was made for it, ready or not."""
-    world.eventually_of(ref, lambda state, claim: checks.started(state, claim, False))
+    return Eventually(ref, lambda state, claim: checks.started(state, claim, False))
 
 
 @steps.then("{claim} becomes ready without {sandbox}")
-def ready_without(world: World, ref: Ref, other: Ref) -> None:
+def ready_without(world: World, ref: Ref, other: Ref) -> Then:
     """Nor does it reserve that sandbox. A new sandbox of the same name is another sandbox."""
     unwanted = world.last_seen(other)
 
@@ -58,23 +69,21 @@ def ready_without(world: World, ref: Ref, other: Ref) -> None:
             return f"it {world.adapter.describe(CLAIMS, claim)}"
         return checks.ready(state, claim)
 
-    world.eventually_of(ref, check)
+    return Eventually(ref, check)
 
 
 @steps.then("{claim} never owns more than {int} sandbox(es)")
-def never_more(world: World, ref: Ref, most: int) -> None:
+def never_more(world: World, ref: Ref, most: int) -> Then:
     def check(state: State, claim: Obj) -> str | None:
         owned = state.owned_by(SANDBOXES, claim)
         return f"it owns {checks.list_sandboxes(owned)}" if len(owned) > most else None
 
-    world.never_of(ref, check)
+    return Never(ref, check)
 
 
 @steps.then("every claim becomes ready, at least {int} of them warm")
-def all_ready(world: World, least: int) -> None:
-    claims = world.state.all(CLAIMS)
-
-    def check(state: State) -> str | None:
+def all_ready(world: World, least: int) -> Then:
+    def check(state: State, claims: list[Obj]) -> str | None:
         warm = 0
         for each in claims:
             claim = state.current(each)
@@ -85,11 +94,11 @@ def all_ready(world: World, least: int) -> None:
             warm += checks.started(state, claim, True) is None
         return None if warm >= least else f"{warm} started warm"
 
-    world.eventually(check)
+    return Eventually(Every(CLAIMS), check)
 
 
 @steps.then("the sandbox of {claim} carries its UID")
-def sandbox_identity(world: World, ref: Ref) -> None:
+def sandbox_identity(world: World, ref: Ref) -> Then:
     """And no longer the label of the pool."""
 
     def check(state: State, claim: Obj) -> str | None:
@@ -97,25 +106,26 @@ def sandbox_identity(world: World, ref: Ref) -> None:
         fits = labels.get(wire.CLAIM_LABEL) == objects.uid(claim) and wire.POOL_LABEL not in labels
         return checks.bound(state, claim) or (None if fits else f"its labels are {labels}")
 
-    world.eventually_of(ref, check)
+    return Eventually(ref, check)
 
 
 @steps.then("the pod of {claim} carries its UID")
-def pod_identity(world: World, ref: Ref) -> None:
+def pod_identity(world: World, ref: Ref) -> Then:
     def check(state: State, claim: Obj) -> str | None:
         pods = wire.pods_of(state, claim)
         found = [objects.labels(pod).get(wire.CLAIM_LABEL, "absent") for pod in pods]
         return None if found == [objects.uid(claim)] else f"on {list_pods(pods)} it is {', '.join(found)}"
 
-    world.eventually_of(ref, check)
+    return Eventually(ref, check)
 
 
 @steps.then("{claim} gets a sandbox on node {word}")
-def gets_on_node(world: World, ref: Ref, node: str) -> None:
+@accepts(on_a_node)
+def gets_on_node(world: World, ref: Ref, node: str) -> Then:
     def check(state: State, claim: Obj) -> str | None:
         pods = wire.pods_of(state, claim)
-        if [objects.dig(pod, "spec", "nodeName") for pod in pods] == [world.rig.site.nodes[node]]:
+        if [objects.dig(pod, "spec", "nodeName") for pod in pods] == [world.site.nodes[node]]:
             return checks.bound(state, claim)
         return f"its pod is {', '.join(world.adapter.describe(PODS, pod) for pod in pods) or 'missing'}"
 
-    world.eventually_of(ref, check)
+    return Eventually(ref, check)

@@ -5,19 +5,17 @@ import itertools
 
 from sandbox_conformance.apis.agent_sandbox import checks, wire
 from sandbox_conformance.apis.agent_sandbox.wire import CLAIMS, POOLS, SANDBOXES
-from sandbox_conformance.authoring import Ref, State, Steps, World
+from sandbox_conformance.apis.values import on_a_node
 from sandbox_conformance.cluster import Start
-from sandbox_conformance.engine.expectations import Unmet
 from sandbox_conformance.errors import SuiteError, unknown
 from sandbox_conformance.kube import objects
 from sandbox_conformance.kube.transport import Obj
+from sandbox_conformance.step_kit import Eventually, Ref, State, Steps, Then, Unmet, World, accepts
 
 from .making import change, create
-from .pools import caught_up
+from .pools import STARTS, a_start, caught_up
 
 steps = Steps("agent-sandbox")
-
-_STARTS = {start.value: start for start in Start if start is not Start.UNSCHEDULED}
 
 
 @steps.given("{pool} gains {int} member(s) called {string}, unscheduled")
@@ -27,12 +25,11 @@ def gain_group(world: World, ref: Ref, count: int, group: str) -> None:
 
 
 @steps.given("{pool} gains {int} member(s) called {string}, {word} on node {word}")
+@accepts(a_start, on_a_node)
 def gain_group_on_node(world: World, ref: Ref, count: int, group: str, state: str, node: str) -> None:
     """As "unscheduled", and then their pods are pending, unready or ready on node a, b or c."""
-    if state not in _STARTS:
-        raise SuiteError(unknown("state", state, _STARTS))
     pods = _grow(world, ref, count, group)
-    world.on_pods(pods, lambda pod: world.pods.advance(pod, _STARTS[state], node))
+    world.on_pods(pods, lambda pod: world.pods.advance(pod, STARTS[state], node))
     caught_up(world, ref)
 
 
@@ -48,7 +45,7 @@ def _grow(world: World, ref: Ref, count: int, group: str) -> list[Obj]:
         fresh = (each for each in wire.members(state, pool) if objects.uid(each) not in older)
         return [each for each in fresh if wire.pods_of(state, each)][:count]
 
-    world.expect.wait_for(
+    world.wait_for(
         lambda state: None if (has := len(newcomers(state))) == count else f"{has} new members have a pod"
     )
     members = newcomers(world.state)
@@ -65,12 +62,12 @@ def claims_in_turn(world: World, count: int) -> None:
     with contextlib.suppress(Unmet):  # a claim that gets nothing is for the Then to report
         for claim in claims:
             create(world, claim, {})
-            world.expect.wait_for(world.check_of(claim, checks.bound))
+            world.wait_for(world.check_of(claim, checks.bound))
             caught_up(world, Ref("pool", POOLS, "pool"))
 
 
 @steps.then("those claims get members called {string}")
-def claims_get(world: World, names: str) -> None:
+def claims_get(world: World, names: str) -> Then:
     """With several names, such as "x, y", the claims take turns: x, y, x, y and so on."""
     claims, groups = world.notes.get("those claims"), world.notes.get("groups", {})
     if not claims:
@@ -79,13 +76,13 @@ def claims_get(world: World, names: str) -> None:
     for name in set(wanted) - set(groups.values()):
         raise SuiteError(unknown("group of members", name, set(groups.values())))
 
-    def check(state: State) -> str | None:
-        for ref, group in zip(claims, itertools.cycle(wanted)):
-            if observed := world.check_of(ref, checks.bound)(state):
+    def check(state: State, *found: Obj) -> str | None:
+        for ref, claim, group in zip(claims, found, itertools.cycle(wanted)):
+            if observed := checks.bound(state, claim):
                 return f"{ref}: {observed}"
-            got = groups.get(wire.bound_name(state.get(CLAIMS, world.key(ref)) or {}))
+            got = groups.get(wire.bound_name(claim))
             if got != group:
                 return f"{ref} got " + (f'a member called "{got}"' if got else "a sandbox of no group")
         return None
 
-    world.eventually(check)
+    return Eventually(tuple(claims), check)

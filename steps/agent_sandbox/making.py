@@ -7,15 +7,28 @@ from sandbox_conformance.apis.agent_sandbox import checks, manifests, wire
 from sandbox_conformance.apis.agent_sandbox.manifests import SETTINGS
 from sandbox_conformance.apis.agent_sandbox.wire import CLAIMS, POOLS, SANDBOXES, TEMPLATES
 from sandbox_conformance.apis.tables import merged, nested, settings_patch
-from sandbox_conformance.authoring import Ref, Resource, Steps, World
+from sandbox_conformance.apis.values import read_rows
 from sandbox_conformance.errors import SuiteError
 from sandbox_conformance.history import key_of
 from sandbox_conformance.kube import objects
 from sandbox_conformance.kube.transport import Obj
+from sandbox_conformance.step_kit import (
+    Eventually,
+    Ref,
+    Resource,
+    Steps,
+    World,
+    accepts,
+    gives_a_name,
+)
 
 steps = Steps("agent-sandbox")
 
 _DEFAULTS = {POOLS: {"template": "template"}, CLAIMS: {"pool": "pool"}}
+
+
+def settable(ref: Ref, table: dict[str, str]) -> None:
+    read_rows(SETTINGS[ref.resource], table)
 
 
 def _patch(world: World, resource: Resource, table: dict[str, str]) -> Obj:
@@ -32,6 +45,7 @@ def _manifest(world: World, resource: Resource, table: dict[str, str]) -> Obj:
 @steps.when("{template} is created", keys=SETTINGS[TEMPLATES])
 @steps.when("{pool} is created", keys=SETTINGS[POOLS])
 @steps.when("{claim} is created", keys=SETTINGS[CLAIMS])
+@accepts(settable)
 def create(world: World, ref: Ref, table: dict[str, str]) -> None:
     """By default a claim names "the pool", and a pool has 0 replicas of "the template"."""
     world.create(ref.resource, world.key(ref), _manifest(world, ref.resource, table))
@@ -41,6 +55,7 @@ def create(world: World, ref: Ref, table: dict[str, str]) -> None:
 @steps.when("{template} is changed", keys=SETTINGS[TEMPLATES])
 @steps.when("{pool} is changed", keys=SETTINGS[POOLS])
 @steps.when("{claim} is changed", keys=SETTINGS[CLAIMS])
+@accepts(settable)
 def change(world: World, ref: Ref, table: dict[str, str]) -> None:
     """In a list of labels, "key-" removes one."""
     world.patch(ref.resource, world.key(ref), _patch(world, ref.resource, table))
@@ -58,11 +73,12 @@ def put_off(world: World, ref: Ref) -> None:
 
 @steps.given("{sandbox} is ready", keys=SETTINGS[SANDBOXES])
 @steps.given("{claim} is ready", keys=SETTINGS[CLAIMS])
+@accepts(settable)
 def create_ready(world: World, ref: Ref, table: dict[str, str]) -> None:
     if ref.resource == CLAIMS:
-        world.expect.rest()  # or the controller may not have seen the pool's members yet
+        world.rest()  # or the controller may not have seen the pool's members yet
     create(world, ref, table)
-    world.eventually_of(ref, checks.ready)
+    world.judge(Eventually(ref, checks.ready))
 
 
 @steps.when("{int} {kind} are created at once")
@@ -91,6 +107,7 @@ def delete_owned(world: World, ref: Ref) -> None:
 
 
 @steps.given("{string} stands for the sandbox of {claim}")
+@gives_a_name
 def name_sandbox(world: World, alias: str, claim: Ref) -> None:
-    world.eventually_of(claim, checks.bound)
+    world.judge(Eventually(claim, checks.bound))
     world.names[alias] = wire.bound_name(world.get(claim))

@@ -1,28 +1,48 @@
 """Steps on a pool and its members."""
 
 import contextlib
+import math
 
 from sandbox_conformance.apis.agent_sandbox import checks, wire
 from sandbox_conformance.apis.agent_sandbox.manifests import SETTINGS
 from sandbox_conformance.apis.agent_sandbox.readers import STATUS
 from sandbox_conformance.apis.agent_sandbox.wire import POOLS, SANDBOXES, TEMPLATES
 from sandbox_conformance.apis.tables import differences
-from sandbox_conformance.authoring import PodsRef, Ref, State, Steps, World
+from sandbox_conformance.apis.values import on_a_node, one_of
 from sandbox_conformance.cluster import Start
-from sandbox_conformance.engine.expectations import Unmet
-from sandbox_conformance.engine.scenario import OTHER_NAMESPACE
-from sandbox_conformance.errors import SuiteError, unknown
 from sandbox_conformance.kube import objects
 from sandbox_conformance.kube.transport import Obj
+from sandbox_conformance.step_kit import (
+    OTHER_NAMESPACE,
+    Delay,
+    Eventually,
+    Never,
+    Past,
+    PodsRef,
+    Ref,
+    State,
+    Steps,
+    Then,
+    Unmet,
+    Within,
+    World,
+    accepts,
+    gives_a_name,
+)
 
-from .making import change, create
+from .making import change, create, settable
 
 steps = Steps("agent-sandbox")
 
-_STARTS = {start.value: start for start in Start if start is not Start.UNSCHEDULED}
+STARTS = {start.value: start for start in Start if start is not Start.UNSCHEDULED}
+
+
+def a_start(state: str) -> None:
+    one_of(*STARTS)(state)
 
 
 @steps.given("{pool} with {int} ready member(s)", keys=SETTINGS[POOLS])
+@accepts(settable)
 def warm_pool(world: World, ref: Ref, count: int, table: dict[str, str]) -> None:
     """Its template is created if need be. The members of "the pool" are called "m1", "m2" and so on."""
     prefix = OTHER_NAMESPACE if ref.alias.startswith(OTHER_NAMESPACE) else ""
@@ -30,7 +50,7 @@ def warm_pool(world: World, ref: Ref, count: int, table: dict[str, str]) -> None
     if not world.state.get(TEMPLATES, world.key(template)):
         create(world, template, {})
     create(world, ref, {**table, "replicas": str(count)})
-    ready_members(world, ref, count)
+    world.judge(ready_members(world, ref, count))
     caught_up(world, ref)
     if ref.alias == "pool":
         for number, member in enumerate(wire.members(world.state, world.get(ref)), 1):
@@ -38,6 +58,7 @@ def warm_pool(world: World, ref: Ref, count: int, table: dict[str, str]) -> None
 
 
 @steps.given("{pool} gains {sandbox}, unscheduled")
+@gives_a_name
 def gain(world: World, ref: Ref, member: Ref) -> None:
     """The pool grows by one member, which is younger than the others. Later pods stay unscheduled too."""
     world.treat_new_pods(start=Start.UNSCHEDULED)
@@ -50,17 +71,19 @@ def gain(world: World, ref: Ref, member: Ref) -> None:
         fresh = (each for each in wire.members(state, pool) if objects.uid(each) not in older)
         return [each for each in fresh if wire.pods_of(state, each)]
 
-    world.expect.wait_for(lambda state: None if newcomers(state) else "it has no new member with a pod")
+    world.wait_for(lambda state: None if newcomers(state) else "it has no new member with a pod")
     world.names[member.alias] = objects.name(newcomers(world.state)[0])
 
 
 @steps.given("{pool} gains {sandbox}, {word} on node {word}")
+@gives_a_name
+@accepts(a_start, on_a_node)
 def gain_on_node(world: World, ref: Ref, member: Ref, state: str, node: str) -> None:
     """As "unscheduled", and then its pod is pending, unready or ready on node a, b or c."""
     gain(world, ref, member)
     place(world, PodsRef("the", owner=member), state, node)
     if state == "ready":
-        world.eventually_of(member, checks.ready)
+        world.judge(Eventually(member, checks.ready))
     caught_up(world, ref)
 
 
@@ -75,18 +98,18 @@ def caught_up(world: World, ref: Ref) -> None:
 
     # Wrong counts are for their own scenarios to judge. By then the controller has had time enough.
     with contextlib.suppress(Unmet):
-        world.expect.wait_for(world.check_of(ref, check), patience=world.rig.setup.limits.never)
+        world.wait_for(world.check_of(ref, check), patience=world.limits.never)
 
 
 @steps.when("{pods} is/are {word} on node {word}")
+@accepts(a_start, on_a_node)
 def place(world: World, pods: PodsRef, state: str, node: str) -> None:
     """For unscheduled pods: pending has no address yet, unready has one, and ready is ready."""
-    if state not in _STARTS:
-        raise SuiteError(unknown("state", state, _STARTS))
-    world.on_pods(world.select(pods), lambda pod: world.pods.advance(pod, _STARTS[state], node))
+    world.on_pods(world.select(pods), lambda pod: world.pods.advance(pod, STARTS[state], node))
 
 
 @steps.when("new pods start on node {word}")
+@accepts(on_a_node)
 def start_on(world: World, node: str) -> None:
     world.treat_new_pods(start=Start.READY, node=node)
 
@@ -98,7 +121,7 @@ def refuse_to_schedule(world: World, pods: PodsRef, reason: str) -> None:
 
 
 @steps.then("{pool} has {int} ready member(s)")
-def ready_members(world: World, ref: Ref, count: int) -> None:
+def ready_members(world: World, ref: Ref, count: int) -> Then:
     """And no others, terminating ones aside."""
 
     def check(state: State, pool: Obj) -> str | None:
@@ -106,41 +129,42 @@ def ready_members(world: World, ref: Ref, count: int) -> None:
         fits = len(members) == count and not any(checks.ready(state, each) for each in members)
         return None if fits else f"its members are: {checks.list_sandboxes(members)}"
 
-    world.eventually_of(ref, check)
+    return Eventually(ref, check)
 
 
 @steps.then("{pool} never has more than {int} member(s)")
-def never_more(world: World, ref: Ref, most: int) -> None:
+def never_more(world: World, ref: Ref, most: int) -> Then:
     """Terminating ones count."""
 
     def check(state: State, pool: Obj) -> str | None:
         members = state.owned_by(SANDBOXES, pool)
         return f"it has {len(members)}: {checks.list_sandboxes(members)}" if len(members) > most else None
 
-    world.never_of(ref, check)
+    return Never(ref, check)
 
 
 @steps.then("{sandbox} is a member of {pool}")
-def is_member(world: World, ref: Ref, pool_ref: Ref) -> None:
-    pool = world.get(pool_ref)
-
-    def check(state: State, sandbox: Obj) -> str | None:
+def is_member(world: World, ref: Ref, pool_ref: Ref) -> Then:
+    def check(state: State, sandbox: Obj, pool: Obj) -> str | None:
         fits = wire.owner_uid(sandbox, POOLS) == objects.uid(pool) and not objects.terminating(sandbox)
         return None if fits else f"it is {world.adapter.describe(SANDBOXES, sandbox)}"
 
-    world.eventually_of(ref, check)
+    return Eventually((ref, pool_ref), check)
 
 
 @steps.then("{sandbox} goes away after a grace period of {int} seconds")
-def goes_after_grace(world: World, ref: Ref, seconds: int) -> None:
+def goes_after_grace(world: World, ref: Ref, seconds: int) -> list[Then]:
     """Counted from its creation. It may take twice as long: upstream spreads its timers by half."""
     sandbox = world.last_seen(ref)
-    world.expect.eventually(
-        lambda state: "it is still there" if state.current(sandbox) else None,
-        patience=2 * seconds + world.rig.setup.limits.patience,
-    )
-    life = world.state.life(sandbox)
-    deletion = next(each for each in life if each.deletes)
-    # Its creation time is rounded down to the second.
-    if (age := deletion.at - life[0].at) < seconds - 2:
-        raise Unmet(f"it was deleted after {age:.1f} s", deletion)
+
+    def delays(past: Past, _: object) -> list[Delay]:
+        life = past.state.life(sandbox)
+        due = life[0].at + seconds - 2  # its creation time is rounded down to the second
+        return [Delay("the deletion", each.at - due, each) for each in life if each.deletes]
+
+    return [
+        Eventually(
+            [sandbox], lambda state, _: "it is still there" if state.current(sandbox) else None, 2 * seconds
+        ),
+        Within([sandbox], math.inf, delays),
+    ]

@@ -1,7 +1,6 @@
 """Steps on the controller's requests themselves."""
 
-from sandbox_conformance.authoring import Resource, Steps, World
-from sandbox_conformance.engine.expectations import Past, Unmet
+from sandbox_conformance.step_kit import Blamed, NeverInSpan, Past, Resource, Steps, Then, World
 
 steps = Steps("agent-sandbox")
 
@@ -9,17 +8,15 @@ steps = Steps("agent-sandbox")
 @steps.when("the held write goes through")
 def release_write(world: World) -> None:
     """Faults on watches go on."""
-    for fault in world.rig.gateway.faults:
-        if fault.calls:
-            world.rig.loop.call(fault.lifted.set)
+    world.faults.release_writes()
 
 
 @steps.then("the controller no longer tries to create {kind}")
-def no_creates(world: World, resource: Resource) -> None:
-    def judge(past: Past) -> None:
+def no_creates(world: World, resource: Resource) -> Then:
+    def check(past: Past, _: object) -> str | None:
         for call in past.calls:
             if call.verb == "create" and call.target and call.target.is_a(resource):
-                raise Unmet("it tried again", call)
+                return Blamed("it tried again", call)
+        return None
 
-    world.expect.outlast_timers()
-    world.expect.afterwards(judge)
+    return NeverInSpan(world.scene, check)

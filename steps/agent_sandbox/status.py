@@ -1,75 +1,90 @@
 """Steps on what sandboxes, claims and pools report."""
 
-import time
+from collections.abc import Iterator
 
-from sandbox_conformance.apis.agent_sandbox import checks, wire
+from sandbox_conformance.apis.agent_sandbox import checks, values, wire
 from sandbox_conformance.apis.agent_sandbox.readers import STATUS
 from sandbox_conformance.apis.pods import list_pods
 from sandbox_conformance.apis.tables import differences
-from sandbox_conformance.authoring import PodsRef, Ref, State, Steps, World
-from sandbox_conformance.engine.expectations import Past, Unmet
-from sandbox_conformance.history import Change
 from sandbox_conformance.kube import objects
 from sandbox_conformance.kube.transport import Obj
+from sandbox_conformance.step_kit import (
+    Delay,
+    Eventually,
+    Never,
+    Past,
+    PodsRef,
+    Ref,
+    State,
+    Steps,
+    Then,
+    Within,
+    World,
+    accepts,
+)
 
 steps = Steps("agent-sandbox")
 
 
+def _reportable(ref: Ref, table: dict[str, str]) -> None:
+    values.read_status(ref.resource, table)
+
+
 @steps.then("{object} becomes ready")
-def becomes_ready(world: World, ref: Ref) -> None:
+def becomes_ready(world: World, ref: Ref) -> Then:
     """One ready pod serves it, and its status says so."""
-    world.eventually_of(ref, checks.ready)
+    return Eventually(ref, checks.ready)
 
 
 @steps.then("{object} becomes ready on {pods}")
-def ready_on(world: World, ref: Ref, pods: PodsRef) -> None:
-    _ready_with(world, ref, pods, wanted=True)
+def ready_on(world: World, ref: Ref, pods: PodsRef) -> Then:
+    return _ready_with(ref, pods, wanted=True)
 
 
 @steps.then("{object} becomes ready without {pods}")
-def ready_without(world: World, ref: Ref, pods: PodsRef) -> None:
+def ready_without(world: World, ref: Ref, pods: PodsRef) -> Then:
     """A new pod of the same name is another pod."""
-    _ready_with(world, ref, pods, wanted=False)
+    return _ready_with(ref, pods, wanted=False)
 
 
-def _ready_with(world: World, ref: Ref, pods: PodsRef, wanted: bool) -> None:
-    uids = set(map(objects.uid, world.select(pods)))
-
-    def check(state: State, obj: Obj) -> str | None:
-        own = wire.pods_of(state, obj)
+def _ready_with(ref: Ref, pods: PodsRef, wanted: bool) -> Then:
+    def check(state: State, obj: Obj, named: list[Obj]) -> str | None:
+        own, uids = wire.pods_of(state, obj), set(map(objects.uid, named))
         if own and any(objects.uid(pod) in uids for pod in own) != wanted:
             return f"it has {'another' if wanted else 'the same'} pod: {list_pods(own)}"
         return checks.ready(state, obj)
 
-    world.eventually_of(ref, check)
+    return Eventually((ref, pods), check)
 
 
 @steps.then("{object} reports", keys=STATUS)
-def reports(world: World, ref: Ref, table: dict[str, str]) -> None:
+@accepts(_reportable)
+def reports(world: World, ref: Ref, table: dict[str, str]) -> Then:
     """An absent condition reads as False, and an absent count as 0. "reason" is that of Ready."""
-    world.eventually_of(ref, lambda state, obj: differences(STATUS, obj, table))
+    return Eventually(ref, lambda state, obj: differences(STATUS, obj, table))
 
 
 @steps.then("{object} never reports", keys=STATUS)
-def never_reports(world: World, ref: Ref, table: dict[str, str]) -> None:
+@accepts(_reportable)
+def never_reports(world: World, ref: Ref, table: dict[str, str]) -> Then:
     """All the rows at once."""
-    world.never_of(
+    return Never(
         ref, lambda state, obj: None if differences(STATUS, obj, table) else world.describe(ref, obj)
     )
 
 
 @steps.then("{object} reports the addresses of its pod")
-def reports_addresses(world: World, ref: Ref) -> None:
+def reports_addresses(world: World, ref: Ref) -> Then:
     def check(state: State, obj: Obj) -> str | None:
         real = wire.pod_addresses(wire.pods_of(state, obj))
         listed = wire.addresses(obj)
         return None if real and listed == real else f"it reports {listed}, and its pod has {real}"
 
-    world.eventually_of(ref, check)
+    return Eventually(ref, check)
 
 
 @steps.then("the Ready condition of {object} is of its latest generation")
-def ready_generation(world: World, ref: Ref) -> None:
+def ready_generation(world: World, ref: Ref) -> Then:
     def check(state: State, obj: Obj) -> str | None:
         seen, latest = (
             objects.condition(obj, "Ready").get("observedGeneration"),
@@ -77,40 +92,38 @@ def ready_generation(world: World, ref: Ref) -> None:
         )
         return None if seen == latest else f"observedGeneration is {seen}, and generation is {latest}"
 
-    world.eventually_of(ref, check)
+    return Eventually(ref, check)
 
 
 @steps.then("the selector that {object} reports matches its pods alone")
-def reports_selector(world: World, ref: Ref) -> None:
+def reports_selector(world: World, ref: Ref) -> Then:
     def check(state: State, obj: Obj) -> str | None:
         terms = objects.dig(obj, "status", "selector", default="").split(",")
         return checks.selects_only(state, dict(term.partition("=")[::2] for term in terms if term), obj)
 
-    world.eventually_of(ref, check)
+    return Eventually(ref, check)
 
 
 @steps.then("{object} expires on time")
-def expires(world: World, ref: Ref) -> None:
+def expires(world: World, ref: Ref) -> list[Then]:
     """It says so, or is deleted, within 5 seconds of its time. Until then, it and its pod are spared."""
     obj, pods = world.last_seen(ref), world.adapter.pods_of(world.state, ref.resource, world.key(ref))
 
-    def signs(state: State) -> list[Change]:
-        return [
-            each for each in state.life(obj) if each.deletes or wire.reason(each.obj) in wire.EXPIRED_REASONS
-        ]
+    def check(state: State, _: object) -> str | None:
+        sign, due = checks.expiry_of(state, obj)
+        return "it has not expired" if not sign else None if due else "it expired with no time set"
 
-    world.expect.wait_for(lambda state: None if signs(state) else "it has not expired")
-    first = signs(world.state)[0]
-    times = [wire.expiry(each.obj) for each in world.state.life(obj) if each.version <= first.version]
-    if not (known := list(filter(None, times))):
-        raise Unmet("it expired with no time set", first)
-    due = known[-1] - time.time() + time.monotonic()
+    def delays(past: Past, _: object) -> Iterator[Delay]:
+        state = past.state
+        sign, due = checks.expiry_of(state, obj)
+        if sign and due:
+            yield past.delay("the expiry", sign, due)
+            ends = (
+                past.delay("its pod's end", each, due)
+                for pod in pods
+                for each in state.life(pod)
+                if each.deletes
+            )
+            yield from (each for each in ends if each.seconds < 0)
 
-    def not_early(past: Past) -> None:
-        deletions = [each for pod in pods for each in world.state.life(pod) if each.deletes]
-        for change in (first, *deletions):
-            if change.at < due - 0.1:  # the two clocks drift a little
-                raise Unmet(f"that began {due - change.at:.1f} s early", change)
-
-    world.expect.afterwards(not_early)
-    world.expect.within(5, first.at - max(due, world.expect.stimulus), "the expiry")
+    return [Eventually([obj], check), Within([obj], 5, delays)]

@@ -1,14 +1,27 @@
 """Steps that put objects in the controller's way which it did not make, or does not own."""
 
+from collections.abc import Iterable
+
 from sandbox_conformance.apis.agent_sandbox import manifests, wire
 from sandbox_conformance.apis.agent_sandbox.wire import SANDBOXES
 from sandbox_conformance.apis.tables import merged, nested
-from sandbox_conformance.authoring import PODS, PodsRef, Ref, Steps, World
-from sandbox_conformance.engine.expectations import Past, Unmet
-from sandbox_conformance.history import key_of
+from sandbox_conformance.apis.values import rows
+from sandbox_conformance.history import Change, key_of
 from sandbox_conformance.kube import objects
 from sandbox_conformance.kube.resources import CONFIG_MAPS
 from sandbox_conformance.kube.transport import Obj
+from sandbox_conformance.step_kit import (
+    PODS,
+    Blamed,
+    NeverInSpan,
+    Past,
+    PodsRef,
+    Ref,
+    Steps,
+    Then,
+    World,
+    accepts,
+)
 
 steps = Steps("agent-sandbox")
 
@@ -16,14 +29,13 @@ steps = Steps("agent-sandbox")
 def _owned_by_stranger(world: World) -> Obj:
     """The owner has to exist, or the garbage collector would delete what it owns."""
     if "stranger" not in world.notes:
-        owner = nested("metadata.name", "someone-else")
-        world.notes["stranger"] = world.run(world.rig.site.client.create(CONFIG_MAPS, world.namespace, owner))
+        [world.notes["stranger"]] = world.create_all(CONFIG_MAPS, {world.key("someone-else"): {}})
     return nested("metadata.ownerReferences", [manifests.reference_to(world.notes["stranger"])])
 
 
 def _make_pod(world: World, alias: str, patch: Obj) -> None:
     world.create(PODS, world.key(alias), merged(world.adapter.manifest(PODS), patch))
-    world.those_pods = [world.get(Ref("pod", PODS, alias))]
+    world.remember([world.get(Ref("pod", PODS, alias))])
 
 
 @steps.when("{object} belongs to someone else")
@@ -42,6 +54,7 @@ def foreign_pod(world: World, alias: str) -> None:
 
 
 @steps.given("a pod named {string} belongs to nobody", keys=("labels",))
+@accepts(rows({"labels": manifests.keyed}))
 def ownerless_pod(world: World, alias: str, table: dict[str, str]) -> None:
     _make_pod(world, alias, {"metadata": {key: manifests.pairs(text) for key, text in table.items()}})
 
@@ -80,30 +93,35 @@ def rename(world: World, ref: Ref, alias: str) -> None:
 
 
 @steps.then("{object} is left alone")
-def left_alone(world: World, ref: Ref) -> None:
+def left_alone(world: World, ref: Ref) -> Then:
     """The controller never changes or deletes it. It may write its status."""
-    _left_alone(world, [world.last_seen(ref)])
+
+    def check(past: Past, obj: Obj) -> str | None:
+        same = (
+            each
+            for each in past.changes()
+            if each.resource == ref.resource and key_of(each.obj) == key_of(obj)
+        )
+        return _meddling(same)
+
+    return NeverInSpan(ref, check)
 
 
 @steps.then("{pods} is/are left alone")
-def pods_left_alone(world: World, ref: PodsRef) -> None:
-    _left_alone(world, world.select(ref))
+def pods_left_alone(world: World, ref: PodsRef) -> Then:
+    def check(past: Past, pods: list[Obj]) -> str | None:
+        uids = set(map(objects.uid, pods))
+        return _meddling(each for each in past.changes() if objects.uid(each.obj) in uids)
+
+    return NeverInSpan(ref, check)
 
 
-def _left_alone(world: World, found: list[Obj]) -> None:
-    uids = set(map(objects.uid, found))
-
+def _meddling(changes: Iterable[Change]) -> str | None:
     def essence(obj: Obj | None) -> object:
         owners = objects.dig(obj, "metadata", "ownerReferences")
         return objects.dig(obj, "spec"), objects.labels(obj), owners, objects.terminating(obj)
 
-    def judge(past: Past) -> None:
-        for change, _ in past.replay():
-            mine = (
-                change.call and change.version > past.span.first_version and objects.uid(change.obj) in uids
-            )
-            if mine and essence(change.before) != essence(change.after):
-                raise Unmet(f"the controller {'deleted' if change.deletes else 'changed'} it", change)
-
-    world.expect.outlast_timers()
-    world.expect.afterwards(judge)
+    for change in changes:
+        if change.call and essence(change.before) != essence(change.after):
+            return Blamed(f"the controller {'deleted' if change.deletes else 'changed'} it", change)
+    return None

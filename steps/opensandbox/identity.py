@@ -1,91 +1,95 @@
 """Steps on the label that names a pod's sandbox."""
 
+from collections.abc import Iterator
+
 from sandbox_conformance.apis.opensandbox import identity, wire
-from sandbox_conformance.apis.opensandbox.wire import SANDBOXES
+from sandbox_conformance.apis.opensandbox.wire import POOLS, SANDBOXES
 from sandbox_conformance.apis.pods import listing, short
-from sandbox_conformance.authoring import Ref, State, Steps, World
-from sandbox_conformance.engine.expectations import Past, Unmet
-from sandbox_conformance.history import replay
+from sandbox_conformance.gateway import Fault
+from sandbox_conformance.history import key_of
 from sandbox_conformance.kube import objects
 from sandbox_conformance.kube.transport import Obj
+from sandbox_conformance.step_kit import (
+    LAST_FAULT,
+    Blamed,
+    Delay,
+    Eventually,
+    Found,
+    NeverInSpan,
+    Past,
+    Ref,
+    State,
+    Steps,
+    Then,
+    Within,
+    World,
+)
 
 steps = Steps("opensandbox")
 
 
 @steps.then("the pods of {sandbox} carry its identity label")
-def carry_label(world: World, ref: Ref) -> None:
+def carry_label(world: World, ref: Ref) -> Then:
     """The name itself up to 63 characters; beyond that, any one value that no other sandbox has."""
-    world.eventually_of(ref, identity.labelled_as)
+    return Eventually(ref, identity.labelled_as)
 
 
 @steps.then("the pods of {sandbox} had their label before they were granted")
-def labelled_first(world: World, ref: Ref) -> None:
+def labelled_first(world: World, ref: Ref) -> Then:
     """Every grant since the scenario began."""
-    world.last_seen(ref)
+    key = world.key(ref)
 
-    def judge(past: Past) -> None:
-        for change, state in replay(past.history):
-            if change.resource == SANDBOXES and objects.name(change.obj) == world.key(ref)[1]:
+    def check(past: Past, granted: object) -> str | None:
+        for change, state in past.replay(from_the_beginning=True):
+            if change and change.resource == SANDBOXES and key_of(change.obj) == key:
                 for name in wire.newly_granted(change.before, change.after):
                     pod = wire.pod_named(state, change.obj, name)
                     if pod and not identity.fits(wire.identity(pod), change.obj):
-                        raise Unmet(
+                        return Blamed(
                             f"{short(name)} was granted with the label {wire.identity(pod)!r}", change
                         )
+        return None
 
-    world.expect.afterwards(judge)
+    grants = Found(
+        lambda state: wire.allocation(state.get(SANDBOXES, key)).granted, f"{ref} was granted no pod"
+    )
+    return NeverInSpan(grants, check)
 
 
 @steps.then("the pods of {pool} carry its name label")
-def carry_pool_label(world: World, ref: Ref) -> None:
+def carry_pool_label(world: World, ref: Ref) -> Then:
     """By the same rule."""
-    world.eventually_of(ref, identity.pool_labelled)
+    return Eventually(ref, identity.pool_labelled)
 
 
 @steps.then("an idle pod carries an identity label")
-def idle_labelled(world: World) -> None:
-    def check(state: State) -> str | None:
-        return (
-            None
-            if any(map(wire.identity, world.adapter.idle_pods(state, world.key("pool"))))
-            else "none does"
-        )
+def idle_labelled(world: World) -> Then:
+    def check(state: State, pool: Obj) -> str | None:
+        return None if any(map(wire.identity, world.adapter.idle_pods(state, key_of(pool)))) else "none does"
 
-    world.eventually(check)
+    return Eventually(Ref("pool", POOLS, "pool"), check)
 
 
 @steps.then("no idle pod carries an identity label")
-def idle_unlabelled(world: World) -> None:
-    def check(state: State) -> str | None:
-        labelled: list[Obj] = list(filter(wire.identity, world.adapter.idle_pods(state, world.key("pool"))))
-        return (
-            listing(f"{objects.name(pod)} is labelled {wire.identity(pod)}" for pod in labelled)
-            if labelled
-            else None
-        )
+def idle_unlabelled(world: World) -> Then:
+    pool = world.key("pool")
 
-    world.eventually(check)
+    def check(state: State, once_idle: object) -> str | None:
+        labelled = list(filter(wire.identity, world.adapter.idle_pods(state, pool)))
+        observed = (f"{objects.name(pod)} is labelled {wire.identity(pod)}" for pod in labelled)
+        return listing(observed) if labelled else None
+
+    idle = (world.adapter.idle_pods(state, pool) for state in world.states_so_far())
+    return Eventually(next(filter(None, idle), []), check)
 
 
 @steps.then("each labelled pod is granted or unlabelled within {int} seconds of the first refusal")
-def rolled_back(world: World, seconds: int) -> None:
+def rolled_back(world: World, seconds: int) -> Then:
     """A retry may label it again; it must have been seen without the label in between."""
-    fault = world.last_fault
 
-    def judge(past: Past) -> None:
-        stays = identity.idle_label_periods(past.replay(), until=past.span.ended)
-        if not stays:
-            world.expect.doubts.append("no pod was labelled, so there was nothing to undo")
-        for change, ended in stays:
-            took = ended - max(change.at, fault.fired[0])
-            try:
-                world.expect.within(
-                    seconds, took, f"unlabelling the idle pod {short(objects.name(change.obj))}"
-                )
-            except Unmet as unmet:
-                raise Unmet(f"{unmet} or more", change) from None
+    def delays(past: Past, fault: Fault) -> Iterator[Delay]:
+        for change, ended in identity.idle_label_periods(past.replay(), until=past.ended):
+            took = max(0, ended - max(change.at, fault.fired[0]))
+            yield Delay(f"unlabelling the idle pod {short(objects.name(change.obj))}", took, change)
 
-    world.expect.wait_or_doubt(lambda state: None if fault.fired else "no write was refused")
-    if fault.fired:
-        world.expect.wait_until(fault.fired[0] + 2.5 * seconds)
-        world.expect.afterwards(judge)
+    return Within(LAST_FAULT, seconds, delays, until=lambda state, fault: fault.fired[0] + 2.5 * seconds)

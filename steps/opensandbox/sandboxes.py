@@ -1,15 +1,31 @@
 """Steps that make and change a BatchSandbox, and read what it reports."""
 
+import math
 import time
 
-from sandbox_conformance.apis.opensandbox import OPENSANDBOX, checks, manifests, wire
+from sandbox_conformance.apis.opensandbox import OPENSANDBOX, checks, manifests, values, wire
 from sandbox_conformance.apis.opensandbox.wire import SANDBOXES
 from sandbox_conformance.apis.tables import differences, nested
-from sandbox_conformance.authoring import PodsRef, Ref, State, Steps, World
-from sandbox_conformance.engine.expectations import CutShort, Past, Unmet
+from sandbox_conformance.apis.values import label_key, rows
+from sandbox_conformance.errors import SuiteError
 from sandbox_conformance.history import key_of
 from sandbox_conformance.kube import objects
 from sandbox_conformance.kube.transport import Obj
+from sandbox_conformance.step_kit import (
+    CutShort,
+    Delay,
+    Eventually,
+    Every,
+    Past,
+    PodsRef,
+    Ref,
+    State,
+    Steps,
+    Then,
+    Within,
+    World,
+    accepts,
+)
 
 steps = Steps("opensandbox")
 
@@ -20,12 +36,14 @@ def _manifest(world: World, mode: str, replicas: int, table: dict[str, str]) -> 
 
 
 @steps.given("{sandbox} is ready with {int} pod(s)", keys=manifests.SANDBOX_KEYS)
+@accepts(rows(manifests.SANDBOX_SETTINGS))
 def ready_sandbox(world: World, ref: Ref, replicas: int, table: dict[str, str]) -> None:
     create(world, ref, replicas, table)
-    becomes_ready(world, ref, replicas)
+    world.judge(becomes_ready(world, ref, replicas))
 
 
 @steps.when("{sandbox} asks for {int} pod(s)", keys=manifests.SANDBOX_KEYS)
+@accepts(rows(manifests.SANDBOX_SETTINGS))
 def create(world: World, ref: Ref, replicas: int, table: dict[str, str]) -> None:
     """Creates it. It draws on the default pool unless it is direct, or the table names another."""
     world.create(SANDBOXES, world.key(ref), _manifest(world, ref.adjective, replicas, table))
@@ -44,6 +62,7 @@ def scale(world: World, ref: Ref, replicas: int) -> None:
 
 
 @steps.when("{sandbox} is changed", keys=manifests.SANDBOX_SETTINGS)
+@accepts(rows(manifests.SANDBOX_SETTINGS))
 def change(world: World, ref: Ref, table: dict[str, str]) -> None:
     if "expires" in table and wire.expiry(world.last_seen(ref)) < time.time() + 1:
         raise CutShort("the expiry time came before it could be changed")
@@ -51,94 +70,88 @@ def change(world: World, ref: Ref, table: dict[str, str]) -> None:
 
 
 @steps.then("{sandbox} becomes ready with {int} pod(s)")
-def becomes_ready(world: World, ref: Ref, count: int) -> None:
+def becomes_ready(world: World, ref: Ref, count: int) -> Then:
     """Exactly that many ready pods serve it, and its status says so."""
-    world.eventually_of(ref, lambda state, sandbox: checks.ready_with(state, sandbox, count))
+    return Eventually(ref, lambda state, sandbox: checks.ready_with(state, sandbox, count))
 
 
 @steps.then("{sandbox} becomes ready without {pods}")
-def ready_without(world: World, ref: Ref, pods: PodsRef) -> None:
+def ready_without(world: World, ref: Ref, pods: PodsRef) -> Then:
     """With all the pods that it asks for. A new pod of the same name is another pod."""
-    old = world.select(pods)
 
-    def check(state: State, sandbox: Obj) -> str | None:
+    def check(state: State, sandbox: Obj, old: list[Obj]) -> str | None:
         return checks.ready_with(state, sandbox, wire.replicas(sandbox)) or checks.lacks(state, sandbox, old)
 
-    world.eventually_of(ref, check)
+    return Eventually((ref, pods), check)
 
 
 @steps.then("every sandbox becomes ready with {int} pod(s)")
-def all_become_ready(world: World, count: int) -> None:
-    keys = [key_of(sandbox) for sandbox in world.state.all(SANDBOXES)]
-    if not keys:
-        raise Unmet("there is no sandbox")
-
-    def check(state: State) -> str | None:
-        for key in keys:
+def all_become_ready(world: World, count: int) -> Then:
+    def check(state: State, sandboxes: list[Obj]) -> str | None:
+        for key in map(key_of, sandboxes):
             sandbox = state.get(SANDBOXES, key)
             if observed := checks.ready_with(state, sandbox, count) if sandbox else "it does not exist":
                 return f'sandbox "{key[1]}": {observed}'
         return None
 
-    world.eventually(check)
+    return Eventually(Every(SANDBOXES), check)
 
 
 @steps.then("{sandbox} reports", keys=manifests.SANDBOX_STATUS)
-def reports(world: World, ref: Ref, table: dict[str, str]) -> None:
+@accepts(rows(values.SANDBOX_STATUS))
+def reports(world: World, ref: Ref, table: dict[str, str]) -> Then:
     """A condition that is absent reads as False."""
-    world.eventually_of(ref, lambda state, sandbox: differences(manifests.SANDBOX_STATUS, sandbox, table))
+    return Eventually(ref, lambda state, sandbox: differences(manifests.SANDBOX_STATUS, sandbox, table))
 
 
 @steps.then("the endpoints of {sandbox} are the addresses of its pods")
-def endpoints(world: World, ref: Ref) -> None:
+def endpoints(world: World, ref: Ref) -> Then:
     """In index order if direct, else in grant order."""
-    world.eventually_of(ref, checks.endpoints_match)
+    return Eventually(ref, checks.endpoints_match)
 
 
 @steps.then("the pods of {object} are built from its template")
-def built_from_template(world: World, ref: Ref) -> None:
+def built_from_template(world: World, ref: Ref) -> Then:
     """With its labels, annotations and containers."""
-    world.eventually_of(ref, checks.built_from_template)
+    return Eventually(ref, checks.built_from_template)
 
 
 @steps.then("the pods of {sandbox} are named and labelled by index")
-def named_by_index(world: World, ref: Ref) -> None:
-    world.eventually_of(ref, checks.named_by_index)
+def named_by_index(world: World, ref: Ref) -> Then:
+    return Eventually(ref, checks.named_by_index)
 
 
 @steps.then("the pods of {sandbox} run {string}")
-def pods_run(world: World, ref: Ref, images: str) -> None:
+def pods_run(world: World, ref: Ref, images: str) -> Then:
     """One image for each pod, in order, with commas between."""
-    world.eventually_of(
+    return Eventually(
         ref, lambda state, it: checks.run_images(wire.serving_pods(state, it), images.split(", "))
     )
 
 
 @steps.then("only pod {int} of {sandbox} has the label {word}")
-def only_one_labelled(world: World, index: int, ref: Ref, label: str) -> None:
+@accepts(lambda label: label_key(label))
+def only_one_labelled(world: World, index: int, ref: Ref, label: str) -> Then:
     def check(state: State, sandbox: Obj) -> str | None:
         having = [
             wire.pod_index(pod) for pod in wire.serving_pods(state, sandbox) if label in objects.labels(pod)
         ]
         return None if having == [index] else f"the pods {having} have it"
 
-    world.eventually_of(ref, check)
+    return Eventually(ref, check)
 
 
 @steps.then("{sandbox} is deleted within {int} seconds of its expiry time")
-def deleted_on_time(world: World, ref: Ref, seconds: int) -> None:
+def deleted_on_time(world: World, ref: Ref, seconds: int) -> list[Then]:
     """And not before that time."""
     sandbox = world.last_seen(ref)
-    due = wire.expiry(sandbox) - time.time() + time.monotonic()
+    if (due := wire.expiry(sandbox)) == math.inf:
+        raise SuiteError(f"{ref} has no expiry time")
 
-    def deletion(state: State) -> str | None:
+    def check(state: State, _: object) -> str | None:
         return None if any(change.deletes for change in state.life(sandbox)) else "it is still there"
 
-    def not_early(past: Past) -> None:
-        if deleted.at < due - 0.1:  # the two clocks drift a little
-            raise Unmet(f"it was deleted {due - deleted.at:.1f} s early", deleted)
+    def delays(past: Past, _: object) -> list[Delay]:
+        return [past.delay("the deletion", each, due) for each in past.state.life(sandbox) if each.deletes]
 
-    world.expect.wait_for(deletion, patience=max(due - time.monotonic(), 0) + world.rig.setup.limits.patience)
-    deleted = next(change for change in world.state.life(sandbox) if change.deletes)
-    world.expect.afterwards(not_early)
-    world.expect.within(seconds, deleted.at - max(due, world.expect.stimulus), "the deletion")
+    return [Eventually([sandbox], check, slack=max(due - time.time(), 0)), Within([sandbox], seconds, delays)]

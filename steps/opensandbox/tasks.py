@@ -1,30 +1,44 @@
 """Steps on tasks, and on the stand-in executors that get them."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
 
-from sandbox_conformance.apis.opensandbox import OPENSANDBOX, tasks
+from sandbox_conformance.apis.opensandbox import OPENSANDBOX, tasks, values
 from sandbox_conformance.apis.opensandbox.executor_stand_in import ExecutorStandIn, Run
 from sandbox_conformance.apis.opensandbox.wire import SANDBOXES
 from sandbox_conformance.apis.pods import short
 from sandbox_conformance.apis.tables import differences
-from sandbox_conformance.authoring import PodsRef, Ref, State, Steps, World
-from sandbox_conformance.engine.expectations import Check, Past, Unmet
-from sandbox_conformance.engine.trial import Skip
+from sandbox_conformance.apis.values import rows
 from sandbox_conformance.kube import objects
 from sandbox_conformance.kube.transport import Obj
+from sandbox_conformance.step_kit import (
+    Delay,
+    Eventually,
+    Found,
+    NeverInSpan,
+    Past,
+    PodsRef,
+    Ref,
+    Skip,
+    State,
+    Steps,
+    Then,
+    Within,
+    World,
+    accepts,
+)
 
 steps = Steps("opensandbox")
 
 
 def _executors(world: World) -> ExecutorStandIn:
     if "executors" not in world.notes:
-        if not world.rig.site.addresses_bindable:
+        if not world.site.addresses_bindable:
             raise Skip(
                 "the stand-in task executors listen on pod addresses from 127.0.0.0/8, which this machine "
                 "cannot bind; run the suite on Linux, in a container or a virtual machine if need be"
             )
-        serving = ExecutorStandIn().serving(world.rig.site.client, world.namespace)
-        world.notes["executors"] = world.rig.enter(serving)
+        serving = ExecutorStandIn().serving(world.site.client, world.namespace)
+        world.notes["executors"] = world.keep_open(serving)
     executors: ExecutorStandIn = world.notes["executors"]
     executors.check()
     return executors
@@ -34,18 +48,24 @@ def _runs(world: World, name: str) -> list[Run]:
     return [run for run in _executors(world).runs if run.name == name]
 
 
-def _of_task(world: World, name: str, check: Callable[[Run], str | None]) -> Check:
-    """A check of the task's latest start."""
-    return lambda state: check(runs[-1]) if (runs := _runs(world, name)) else f"task {name} never started"
+def _starts(world: World, name: str) -> Found:
+    return Found(lambda state: _runs(world, name), f"task {name} never started")
+
+
+def _started_again(past: Past, runs: list[Run]) -> str | None:
+    starts = sum(run.started <= past.ended for run in runs)
+    return f"it was started {starts} times" if starts > 1 else None
 
 
 @steps.given("{sandbox} is running {int} task(s)", keys=tasks.KEYS)
+@accepts(rows(values.TASK_SETTINGS))
 def running_sandbox(world: World, ref: Ref, count: int, table: dict[str, str]) -> None:
     create(world, ref, count, table)
-    one_on_each_pod(world, ref, count)
+    world.judge(one_on_each_pod(world, ref, count))
 
 
 @steps.when("{sandbox} asks for {int} task(s)", keys=tasks.KEYS)
+@accepts(rows(values.TASK_SETTINGS))
 def create(world: World, ref: Ref, count: int, table: dict[str, str]) -> None:
     """Creates it with that many replicas. Each is to run `work --all` in /data, with MODE=batch."""
     _executors(world)
@@ -54,11 +74,13 @@ def create(world: World, ref: Ref, count: int, table: dict[str, str]) -> None:
 
 
 @steps.when("task {string} exits with {int}")
+@accepts(signed=True)
 def task_exits(world: World, name: str, code: int) -> None:
     """From here on, "that pod" is the one that ran it."""
-    world.expect.wait_for(_of_task(world, name, lambda run: None))
+    world.wait_for(lambda state: None if _runs(world, name) else f"task {name} never started")
     run = _runs(world, name)[-1]
-    run.exit_code, world.those_pods = code, [run.pod]
+    run.exit_code = code
+    world.remember([run.pod])
 
 
 @steps.when("tasks are slow to stop")
@@ -69,7 +91,7 @@ def slow_to_stop(world: World) -> None:
 
 @steps.when("the tasks finish stopping")
 def finish_stopping(world: World) -> None:
-    world.rig.loop.call(_executors(world).finish_stopping)
+    world.call(_executors(world).finish_stopping)
 
 
 @steps.when("the executors stop answering")
@@ -81,71 +103,76 @@ def stop_answering(world: World) -> None:
 @steps.when("the executors answer again after a dropped call")
 def answer_again(world: World) -> None:
     known = len(_executors(world).calls)
-    world.expect.wait_or_doubt(
-        lambda state: None if _executors(world).calls[known:] else "no call was dropped"
-    )
+    world.wait_or_doubt(lambda state: None if _executors(world).calls[known:] else "no call was dropped")
     _executors(world).answers = True
 
 
 @steps.then("{sandbox} has {int} running task(s), one on each pod")
-def one_on_each_pod(world: World, ref: Ref, count: int) -> None:
+def one_on_each_pod(world: World, ref: Ref, count: int) -> Then:
     """As the executors have them. They are named after the sandbox, with an index from 0."""
-    world.eventually_of(
-        ref, lambda state, it: tasks.one_on_each_pod(state, it, _executors(world).runs, count)
-    )
+    return Eventually(ref, lambda state, it: tasks.one_on_each_pod(state, it, _executors(world).runs, count))
 
 
 @steps.then("{sandbox} counts its tasks", keys=tasks.COUNTS)
-def counts(world: World, ref: Ref, table: dict[str, str]) -> None:
+@accepts(rows(values.TASK_COUNTS))
+def counts(world: World, ref: Ref, table: dict[str, str]) -> Then:
     def check(state: State, sandbox: Obj) -> str | None:
         _executors(world)
         return differences(tasks.COUNTS, sandbox, table)
 
-    world.eventually_of(ref, check)
+    return Eventually(ref, check)
 
 
 @steps.then("task {string} is given", keys=tasks.PROCESS_FIELDS)
-def is_given(world: World, name: str, table: dict[str, str]) -> None:
-    world.eventually(_of_task(world, name, lambda run: differences(tasks.PROCESS_FIELDS, run.process, table)))
+def is_given(world: World, name: str, table: dict[str, str]) -> Then:
+    def check(state: State, runs: list[Run]) -> str | None:
+        return differences(tasks.PROCESS_FIELDS, runs[-1].process, table)
+
+    return Eventually(_starts(world, name), check)
 
 
 @steps.then("task {string} is told to stop")
-def is_stopped(world: World, name: str) -> None:
-    world.eventually(_of_task(world, name, lambda run: None if run.told_to_stop else "it was not"))
+def is_stopped(world: World, name: str) -> Then:
+    return Eventually(
+        _starts(world, name), lambda state, runs: None if runs[-1].told_to_stop else "it was not"
+    )
 
 
 @steps.then("task {string} is never started again")
-def starts_once(world: World, name: str) -> None:
-    world.expect.outlast_timers()
-    if (starts := len(_runs(world, name))) != 1:
-        raise Unmet(f"it was started {starts} times")
+def starts_once(world: World, name: str) -> Then:
+    return NeverInSpan(_starts(world, name), _started_again)
 
 
 @steps.then("task {string} is never interrupted")
-def never_interrupted(world: World, name: str) -> None:
+def never_interrupted(world: World, name: str) -> Then:
     """Neither stopped nor started again."""
-    starts_once(world, name)
-    if (run := _runs(world, name)[0]).told_to_stop:
-        raise Unmet(f"the executor of pod {short(objects.name(run.pod))} was told to drop it")
+
+    def check(past: Past, runs: list[Run]) -> str | None:
+        is_stopped = runs[0].told_to_stop is not None and runs[0].told_to_stop <= past.ended
+        stopped = f"the executor of pod {short(objects.name(runs[0].pod))} was told to drop it"
+        return _started_again(past, runs) or (stopped if is_stopped else None)
+
+    return NeverInSpan(_starts(world, name), check)
 
 
 @steps.then("no task call reaches {pods} once it is gone or returned")
-def no_stray_call(world: World, ref: PodsRef) -> None:
+def no_stray_call(world: World, ref: PodsRef) -> list[Then]:
     """A call that was under way has a second to arrive."""
-    pods, limits = world.select(ref), world.rig.setup.limits
-    world.expect.wait_for(
-        lambda state: None if all(tasks.departure(state, pod) for pod in pods) else "the sandbox still has it"
-    )
-    left = {objects.uid(pod): end.at for pod in pods if (end := tasks.departure(world.state, pod))}
-    world.expect.wait_until(max(left.values(), default=0) + limits.never)
+    selected, executors = world.select(ref, from_start=True), _executors(world)
 
-    def judge(past: Past) -> None:
-        for call in reversed(_executors(world).calls):
-            late = call.at - left.get(objects.uid(call.pod), call.at)
-            try:
-                world.expect.within(2 * limits.quiet, late, "the end of task calls")
-            except Unmet:
-                name = short(objects.name(call.pod))
-                raise Unmet(f"pod {name} got {call.text} {late:.1f} s after it had left") from None
+    def check(state: State, pods: list[Obj]) -> str | None:
+        return None if all(tasks.departure(state, pod) for pod in pods) else "the sandbox still has it"
 
-    world.expect.afterwards(judge)
+    def until(state: State, pods: list[Obj]) -> float:
+        return (
+            max((end.at for pod in pods if (end := tasks.departure(state, pod))), default=0)
+            + world.limits.never
+        )
+
+    def delays(past: Past, pods: list[Obj]) -> Iterator[Delay]:
+        for pod in pods:
+            if end := tasks.departure(past.state, pod):
+                last = max((each.at for each in executors.calls_to(pod) if each.at <= past.ended), default=0)
+                yield Delay(f"ending the calls to pod {short(objects.name(pod))}", max(0, last - end.at))
+
+    return [Eventually(selected, check), Within(selected, 2 * world.limits.quiet, delays, until)]

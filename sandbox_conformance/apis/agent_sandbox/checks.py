@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
-from ...history import State
+from ...history import Change, State
 from ...kube import objects
 from ...kube.resources import NETWORK_POLICIES, PODS, SERVICES, VOLUME_CLAIMS
 from ...kube.transport import Obj
@@ -44,6 +44,16 @@ def started(state: State, claim: Obj, warm: bool) -> str | None:
     if was_member == warm:
         return None
     return f"it got {short(objects.name(sandbox))}, {'a member of the pool' if was_member else 'a new one'}"
+
+
+def expiry_of(state: State, obj: Obj) -> tuple[Change | None, float | None]:
+    """The first sign of it, and the latest time that had been set by then."""
+    due = None
+    for change in state.life(obj):
+        due = wire.expiry(change.obj) or due
+        if change.deletes or wire.reason(change.obj) in wire.EXPIRED_REASONS:
+            return change, due
+    return None, due
 
 
 def selected(state: State, selector: Mapping[str, str], namespace: str) -> list[Obj]:

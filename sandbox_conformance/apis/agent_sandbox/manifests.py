@@ -6,8 +6,12 @@ from ...kube import objects
 from ...kube.resources import VOLUME_CLAIMS, Resource
 from ...kube.transport import Obj
 from ..tables import Settings, flag, moment, nested
+from ..values import count, image, label_key, one_of
 from . import AGENT_SANDBOX, wire
 from .wire import CLAIMS, POOLS, SANDBOXES, TEMPLATES
+
+_PROTOCOL = one_of("TCP", "UDP", "SCTP")
+_PERMISSION = one_of("Disallowed", "Allowed", "Overrides")
 
 
 def pairs(text: str) -> dict[str, str | None]:
@@ -16,6 +20,11 @@ def pairs(text: str) -> dict[str, str | None]:
     return {
         key if equals else key.removesuffix("-"): value if equals else None for key, equals, value in items
     }
+
+
+def keyed(text: str) -> dict[str, str | None]:
+    """The pairs of labels or annotations."""
+    return {label_key(key): value for key, value in pairs(text).items()}
 
 
 def _field(path: str, parse: Callable[[str], object] = str) -> Callable[[str], Obj]:
@@ -34,7 +43,10 @@ def _container(field: str, parse: Callable[[str], object]) -> Callable[[str], Ob
 
 def _ports(text: str) -> list[Obj]:
     items = (item.strip().partition("/") for item in text.split(","))
-    return [{"containerPort": int(port), "protocol": protocol or "TCP"} for port, _, protocol in items]
+    return [
+        {"containerPort": count(port), "protocol": _PROTOCOL(protocol or "TCP")}
+        for port, _, protocol in items
+    ]
 
 
 def _env(text: str) -> list[Obj]:
@@ -46,7 +58,7 @@ def _volumes(name: str) -> list[Obj]:
 
 
 _BLUEPRINT: Settings = {
-    "image": _container("image", str),
+    "image": _container("image", image),
     "ports": _container("ports", _ports),
     "env": _container("env", _env),
     "labels": _field("podTemplate.metadata.labels", pairs),
@@ -58,22 +70,22 @@ _BLUEPRINT: Settings = {
 SETTINGS: Mapping[Resource, Settings] = {
     SANDBOXES: {
         **_BLUEPRINT,
-        "mode": _field("operatingMode"),
+        "mode": _field("operatingMode", one_of("Running", "Suspended")),
         "shutdown": _field("shutdownTime", moment),
-        "shutdown policy": _field("shutdownPolicy"),
+        "shutdown policy": _field("shutdownPolicy", one_of("Retain", "Delete")),
     },
     TEMPLATES: {
         **_BLUEPRINT,
         "service account token": _field("podTemplate.spec.automountServiceAccountToken", flag),
-        "env policy": _field("envVarsInjectionPolicy"),
-        "volume policy": _field("volumeClaimTemplatesPolicy"),
-        "network policy": _field("networkPolicyManagement"),
-        "ingress port": _field("networkPolicy.ingress", lambda text: [{"ports": [{"port": int(text)}]}]),
+        "env policy": _field("envVarsInjectionPolicy", _PERMISSION),
+        "volume policy": _field("volumeClaimTemplatesPolicy", _PERMISSION),
+        "network policy": _field("networkPolicyManagement", one_of("Managed", "Unmanaged")),
+        "ingress port": _field("networkPolicy.ingress", lambda text: [{"ports": [{"port": count(text)}]}]),
     },
     POOLS: {
-        "replicas": _field("replicas", int),
+        "replicas": _field("replicas", count),
         "template": _field("sandboxTemplateRef.name"),
-        "update strategy": _field("updateStrategy.type"),
+        "update strategy": _field("updateStrategy.type", one_of("OnReplenish", "Recreate")),
     },
     CLAIMS: {
         "pool": _field("warmPoolRef.name"),
@@ -82,8 +94,8 @@ SETTINGS: Mapping[Resource, Settings] = {
         "env": _field("env", _env),
         "volume": _field("volumeClaimTemplates", _volumes),
         "shutdown": _field("lifecycle.shutdownTime", moment),
-        "shutdown policy": _field("lifecycle.shutdownPolicy"),
-        "seconds after finishing": _field("lifecycle.ttlSecondsAfterFinished", int),
+        "shutdown policy": _field("lifecycle.shutdownPolicy", one_of("Retain", "Delete", "DeleteForeground")),
+        "seconds after finishing": _field("lifecycle.ttlSecondsAfterFinished", count),
         "reserved sandbox": lambda name: nested("metadata.annotations", {wire.RESERVATION: name}),
     },
 }

@@ -4,13 +4,16 @@ from collections.abc import Mapping
 
 from ...kube.transport import Obj
 from ..tables import Settings, merged, nested, settings_patch
+from ..values import label_key
 
 ANY_POOL = "*"
 
 
 def _pair(text: str) -> dict[str, str]:
-    key, value = text.split("=")
-    return {key: value}
+    key, equals, value = text.partition("=")
+    if not equals:
+        raise ValueError("write key=value")
+    return {label_key(key): value}
 
 
 def _affinity(text: str) -> Obj:
@@ -28,7 +31,7 @@ _OF_OBJECT: Settings = {
     "node affinity": _affinity,
     "label": lambda text: nested("metadata.labels", _pair(text)),
 }
-TRAITS = (*_OF_CONTAINER, *_OF_OBJECT)
+TRAITS: Settings = {**_OF_CONTAINER, **_OF_OBJECT}
 
 
 def traits_patch(pod: Obj, table: Mapping[str, str]) -> Obj:

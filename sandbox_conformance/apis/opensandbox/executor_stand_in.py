@@ -8,7 +8,7 @@ import contextlib
 import logging
 import time
 from collections.abc import AsyncIterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from ipaddress import ip_address
 
 import orjson
@@ -39,7 +39,9 @@ class Run:
     process: Obj
     pod: Obj
     exit_code: int | None = None
-    told_to_stop: bool = False
+    started: float = field(default_factory=time.monotonic)
+    told_to_stop: float | None = None
+    """When it first was."""
     removed: bool = False
 
     @property
@@ -92,10 +94,13 @@ class ExecutorStandIn:
         if self._following and self._following.done() and not self._following.cancelled():
             raise SuiteError(f"the stand-in task executor broke: {self._following.exception()}")
 
+    def calls_to(self, pod: Obj) -> list[TaskCall]:
+        return [call for call in self.calls if objects.uid(call.pod) == objects.uid(pod)]
+
     def finish_stopping(self) -> None:
         self.slow_to_stop = False
         for run in self.runs:
-            run.removed = run.told_to_stop
+            run.removed = bool(run.told_to_stop)
 
     async def _listen(self, server: web.Server, pod: Obj) -> None:
         if not (address := objects.dig(pod, "status", "podIP")):
@@ -134,7 +139,8 @@ class ExecutorStandIn:
             return web.Response(status=400, text="the body is no list of tasks")
         for run in self._runs_on(pod):
             if run.name not in wanted:
-                run.told_to_stop, run.removed = True, not self.slow_to_stop
+                run.told_to_stop = run.told_to_stop or time.monotonic()
+                run.removed = not self.slow_to_stop
         for name, process in wanted.items():
             present = self._runs_on(pod)
             if not present:

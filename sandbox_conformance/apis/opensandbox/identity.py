@@ -46,11 +46,15 @@ def _own_label(
     return None
 
 
-def idle_label_periods(replay: Iterable[tuple[Change, State]], until: float) -> list[tuple[Change, float]]:
+def idle_label_periods(
+    replay: Iterable[tuple[Change | None, State]], until: float
+) -> list[tuple[Change, float]]:
     """For each pod, the write that first labelled it while idle, and when that ended."""
     began: dict[str, Change] = {}
     ended: dict[str, float] = {}
     for change, state in replay:
+        if change is None:
+            continue
         if change.resource == PODS and wire.identity(change.after) and not wire.identity(change.before):
             began.setdefault(objects.uid(change.obj), change)
         for uid in began.keys() - ended.keys():

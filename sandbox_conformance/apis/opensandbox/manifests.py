@@ -7,6 +7,7 @@ from typing import Any
 from ...kube import objects
 from ...kube.transport import Obj
 from ..tables import Settings, flag, merged, moment, nested, settings_patch
+from ..values import count, image, one_of
 from . import wire
 
 TEMPLATE_LABELS = {"example.com/team": "conformance"}
@@ -17,28 +18,28 @@ LABEL_OPT_IN = {"metadata": {"annotations": {"sandbox-conformance/identity-label
 def _band(low_key: str, high_key: str) -> Callable[[str], Obj]:
     def patch(text: str) -> Obj:
         low, _, high = text.partition(" to ")
-        return nested("spec.capacitySpec", {low_key: int(low), high_key: int(high or low)})
+        return nested("spec.capacitySpec", {low_key: count(low), high_key: count(high or low)})
 
     return patch
 
 
 def _budget(text: str) -> int | str | None:
-    return None if text == "default" else text if text.endswith("%") else int(text)
+    return None if text == "default" else f"{count(text[:-1])}%" if text.endswith("%") else count(text)
 
 
-def _containers(image: str) -> list[Obj]:
-    return [{"name": "main", "image": image}]
+def _containers(name: str) -> list[Obj]:
+    return [{"name": "main", "image": image(name)}]
 
 
 def _shard_images(text: str) -> Obj:
-    patches = [nested("spec.containers", _containers(image)) for image in text.split(", ")]
+    patches = [nested("spec.containers", _containers(each)) for each in text.split(", ")]
     return nested("spec.shardPatches", patches)
 
 
 POOL_SETTINGS: Settings = {
     "buffer": _band("bufferMin", "bufferMax"),
     "size": _band("poolMin", "poolMax"),
-    "recycle": lambda text: nested("spec.recycleStrategy.type", text),
+    "recycle": lambda text: nested("spec.recycleStrategy.type", one_of("Delete", "Restart", "Noop")(text)),
     "scale budget": lambda text: nested("spec.scaleStrategy.maxUnavailable", _budget(text)),
     "update budget": lambda text: nested("spec.updateStrategy.maxUnavailable", _budget(text)),
     "image": lambda text: nested("spec.template.spec.containers", _containers(text)),
@@ -65,12 +66,15 @@ def template(pod: Obj) -> Obj:
     return {"metadata": {"labels": TEMPLATE_LABELS, "annotations": TEMPLATE_ANNOTATIONS}, "spec": pod["spec"]}
 
 
+def opt_in(text: str) -> None:
+    if text != "on":
+        raise ValueError("write 'on', or leave the row out")
+
+
 def pool_patch(table: Mapping[str, str], options: Mapping[str, Any]) -> Obj:
     patch = settings_patch(POOL_SETTINGS, table)
     if IDENTITY_LABELS not in table:
         return patch
-    if table[IDENTITY_LABELS] != "on":
-        raise ValueError(f"{IDENTITY_LABELS}: write 'on', or leave the row out")
     return merged(patch, options.get("identityLabelPatch", LABEL_OPT_IN), keep_nulls=True)
 
 

@@ -1,10 +1,8 @@
 """Pause and resume: snapshots, their commit Jobs, and the statuses that a Job controller would give."""
 
-from collections.abc import Iterable
-
 from ...history import State
 from ...kube import objects
-from ...kube.resources import Resource
+from ...kube.resources import JOBS, Resource
 from ...kube.transport import Obj
 from ..pods import listing, short
 from . import wire
@@ -17,14 +15,14 @@ def is_of(snapshot: Obj, sandbox: Obj) -> bool:
     return source == (objects.namespace(sandbox), objects.name(sandbox))
 
 
-def commit_job(state: State, sandbox: Obj, jobs: Iterable[Obj]) -> Obj | None:
+def commit_job(state: State, sandbox: Obj) -> Obj | None:
     """The Job that an unfinished snapshot of the sandbox owns, if it is yet to end."""
     owners = {
         objects.uid(snapshot)
         for snapshot in state.all(SNAPSHOTS)
         if is_of(snapshot, sandbox) and _phase(snapshot) not in ("Succeed", "Failed")
     }
-    waiting = (job for job in jobs if not objects.dig(job, "status", "conditions"))
+    waiting = (job for job in state.all(JOBS) if not objects.dig(job, "status", "conditions"))
     return next((job for job in waiting if objects.owner(job).get("uid") in owners), None)
 
 

@@ -8,6 +8,7 @@ from ...kube import objects
 from ...kube.transport import Obj
 from ..pods import listing, short
 from ..tables import Settings, merged, nested, settings_patch
+from ..values import count
 from . import wants, wire
 from .wire import POOLS, SANDBOXES
 
@@ -17,7 +18,7 @@ CONTAINERS = ("main", "logger")
 SETTINGS: Settings = {
     "blacklist": lambda text: {"blacklist": text.split()},
     "command": lambda text: {"restartCommand": text.split()},
-    "attempts": lambda text: {"maxRetries": int(text)},
+    "attempts": lambda text: {"maxRetries": count(text)},
     "interval": lambda text: {"retryInterval": text},
 }
 

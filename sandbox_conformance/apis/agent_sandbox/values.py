@@ -1,0 +1,66 @@
+"""The values that can occur in the tables of Then steps, and the kinds that have each."""
+
+from collections.abc import Mapping
+from ipaddress import ip_address, ip_network
+
+from ...kube.resources import Resource
+from ..values import CONDITION, Readers, count, image, one_of, read_rows, reason
+from .manifests import keyed, pairs
+from .wire import CLAIMS, POOLS, SANDBOXES
+
+_REASON = reason(
+    """
+    AdoptionConflict ClaimExpired DependenciesNotReady DependenciesReady EnvVarsInjectionRejected
+    InvalidConfiguration InvalidMetadata MultiplePods NotSuspended PodFailed PodNotOwned PodNotTerminated
+    PodScheduled PodSchedulingUnknown PodStateUnknown PodSucceeded PodTerminated PodTerminating
+    ReconcilerError SandboxCreatePending SandboxExpired SandboxMissing SandboxNotReady SandboxReady
+    SandboxSuspended SchedulingGated TemplateNotFound Unschedulable VolumeClaimTemplatesError
+    WarmPoolNotFound
+    """.split()  # noqa: SIM905
+)
+
+
+def _addresses(text: str) -> object:
+    return text == "none" or [ip_address(each) for each in text.split(", ")]
+
+
+def _networks(text: str) -> object:
+    return [ip_network(each.strip()) for each in text.split(",")]
+
+
+_OF_BOTH: Readers = {
+    "Ready": CONDITION,
+    "Finished": CONDITION,
+    "reason": _REASON,
+    "Finished reason": _REASON,
+    "addresses": _addresses,
+}
+_STATUS: Mapping[Resource, Readers] = {
+    CLAIMS: _OF_BOTH,
+    SANDBOXES: {
+        **_OF_BOTH,
+        "Suspended": CONDITION,
+        "PodScheduled": CONDITION,
+        "PodScheduled reason": _REASON,
+        "node": one_of("a", "b", "c", "none"),
+        "replicas": count,
+    },
+    POOLS: {"replicas": count, "ready replicas": count},
+}
+
+POD: Readers = {
+    "labels": keyed,
+    "annotations": keyed,
+    "env": pairs,
+    "image": image,
+    "service account token": one_of("true", "false"),
+    "DNS policy": one_of("ClusterFirst", "ClusterFirstWithHostNet", "Default", "None"),
+}
+POLICY: Readers = {"egress to": _networks, "no egress to": _networks}
+
+
+def read_status(resource: Resource, table: Mapping[str, str]) -> None:
+    readers = _STATUS.get(resource, {})
+    if lacking := [key for key in table if key not in readers]:
+        raise ValueError(f"no {resource.kind} reports {lacking[0]!r}")
+    read_rows(readers, table)

@@ -1,0 +1,62 @@
+"""What the controller made, and nothing will ever clear away."""
+
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass
+
+from ..gateway import Call
+from ..history import State
+from ..kube import objects
+from ..kube.resources import Resource
+from ..kube.transport import Obj
+from .pods import short
+
+
+@dataclass(frozen=True)
+class Leaks:
+    kinds: Sequence[Resource]
+    """The API's own. Nobody but the scenario and the controller makes these."""
+    calls: Sequence[Call]
+    scene: Collection[str]
+    """The UIDs of what the scenario made."""
+    is_own_write: Callable[[int], bool]
+
+    def first(self, state: State) -> str | None:
+        for resource, obj in self._suspects(state):
+            if not self._is_anchored(state, obj):
+                return f"leak: {resource.kind} {short(objects.name(obj))} has no owner"
+        return None
+
+    def _suspects(self, state: State) -> list[tuple[Resource, Obj]]:
+        creates = [call for call in self.calls if _makes_an_object(call)]
+        created = {call.uid for call in creates}
+        found = [(kind, obj) for kind in self.kinds for obj in state.all(kind)]
+        for kind in self._further_kinds(creates):
+            found += [(kind, obj) for obj in state.all(kind) if objects.uid(obj) in created]
+        return found
+
+    def _further_kinds(self, creates: Iterable[Call]) -> list[Resource]:
+        targets = (call.target for call in creates if call.target)
+        further = (each for each in targets if not any(map(each.is_a, self.kinds)))
+        # A path does not give the kind's name.
+        return list(dict.fromkeys(Resource(t.group, t.version, t.plural, t.plural) for t in further))
+
+    def _is_anchored(self, state: State, obj: Obj) -> bool:
+        """Its controlling owners lead to an object that the scenario made, or to an owner that it gave."""
+        visited: set[str] = set()
+        link: Obj | None = obj
+        while link and objects.uid(link) not in visited:
+            if objects.uid(link) in self.scene or self._has_our_owner(state, link):
+                return True
+            visited.add(objects.uid(link))
+            owner = objects.owner(link)
+            link = state.current({"metadata": owner}) if owner else None
+        return False
+
+    def _has_our_owner(self, state: State, obj: Obj) -> bool:
+        moves = [each for each in state.life(obj) if objects.owner(each.before) != objects.owner(each.after)]
+        return bool(objects.owner(obj)) and self.is_own_write(moves[-1].version)
+
+
+def _makes_an_object(call: Call) -> bool:
+    stores = call.target is not None and bool(call.target.namespace) and not call.target.subresource
+    return stores and call.status == 201 and bool(call.uid) and not call.is_chatter

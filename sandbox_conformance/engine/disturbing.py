@@ -1,0 +1,73 @@
+"""What a step can do to the controller: to its writes, its watches and its process."""
+
+from ..gateway import Fault, Writes, faults
+from ..kube.resources import Resource
+from .parameters import WritesRef
+from .rig import Rig
+
+
+class Disturbances:
+    def __init__(self, rig: Rig) -> None:
+        self._rig = rig
+        self._gateway = rig.gateway
+        self.description = ""
+        """For the next fault: the text of the step that is being played."""
+
+    def refuse(self, writes: WritesRef, code: int) -> None:
+        self._inject(writes, faults.refuse(code))
+
+    def refuse_named(self, resource: Resource, names: list[str], does: faults.Does | None = None) -> None:
+        self.refuse(WritesRef(lambda: Writes(resource, does, names=frozenset(names)), 0, None), 500)
+
+    def lose_reply(self, writes: WritesRef) -> None:
+        self._inject(writes, faults.lose_reply)
+
+    def hold_back(self, writes: WritesRef) -> None:
+        self._inject(writes, faults.hold_back)
+
+    def kill_at(self, writes: WritesRef, after: bool, for_good: bool = False) -> None:
+        """`for_good` is until it is told to start."""
+        self._rig.stays_down |= for_good
+        self._inject(writes, faults.crash(self._rig.controller.kill, after=after))
+
+    def hold_watch(self, resource: Resource, beginning: WritesRef | None = None) -> None:
+        fault = self._watch_fault()
+        if beginning:
+            self._inject(beginning, faults.after(lambda: self._gateway.watches.hold(resource, fault)))
+        else:
+            self._rig.loop.call(lambda: self._gateway.watches.hold(resource, fault))
+
+    def cut_watch(self, resource: Resource, expire: bool) -> None:
+        fault = self._watch_fault()
+        self._rig.loop.call(lambda: self._gateway.watches.cut(resource, fault, expire=expire))
+
+    def release_writes(self) -> None:
+        """Faults on watches go on."""
+        for fault in self._gateway.faults:
+            if fault.calls:
+                self._rig.loop.call(fault.lifted.set)
+
+    def answer_at_once(self) -> None:
+        """Whatever --request-delay says, until the faults stop."""
+        self._gateway.delay = 0
+
+    def lift(self) -> None:
+        self._gateway.delay = self._rig.setup.request_delay
+        self._rig.loop.call(self._gateway.lift_faults)
+
+    def stop_controller(self) -> None:
+        self._rig.check_controller()
+        self._rig.stop_controller()
+
+    def start_controller(self) -> None:
+        self._rig.check_controller()
+        self._rig.stays_down = False
+        self._rig.start_controller()
+
+    def _inject(self, writes: WritesRef, action: faults.Action) -> None:
+        fault = Fault(self.description, skip=writes.skip, times=writes.times)
+        self._rig.loop.call(lambda: self._gateway.inject(fault, writes.make(), action))
+
+    def _watch_fault(self) -> Fault:
+        self._gateway.faults.append(fault := Fault(self.description))
+        return fault

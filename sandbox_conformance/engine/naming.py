@@ -1,0 +1,62 @@
+"""From what a scenario calls things to the objects of a state."""
+
+from collections.abc import Sequence
+
+from ..apis import Adapter
+from ..history import Key, State, key_of
+from ..kube import objects
+from ..kube.transport import Obj
+from .parameters import ORDINALS, PodsRef, Ref
+from .scenario import OTHER_NAMESPACE
+
+
+class Naming:
+    def __init__(self, adapter: Adapter, namespaces: Sequence[str]) -> None:
+        self._adapter = adapter
+        self._namespaces = namespaces
+        self.real_names: dict[str, str] = {}
+        """Where they differ from what the scenario calls an object."""
+        self.those_pods: list[Obj] = []
+
+    def as_now(self) -> "Naming":
+        """A later step may give a name another meaning."""
+        frozen = Naming(self._adapter, self._namespaces)
+        frozen.real_names = dict(self.real_names)
+        return frozen
+
+    def key(self, ref: Ref | str) -> Key:
+        alias = ref if isinstance(ref, str) else ref.alias
+        namespace = self._namespaces[1 if alias.startswith(OTHER_NAMESPACE) else 0]
+        return namespace, self.real_names.get(alias, alias.removeprefix(OTHER_NAMESPACE))
+
+    def is_unmade(self, state: State, ref: Ref) -> bool:
+        """Whether its absence is the scenario's own slip: the controller owes no object of that name."""
+        return ref.resource in self._adapter.required and not state.has_seen(self.key(ref))
+
+    def owner(self, pods: PodsRef) -> Ref:
+        return pods.owner or Ref("pool", self._adapter.nouns["pool"], "pool")
+
+    def candidates(self, state: State, pods: PodsRef) -> list[Obj]:
+        """Those among which the phrase chooses."""
+        owner = self.owner(pods)
+        if pods.idle:
+            return self._adapter.idle_pods(state, self.key(owner))
+        found = self._adapter.pods_of(state, owner.resource, self.key(owner))
+        return [pod for pod in found if pods.which != "any" or not objects.pod_dead(pod)]
+
+    def named(self, state: State, pods: PodsRef) -> list[Obj]:
+        """Nothing, unless the phrase fits this state."""
+        found = self.candidates(state, pods)
+        if pods.which in ("every", "the"):
+            return found if pods.which == "every" or len(found) == 1 else []
+        return found[ORDINALS.get(pods.which, 0) :][:1]
+
+    def could_mean(self, state: State, pods: PodsRef) -> list[Obj]:
+        """For a "never", which must not miss the one that was meant."""
+        return self.candidates(state, pods) if pods.which in ("any", "the") else self.named(state, pods)
+
+
+def last_seen(state: State, ref: Ref, key: Key) -> Obj | None:
+    """The object's latest version, even if it is gone."""
+    versions = (change.obj for change in reversed(state.changes(ref.resource)))
+    return state.get(ref.resource, key) or next((obj for obj in versions if key_of(obj) == key), None)

@@ -1,0 +1,106 @@
+"""How long to wait: for a check to hold, for rest, and for a "never" to have had its chance."""
+
+import math
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from .rig import Rig
+from .stops import Check, CutShort, Unmet
+
+_TICK = 0.05
+
+
+@dataclass
+class Span:
+    """From the start of a run of When steps to the end of the Then steps that follow it."""
+
+    first_version: int
+    began: float
+    starved_before: float = 0.0
+    last_version: float = math.inf
+    ended: float = math.inf
+
+
+class Pacing:
+    def __init__(self, rig: Rig) -> None:
+        self._rig = rig
+        self._limits = rig.setup.limits
+        self.span = Span(0, rig.began)
+        self.stimulus = rig.began
+        """When the suite last did something that the controller may answer."""
+
+    def begin_span(self) -> None:
+        now, version = time.monotonic(), self._rig.recorder.version
+        self.span.last_version, self.span.ended = version, now
+        self.span = Span(version, now, self._rig.starved_with_suite())
+
+    def starved(self) -> float:
+        """How long the controller and the suite have waited for a core in this span."""
+        return max(0.0, self._rig.starved_with_suite() - self.span.starved_before)
+
+    def wait_for(self, check: Check, patience: float | None = None) -> None:
+        """Raises Unmet once nothing has changed for too long."""
+        began = time.monotonic()
+        while observed := check(self._rig.state):
+            self.keep_waiting(began, observed, check, patience)
+
+    def wait_until(self, moment: float) -> None:
+        self.watch(lambda: moment)
+
+    def watch(self, until: Callable[[], float]) -> None:
+        """The moment may move while we wait."""
+        while (left := until() - time.monotonic()) > 0:
+            self._rig.pause(min(left, 4 * _TICK))
+
+    def timers_run_out(self) -> float:
+        """By then a controller that polls, or is slow, has had its chance. A restart resets its timers."""
+        return max(self.stimulus, self._rig.controller_started) + self._limits.never
+
+    def rest(self) -> None:
+        began = time.monotonic()
+        while not self._at_rest():
+            # While a fault keeps refusing it, a controller may do and undo its work without end.
+            if time.monotonic() - began > self._limits.restless and self._rig.gateway.fault_hit_since(began):
+                return
+            self.keep_waiting(
+                began, f"the controller is still changing objects after {self._limits.deadline:g} s"
+            )
+
+    def keep_waiting(
+        self, began: float, observed: str, check: Check | None = None, patience: float | None = None
+    ) -> None:
+        """Waits a moment, or raises Unmet if the wait that began then is in vain."""
+        now = time.monotonic()
+        stirred = max(began, self._rig.last_change, self._rig.controller_started)
+        stalled = now - stirred > (patience or self._limits.patience)
+        overdue = now - began > max(self._limits.deadline, patience or 0)
+        # A controller that is waiting for a core, a reply or the nodes has not given up.
+        if overdue or (stalled and not self._rig.controller_busy() and not self._rig.site.pods.busy):
+            if overdue and self._was_held_up():
+                raise CutShort("the machine is too busy to judge this; lower --jobs, or raise timingScale")
+            unmet = Unmet(observed)
+            unmet.check, unmet.since = check, self.span.first_version
+            raise unmet
+        self._rig.pause(_TICK)
+        # In a burst, one look covers many changes.
+        time.sleep(max(0.0, now + _TICK / 5 - time.monotonic()))
+
+    def _at_rest(self) -> bool:
+        rig, now = self._rig, time.monotonic()
+        changed = max(rig.last_change, self.stimulus, rig.controller_started)
+        if now - changed < self._limits.quiet or rig.site.pods.busy:
+            return False
+        if now - changed > (self._limits.patience if rig.controller_runnable() else self._limits.restless):
+            return True
+        stirred = max(rig.gateway.last_request, rig.gateway.watches.last_delivery)
+        if now - stirred < self._limits.quiet or rig.controller_busy():
+            return False
+        # Our own loop may be the one that is behind, with requests unread or events unsent.
+        rig.catch_up()
+        latest = max(rig.last_change, rig.gateway.last_request, rig.gateway.watches.last_delivery)
+        return latest <= max(changed, stirred) and not rig.controller_busy()
+
+    def _was_held_up(self) -> bool:
+        nodes_lagged = self._rig.site.pods.longest_wait > self._limits.patience
+        return nodes_lagged or self.starved() > self._limits.deadline / 2

@@ -1,0 +1,31 @@
+"""When a controller has stopped writing, and when it has had long enough to do so."""
+
+import time
+from collections.abc import Callable, Sequence
+
+from ..gateway import Call
+from ..limits import Limits
+from .thens import Blamed, Past
+
+
+class Silence:
+    def __init__(self, limits: Limits, calls: Sequence[Call], started: Callable[[], float]) -> None:
+        """`calls` grows, and `started` gives the controller's latest start."""
+        self._limits = limits
+        self._calls = calls
+        self._started = started
+        self._due = time.monotonic() + limits.patience
+
+    def until(self, *_: object) -> float:
+        # After a restart it has to catch up.
+        self._due = max(self._due, self._started() + self._limits.patience)
+        last = max((call.at for call in self._writes()), default=0)
+        return last + self._limits.never if last <= self._due else 0
+
+    def observe(self, past: Past, *_: object) -> str | None:
+        late = [call for call in self._writes() if self._due < call.at <= past.watched_until]
+        observed = f"keeps-writing: it still writes after {self._limits.patience:g} s"
+        return Blamed(observed, late[-1]) if late else None
+
+    def _writes(self) -> list[Call]:
+        return [call for call in self._calls if call.is_write and not call.is_chatter]

@@ -1,0 +1,178 @@
+"""A Then is a value: a kind, a subject and a predicate. A step returns it, and `expectations` judges it.
+
+A predicate takes the state, or the `Past`, and then what each part of the subject selects. It returns what it
+observes instead of the promise, or None if all is well. It must only read.
+"""
+
+import contextlib
+import math
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextvars import ContextVar
+from dataclasses import dataclass
+from typing import Self
+
+from ..gateway import Call
+from ..history import Change, State
+from ..kube.resources import Resource
+from ..kube.transport import Obj
+from .parameters import PodsRef, Ref
+
+
+@dataclass(frozen=True)
+class Ever:
+    """The object's latest version, even if it is gone. A plain Ref selects it only while it exists."""
+
+    ref: Ref
+
+
+@dataclass(frozen=True)
+class Every:
+    """The objects of that kind that exist when the step is played."""
+
+    resource: Resource
+
+
+@dataclass(frozen=True)
+class Found:
+    """Whatever `find` gives at each version. While that is empty, `missing` is observed."""
+
+    find: Callable[[State], object]
+    missing: str
+
+
+class LastFault:
+    """The fault that was injected last, once it has fired. That shows that the controller is at work."""
+
+
+Part = Ref | PodsRef | Ever | Every | Found | LastFault | list[Obj]
+Subject = Part | tuple[Part, ...]
+
+CLUSTER: Subject = ()
+LAST_FAULT = LastFault()
+
+
+class Blamed(str):
+    """An observation, with the write that is to blame for it."""
+
+    culprit: Change | Call
+
+    def __new__(cls, observed: str, culprit: Change | Call) -> Self:
+        blamed = super().__new__(cls, observed)
+        blamed.culprit = culprit
+        return blamed
+
+
+@dataclass(frozen=True)
+class Delay:
+    what: str
+    seconds: float
+    """Negative if it came before it was due."""
+    culprit: Change | None = None
+
+
+@dataclass(frozen=True)
+class Past:
+    """The closed history, as far as one Then's span goes."""
+
+    history: Sequence[Change]
+    first_version: int
+    calls: Sequence[Call]
+    """The controller's requests in the span."""
+    stimulus: float
+    """When the suite last did something before the Then."""
+    watched_until: float
+    ended: float
+    blank_state: Callable[[], State]
+
+    def replay(self, from_the_beginning: bool = False) -> Iterator[tuple[Change | None, State]]:
+        """The state that the span began with, then each change with the state just after it."""
+        state, start = self.blank_state(), 0 if from_the_beginning else self.first_version
+        for change in self.history:
+            if change.version <= start:
+                state.apply(change)
+        yield None, state
+        for change in self.changes(start):
+            state.apply(change)
+            yield change, state
+
+    def changes(self, after: int | None = None) -> list[Change]:
+        start = self.first_version if after is None else after
+        return [change for change in self.history if change.version > start]
+
+    @property
+    def state(self) -> State:
+        """As the span ended."""
+        return list(self.replay())[-1][1]
+
+    def delay(self, what: str, change: Change, due: float) -> Delay:
+        """`due` is by the wall clock. A time that had passed when it was set counts from then."""
+        due += time.monotonic() - time.time()
+        is_early = change.at < due - 0.1  # the two clocks drift a little
+        return Delay(
+            what, change.at - due if is_early else max(0, change.at - max(due, self.stimulus)), change
+        )
+
+
+Predicate = Callable[..., str | None]
+Until = Callable[..., float]
+"""Given the state and what the subject selects: the moment until which to keep watching."""
+
+_MADE: ContextVar[list["Then"]] = ContextVar("made")
+
+
+@dataclass(frozen=True, eq=False)
+class Then:
+    subject: Subject
+
+    def __post_init__(self) -> None:
+        _MADE.get([]).append(self)
+
+    @property
+    def parts(self) -> tuple[Part, ...]:
+        return self.subject if isinstance(self.subject, tuple) else (self.subject,)
+
+
+@dataclass(frozen=True, eq=False)
+class Eventually(Then):
+    """It comes true, and is still true at rest."""
+
+    predicate: Predicate
+    slack: float = 0
+    """Seconds for which the controller may rightly do nothing, on top of the usual patience."""
+
+
+@dataclass(frozen=True, eq=False)
+class Never(Then):
+    """The predicate observes nothing at any version of the span."""
+
+    predicate: Predicate
+
+
+@dataclass(frozen=True, eq=False)
+class NeverInSpan(Then):
+    """The predicate observes nothing in the span as a whole: in its requests, or in who wrote what."""
+
+    predicate: Predicate
+    until: Until | None = None
+    may_starve: float = math.inf
+    """For a limit on a rate. A controller that waited longer than this for a core keeps it by accident."""
+
+
+@dataclass(frozen=True, eq=False)
+class Within(Then):
+    """Each delay that the predicate finds in the span is that short, and there is one at least."""
+
+    seconds: float
+    predicate: Callable[..., Iterable[Delay]]
+    until: Until | None = None
+
+
+@contextlib.contextmanager
+def noting_thens() -> Iterator[list[Then]]:
+    """Those that are made meanwhile, so that none can be dropped without a judgement."""
+    token = _MADE.set([])
+    try:
+        yield _MADE.get()
+    finally:
+        _MADE.reset(token)

@@ -1,0 +1,115 @@
+"""The suite's own writes. They bypass the gateway, and the next step sees what they did."""
+
+import asyncio
+import time
+from collections.abc import Coroutine, Iterable, Mapping
+from typing import Any, TypeVar
+
+from ..history import Key, key_of
+from ..kube import objects
+from ..kube.resources import PODS, Resource
+from ..kube.transport import ApiError, Obj
+from .pacing import Pacing
+from .rig import Rig
+from .stops import Misstep, Unmet
+
+T = TypeVar("T")
+
+_WRITES_AT_ONCE = 16
+
+
+class Writer:
+    def __init__(self, rig: Rig, pacing: Pacing) -> None:
+        self._rig = rig
+        self._pacing = pacing
+        self._client = rig.site.client
+        self.made: list[Obj] = []
+        """Of every kind, recorded or not."""
+        self._deleted: set[str] = set()
+
+    def create(self, resource: Resource, batch: Mapping[Key, Obj]) -> list[Obj]:
+        work = (
+            self._client.create(
+                resource, namespace, {**obj, "metadata": {**obj.get("metadata", {}), "name": name}}
+            )
+            for (namespace, name), obj in batch.items()
+        )
+        try:
+            made = self._write(resource, work)
+        except ApiError as error:
+            raise Misstep(f"the scenario could not create a {resource.kind}: {error.message}") from None
+        self.made += made
+        return made
+
+    def patch(self, resource: Resource, key: Key, patch: Obj, subresource: str) -> None:
+        try:
+            self._write(resource, [self._client.patch(resource, *key, patch, subresource=subresource)])
+        except ApiError as error:
+            raise self._refusal("change", resource, key, error) from None
+
+    def delete(self, resource: Resource, key: Key, options: Mapping[str, Any]) -> None:
+        obj = self._rig.state.get(resource, key) if resource in self._rig.recorder.resources else None
+        try:
+            [reply] = self.gather([self._client.delete(resource, *key, **options)])
+        except ApiError as error:
+            raise self._refusal("delete", resource, key, error) from None
+        if "resourceVersion" in reply["metadata"] and not objects.terminating(obj):
+            self._rig.own_versions.add(objects.version(reply))
+        if obj:
+            self._deleted.add(objects.uid(obj))
+            self._rig.wait_until(lambda: any(change.deletes for change in self._rig.state.life(obj)))
+
+    def on_pods(self, work: Iterable[Coroutine[Any, Any, object]]) -> None:
+        """The work of the simulated nodes."""
+        try:
+            self.gather(work)
+        except ApiError as error:
+            if error.code == 404:
+                raise Unmet(error.message) from None
+            raise
+        self.see_all_pods()
+
+    def gather(self, work: Iterable[Coroutine[Any, Any, T]]) -> list[T]:
+        async def limited(one: Coroutine[Any, Any, T], slots: asyncio.Semaphore) -> T:
+            async with slots:
+                return await one
+
+        async def writes(pending: list[Coroutine[Any, Any, T]]) -> list[T]:
+            slots = asyncio.Semaphore(_WRITES_AT_ONCE)
+            return await asyncio.gather(*(limited(one, slots) for one in pending))
+
+        try:
+            return self._rig.loop.run(writes(list(work)))
+        finally:
+            self._pacing.stimulus = time.monotonic()
+
+    def see_all_pods(self) -> None:
+        for namespace in self._rig.site.namespaces:
+            self._await_versions(PODS, self._rig.loop.run(self._client.list(PODS, namespace))["items"])
+
+    def _refusal(self, verb: str, resource: Resource, key: Key, error: ApiError) -> Unmet | Misstep:
+        """An object that is gone is the controller's doing only if it existed, and we did not delete it."""
+        if error.code == 404 and resource in self._rig.recorder.resources:
+            lives = [each.obj for each in self._rig.state.changes(resource) if key_of(each.obj) == key]
+            if lives and not self._is_ours_to_blame(lives[-1]):
+                return Unmet(error.message)
+        return Misstep(f"the scenario could not {verb} a {resource.kind}: {error.message}")
+
+    def _is_ours_to_blame(self, gone: Obj) -> bool:
+        return not self._deleted.isdisjoint([objects.uid(gone), objects.owner(gone).get("uid")])
+
+    def _write(self, resource: Resource, work: Iterable[Coroutine[Any, Any, Obj]]) -> list[Obj]:
+        seen = self._rig.recorder.version
+        replies = self.gather(work)
+        # A write that changes nothing returns a version that someone else made.
+        self._rig.own_versions.update(version for version in map(objects.version, replies) if version > seen)
+        self._await_versions(resource, replies)
+        return replies
+
+    def _await_versions(self, resource: Resource, replies: list[Obj]) -> None:
+        if resource in self._rig.recorder.resources:
+            self._rig.wait_until(lambda: all(map(self._has_seen, replies)))
+
+    def _has_seen(self, obj: Obj) -> bool:
+        life = self._rig.state.life(obj)
+        return bool(life) and (life[-1].after is None or life[-1].version >= objects.version(obj))

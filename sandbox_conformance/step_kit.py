@@ -1,0 +1,44 @@
+"""All that the bundled steps take from the engine. What `authoring` lacks of this is not public."""
+
+from .authoring import PODS, Eventually, Never, PodsRef, Ref, Resource, State, Steps, World
+from .engine.accepting import accepts, check_name, gives_a_name
+from .engine.parameters import WritesRef
+from .engine.results import percentile
+from .engine.scenario import OTHER_NAMESPACE
+from .engine.silence import Silence
+from .engine.stops import CutShort, Skip, Unmet
+from .engine.subjects import NEVER_FIRED
+from .engine.thens import LAST_FAULT, Blamed, Delay, Ever, Every, Found, NeverInSpan, Past, Then, Within
+
+__all__ = [
+    "LAST_FAULT",
+    "NEVER_FIRED",
+    "OTHER_NAMESPACE",
+    "PODS",
+    "Blamed",
+    "CutShort",
+    "Delay",
+    "Eventually",
+    "Ever",
+    "Every",
+    "Found",
+    "Never",
+    "NeverInSpan",
+    "Past",
+    "PodsRef",
+    "Ref",
+    "Resource",
+    "Silence",
+    "Skip",
+    "State",
+    "Steps",
+    "Then",
+    "Unmet",
+    "Within",
+    "World",
+    "WritesRef",
+    "accepts",
+    "check_name",
+    "gives_a_name",
+    "percentile",
+]
