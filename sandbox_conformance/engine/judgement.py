@@ -72,7 +72,7 @@ class Judgement:
 
     def _unproven_breaches(self) -> list[str]:
         rig = self._rig
-        return find_doubts(self._history, self._invariants, rig.gateway.calls, rig.own_versions)
+        return find_doubts(self._of_the_api, self._invariants, rig.gateway.calls, rig.own_versions)
 
     def _breach_failure(self, breach: Breach) -> Failure:
         evidence = self._evidence

@@ -17,7 +17,7 @@ class Span:
 
     first_version: int
     began: float
-    starved_before: float = 0.0
+    starved_before: float
     last_version: float = math.inf
     ended: float = math.inf
 
@@ -26,7 +26,7 @@ class Pacing:
     def __init__(self, rig: Rig) -> None:
         self._rig = rig
         self._limits = rig.setup.limits
-        self.span = Span(0, rig.began)
+        self.span = Span(0, rig.began, rig.starved_with_suite())
         self.stimulus = rig.began
         """When the suite last did something that the controller may answer."""
 
@@ -44,9 +44,6 @@ class Pacing:
         began = time.monotonic()
         while observed := check(self._rig.state):
             self.keep_waiting(began, observed, check, patience)
-
-    def wait_until(self, moment: float) -> None:
-        self.watch(lambda: moment)
 
     def watch(self, until: Callable[[], float]) -> None:
         """The moment may move while we wait."""

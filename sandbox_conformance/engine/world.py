@@ -181,7 +181,8 @@ class World:
     def outwait(self, elders: Iterable[Obj]) -> None:
         """Until a new object would be younger than these. Creation times hold whole seconds."""
         born = max((objects.epoch(each["metadata"]["creationTimestamp"]) for each in elders), default=0)
-        self.pacing.wait_until(time.monotonic() + born + 1 - time.time())
+        moment = time.monotonic() + born + 1 - time.time()
+        self.pacing.watch(lambda: moment)
 
     @property
     def version(self) -> int:

@@ -3,6 +3,8 @@ from datetime import UTC, datetime
 
 import pytest
 
+from .stage import stage  # noqa: F401
+
 
 @pytest.fixture
 def clock(monkeypatch):
