@@ -1,13 +1,18 @@
 """A run that tests the scenarios: each mutant against those that should catch it."""
 
+import dataclasses
 import json
 
 from ..reports import text
 from ..reports.model import Entry
 from . import verdict
-from .plan import Job
+from .options import Options
+from .plan import Job, job_name, playings
+from .proofs import Check, find_proofs, owed_checks
 from .session import Session
 from .subject import mutants
+
+Pair = tuple[Job, Entry]
 
 
 def is_catch(entry: Entry) -> bool:
@@ -26,7 +31,63 @@ class Mutation(Session):
     def finish(self, trouble: str, explains: bool) -> tuple[str, int]:
         pairs = list(zip(self.expected, self._all_entries(trouble or "not run"), strict=True))
         missed = [(job, entry) for job, entry in pairs if not is_catch(entry)]
-        gaps = self._gaps()
+        proofs = self._proofs(pairs)
+        gaps = self._naming_gaps()
+        gaps += [f"no mutant fails at {check}" for check, jobs in proofs.items() if not jobs]
+        self._write_report(pairs, proofs, gaps)
+        lines = [
+            f"\n{job.mutant} was not caught by {text.explain(entry, self.folder.path)}"
+            for job, entry in missed
+            if explains and not trouble
+        ]
+        names, ids = {job.mutant for job, _ in pairs}, {entry["id"] for _, entry in pairs}
+        tally = f"{len(pairs) - len(missed)} of {len(pairs)} pairs are catches"
+        lines += [*gaps, *filter(None, [trouble]), f"\n{tally}: {len(names)} mutants, {len(ids)} scenarios"]
+        proven = [check.kind for check, jobs in proofs.items() if jobs]
+        lines.append(f"Proven: Then phrases {proven.count('then')}, invariants {proven.count('invariant')}")
+        summary = "\n".join([*lines, f"Report: {self.folder.path / 'mutants.json'}"])
+        if gaps or any(entry["outcome"] != "error" for _, entry in missed):
+            return summary, verdict.FAILED
+        return summary, verdict.NO_JUDGEMENT if missed or trouble or not pairs else verdict.PASSED
+
+    def _proofs(self, pairs: list[Pair]) -> dict[Check, list[Job]]:
+        """The pairs that failed at each check. A check without any is one that this run had to prove."""
+        proofs = find_proofs((job, entry) for job, entry in pairs if is_catch(entry))
+        if not self.plan.has_whole_specification:
+            return proofs
+        # A pair that was left out, or not judged, may be the missing proof.
+        judged = {job.name for job, entry in pairs if entry["outcome"] != "error"}
+        scenarios, everything = self.plan.catalog.scenarios, Options(all_mutants=True)
+        exhausted = set()
+        for scenario in scenarios:
+            names = {job_name(scenario, *playing) for playing in playings(scenario, everything)}
+            if names <= judged and (names or (self._is_whole and scenario.api in self.plan.apis)):
+                exhausted.add(scenario.id)
+        return {check: [] for check in owed_checks(scenarios, exhausted)} | proofs
+
+    @property
+    def _is_whole(self) -> bool:
+        """Whether it is to play every pair of its APIs."""
+        return not (self.plan.is_filtered or self.plan.options.mutant or self._deselected)
+
+    def _naming_gaps(self) -> list[str]:
+        """Mutants that name no scenario, and scenarios that no mutant names."""
+        if not self._is_whole:
+            return []
+        scenarios = [scenario for scenario in self.plan.catalog.scenarios if scenario.api in self.plan.apis]
+        own = [mutant for mutant in mutants().values() if mutant.api in self.plan.apis]
+        gaps = [f"the mutant {mutant.name} names no scenario" for mutant in own if not mutant.caught_by]
+        for mutant in own:
+            gaps += [
+                f"the mutant {mutant.name} names the unknown scenario {name}"
+                for name in mutant.caught_by
+                if not any(scenario.is_named_by(name) for scenario in scenarios)
+            ]
+        names = [name for mutant in own for name in mutant.caught_by]
+        gaps += [f"no mutant names {each.id}" for each in scenarios if not any(map(each.is_named_by, names))]
+        return gaps
+
+    def _write_report(self, pairs: list[Pair], proofs: dict[Check, list[Job]], gaps: list[str]) -> None:
         records = [
             {
                 "mutant": job.mutant,
@@ -39,31 +100,10 @@ class Mutation(Session):
             }
             for job, entry in pairs
         ]
-        self.folder.write("mutants.json", json.dumps({"pairs": records, "gaps": gaps}, indent=1))
-        lines = [
-            f"\n{job.mutant} was not caught by {text.explain(entry, self.folder.path)}"
-            for job, entry in missed
-            if explains and not trouble
+        checks = [
+            dataclasses.asdict(check)
+            | {"pairs": [{"mutant": job.mutant, "scenario": job.scenario.id} for job in jobs]}
+            for check, jobs in proofs.items()
         ]
-        names, ids = {job.mutant for job, _ in pairs}, {entry["id"] for _, entry in pairs}
-        tally = f"{len(pairs) - len(missed)} of {len(pairs)} pairs are catches"
-        lines += [*gaps, *filter(None, [trouble]), f"\n{tally}: {len(names)} mutants, {len(ids)} scenarios"]
-        summary = "\n".join([*lines, f"Report: {self.folder.path / 'mutants.json'}"])
-        if gaps or any(entry["outcome"] != "error" for _, entry in missed):
-            return summary, verdict.FAILED
-        return summary, verdict.NO_JUDGEMENT if missed or trouble or not pairs else verdict.PASSED
-
-    def _gaps(self) -> list[str]:
-        """Mutants that name no scenario, and scenarios that no mutant names."""
-        scenarios = [scenario for scenario in self.plan.catalog.scenarios if scenario.api in self.plan.apis]
-        own = [mutant for mutant in mutants().values() if mutant.api in self.plan.apis]
-        gaps = [f"the mutant {mutant.name} names no scenario" for mutant in own if not mutant.caught_by]
-        for mutant in own:
-            gaps += [
-                f"the mutant {mutant.name} names the unknown scenario {name}"
-                for name in mutant.caught_by
-                if not any(scenario.is_named_by(name) for scenario in scenarios)
-            ]
-        names = [name for mutant in own for name in mutant.caught_by]
-        gaps += [f"no mutant names {each.id}" for each in scenarios if not any(map(each.is_named_by, names))]
-        return [] if self.plan.is_filtered or self.plan.options.mutant else gaps
+        report = {"pairs": records, "proofs": checks, "gaps": gaps}
+        self.folder.write("mutants.json", json.dumps(report, indent=1))

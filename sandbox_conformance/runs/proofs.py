@@ -1,0 +1,86 @@
+"""Which Then phrases and invariants have been seen to fail. One that never fails may check nothing."""
+
+import functools
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from ..apis import ADAPTERS, CORE
+from ..engine.scenario import Scenario, Step
+from ..engine.vocabulary import Vocabulary
+from ..reports.model import Entry
+from .plan import Job
+
+
+@dataclass(frozen=True)
+class Check:
+    """A phrase that the APIs share reads each through its adapter, so it is a check of each that uses it."""
+
+    kind: Literal["then", "invariant"]
+    api: str | None
+    """None for a shared phrase that no scenario uses."""
+    name: str
+
+    def __str__(self) -> str:
+        what = f"the phrase {self.name!r}" if self.kind == "then" else f"the invariant {self.name}"
+        return f"{what} of {self.api}" if self.api else what
+
+
+def owed_checks(scenarios: Sequence[Scenario], exhausted: Collection[str]) -> list[Check]:
+    """Those whose proof no further pair could give. `exhausted` are the ids that met all their mutants."""
+    return [check for check, ids in _chances(scenarios).items() if ids and ids.issubset(exhausted)]
+
+
+def find_proofs(catches: Iterable[tuple[Job, Entry]]) -> dict[Check, list[Job]]:
+    proofs: dict[Check, list[Job]] = {}
+    for job, entry in catches:
+        for check in dict.fromkeys(_failed_checks(job.scenario, entry)):
+            proofs.setdefault(check, []).append(job)
+    return proofs
+
+
+def _chances(scenarios: Sequence[Scenario]) -> dict[Check, set[str]]:
+    """The ids of the scenarios that put each check to use. For an unused one, all that might have."""
+    chances: dict[Check, set[str]] = {}
+    for scenario in scenarios:
+        for check in _checks_in(scenario):
+            chances.setdefault(check, set()).add(scenario.id)
+    used = {(check.kind, api, check.name) for check in chances for api in (check.api, None)}
+    for check in _defined_checks():
+        if (check.kind, check.api, check.name) not in used:
+            chances[check] = {scenario.id for scenario in scenarios if check.api in (None, scenario.api)}
+    return chances
+
+
+def _defined_checks() -> Iterator[Check]:
+    for api, adapter in ADAPTERS.items():
+        for definition in _vocabulary(api).definitions:
+            if definition.kind == "then" and definition.is_bundled:
+                yield Check("then", definition.api, definition.phrase)
+        for invariant in adapter.invariants:
+            yield Check("invariant", api, invariant.name)
+
+
+def _checks_in(scenario: Scenario) -> Iterator[Check]:
+    yield from (_phrase(scenario, step) for step in scenario.steps if step.kind == "then")
+    for invariant in ADAPTERS[scenario.api].invariants:
+        if invariant.feature in (CORE, *scenario.features):
+            yield Check("invariant", scenario.api, invariant.name)
+
+
+def _failed_checks(scenario: Scenario, entry: Entry) -> Iterator[Check]:
+    """A broken invariant is reported in place of a step that failed with it, but both have then failed."""
+    failure = entry["failure"]
+    reported = [failure["where"]] if failure["kind"] == "invariant" else []
+    for name in [*reported, *entry.get("coreInvariants", [])]:
+        yield Check("invariant", scenario.api, name)
+    for step, record in zip(scenario.steps, entry["steps"], strict=True):
+        if step.kind == "then" and record["status"] == "failed":
+            yield _phrase(scenario, step)
+
+
+def _phrase(scenario: Scenario, step: Step) -> Check:
+    return Check("then", scenario.api, _vocabulary(scenario.api).bind(step).definition.phrase)
+
+
+_vocabulary = functools.cache(Vocabulary)
