@@ -6,8 +6,8 @@ from ...agentsandbox import keys
 from ...agentsandbox.binding import Binder
 from ...agentsandbox.blueprints import Blueprints
 from ...agentsandbox.children import Children
+from ...agentsandbox.claims import ClaimReconciler
 from ...agentsandbox.objects import Claim, Pod, Pool, Sandbox, Template
-from ...agentsandbox.pods import Pods
 from ...agentsandbox.pools import PoolReconciler
 from ...agentsandbox.sandbox_status import SandboxStatus
 from ...runtime.cache import T
@@ -69,15 +69,13 @@ class AdoptionLockIsNeverFreed(Binder):
         return has_lock and super().may_start_warm(claim)
 
 
-@mutant("stands-in-for-unready-pod", caught_by=["as-ready-waits-for-pod"])
-class StandsInForUnreadyPod(Pods):
-    """A pod that runs but is not ready gets a replacement, and is not deleted first."""
+@mutant("expired-claim-takes-a-member", caught_by=["as-claim-expired-at-birth"])
+class ExpiredClaimTakesAMember(ClaimReconciler):
+    """Expiry shows in a claim's status, and the claim is given a sandbox all the same."""
 
-    async def update(self, sandbox: Sandbox, pod: Pod) -> None:
-        if pod.ips and not pod.ready:
-            manifest = {"metadata": {"name": f"{pod.name}-next"}, "spec": self.volumes.attached(sandbox)}
-            await self.children.obtain(self.ledger.pods, sandbox, manifest)
-        await super().update(sandbox, pod)
+    async def expire(self, claim: Claim) -> None:
+        await self.status.report_expired(claim)
+        await self.provide(claim)
 
 
 @mutant("pool-omits-its-generation", caught_by=["as-pool-status"])

@@ -4,6 +4,7 @@ import asyncio
 
 from ...opensandbox.direct import DirectPods
 from ...opensandbox.objects import Pod, Pool, Sandbox
+from ...opensandbox.releases import Releaser
 from ...opensandbox.slots import Slots
 from ...opensandbox.status import PoolStatus
 from ...opensandbox.task_record import Task
@@ -23,6 +24,14 @@ class ServedSandboxBlocksTheLine(Slots):
     def waiting(self, pool: Key) -> list[Sandbox]:
         line = sorted(self.ledger.borrowers(pool), key=lambda sandbox: (sandbox.created, sandbox.name))
         return list(filter(self.demand, line[:1]))
+
+
+@mutant("waits-for-other-finalizers", caught_by=["delete-keeps-foreign-finalizer"])
+class WaitsForOtherFinalizers(Releaser):
+    """The pool's finalizer is removed only once it is the last."""
+
+    def may_let_go(self, sandbox: Sandbox, released: list[str]) -> bool:
+        return len(sandbox.finalizers) == 1 and super().may_let_go(sandbox, released)
 
 
 @mutant("running-direct-sandbox-never-grows", caught_by=["settles-after-edits"])
