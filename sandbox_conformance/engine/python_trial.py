@@ -40,8 +40,11 @@ class _PythonWorld(World):
     _has_checked = False
 
     def judge(self, then: Then) -> None:
-        self._has_checked = True
-        super().judge(then)
+        self._has_checked = self.in_then = True
+        try:
+            super().judge(then)
+        finally:
+            self.in_then = False
 
     def create(self, resource: Resource, key: Key, obj: Obj) -> None:
         self._end_checks()

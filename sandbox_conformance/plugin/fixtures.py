@@ -15,6 +15,7 @@ import pytest
 
 from ..apis import ADAPTERS
 from ..cluster import ClusterInfo, open_site, provision
+from ..engine.asserting import keep_asserts
 from ..engine.loop import Loop
 from ..engine.python_trial import PythonTrial
 from ..engine.results import Finished
@@ -35,6 +36,8 @@ from .playing import ScenarioItem
 
 if TYPE_CHECKING:
     from kubernetes.client import ApiClient
+
+keep_asserts()  # a test's checks may be in modules that pytest does not rewrite
 
 _STAGE = pytest.StashKey["Stage"]()
 _TRIAL = pytest.StashKey[PythonTrial]()
