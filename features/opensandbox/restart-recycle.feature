@@ -53,14 +53,14 @@ Feature: Recycling by restart
 
     @id:restart-after-second-scale-down @feature:scale-down
     Scenario: One sandbox gives the same pod up twice
-      Given a pool that recycles its 2 pods by restart
-      And sandbox "a" is ready with 2 pods
+      Given a pool that recycles its 1 pod by restart
+      And sandbox "a" is ready with 1 pod
+      And sandbox "a" is scaled to 0 pods
+      And sandbox "a" holds 0 pods
       And sandbox "a" is scaled to 1 pod
-      And sandbox "a" holds 1 pod
-      And sandbox "a" is scaled to 2 pods
-      And sandbox "a" holds 2 pods
-      And we note the last pod of sandbox "a"
-      When sandbox "a" is scaled to 1 pod
+      And sandbox "a" becomes ready with 1 pod
+      And we note the pod of sandbox "a"
+      When sandbox "a" is scaled to 0 pods
       Then that pod is idle again
       And the containers of that pod are
         | main   | restarted |

@@ -65,6 +65,10 @@ Feature: Scaling down
       And the endpoints of sandbox "a" are the addresses of its pods
       And the pool reports
         | allocated | 7 |
+      # Within one grant, the order of its record counts.
+      When we note the last pod of sandbox "a"
+      And sandbox "a" is scaled to 6 pods
+      Then sandbox "a" records that pod as released
 
       Examples:
         | strategy |
@@ -115,9 +119,8 @@ Feature: Scaling down
     Scenario: Under Delete
       Given a pool with 2 ready pods
       And sandbox "a" is ready with 2 pods
-      And we note the last pod of sandbox "a"
       When sandbox "a" is scaled to 1 pod
-      Then sandbox "a" records that pod as released
+      Then sandbox "a" holds 1 pod
       When sandbox "a" is scaled to 2 pods
       Then sandbox "a" becomes ready with 2 pods
 
@@ -126,11 +129,11 @@ Feature: Scaling down
       Given a pool with 2 ready pods
         | recycle | Noop |
       And sandbox "a" is ready with 2 pods
-      And we note the last pod of sandbox "a"
+      And we note every pod of sandbox "a"
       When sandbox "a" is scaled to 1 pod
-      Then that pod is idle again
+      Then sandbox "a" holds 1 pod
       When sandbox "a" is scaled to 2 pods
-      Then sandbox "a" is served by that pod
+      Then sandbox "a" is served by those pods
       And sandbox "a" becomes ready with 2 pods
       When the pool is changed
         | size | 3 |

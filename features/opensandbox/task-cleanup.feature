@@ -47,14 +47,16 @@ Feature: Stopping tasks
   Rule: After scaling down, no call reaches a pod that was deleted or returned
 
     @id:tasks-scale-down-pooled
-    Scenario: The pod goes back to the pool
-      Given a pool with 2 ready pods
+    Scenario: Seven pods of fourteen go back to the pool
+      Given a pool with 14 ready pods
         | recycle | Noop |
-      And sandbox "a" is running 2 tasks
-      And we note the last pod of sandbox "a"
-      When sandbox "a" is scaled to 1 pod
-      Then no task call reaches that pod once it is gone or returned
-      And sandbox "a" has 1 running task, one on each pod
+      And sandbox "a" is running 7 tasks
+      And we note every idle pod
+      And sandbox "a" is scaled to 14 pods
+      And sandbox "a" has 14 running tasks, one on each pod
+      When sandbox "a" is scaled to 7 pods
+      Then no task call reaches those pods once they are gone or returned
+      And sandbox "a" has 7 running tasks, one on each pod
 
     @id:tasks-scale-down-then-up
     Scenario: A direct pod is deleted, and made again under the same name

@@ -155,7 +155,7 @@ def never_interrupted(world: World, name: str) -> Then:
     return NeverInSpan(_starts(world, name), check)
 
 
-@steps.then("no task call reaches {pods} once it is gone or returned")
+@steps.then("no task call reaches {pods} once it/they is/are gone or returned")
 def no_stray_call(world: World, ref: PodsRef) -> list[Then]:
     """A call that was under way has a second to arrive."""
     selected, executors = world.select(ref, from_start=True), _executors(world)

@@ -38,7 +38,7 @@ class ShrinksByNewestPods(Sizing):
         return sorted([*census.busy, *census.idle], key=lambda pod: (pod.created, pod.name))[target:]
 
 
-@mutant("returns-pods-by-chance", caught_by=["scale-down-pooled"])
+@mutant("returns-pods-by-chance", caught_by=["scale-down-pooled", "tasks-scale-down-pooled"])
 class ReturnsPodsByChance(Slots):
     """Lowering replicas returns any of the sandbox's pods."""
 
