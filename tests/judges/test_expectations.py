@@ -5,6 +5,9 @@ from dataclasses import replace
 
 import pytest
 
+from sandbox_conformance.apis.opensandbox import OPENSANDBOX
+from sandbox_conformance.engine.python_trial import PythonTrial
+from sandbox_conformance.engine.stops import Unmet
 from sandbox_conformance.engine.thens import CLUSTER
 from sandbox_conformance.history import Change
 from sandbox_conformance.kube.resources import CONFIG_MAPS, JOBS, PODS
@@ -66,6 +69,11 @@ def test_it_must_still_hold_at_rest_and_the_write_that_undid_it_is_named(stage):
     assert "delete" in stage.failure["write"]
 
 
+def test_the_write_that_undid_it_before_it_was_played_is_named(stage):
+    stage.history.put(PODS, "p").remove(PODS, "p")
+    assert (stage.play(COMES), "delete" in stage.failure["write"]) == ("failed", True)
+
+
 def test_it_may_lapse_and_come_back(stage):
     pod_from(stage, 1, until=1.3)
     pod_from(stage, 8)
@@ -124,6 +132,14 @@ def test_a_subject_that_never_comes_fails_an_eventually(stage):
 def test_a_subject_that_goes_again_fails_an_eventually(stage):
     pod_from(stage, 1, until=1.2)
     assert stage.play(then(lambda world: Eventually(SOME_PODS, lambda state, pods: None))) == "failed"
+
+
+def test_a_python_test_fails_at_its_one_step(stage):
+    trial = PythonTrial("test", [OPENSANDBOX], stage.setup)
+    trial._open_rig = lambda *_, **__: stage
+    with pytest.raises(Unmet) as unmet:
+        trial.start().eventually(has_a_pod)
+    assert trial.judge(unmet.value).result["outcome"] == "failed"
 
 
 # Never
@@ -310,6 +326,12 @@ def test_it_blames_the_request_that_its_predicate_names(stage):
     assert "update" in stage.failure["write"]
 
 
+def test_a_fault_that_fired_needs_no_further_wait(stage):
+    stage.fault(1)
+    assert stage.play(then(lambda world: NeverInSpan(LAST_FAULT, lambda *_: None))) == "passed"
+    assert stage.ended[0] == about(1)
+
+
 @pytest.mark.parametrize(("until", "ends"), [(2, 6), (9, 9)])
 def test_it_may_be_watched_for_longer_than_the_timers(stage, until, ends):
     def moment(state, pods):
@@ -361,6 +383,19 @@ def test_each_delay_must_be_that_short(stage, delays, starved, outcome, message)
     assert stage.ended[1] == stage.ended[0]
 
 
+def test_it_is_given_its_subject_and_the_state_of_a_span_without_a_change(stage):
+    def delays(past, pods):
+        return [Delay("it", 1)] * (pods == past.state.all(PODS))
+
+    stage.history.put(PODS, "p")
+    assert stage.play(when(), then(lambda world: Within(SOME_PODS, 2, delays))) == "passed"
+
+
+def test_it_does_not_ask_how_long_to_watch_a_subject_that_never_came(stage):
+    step = then(lambda world: Within(SOME_PODS, 2, lambda *_: [], lambda state, pods: math.inf))
+    assert stage.play(step) == "inconclusive"
+
+
 def test_a_controller_under_a_debugger_is_never_late(stage):
     stage.setup = replace(stage.setup, limits=stage.setup.limits.suspended())
     assert stage.play(timed(math.inf)) == "passed"
@@ -391,4 +426,5 @@ def test_a_time_by_the_wall_clock_counts_from_when_it_was_set(stage, due, second
     stage.play(
         when(lambda: stage.history.wait(2 - stage.seconds)), COMES, then(lambda w: Within(CLUSTER, 9, delays))
     )
+    assert (found[0].seconds < 0) == (seconds < 0)
     assert found == [Delay("it", pytest.approx(seconds, abs=0.055), stage.history.changes[0])]

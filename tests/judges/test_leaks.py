@@ -80,3 +80,8 @@ def test_an_event_is_no_leak(history):
         leak(history, [Call(0, "create", "", Target("", "v1", "events", "n"), "", status=201, uid=uid)])
         is None
     )
+
+
+def test_a_further_kind_hides_no_leak_of_the_apis_own(history):
+    call = Call(0, "create", "", Target("", "v1", "secrets", "n"), "", status=201, uid="gone")
+    assert leak(history.put(PODS, "q"), [call]) == "leak: Pod q has no owner"

@@ -166,3 +166,10 @@ def test_the_controller_must_stop_writing(stage, writes, restart, outcome, ends)
         pytest.approx(ends, abs=0.3),
     )
     assert outcome == "passed" or ("keeps-writing: " in stage.message and "patch" in stage.failure["write"])
+
+
+def test_its_time_to_stop_writing_counts_from_the_step(stage):
+    stage.sandbox()
+    stage.history.wait(30)
+    stage.at(35, stage.request)
+    assert stage.play("Then the controller stops writing") == "passed"

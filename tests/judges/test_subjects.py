@@ -170,6 +170,17 @@ def test_a_phrase_that_selects_nothing_is_no_pass(stage, step):
     assert stage.message == 'there is nothing to judge: sandbox "a" has no such pod'
 
 
+def test_the_default_pool_must_have_been_made_too(stage):
+    stage.sandbox()
+    assert stage.play("Then an idle pod goes away") == "inconclusive"
+    assert stage.message == "the scenario never made the pool"
+
+
+def test_a_when_about_what_was_never_made_is_no_failure(stage):
+    assert stage.play('When we note the pod of sandbox "typo"') == "inconclusive"
+    assert stage.message == 'the scenario never made sandbox "typo"'
+
+
 def test_a_when_may_select_nothing(stage):
     stage.sandbox()
     assert stage.play('When we note any pod of sandbox "a"', 'Then sandbox "a" holds 0 pods') == "passed"

@@ -1,0 +1,25 @@
+Pacing.watch:
+  Two readings of a clock are never exactly equal:
+  - 'while (left := until() - time.monotonic()) >= 0:'
+  It changes only how often the suite looks:
+  - self._rig.pause(min(left, 5 * _TICK))
+Pacing.rest:
+  Two readings of a clock are never exactly equal:
+  - 'if time.monotonic() - began >= self._limits.restless and self._rig.gateway.fault_hit_since(began):'
+Pacing.keep_waiting:
+  Two readings of a clock are never exactly equal:
+  - stalled = now - stirred >= (patience or self._limits.patience)
+  - overdue = now - began >= max(self._limits.deadline, patience or 0)
+  The deadline is longer than a second:
+  - overdue = now - began > max(self._limits.deadline, patience or 1)
+  It changes only the words of a message:
+  - raise CutShort(None)
+  - raise CutShort("XXthe machine is too busy to judge this; lower --jobs, or raise timingScaleXX")
+  It changes only how often the suite looks:
+  - time.sleep(max(0.0, now - _TICK / 5 - time.monotonic()))
+  - time.sleep(max(0.0, now + _TICK / 6 - time.monotonic()))
+Pacing._at_rest:
+  Two readings of a clock are never exactly equal:
+  - 'if now - changed <= self._limits.quiet or rig.site.pods.busy:'
+  - 'if now - changed >= (self._limits.patience if rig.controller_runnable() else self._limits.restless):'
+  - 'if now - stirred <= self._limits.quiet or rig.controller_busy():'

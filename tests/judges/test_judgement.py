@@ -1,0 +1,107 @@
+"""How invariants, failed steps and doubts come to one outcome."""
+
+import pytest
+
+from sandbox_conformance.apis.opensandbox import OPENSANDBOX
+from sandbox_conformance.history import Invariant
+from sandbox_conformance.kube.resources import CONFIG_MAPS, PODS
+
+from .stage import then, when
+
+HOLDS = then(lambda world: world.eventually(lambda state: None))
+FAILS = then(lambda world: world.eventually(lambda state: "not so"))
+NO_POD = then(lambda world: world.never(lambda state: "a pod" if state.all(PODS) else None))
+
+
+@pytest.fixture
+def forbidding(monkeypatch):
+    """Invariants that any write of the controller breaks."""
+
+    def install(*features):
+        made = [Invariant(f"of-{each}", each, "No write", lambda *_: "it wrote") for each in features]
+        monkeypatch.setattr(type(OPENSANDBOX), "invariants", made)
+
+    return install
+
+
+@pytest.mark.parametrize(
+    ("invariants", "tagged", "where", "core"),
+    [
+        (["core"], "core", "of-core", ["of-core"]),
+        (["core"], "rebind", "of-core", ["of-core"]),
+        (["rebind"], "rebind", "of-rebind", None),
+        (["rebind", "core"], "rebind", "of-rebind", ["of-core"]),
+        (["rebind"], "core", None, None),
+    ],
+)
+def test_a_core_invariant_judges_all_and_a_features_its_own(
+    stage, forbidding, invariants, tagged, where, core
+):
+    forbidding(*invariants)
+    stage.history.put(PODS, "p")
+    assert stage.play(HOLDS, features=(tagged,)) == ("failed" if where else "passed")
+    assert (stage.result.get("failure", {}).get("where"), stage.result.get("coreInvariants")) == (where, core)
+
+
+def test_a_breach_outranks_a_failed_step(stage, forbidding):
+    forbidding("core")
+    stage.history.wait(2).put(PODS, "p")
+    assert (stage.play(HOLDS, FAILS), stage.statuses) == ("failed", ["passed", "failed"])
+    assert stage.message == "expected the invariant of-core holds at every version; observed it wrote"
+    failure = stage.failure
+    assert (failure["kind"], failure["promise"], failure["at"], failure["log"]) == (
+        "invariant",
+        "No write",
+        2.001,
+        [],
+    )
+    assert "create" in failure["write"] and "pod p" in failure["events"][0] and failure["timeline"]["lanes"]
+
+
+def test_a_crash_outranks_a_breach(stage, forbidding):
+    forbidding("core")
+    stage.history.put(PODS, "p")
+    stage.crashed = True
+    assert stage.play(HOLDS) == "failed"
+    assert [stage.failure[key] for key in ("kind", "where")] == ["crash", "crash"]
+    assert stage.message == "expected the controller keeps working; observed the controller crashed"
+
+
+def test_invariants_see_only_the_apis_kinds(stage, forbidding):
+    forbidding("core")
+    stage.history.put(CONFIG_MAPS, "m")
+    assert stage.play(HOLDS) == "passed"
+
+
+def test_a_failed_step_is_named_as_known_failures_name_it(stage):
+    stage.at(2, lambda: stage.history.put(PODS, "p"))
+    assert stage.play(when(), HOLDS, NO_POD) == "failed"
+    failure = stage.failure
+    assert (failure["kind"], failure["where"], failure["promise"]) == ("then", "my then (#2)", "A promise")
+    assert (stage.message, failure["log"]) == ("expected my then; observed a pod", [])
+    assert failure["at"] == pytest.approx(2, abs=0.25)
+    assert "pod p" in failure["events"][0] and failure["timeline"]["lanes"]
+
+
+@pytest.mark.parametrize(
+    ("step", "hits", "outcome"), [(HOLDS, [], "inconclusive"), (HOLDS, [0], "passed"), (FAILS, [], "failed")]
+)
+def test_a_fault_that_never_fired_spoils_only_a_pass(stage, step, hits, outcome):
+    stage.fault(*hits)
+    assert stage.play(step) == outcome
+
+
+def test_a_breach_that_may_be_the_controllers_is_no_pass(stage, forbidding):
+    forbidding("core")
+    stage.history.put(PODS, "p", by="suite")
+    stage.own_versions.add(1)
+    stage.request("patch").status = 504
+    stage.history.put(PODS, "p", {"spec": {"edited": True}}, by="unknown")
+    assert stage.play(HOLDS) == "inconclusive"
+    assert "perhaps by a request" in stage.message
+
+
+def test_a_secret_is_blanked(stage):
+    stage.controller.secrets = ["Hunter2Hunter2"]
+    stage.play(then(lambda world: world.eventually(lambda state: "it is Hunter2Hunter2")))
+    assert "Hunter2" not in str(stage.result)
