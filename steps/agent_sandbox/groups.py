@@ -59,11 +59,14 @@ def claims_in_turn(world: World, count: int) -> None:
     first = len(world.state.all(CLAIMS)) + 1
     claims = [Ref("claim", CLAIMS, f"c{number}") for number in range(first, first + count)]
     world.notes["those claims"] = claims
+    left = iter(claims)
     with contextlib.suppress(Unmet):  # a claim that gets nothing is for the Then to report
-        for claim in claims:
+        for claim in left:
             create(world, claim, {})
             world.wait_for(world.check_of(claim, checks.bound))
             caught_up(world, Ref("pool", POOLS, "pool"))
+    for claim in left:
+        create(world, claim, {})
 
 
 @steps.then("those claims get members called {string}")
