@@ -4,9 +4,10 @@ import pytest
 
 from sandbox_conformance.apis.opensandbox import OPENSANDBOX, restarts
 from sandbox_conformance.apis.opensandbox.wire import INDEX_LABEL, POOLS, SANDBOXES
+from sandbox_conformance.history import find_breaches
 from sandbox_conformance.kube.resources import PODS
 
-from .histories import FAILED, READY, TERMINATING, UNREADY, cases, in_seconds, labelled
+from .histories import FAILED, READY, TERMINATING, UNREADY, History, cases, in_seconds, labelled
 from .opensandbox import Pools, record
 
 
@@ -106,6 +107,9 @@ def switched(first, second):
 
 @cases(
     handed_on=lambda: handed_on(Pools()),
+    delete_was_heard_while_its_first_user_waited=lambda: handed_on(
+        switched("Noop", "Delete").ask(1).observe("pool", POOLS)
+    ),
     its_first_user_is_gone=lambda: Pools().serve("p1").remove(SANDBOXES, "a", by="suite").serve("p1", "b"),
     delete_was_heard_before_its_first_use=lambda: handed_on(
         switched("Noop", "Delete").observe("pool", POOLS)
@@ -151,6 +155,15 @@ def regrown():
 @cases(
     served=lambda: Pools().serve("p1"),
     unready=lambda: Pools().serve("p1").pod("p1", UNREADY),
+    owned_only_later=lambda: Pools("").put(PODS, "p1").new_pod("p1").serve("p1"),
+    disowned=lambda: Pools().serve("p1").put(PODS, "p1", {"metadata": {"ownerReferences": []}}),
+    the_namesake_of_a_lost_one_that_is_still_held=lambda: Pools().serve("p1").lose("p1").new_pod("p1"),
+    released_with_a_spec_of_the_controllers_making=lambda: (
+        Pools().serve("p1").put(SANDBOXES, "a", record(released="p1"), {"spec": {"replicas": 0}})
+    ),
+    after_a_surplus_was_taken_back=lambda: Pools().ask(1).grant("p1 p2").release("p2"),
+    after_another_was_swapped=lambda: Pools().serve("p1 p2").release("p2").grant("p1 p2 p3"),
+    after_the_spare_one_was_asked_back_and_a_client_wrote=lambda: shrunk().grant(asked="p3").ask(2),
     served_from_any_pool=lambda: Pools().serve("p1", poolRef="*"),
     long_before_it_expires=lambda: Pools().serve("p1", expireTime=in_seconds(100)),
     after_a_scale_up=lambda: Pools().serve("p1").ask(2),
@@ -216,6 +229,7 @@ def test_an_unwanted_pod_is_deleted(write):
 
 @cases(
     served=lambda: Pools().direct(1, "a-0"),
+    owned_only_later=lambda: Pools().put(PODS, "a-0").direct(1, "a-0"),
     after_a_higher_index_was_dropped=lambda: Pools().direct(2, "a-0 a-1").ask(1),
     after_a_scale_up_from_zero=lambda: Pools().direct(0).ask(1).direct_pod("a-0"),
     after_its_predecessor_was_lost=lambda: Pools().direct(1, "a-0").lose("a-0").direct_pod("a-0"),
@@ -240,6 +254,9 @@ def test_a_wanted_direct_pod_is_deleted(write):
     ),
     though_its_predecessor_failed=lambda: (
         Pools().direct(1, "a-0").put(PODS, "a-0", FAILED).remove(PODS, "a-0").direct_pod("a-0").ask(0).ask(1)
+    ),
+    though_another_sandbox_dropped_that_index=lambda: (
+        Pools().ask(0, "b", poolRef=None).direct_pod("b-0").kill("b-0").direct(1, "a-0").ask(0).ask(1)
     ),
     though_another_index_was_dropped=lambda: Pools().direct(2, "a-0 a-1").ask(0).kill("a-1").ask(1),
 )
@@ -274,6 +291,10 @@ def waiting():
 @cases(
     at_once=lambda: Pools().ask(1).grant("p1 p2"),
     later=lambda: Pools().serve("p1").grant("p1 p2"),
+    with_its_first_version=lambda: Pools().grant("p1 p2"),
+    after_releasing_a_pod_that_was_given_back_later=lambda: (
+        Pools().serve("p1 p3").ask(1).release("p3").give_back("p3").grant("p1 p3 p2")
+    ),
     for_an_unready_pod=lambda: Pools().serve("p1").pod("p1", UNREADY).grant("p1 p2"),
     long_after_the_status_showed_a_scale_down=lambda: waiting().observe().wait(2.5).grant("p1 p2"),
     after_a_release_showed_a_scale_down=lambda: Pools().serve("p1 p3").ask(1).release("p3").grant("p1 p3 p2"),
@@ -288,6 +309,10 @@ def test_a_surplus(write):
     assert breach(write(), "no-surplus-grant") == "sandbox a is served by 2 living pods, not 1 at most"
 
 
+def test_a_sandbox_that_asks_for_none_gets_none():
+    assert breach(Pools().ask(0).grant("p1"), "no-surplus-grant")
+
+
 def test_a_surplus_above_the_highest_count_in_view():
     observed = breach(waiting().grant("p1 p2 p3 p4"), "no-surplus-grant")
     assert observed == "sandbox a is served by 4 living pods, not 3 at most"
@@ -300,7 +325,10 @@ def test_a_surplus_above_the_highest_count_in_view():
     no_grant_at_all=lambda: Pools().serve("p1 p2").ask(1).observe().wait(9).report(ready=2),
     unless_the_scale_down_was_heard=lambda: waiting().wait(100).grant("p1 p2 p3"),
     the_status_is_of_an_earlier_count=lambda: Pools().ask(3).observe().ask(1).wait(9).grant("p1 p2 p3"),
-    by_a_pass_that_was_under_way=lambda: waiting().observe().wait(1.5).grant("p1 p2"),
+    by_a_pass_that_was_under_way=lambda: waiting().wait(5).observe().wait(1.5).grant("p1 p2"),
+    a_clients_edit_shows_nothing=lambda: (
+        Pools().serve("p1 p3").ask(1).put(SANDBOXES, "a", record("p1"), by="suite").grant("p1 p2")
+    ),
     by_a_long_pass=lambda: (
         waiting().observe().wait(1.5).new_pod("p5").wait(1.5).observe().wait(1.5).grant("p1 p2")
     ),
@@ -333,6 +361,28 @@ def test_a_pass_may_have_waited_for_a_write_that_was_held_back():
     history = waiting().wait(5).observe().wait(5).new_pod("p5").grant("p1 p2")
     history.changes[-2].call.at -= 8
     assert breach(history, "no-surplus-grant") is None
+
+
+@pytest.mark.parametrize(("ended", "is_breach"), [(-1, True), (0, False), (None, False)])
+def test_a_release_shows_something_only_once_it_is_answered(ended, is_breach):
+    history = Pools().serve("p1 p3").ask(1).release("p3").grant("p1 p3 p2")
+    release, grant = (change.call for change in history.changes[-2:])
+    release.ended = None if ended is None else grant.at + ended
+    assert bool(breach(history, "no-surplus-grant")) == is_breach
+
+
+def test_two_seconds_without_a_write_end_a_pass():
+    history = waiting().wait(5).observe().wait(5).grant("p1 p2")
+    status, grant = (change.call for change in history.changes[-2:])
+    status.ended = float(round(status.at) + 1)
+    grant.at = status.ended + 2
+    assert breach(history, "no-surplus-grant")
+
+
+def test_a_grant_of_unknown_origin_can_be_judged():
+    changes = Pools().ask(1).put(SANDBOXES, "a", record("p1 p2"), by="nobody").changes
+    found = find_breaches(changes, OPENSANDBOX.invariants, among=changes[-1:])
+    assert "no-surplus-grant" in [each.invariant.name for each in found]
 
 
 # release-before-grant
@@ -408,8 +458,40 @@ def test_used_containers(write):
     ),
     under_noop=lambda: used(Pools(recycle="Noop")),
     restart_may_not_have_been_heard=lambda: used(switched("Noop", "Restart")),
+    written_again_after_its_restart=lambda: (
+        used().pod("p1", containers(main="2", logger="2")).report(ready=0)
+    ),
+    no_container_is_reported=lambda: Pools(recycle="Restart").serve("p1").release("p1"),
     the_pod_is_gone=lambda: used().lose("p1"),
     the_pool_is_gone=lambda: used().remove(POOLS, "pool", by="suite"),
 )
 def test_fresh_containers(write):
     assert breach(write().serve("p1", "b"), "restarted-before-reuse") is None
+
+
+def test_only_a_grant_is_judged_for_its_containers():
+    history = used().ask(1, "b").put(SANDBOXES, "b", record("p1"), by="suite").report("b", ready=1)
+    assert breach(history, "restarted-before-reuse") is None
+
+
+@pytest.mark.parametrize(("since", "restarted"), [(0, {"main"}), (1, {"main"}), (2, set())])
+def test_which_containers_are_new_since_a_version(since, restarted):
+    history = History().put(PODS, "p", containers(main="1", logger="1"))
+    history.put(PODS, "p", containers(main="2", logger="1"))
+    assert restarts.restarted_since(history.state, history.get(PODS, "p"), since) == restarted
+
+
+def test_a_container_that_has_no_id_yet_is_not_new():
+    history = History().put(PODS, "p").put(PODS, "p", {"status": {"containerStatuses": [{"name": "main"}]}})
+    assert restarts.restarted_since(history.state, history.get(PODS, "p"), 1) == set()
+
+
+def test_the_pool_that_these_scenarios_make():
+    images = [{"name": name, "image": f"sandbox.invalid/{name}:1"} for name in ("main", "logger")]
+    spec = {"recycleStrategy": {"type": "Restart"}, "template": {"spec": {"containers": images}}}
+    assert restarts.pool_patch({}) == {"spec": spec}
+    annotations = {restarts.CONFIG: '{"blacklist": ["logger"]}'}
+    assert restarts.pool_patch({"blacklist": "logger"}) == {
+        "spec": spec,
+        "metadata": {"annotations": annotations},
+    }

@@ -48,9 +48,9 @@ def grants_of(state: State, pod: Obj) -> list[Change]:
     ]
 
 
-def _ids(pod: Obj) -> dict[str, str]:
+def _ids(pod: Obj) -> dict[str, str | None]:
     statuses = objects.dig(pod, "status", "containerStatuses", default=[])
-    return {status["name"]: status.get("containerID", "") for status in statuses}
+    return {status["name"]: status.get("containerID") for status in statuses}
 
 
 def _blacklist(pool: Obj) -> list[str]:

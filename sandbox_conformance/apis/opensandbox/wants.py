@@ -43,8 +43,7 @@ def has_expired(life: Life, change: Change) -> bool:
 
 def robbed_by(state: State, deletion: Change) -> Obj | None:
     """The sandbox that still wanted this pod, if any."""
-    birth = state.life(deletion.obj)[0]
-    owner = objects.owner(birth.obj)
+    owner = objects.owner(_first_owned(state.life(deletion.obj)))
     if owner.get("kind") == SANDBOXES.kind:
         sandboxes, may_lose = [{"metadata": owner}], _may_lose_direct
     else:
@@ -71,8 +70,8 @@ def users(state: State, pod: Key) -> list[Obj]:
 
 def strategies(state: State, pod: Key, holder: Obj) -> set[str]:
     """Those by which the controller may have recycled the pod since that sandbox got it."""
-    owners = [objects.owner(each.obj) for each in pod_life(state, pod)[:1]]
-    life = [each for owner in owners if owner for each in state.life({"metadata": owner})]
+    pool = objects.owner(_first_owned(pod_life(state, pod)))
+    life = state.life({"metadata": pool}) if pool else []
     grant = next(each for each in state.life(holder) if pod[1] in allocation(each.obj).granted)
     oldest = _first_observed([each for each in life if each.version < grant.version])
     return {wire.recycle_strategy(each.obj) for each in life[oldest:]}
@@ -90,6 +89,11 @@ def pod_life(state: State, key: Key) -> list[Change]:
 
 def _own_key(obj: Obj) -> list[Key]:
     return [key_of(obj)]
+
+
+def _first_owned(life: Life) -> Obj | None:
+    """The pod as its first owner had it. Taking the owner or the index away is then no excuse."""
+    return next((each.obj for each in life if objects.owner(each.obj)), None)
 
 
 def _wanted(sandbox: Obj, pools: Sequence[str | None]) -> int:
@@ -129,7 +133,7 @@ def _owner_and_index(pod: Obj) -> list[tuple[str | None, int]]:
 def _may_lose_direct(state: State, life: Life, deletion: Change) -> bool:
     """Each time that an index ceases to be wanted pays for one pod, however late the controller hears."""
     own_life = state.life(deletion.obj)
-    [(owner, index)] = _owner_and_index(own_life[0].obj)
+    [(owner, index)] = _owner_and_index(_first_owned(own_life) or deletion.obj)
     is_wanted = [0 <= index < _wanted(each.obj, [""]) for each in life]
     # A pod that has never been ready has served nobody, and may be replaced.
     if not is_wanted[-1] or not any(objects.pod_ready(each.after) for each in own_life):
@@ -152,7 +156,7 @@ def _may_lose_pooled(state: State, life: Life, deletion: Change) -> bool:
     if name not in kept and (not loss.call or name in given_back):
         return True
 
-    pool = objects.owner(state.life(deletion.obj)[0].obj).get("name")
+    pool = objects.owner(_first_owned(state.life(deletion.obj))).get("name")
     counts = [_wanted(each.obj, [pool, ANY_POOL]) for each in life]
     oldest = list(_oldest_in_view(state, life, counts))
     for at in served:
