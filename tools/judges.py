@@ -23,6 +23,7 @@ TESTS = Path("tests/judges")
 HARMLESS = TESTS / "harmless"
 
 _WRAPPERS = ("property", "functools.cached_property", "contextlib.contextmanager")
+_CONTROL = "_control = "
 _KILLED = (1, 3)
 _TIMED_OUT = (36, -24, 24, 152, 255)
 _CONFIG = """
@@ -94,7 +95,7 @@ def _prepare(scratch: Path, modules: list[str]) -> None:
         shutil.copytree(ROOT / folder, scratch / folder, ignore=shutil.ignore_patterns("__pycache__"))
     files = [_source(module) for module in modules]
     for file in files:
-        (scratch / file).write_text(_undecorated((ROOT / file).read_text()))
+        (scratch / file).write_text(_with_controls(_undecorated((ROOT / file).read_text())))
     config = _CONFIG.format(package=PACKAGE, tests=TESTS, files=json.dumps(list(map(str, files))))
     (scratch / "pyproject.toml").write_text(config)
 
@@ -107,6 +108,18 @@ def _undecorated(source: str) -> str:
             case ast.FunctionDef(decorator_list=[one], end_lineno=int(end)) if ast.unparse(one) in _WRAPPERS:
                 lines[one.lineno - 1] = ""
                 lines[end - 1] += f"\n{' ' * node.col_offset}{node.name} = {ast.unparse(one)}({node.name})"
+    return "\n".join(lines) + "\n"
+
+
+def _with_controls(source: str) -> str:
+    """Gives each function a mutant that changes nothing. If that one is killed, no kill means anything."""
+    lines, module = source.splitlines(), ast.parse(source)
+    methods = [node for each in module.body if isinstance(each, ast.ClassDef) for node in each.body]
+    for node in (*module.body, *methods):
+        match node:
+            case ast.FunctionDef(body=[*_, last]) | ast.AsyncFunctionDef(body=[*_, last]):
+                if last.end_lineno and last.col_offset == node.col_offset + 4:  # not on the line of its `def`
+                    lines[last.end_lineno - 1] += f"\n{' ' * last.col_offset}{_CONTROL}None"
     return "\n".join(lines) + "\n"
 
 
@@ -143,15 +156,21 @@ def _report(scratch: Path, module: str, functions: list[str], harmless: Counter[
         return "" in functions or function in functions
 
     tried: list[int | None] = []
+    unsound: list[str] = []
     survivors: Counter[Mutant] = Counter()
     for key, code in codes.items():
         name = key.rpartition(".")[2]
         stem = name.partition("__mutmut_")[0]
         function = stem[2:].replace("ǁ", ".")
-        if is_chosen(function):
+        if not is_chosen(function):
+            continue
+        change = _changed(body(f"{stem}__mutmut_orig"), body(name))
+        is_caught = code in _KILLED + _TIMED_OUT
+        if not change.startswith(_CONTROL):
             tried.append(code)
-            if code not in _KILLED + _TIMED_OUT:
-                survivors[function, _changed(body(f"{stem}__mutmut_orig"), body(name))] += 1
+            survivors[function, change] += not is_caught
+        elif is_caught:
+            unsound.append(function)
 
     listed = Counter({mutant: count for mutant, count in harmless.items() if is_chosen(mutant[0])})
     unlisted, stale = survivors - listed, listed - survivors
@@ -162,7 +181,9 @@ def _report(scratch: Path, module: str, functions: list[str], harmless: Counter[
     )
     _show(f"These survive. Kill each with a test, or give a reason in {HARMLESS / module}.yaml", unlisted)
     _show(f"These no longer survive. Take them out of {HARMLESS / module}.yaml", stale)
-    return bool(tried) and not unlisted and not stale
+    if unsound:
+        print(f"# The tests of these fail under mutmut though nothing is changed: {', '.join(unsound)}")
+    return bool(tried) and not (unlisted or stale or unsound)
 
 
 def _changed(original: list[str], mutant: list[str]) -> str:
