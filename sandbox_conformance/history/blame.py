@@ -101,8 +101,8 @@ def _is_unknown(call: Call) -> bool:
         return False
     if call.status is None or call.status >= 500:
         return not call.fault  # which kept it from the cluster
-    # A collection's deletion may be refused half-way.
-    return call.status < 300 or call.verb == "deletecollection"
+    # The form of the reply is refused only after the write, and a collection's deletion may stop half-way.
+    return call.status < 300 or call.status == 406 or call.verb == "deletecollection"
 
 
 def _aims_at(call: Call, change: Change) -> bool:

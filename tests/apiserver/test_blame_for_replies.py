@@ -46,7 +46,8 @@ def deletion_of(api, plural, made, act):
 )
 def test_a_deletion(api, plural, spec, grace, name, form):
     def act(controller):
-        controller.ok("DELETE", plural + name, accept=FORMS[form], gracePeriodSeconds=grace)
+        accept = FORMS[form] if name else FORMS[form].replace("Metadata", "MetadataList")
+        controller.ok("DELETE", plural + name, accept=accept, gracePeriodSeconds=grace)
 
     assert deletion_of(api, plural, api.create(plural, "a", spec), act) == (True, False)
 
@@ -66,3 +67,11 @@ def test_a_dry_run_that_the_body_overrules(api):
         controller.ok("DELETE", "pods/a", {"gracePeriodSeconds": 0}, dryRun="All")
 
     assert deletion_of(api, "pods", api.create("pods", "a"), act) == (False, True)
+
+
+def test_a_real_server_deletes_first_and_then_refuses_the_form_of_its_reply(real):
+    def act(controller):
+        accept = FORMS["metadata"].replace("Metadata", "MetadataList")
+        assert controller.send("DELETE", "pods/a", accept=accept).status == 406
+
+    assert deletion_of(real, "pods", real.create("pods", "a"), act) == (False, True)

@@ -273,6 +273,7 @@ def test_an_owner_of_a_kind_that_is_not_recorded(at, blamed):
         ({"status": 504, "at": 2.5}, False),
         ({"status": 500, "fault": "refused"}, False),
         ({"status": None, "fault": "held back"}, False),
+        ({"status": 406}, True),
         ({"status": 409}, False),
         ({"status": 300}, False),
         ({"status": 500, "verb": "get"}, False),
