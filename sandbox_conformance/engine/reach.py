@@ -4,8 +4,8 @@ import dis
 import functools
 import inspect
 import sys
-from collections.abc import Iterable, Iterator
-from types import CodeType, FunctionType, MethodType, ModuleType
+from collections.abc import Callable, Iterable, Iterator
+from types import CodeType, FunctionType, MethodType
 
 # These raise when they are misused, which checks nothing. Any other library may be called in order to check.
 _PLUMBING = {*sys.stdlib_module_names, __name__.partition(".")[0], "allure", "allure_commons"} - {
@@ -17,19 +17,20 @@ _PLUMBING = {*sys.stdlib_module_names, __name__.partition(".")[0], "allure", "al
 class Reach:
     """`arguments` are those that it is called with: a fixture may be a function that checks."""
 
-    def __init__(self, function: object, arguments: Iterable[object] = ()) -> None:
+    def __init__(self, function: Callable[..., object], arguments: Iterable[object] = ()) -> None:
         self.names: set[str] = set()
         """Every global and attribute that the user's code names."""
         self.can_raise = False
-        self._own_package = _package(inspect.unwrap(function) if callable(function) else function)
+        self._own_package = _package(inspect.unwrap(function))
         reached: dict[int, object] = {}
-        fresh = [function, *arguments]
+        fresh: list[object] = [function, *arguments]
         while fresh := [each for each in fresh if id(each) not in reached]:
             reached |= {id(each): each for each in fresh}
             fresh = [found for each in fresh for found in self._read(each)]
             # Which object an attribute is taken from cannot be read, so any that has it will do.
-            holders = [each for each in reached.values() if _has_attributes(each)]
-            fresh += [inspect.getattr_static(each, name, None) for each in holders for name in self.names]
+            fresh += [
+                inspect.getattr_static(each, name, None) for each in reached.values() for name in self.names
+            ]
 
     def _read(self, thing: object) -> Iterator[object]:
         """What using it may call."""
@@ -45,7 +46,8 @@ class Reach:
         elif isinstance(thing, staticmethod | classmethod):
             yield thing.__func__
         elif isinstance(thing, property):
-            yield None if self._is_library(thing.fget) else thing.fget
+            if isinstance(thing.fget, FunctionType) and not self._is_library(thing.fget):
+                yield thing.fget
         elif isinstance(thing, functools.partial):
             yield from (thing.func, *thing.args, *thing.keywords.values())
         elif isinstance(thing, dict | list | tuple):
@@ -62,8 +64,8 @@ class Reach:
         yield from inspect.getclosurevars(function).nonlocals.values()
         yield from (*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values())
 
-    def _is_library(self, function: object) -> bool:
-        file = function.__code__.co_filename if isinstance(function, FunctionType) else ""
+    def _is_library(self, function: FunctionType) -> bool:
+        file = function.__code__.co_filename
         return _package(function) != self._own_package and (
             _package(function) in _PLUMBING or "-packages" in file
         )
@@ -79,12 +81,5 @@ def _used_code(code: CodeType) -> Iterator[CodeType]:
             yield from _used_code(each)
 
 
-def _package(thing: object) -> str:
-    if isinstance(thing, FunctionType):
-        return str(thing.__globals__.get("__name__", "")).partition(".")[0]
-    return thing.__name__.partition(".")[0] if isinstance(thing, ModuleType) else ""
-
-
-def _has_attributes(thing: object) -> bool:
-    """Of those that may lead to a check."""
-    return thing is not None and not isinstance(thing, FunctionType) and _package(thing) not in _PLUMBING
+def _package(function: object) -> str:
+    return str(getattr(function, "__globals__", {}).get("__name__")).partition(".")[0]

@@ -1,5 +1,7 @@
 """How invariants, failed steps and doubts come to one outcome."""
 
+from dataclasses import replace
+
 import pytest
 
 from sandbox_conformance.apis.opensandbox import OPENSANDBOX
@@ -75,10 +77,13 @@ def test_invariants_see_only_the_apis_kinds(stage, forbidding):
 
 def test_a_failed_step_is_named_as_known_failures_name_it(stage):
     stage.at(2, lambda: stage.history.put(PODS, "p"))
-    assert stage.play(when(), HOLDS, NO_POD) == "failed"
+    step, bound = NO_POD
+    stage.at(2, lambda: stage.history.remove(PODS, "p"))
+    tabled = replace(step, table=(("a", "1"), ("b", "2"))), bound
+    assert stage.play(when(), HOLDS, tabled, "Then the number of pods is 0") == "failed"
     failure = stage.failure
     assert (failure["kind"], failure["where"], failure["promise"]) == ("then", "my then (#2)", "A promise")
-    assert (stage.message, failure["log"]) == ("expected my then; observed a pod", [])
+    assert (stage.message, failure["log"]) == ("expected my then: a 1, b 2; observed a pod", [])
     assert failure["at"] == pytest.approx(2, abs=0.25)
     assert "pod p" in failure["events"][0] and failure["timeline"]["lanes"]
 
@@ -103,5 +108,9 @@ def test_a_breach_that_may_be_the_controllers_is_no_pass(stage, forbidding):
 
 def test_a_secret_is_blanked(stage):
     stage.controller.secrets = ["Hunter2Hunter2"]
-    stage.play(then(lambda world: world.eventually(lambda state: "it is Hunter2Hunter2")))
+    stage.history.put(PODS, "Hunter2Hunter2")
+    stage.play(
+        then(lambda world: world.never(lambda state: "it is Hunter2Hunter2" if state.all(PODS) else None))
+    )
+    assert stage.failure["write"] and stage.failure["events"]
     assert "Hunter2" not in str(stage.result)

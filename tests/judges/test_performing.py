@@ -3,13 +3,17 @@
 import functools
 import json
 import logging
+import operator
 import subprocess
+from dataclasses import replace
 from unittest import TestCase
 
 import allure
 import pytest
 
+from sandbox_conformance.apis.values import count
 from sandbox_conformance.authoring import PODS, Eventually, Never
+from sandbox_conformance.engine.performing import perform
 from sandbox_conformance.engine.reach import Reach
 
 from .stage import then, users
@@ -51,9 +55,9 @@ def calls_its_check(world):
 
 
 def imports_late(world):
-    import pytest as late
+    import unittest
 
-    late.fail("no")
+    unittest.TestCase().fail()
 
 
 class Checker:
@@ -74,6 +78,8 @@ class Checker:
     @property
     def read(self):
         raise ValueError
+
+    name = property(operator.attrgetter("harmless"))
 
     def passes_on(self):
         self.method()
@@ -138,6 +144,9 @@ CANNOT = {
     "empty": lambda world: None,
     "compares": lambda world: world.state.all(PODS) == [] or None,
     "logs": logs,
+    "calls ours": lambda world: count("1"),
+    "holds data": lambda world, data=(CHECKER,): world.read,
+    "plain property": lambda world: CHECKER.name,
     "recursive": recursive,
     "forgets": forgets_its_check,
     "other method": lambda world: Checker().harmless,
@@ -166,6 +175,7 @@ def test_a_step_in_an_installed_package_is_read_all_the_same():
         compile("def step(world): helper()\ndef helper(): pass", "site-packages/theirs.py", "exec"), namespace
     )
     assert not Reach(namespace["step"]).can_raise
+    assert not Reach(allure.step("title")(namespace["step"])).can_raise
     assert Reach(closure(namespace["step"])).can_raise
 
 
@@ -208,3 +218,20 @@ def test_what_comes_of_a_users_then(stage, function, outcome, message):
 def test_an_assert_outside_a_then_is_no_judgement(stage, kind):
     assert stage.play(users(kind, asserts)) == "error"
     assert "wrong place" in stage.message
+
+
+def test_a_step_gets_its_table_and_fixtures_and_a_fixture_may_be_its_check(stage):
+    got = []
+    stage.play(then(lambda world: world.eventually(fine)))
+    _, bound = then(lambda world, table, check: got.extend([table, check]))
+    perform(replace(bound, table={"table": {"a": "b"}}), "then", stage.world, {"check": demand})
+    assert got == [{"a": "b"}, demand]
+    assert not stage.world.in_then and not stage.world.selects_from_start
+
+
+def test_an_assert_of_a_bundled_step_is_our_own_fault(stage):
+    def step(world):
+        raise AssertionError
+
+    step.__module__ = "sandbox_conformance.bundled.steps.pods"
+    assert stage.play(then(step)) == "error"

@@ -46,7 +46,9 @@ def test_an_object_under_a_second_api_version_has_one_life():
 
 
 def test_an_index_is_the_same_whenever_it_is_made():
-    history = History().put(PODS, "a", labelled({"c": "red"})).put(PODS, "b", labelled({"c": "red"}))
+    history = (
+        History().put(PODS, "a", labelled({"c": "red"})).put(PODS, "b", labelled({"c": "red", "d": "red"}))
+    )
     history.put(PODS, "c", labelled({"c": "red"})).put(PODS, "a", labelled({"c": "blue"})).remove(PODS, "b")
     for _, early in replay(history.changes):
         early.find(PODS, colours, "red"), early.find_ever(PODS, colours, "red")
