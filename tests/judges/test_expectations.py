@@ -414,7 +414,7 @@ def test_one_that_waits_needs_a_running_controller(stage, up, outcome):
     assert (stage.play(timed(1, until=lambda state: START + 8)), stage.ended[0]) == (outcome, about(8))
 
 
-@pytest.mark.parametrize(("due", "seconds"), [(-60, 3), (4, 1), (5.05, 0), (5.2, -0.2), (8, -3)])
+@pytest.mark.parametrize(("due", "seconds"), [(-60, 3), (4, 1), (5.09, 0), (5.2, -0.2), (8, -3)])
 def test_a_time_by_the_wall_clock_counts_from_when_it_was_set(stage, due, seconds):
     found = []
 

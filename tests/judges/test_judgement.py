@@ -94,6 +94,7 @@ def test_a_failed_step_is_named_as_known_failures_name_it(stage):
 def test_a_fault_that_never_fired_spoils_only_a_pass(stage, step, hits, outcome):
     stage.fault(*hits)
     assert stage.play(step) == outcome
+    assert outcome != "failed" or stage.failure["expected"] == "my then"
 
 
 def test_a_breach_that_may_be_the_controllers_is_no_pass(stage, forbidding):

@@ -171,5 +171,9 @@ def test_the_controller_must_stop_writing(stage, writes, restart, outcome, ends)
 def test_its_time_to_stop_writing_counts_from_the_step(stage):
     stage.sandbox()
     stage.history.wait(30)
+    stage.request()
     stage.at(35, stage.request)
-    assert stage.play("Then the controller stops writing") == "passed"
+    assert (stage.play("Then the controller stops writing"), stage.ended[0]) == (
+        "passed",
+        pytest.approx(41, abs=0.3),
+    )

@@ -10,6 +10,7 @@ from unittest import TestCase
 
 import allure
 import pytest
+import yaml as _loaded  # noqa: F401
 
 from sandbox_conformance.apis.values import count
 from sandbox_conformance.authoring import PODS, Eventually, Never
@@ -55,9 +56,9 @@ def calls_its_check(world):
 
 
 def imports_late(world):
-    import unittest
+    import yaml
 
-    unittest.TestCase().fail()
+    yaml.safe_load(world)
 
 
 class Checker:
