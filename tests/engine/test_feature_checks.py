@@ -87,9 +87,11 @@ def test_a_background_may_check_and_a_title_may_compare(write):
 
 @pytest.mark.parametrize("value", ["<b>bold</b>", "<img src=x>", "(?P<x>a)", "a < 1 or b > 2", "<>"])
 def test_markup_and_the_like_are_no_placeholders(write, value):
-    body = PLAIN.replace(": S", ": Named <pool>-0").replace("pod\n", f"pod\n| image | {value} |\n", 1)
+    step = '@Steps().given("a note", keys=["text"])\ndef _(world, table): pass'
+    write("steps.py", f"from sandbox_conformance.authoring import Steps\n{step}")
+    body = PLAIN.replace(": S\n", f": Named <pool>-0\nGiven a note\n| text | {value} |\n")
     [scenario] = load_catalog([write("f.feature", HEAD + body)]).scenarios
-    assert (scenario.title, scenario.steps[0].table) == ("Named <pool>-0", (("image", value),))
+    assert (scenario.title, scenario.steps[0].table) == ("Named <pool>-0", (("text", value),))
 
 
 @pytest.mark.parametrize("column", ["who (exactly)", "who?", "who [", "名前"])
