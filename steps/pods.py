@@ -118,7 +118,7 @@ def note(world: World, ref: PodsRef) -> None:
 
 def _each(holds: Callable[[Obj | None], bool]) -> Callable[[State, list[Obj]], str | None]:
     def check(state: State, pods: list[Obj]) -> str | None:
-        wrong = [pod for pod in pods if state.life(pod) and not holds(state.current(pod))]
+        wrong = [pod for pod in pods if not holds(state.current(pod))]
         states = (f"{short(objects.name(pod))} is {pod_state(state.current(pod))}" for pod in wrong[:6])
         return ", ".join(states) or None
 

@@ -31,7 +31,7 @@ def reason(known: Collection[str]) -> Callable[[str], str]:
     def read(text: str) -> str:
         if not re.fullmatch("[A-Za-z][A-Za-z0-9_,:]*", text):
             raise ValueError(f"{text!r} cannot be a reason, which is one word")
-        likeness = 0.6 if text[0].islower() else 0.9  # reasons are in CamelCase
+        likeness = 0.6 if text[0].islower() else 0.85  # reasons are in CamelCase
         if text not in known and (near := difflib.get_close_matches(text.lower(), by_lower, 1, likeness)):
             raise ValueError(f"no reason is spelt {text!r}; did you mean {by_lower[near[0]]!r}?")
         return text

@@ -98,6 +98,13 @@ class Expectations:
             with _blaming(step):
                 self._pacing.keep_waiting(began, observed, check)
 
+    def conclude(self) -> None:
+        """When the steps end."""
+        self.settle()
+        wrote = any(call.is_write and call.at >= self._pacing.span.began for call in self._rig.gateway.calls)
+        if not self._rig.controller_is_up and not wrote:
+            self.doubts.append("the controller was not running, so the last Then steps say nothing about it")
+
     def forget(self) -> None:
         """What a Given waited for may be undone by the next one."""
         self._standing.clear()

@@ -28,7 +28,7 @@ class Judgement:
         self._scenario = scenario
         self._rig = world.rig
         self._expect = world.expect
-        self._unmade = world.unmade
+        self._unmade = world.lookups.unmade
         self._history = history
         self._result = result
         self._evidence = Evidence(world.rig, adapters[0], history)

@@ -29,9 +29,10 @@ class Naming:
         namespace = self._namespaces[1 if alias.startswith(OTHER_NAMESPACE) else 0]
         return namespace, self.real_names.get(alias, alias.removeprefix(OTHER_NAMESPACE))
 
-    def is_unmade(self, state: State, ref: Ref) -> bool:
-        """Whether its absence is the scenario's own slip: the controller owes no object of that name."""
-        return ref.resource in self._adapter.required and not state.has_seen(self.key(ref))
+    def is_unmade(self, state: State, ref: Ref, may_be_owed: bool) -> bool:
+        """Whether its absence is the scenario's own slip. The controller may owe one for a namesake."""
+        kind = None if may_be_owed else ref.resource
+        return ref.resource in self._adapter.required and not state.has_seen(self.key(ref), kind)
 
     def owner(self, pods: PodsRef) -> Ref:
         return pods.owner or Ref("pool", self._adapter.nouns["pool"], "pool")

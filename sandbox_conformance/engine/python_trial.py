@@ -40,11 +40,9 @@ class _PythonWorld(World):
     _has_checked = False
 
     def judge(self, then: Then) -> None:
-        self._has_checked = self.in_then = True
-        try:
+        self._has_checked = True
+        with self.lookups.noting_misses():
             super().judge(then)
-        finally:
-            self.in_then = False
 
     def create(self, resource: Resource, key: Key, obj: Obj) -> None:
         self._end_checks()

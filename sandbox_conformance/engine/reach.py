@@ -1,14 +1,15 @@
 """Reads from its bytecode what a user's step function can do, itself or in the functions that it calls."""
 
+import contextlib
 import dis
 import functools
 import inspect
 import sys
-from collections.abc import Callable, Iterable, Iterator
-from types import CodeType, FunctionType, MethodType
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from types import CodeType, FrameType, FunctionType, MethodType
 
 # These raise when they are misused, which checks nothing. Any other library may be called in order to check.
-_PLUMBING = {*sys.stdlib_module_names, __name__.partition(".")[0], "allure", "allure_commons"} - {
+_PLUMBING = {*sys.stdlib_module_names, __name__.partition(".")[0], "allure", "allure_commons", "yaml"} - {
     "subprocess",
     "unittest",
 }
@@ -21,9 +22,28 @@ class Reach:
         self.names: set[str] = set()
         """Every global and attribute that the user's code names."""
         self.can_raise = False
-        self._own_package = _package(inspect.unwrap(function))
+        self._own_package = _package(getattr(inspect.unwrap(function), "__globals__", {}))
+        self._reach([function, *(each for each in arguments if not _is_of_pytest(each))])
+
+    @contextlib.contextmanager
+    def following(self) -> Iterator[None]:
+        """Also reads the code that runs meanwhile, which may be chosen in ways that cannot be read."""
+        ran: dict[CodeType, dict[str, object]] = {}
+
+        def note(frame: FrameType, *_: object) -> None:
+            ran[frame.f_code] = frame.f_globals
+
+        earlier = sys.getprofile()
+        sys.setprofile(note)
+        try:
+            yield
+        finally:
+            sys.setprofile(earlier)
+        own = [(code, names) for code, names in ran.items() if not self._is_library(code, names)]
+        self._reach([found for each in own for found in self._read_code(*each)])
+
+    def _reach(self, fresh: list[object]) -> None:
         reached: dict[int, object] = {}
-        fresh: list[object] = [function, *arguments]
         while fresh := [each for each in fresh if id(each) not in reached]:
             reached |= {id(each): each for each in fresh}
             fresh = [found for each in fresh for found in self._read(each)]
@@ -37,17 +57,19 @@ class Reach:
         if isinstance(thing, FunctionType):
             if wrapped := getattr(thing, "__wrapped__", None):
                 yield wrapped
-            if not self._is_library(thing):
+            if not self._is_library(thing.__code__, thing.__globals__):
                 yield from self._read_function(thing)
-            elif not wrapped and _package(thing) not in _PLUMBING:
+            elif not wrapped and _package(thing.__globals__) not in _PLUMBING:
                 self.can_raise = True
         elif isinstance(thing, MethodType):
             yield from (thing.__func__, thing.__self__)
         elif isinstance(thing, staticmethod | classmethod):
             yield thing.__func__
         elif isinstance(thing, property):
-            if isinstance(thing.fget, FunctionType) and not self._is_library(thing.fget):
-                yield thing.fget
+            if isinstance(get := thing.fget, FunctionType) and not self._is_library(
+                get.__code__, get.__globals__
+            ):
+                yield get
         elif isinstance(thing, functools.partial):
             yield from (thing.func, *thing.args, *thing.keywords.values())
         elif isinstance(thing, dict | list | tuple):
@@ -57,18 +79,21 @@ class Reach:
             yield from (inspect.getattr_static(thing, name, None) for name in ("__call__", *called))
 
     def _read_function(self, function: FunctionType) -> Iterator[object]:
-        for code in _used_code(function.__code__):
-            self.names.update(code.co_names)
-            self.can_raise |= any(each.opname == "RAISE_VARARGS" for each in dis.get_instructions(code))
-            yield from (function.__globals__.get(name, sys.modules.get(name)) for name in code.co_names)
-        yield from inspect.getclosurevars(function).nonlocals.values()
+        yield from self._read_code(function.__code__, function.__globals__)
+        for cell in function.__closure__ or ():
+            with contextlib.suppress(ValueError):  # it has no value yet
+                yield cell.cell_contents
         yield from (*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values())
 
-    def _is_library(self, function: FunctionType) -> bool:
-        file = function.__code__.co_filename
-        return _package(function) != self._own_package and (
-            _package(function) in _PLUMBING or "-packages" in file
-        )
+    def _read_code(self, outermost: CodeType, names: Mapping[str, object]) -> Iterator[object]:
+        for code in _used_code(outermost):
+            self.names.update(code.co_names)
+            self.can_raise |= any(each.opname == "RAISE_VARARGS" for each in dis.get_instructions(code))
+            yield from (names.get(name, sys.modules.get(name)) for name in code.co_names)
+
+    def _is_library(self, code: CodeType, names: Mapping[str, object]) -> bool:
+        package = _package(names)
+        return package != self._own_package and (package in _PLUMBING or "-packages" in code.co_filename)
 
 
 def _used_code(code: CodeType) -> Iterator[CodeType]:
@@ -81,5 +106,10 @@ def _used_code(code: CodeType) -> Iterator[CodeType]:
             yield from _used_code(each)
 
 
-def _package(function: object) -> str:
-    return str(getattr(function, "__globals__", {}).get("__name__")).partition(".")[0]
+def _package(names: Mapping[str, object]) -> str:
+    """Of the module with these globals."""
+    return str(names.get("__name__")).partition(".")[0]
+
+
+def _is_of_pytest(fixture: object) -> bool:
+    return str(getattr(fixture, "__module__", "")).startswith("_pytest.")

@@ -1,7 +1,8 @@
 """Binds the subject of a Then to what it selects."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from typing import TypeVar
 
 from ..apis.pods import list_pods
 from ..errors import SuiteError
@@ -15,7 +16,9 @@ from .pacing import Pacing
 from .parameters import PodsRef, Ref
 from .rig import Rig
 from .stops import CutShort, Unmet
-from .thens import Ever, Every, Found, Part, Past
+from .thens import Ever, Every, Found, LastFault, Part, Past
+
+T = TypeVar("T")
 
 NEVER_FIRED = "the fault never fired"
 _REMEMBERED = ("that", "affected")
@@ -45,7 +48,7 @@ class Subjects:
     def bind(self, part: Part, from_start: bool) -> Bound:
         """A phrase for pods goes by the start of the span, or else by the state now."""
         if isinstance(part, Ref | Ever):
-            return self._object(part)
+            return self._object(part, from_start)
         if isinstance(part, Found):
             return Bound(lambda: part.find, part.missing)
         if isinstance(part, PodsRef):
@@ -54,7 +57,9 @@ class Subjects:
             return _fixed(self._rig.state.all(part.resource), f"there is no {part.resource.kind}")
         if isinstance(part, list):
             return _fixed(part, "the scenario made no such object")
-        return _fixed(self.fired_fault(), NEVER_FIRED)
+        if isinstance(part, LastFault):
+            return _fixed(self.fired_fault(), NEVER_FIRED)
+        raise SuiteError(f"{part!r} is no subject; give what {{object}} or {{pods}} gave the step")
 
     def select(self, pods: PodsRef) -> list[Obj]:
         """The pods that a phrase names now. From here on they are "that pod" or "those pods"."""
@@ -62,7 +67,7 @@ class Subjects:
         if pods.which == "affected":
             naming.those_pods = self._affected_pods()
         elif pods.which == "any":
-            self.refuse_if_unmade(naming.owner(pods))
+            self.refuse_if_unmade(naming.owner(pods), may_be_owed=False)
             naming.those_pods = naming.named(self._rig.state, pods)
         elif pods.which != "that":
             try:
@@ -77,13 +82,12 @@ class Subjects:
 
     def select_from_start(self, pods: PodsRef) -> list[Obj]:
         """As a "never" means the phrase. It waits only if that has named no pod in the span so far."""
-        if pods.which not in _REMEMBERED:
-            find = _PodsFromStart(self._naming, pods)
-            *_, found = map(find, self.states_so_far())
-            if found:
-                self._naming.those_pods = found
-                return found
-        return self.select(pods)
+        if found := self._so_far(pods):
+            self._naming.those_pods = found
+        return found or self.select(pods)
+
+    def would_differ_from_start(self, pods: PodsRef, selected: list[Obj]) -> bool:
+        return set(map(objects.uid, self._so_far(pods) or selected)) != set(map(objects.uid, selected))
 
     def states_so_far(self) -> Iterator[State]:
         """Those of this span. Kinds arrive out of order, so the latest may yet be revised."""
@@ -107,22 +111,40 @@ class Subjects:
             raise NoSubject(str(unmet)) from None
         return fault
 
-    def refuse_if_unmade(self, ref: Ref) -> None:
-        if self._naming.is_unmade(self._rig.state, ref):
+    def refuse_if_unmade(self, ref: Ref, may_be_owed: bool = True) -> None:
+        if self._naming.is_unmade(self._rig.state, ref, may_be_owed):
             raise NoSubject(f"the scenario never made {ref}")
 
-    def _object(self, part: Ref | Ever) -> Bound:
-        """It goes by name, so a namesake is judged too."""
+    def _so_far(self, pods: PodsRef) -> list[Obj]:
+        if pods.which in _REMEMBERED:
+            return []
+        *_, found = map(_PodsFromStart(self._naming, pods), self.states_so_far())
+        return found
+
+    def _object(self, part: Ref | Ever, from_start: bool) -> Bound:
+        """It goes by name, so a namesake is judged too. A "never" keeps one that goes, as it last was."""
         ref = part if isinstance(part, Ref) else part.ref
         key = self._naming.key(ref)
         if isinstance(part, Ever):
             return Bound(lambda: lambda state: last_seen(state, ref, key), f"{ref} has never existed", ref)
-        return Bound(lambda: lambda state: state.get(ref.resource, key), f"{ref} does not exist", ref)
+
+        def finder() -> Finder:
+            found = None
+
+            def find(state: State) -> Obj | None:
+                nonlocal found
+                found = state.get(ref.resource, key) or (found if from_start else None)
+                return found
+
+            return find
+
+        return Bound(finder, f"{ref} does not exist", ref)
 
     def _pods(self, pods: PodsRef, from_start: bool) -> Bound:
         missing = f"{self._naming.owner(pods)} has no such pod"
         if not from_start or pods.which in _REMEMBERED:
-            return _fixed(self.select(pods), missing)
+            selected = _some(self.select(pods), missing)
+            return Bound(lambda: lambda state: _as_in(state, selected), missing)
         self.select_from_start(pods)
         naming = self._naming.as_now()
         return Bound(lambda: _PodsFromStart(naming, pods), missing)
@@ -155,10 +177,20 @@ class _PodsFromStart:
         if self._grows or not self._bound:
             self._bound |= {objects.uid(pod): pod for pod in self._naming.could_mean(state, self._pods)}
             self._grows = self._grows or not self._bound
-        return list(self._bound.values())
+        return _as_in(state, self._bound.values())
+
+
+def _as_in(state: State, pods: Iterable[Obj]) -> list[Obj]:
+    """Without those that are yet to come. One that is gone is as it last was."""
+    return [life[-1].obj for life in map(state.life, pods) if life]
+
+
+def _some(selected: T, missing: str) -> T:
+    if not selected:
+        raise NoSubject(f"there is nothing to judge: {missing}")
+    return selected
 
 
 def _fixed(selected: object, missing: str) -> Bound:
-    if not selected:
-        raise NoSubject(f"there is nothing to judge: {missing}")
+    _some(selected, missing)
     return Bound(lambda: lambda state: selected, missing)

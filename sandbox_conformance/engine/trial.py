@@ -135,7 +135,7 @@ class Trial:
                 raise stopped
             if self._played < len(self.scenario.steps):
                 raise SuiteError(f"the step {self.scenario.steps[self._played].text!r} was not played")
-            world.expect.settle()
+            world.expect.conclude()
             world.rig.check_controller()
         except (Unmet, ControllerFailure) as failure:
             return failure

@@ -8,15 +8,17 @@ from typing import Any, TypeVar
 from ..apis import Adapter
 from ..gateway import Call, Fault
 from ..gateway.gateway import Handler
-from ..history import Key, State, key_of
+from ..history import Key, State
 from ..kube import objects
 from ..kube.resources import Resource
 from ..kube.transport import Obj
 from .disturbing import Disturbances
 from .expectations import Expectations
+from .lookups import Lookups
 from .naming import Naming, last_seen
 from .pacing import Pacing
 from .parameters import PodsRef, Ref
+from .reading import Reading
 from .rig import Rig
 from .stops import Check, Unmet
 from .subjects import Subjects
@@ -29,7 +31,7 @@ T = TypeVar("T")
 class World:
     """docs/scenarios.md says what is public. The rest is for the bundled steps.
 
-    `rig`, `pacing` and `expect` are the engine's own: no step touches them.
+    `rig`, `pacing`, `expect`, `lookups` and `reading` are the engine's own: no step touches them.
     """
 
     def __init__(self, rig: Rig, adapter: Adapter, features: Collection[str] = ()) -> None:
@@ -53,10 +55,8 @@ class World:
         """For steps to remember things."""
         self.measurements: dict[str, list[float]] = {}
         """Samples in seconds, for the report."""
-        self._asked_about: dict[Ref | str, Key] = {}
-        self.in_then = False
-        self.selects_from_start = False
-        """While a step that calls `never` is played, since it selects its pods before that call."""
+        self.lookups = Lookups(rig, adapter, self._naming)
+        self.reading = Reading()
 
     @property
     def state(self) -> State:
@@ -73,25 +73,12 @@ class World:
         self.judge(Never(CLUSTER, check))
 
     def judge(self, then: Then) -> None:
-        self.expect.take(then)
+        if self.reading.takes(then):
+            self.expect.take(then)
 
     def key(self, ref: Ref | str) -> Key:
         """The namespace and name of what the scenario calls so."""
-        key = self._naming.key(ref)
-        if self.in_then:
-            self._asked_about.setdefault(ref, key)
-        return key
-
-    def unmade(self) -> list[str]:
-        """What Then steps asked about, though nothing ever had that name."""
-        state, made = self.state, set(map(key_of, self.scene))
-        # A bare name may be one that the controller must not give, unless sought as the API's own kind.
-        sought = {key for kind, key in state.missed if kind in self.adapter.required}
-        return [
-            str(ref) if isinstance(ref, Ref) else f'"{ref}"'
-            for ref, key in self._asked_about.items()
-            if key not in made and not state.has_seen(key) and (isinstance(ref, Ref) or key in sought)
-        ]
+        return self._naming.key(ref)
 
     @property
     def scene(self) -> list[Obj]:
@@ -117,9 +104,13 @@ class World:
 
     def select(self, ref: PodsRef, from_start: bool = False) -> list[Obj]:
         """The pods that a phrase names. From here on they are "that pod" or "those pods"."""
-        from_start |= self.selects_from_start
-        pods = (self._subjects.select_from_start if from_start else self._subjects.select)(ref)
-        if self.in_then and not pods:
+        reading, subjects = self.reading, self._subjects
+        if from_start or reading.from_start:
+            pods = subjects.select_from_start(ref)
+        else:
+            pods = subjects.select(ref)
+            reading.is_ambiguous |= reading.is_then and subjects.would_differ_from_start(ref, pods)
+        if reading.is_then and not pods:
             self.expect.doubts.append(f"there is nothing to judge: {self._naming.owner(ref)} has no such pod")
         return pods
 

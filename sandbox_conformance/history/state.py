@@ -68,7 +68,7 @@ class State:
         """`on_new_kind` hears of a question about a kind that it holds nothing of, before the answer."""
         self._on_new_kind = on_new_kind
         self._objects: dict[Resource, dict[Key, Obj]] = {}
-        self._keys: set[Key] = set()
+        self._kinds: dict[Key, set[Resource]] = defaultdict(set)
         self.missed: set[tuple[Resource, Key]] = set()
         """What `get` was asked for in vain."""
         self._changes: dict[Resource, list[Change]] = defaultdict(list)
@@ -81,7 +81,7 @@ class State:
             present[key] = change.after
         else:
             del present[key]
-        self._keys.add(key)
+        self._kinds[key].add(change.resource)
         self._changes[change.resource].append(change)
         life = self.life(change.obj)
         if not life or life[0].resource == change.resource:  # two API versions can show one object
@@ -94,9 +94,9 @@ class State:
             self.missed.add((resource, key))
         return obj
 
-    def has_seen(self, key: Key) -> bool:
-        """Whether an object of any kind has ever had that name."""
-        return key in self._keys
+    def has_seen(self, key: Key, resource: Resource | None = None) -> bool:
+        """Whether an object of that kind, or else of any, has ever had that name."""
+        return resource in self._kinds[key] if resource else bool(self._kinds[key])
 
     def all(self, resource: Resource) -> list[Obj]:
         """Oldest first."""

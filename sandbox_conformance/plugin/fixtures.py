@@ -17,11 +17,13 @@ from ..apis import ADAPTERS
 from ..cluster import ClusterInfo, open_site, provision
 from ..engine.asserting import keep_asserts
 from ..engine.loop import Loop
+from ..engine.performing import refuse_dropped
 from ..engine.python_trial import PythonTrial
 from ..engine.results import Finished
 from ..engine.rig import ControllerFailure
 from ..engine.setup import Setup
 from ..engine.stops import CutShort, Unmet
+from ..engine.thens import noting_thens
 from ..engine.world import World
 from ..errors import SuiteError, UsageError
 from ..kube.listener import listen
@@ -140,7 +142,10 @@ class Stage:
         __tracebackhide__ = True
         stopped = None
         try:
-            yield
+            with noting_thens() as made:
+                yield
+            if (trial := item.stash.get(_TRIAL, None)) and trial.world:
+                refuse_dropped(made, trial.world.expect.taken)
         except (Exception, pytest.fail.Exception, pytest.skip.Exception) as error:
             if _TRIAL not in item.stash or isinstance(error, pytest.exit.Exception):
                 raise

@@ -8,7 +8,6 @@ from sandbox_conformance.kube import objects
 from sandbox_conformance.kube.transport import Obj
 from sandbox_conformance.step_kit import (
     Eventually,
-    Ever,
     Never,
     PodsRef,
     Ref,
@@ -49,9 +48,12 @@ def never_holds_more(world: World, ref: Ref, most: int) -> Then:
 @steps.then("{sandbox} never holds fewer than {int} pod(s)")
 @accepts(breakable)
 def never_holds_fewer(world: World, ref: Ref, least: int) -> Then:
-    return Never(
-        ref, lambda state, it: world.describe(ref, it) if wire.held_count(state, it) < least else None
-    )
+    def check(state: State, sandbox: Obj) -> str | None:
+        if not state.current(sandbox):
+            return f"{ref} does not exist"
+        return world.describe(ref, sandbox) if wire.held_count(state, sandbox) < least else None
+
+    return Never(ref, check)
 
 
 @steps.then("{sandbox} is served by {pods}")
@@ -67,7 +69,7 @@ def keeps(world: World, ref: Ref, pods: PodsRef) -> Then:
     def check(state: State, sandbox: Obj, wanted: list[Obj]) -> str | None:
         return checks.has(state, sandbox, wanted) if state.current(sandbox) else f"{ref} does not exist"
 
-    return Never((Ever(ref), pods), check)
+    return Never((ref, pods), check)
 
 
 @steps.then("{sandbox} is never granted {pods}")

@@ -51,6 +51,8 @@ def lint(tmp_path):
         ("agent-sandbox", 'Then claim "a" never reports\n| reason | expired |', "did you mean"),
         ("agent-sandbox", 'Then claim "a" never reports\n| reason | Claim Expired |', "one word"),
         ("agent-sandbox", 'Then claim "a" never reports\n| ready replicas | 1 |', "no SandboxClaim reports"),
+        ("agent-sandbox", 'Then sandbox "a" never reports\n| replicas | 1 |', "no Sandbox reports"),
+        ("agent-sandbox", 'Then claim "a" never reports\n| Finished reason | ClaimExpired |', "or PodFailed"),
         ("agent-sandbox", "Then the pool never reports\n| Ready | True |", "no SandboxWarmPool reports"),
         ("agent-sandbox", 'Then sandbox "a" never reports\n| node | d |', "a, b, c or none"),
         ("agent-sandbox", 'Then sandbox "a" never reports\n| addresses | some |', "address"),

@@ -175,7 +175,10 @@ def users(kind, function, *values):
 
 
 def when(action=lambda: None):
-    return users("when", lambda world: action() and None)
+    def act(world):
+        action()
+
+    return users("when", act)
 
 
 def then(function, *values):

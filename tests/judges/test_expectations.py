@@ -134,6 +134,14 @@ def test_a_subject_that_goes_again_fails_an_eventually(stage):
     assert stage.play(then(lambda world: Eventually(SOME_PODS, lambda state, pods: None))) == "failed"
 
 
+@pytest.mark.parametrize(("verb", "outcome"), [("patch", "passed"), ("get", "inconclusive")])
+def test_the_last_thens_need_a_controller_that_ran_in_their_span(stage, verb, outcome):
+    stage.request("patch")
+    stage.history.put(PODS, "p")
+    stage.up = False
+    assert stage.play(when(lambda: stage.request(verb)), COMES) == outcome
+
+
 def test_a_python_test_fails_at_its_one_step(stage):
     trial = PythonTrial("test", [OPENSANDBOX], stage.setup)
     trial._open_rig = lambda *_, **__: stage
@@ -239,6 +247,7 @@ def test_endless_restarts_are_no_pass(stage):
 
 @pytest.mark.parametrize("kind", [Never, NeverInSpan])
 def test_it_needs_a_running_controller(stage, kind):
+    stage.request()
     stage.set_at(3, up=False)
     assert stage.play(then(lambda world: kind(CLUSTER, lambda state: None))) == "inconclusive"
     assert "not running" in stage.message
@@ -411,6 +420,7 @@ def test_the_write_that_was_early_or_late_is_blamed(stage, seconds):
 @pytest.mark.parametrize(("up", "outcome"), [(True, "passed"), (False, "inconclusive")])
 def test_one_that_waits_needs_a_running_controller(stage, up, outcome):
     stage.up = up
+    stage.request()
     assert (stage.play(timed(1, until=lambda state: START + 8)), stage.ended[0]) == (outcome, about(8))
 
 

@@ -5,17 +5,18 @@ import json
 import logging
 import operator
 import subprocess
+import sys
 from dataclasses import replace
 from unittest import TestCase
 
 import allure
 import pytest
-import yaml as _loaded  # noqa: F401
 
 from sandbox_conformance.apis.values import count
 from sandbox_conformance.authoring import PODS, Eventually, Never
 from sandbox_conformance.engine.performing import perform
 from sandbox_conformance.engine.reach import Reach
+from sandbox_conformance.engine.reading import Reading
 
 from .stage import then, users
 
@@ -56,9 +57,9 @@ def calls_its_check(world):
 
 
 def imports_late(world):
-    import yaml
+    import pluggy
 
-    yaml.safe_load(world)
+    pluggy.PluginManager(world)
 
 
 class Checker:
@@ -165,9 +166,11 @@ def test_a_function_that_cannot(name):
     assert not Reach(CANNOT[name]).can_raise
 
 
-def test_a_fixture_may_be_the_check(request, monkeypatch, tmp_path):
+def test_a_fixture_may_be_the_check(request, record_property, tmp_path):
     assert Reach(lambda world, check: check(), [demand]).can_raise
-    assert not Reach(lambda world, request: request.node.name, [request, monkeypatch, tmp_path]).can_raise
+    assert not Reach(
+        lambda world, request: request.getfixturevalue("x"), [request, record_property, tmp_path]
+    ).can_raise
 
 
 def test_a_step_in_an_installed_package_is_read_all_the_same():
@@ -184,6 +187,18 @@ def asserts(world):
     assert world.namespace == "elsewhere", "wrong \x1b[31mplace"
 
 
+class Rule:
+    def sound(self):
+        if not self:
+            demand(False)
+
+    def hollow(self):
+        json.dumps([])
+
+
+REGISTRY = [Rule()]
+
+
 def checks_each_of_none(world):
     for _ in world.state.all(PODS):
         world.never(fine)
@@ -195,10 +210,17 @@ def checks_each_of_none(world):
         (lambda world: None, "error", "'mine' cannot fail"),
         (checks_each_of_none, "error", "cannot fail"),
         (through_a_helper, "passed", ""),
+        (lambda world: [getattr(each, "".join("sound"))() for each in REGISTRY] and None, "passed", ""),
+        (
+            lambda world: [getattr(each, "".join("hollow"))() for each in REGISTRY] and None,
+            "error",
+            "cannot fail",
+        ),
+        (lambda world: Never(("n", "a"), fine), "error", "'n' is no subject"),
         (lambda world: world.eventually(fine), "passed", ""),
         (lambda world: Eventually((), fine), "passed", ""),
         (lambda world: [Eventually((), fine), Never((), lambda state: "seen")], "failed", "seen"),
-        (lambda world: Never((), fine) and Eventually((), fine), "error", "does not return"),
+        (lambda world: Never((), fine) and Eventually((), fine), "error", "no step returned it"),
         (lambda world: False, "error", "returned False"),
         (lambda world: [], "error", "returned []"),
         (lambda world: [Eventually((), fine), "text"], "error", "decides nothing"),
@@ -213,6 +235,15 @@ def test_what_comes_of_a_users_then(stage, function, outcome, message):
     earlier = then(lambda world: world.eventually(fine))
     assert stage.play(earlier, then(function)) == outcome
     assert message in stage.message
+    assert sys.getprofile() is None
+
+
+def test_a_closure_may_lack_a_value():
+    def step(world):
+        return later
+
+    assert not Reach(step).can_raise
+    later = None
 
 
 @pytest.mark.parametrize("kind", ["given", "when"])
@@ -227,7 +258,7 @@ def test_a_step_gets_its_table_and_fixtures_and_a_fixture_may_be_its_check(stage
     _, bound = then(lambda world, table, check: got.extend([table, check]))
     perform(replace(bound, table={"table": {"a": "b"}}), "then", stage.world, {"check": demand})
     assert got == [{"a": "b"}, demand]
-    assert not stage.world.in_then and not stage.world.selects_from_start
+    assert stage.world.reading == Reading()
 
 
 def test_an_assert_of_a_bundled_step_is_our_own_fault(stage):

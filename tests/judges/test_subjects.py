@@ -71,6 +71,80 @@ def test_a_users_step_selects_as_its_check_means_it(stage, calls, meant):
     assert list(map(objects.name, seen)) == [meant]
 
 
+def is_there(pods):
+    return lambda state: None if all(map(state.current, pods)) else "gone"
+
+
+def hidden_never(world, ref):
+    getattr(world, "".join("never"))(is_there(world.select(ref)))
+
+
+def both(world, ref):
+    pods = world.select(ref)
+    world.eventually(is_there(pods))
+    world.never(fine)
+
+
+def both_of_the_pods(world, ref):
+    pods = world.select(ref)
+    return [Eventually((), is_there(pods)), Never((), is_there(pods))]
+
+
+def asserts_too(world, ref):
+    assert all(map(world.state.current, world.select(ref)))
+    both(world, ref)
+
+
+@pytest.mark.parametrize(
+    ("function", "outcome"),
+    [(hidden_never, "failed"), (both, "passed"), (both_of_the_pods, "failed"), (asserts_too, "inconclusive")],
+)
+@pytest.mark.parametrize("replaced", [True, False])
+def test_a_step_that_selects_before_it_says_what_for(stage, function, outcome, replaced):
+    calls = []
+    stage.pool("p1", "p2")
+    stage.sandbox("p1")
+    step = then(lambda world, ref: calls.append(ref) or function(world, ref), PodsRef("the", owner=A))
+    assert stage.play(when(lambda: replaced and replace_pod(stage)), step) == (
+        outcome if replaced else "passed"
+    )
+    assert len(calls) == 1 + replaced
+
+
+@pytest.mark.parametrize("which", ["first", "that"])
+@pytest.mark.parametrize(("kind", "outcome"), [(Never, "failed"), (Eventually, "passed")])
+def test_a_check_gets_its_pods_as_they_are_in_each_state(stage, kind, outcome, which):
+    stage.pool("p1")
+    stage.at(2, lambda: stage.history.put(PODS, "p1", FAILED))
+
+    def check(state, pods):
+        return "so" if objects.pod_dead(pods[0]) == (kind is Never) else None
+
+    assert (
+        stage.play("When we note an idle pod", then(lambda world: kind(PodsRef(which, True), check)))
+        == outcome
+    )
+
+
+@pytest.mark.parametrize("step", ["never holds fewer than 1 pod", 'keeps the pod of sandbox "a"'])
+def test_a_never_follows_its_object_when_that_goes(stage, step):
+    stage.pool("p1")
+    stage.sandbox("p1")
+    assert (
+        stage.play(when(lambda: stage.history.remove(SANDBOXES, "a")), f'Then sandbox "a" {step}') == "failed"
+    )
+
+
+def test_that_pod_is_judged_from_its_creation(stage):
+    stage.pool()
+    assert (
+        stage.play(
+            when(lambda: stage.pool("p1")), "When we note an idle pod", "Then that pod is never deleted"
+        )
+        == "passed"
+    )
+
+
 def test_a_phrase_that_named_nothing_at_the_start_binds_all_that_it_comes_to_name(stage):
     stage.pool("p1", "p2", "p3")
     stage.at(3, lambda: stage.sandbox("p3"))
@@ -181,6 +255,27 @@ def test_a_when_about_what_was_never_made_is_no_failure(stage):
     assert stage.message == 'the scenario never made sandbox "typo"'
 
 
+def test_any_pod_of_a_namesake_of_another_kind_is_no_stimulus(stage):
+    stage.sandbox()
+    assert stage.play('When we note any pod of pool "a"', 'Then sandbox "a" holds 0 pods') == "inconclusive"
+
+
+def test_the_controller_may_owe_a_namesake(stage):
+    stage.pool(name="a")
+    assert stage.play('Then sandbox "a" holds 0 pods') == "failed"
+
+
+def test_what_our_own_steps_sought_in_vain_is_not_held_against_a_users(stage):
+    stage.sandbox()
+    stage.state.get(POOLS, ("n", "pool"))
+    assert stage.play(then(lambda world: world.never(fine))) == "passed"
+
+
+def test_what_a_users_check_sought_in_vain_is_named(stage):
+    stage.play(then(lambda world: world.never(lambda state: state.get(POOLS, ("n", "x")))))
+    assert stage.message == 'the scenario never made pool "x"'
+
+
 def test_a_when_may_select_nothing(stage):
     stage.sandbox()
     assert stage.play('When we note any pod of sandbox "a"', 'Then sandbox "a" holds 0 pods') == "passed"
@@ -214,6 +309,10 @@ def test_a_then_about_an_empty_cluster_is_no_pass(stage, step):
         (lambda world, ref: world.never(fine), [TYPO], "inconclusive"),
         (lambda world, ref: world.never(fine), [PodsRef("any", owner=TYPO)], "inconclusive"),
         (lambda world, ref: world.never(fine), [A], "passed"),
+        (lambda world, ref: world.never(fine), [Ref("pool", POOLS, "a")], "inconclusive"),
+        (lambda world, ref: world.never(fine), [Ref("pod", PODS, "a")], "passed"),
+        (lambda world, ref: world.never(fine), [Ref("pod", PODS, "b")], "inconclusive"),
+        (lambda world: world.never(lambda state: state.get(POOLS, ("n", "a"))), [], "inconclusive"),
         (
             lambda world, ref: world.select(ref) or world.never(fine),
             [PodsRef("any", owner=A)],
@@ -226,7 +325,6 @@ def test_a_then_about_an_empty_cluster_is_no_pass(stage, step):
         ),
         (lambda world: world.never(lambda state: state.get(PODS, world.key("unwanted"))), [], "passed"),
     ],
-    ids=["object", "owner", "made", "no pods", "bare name", "a name that must not come"],
 )
 def test_the_rules_hold_for_a_users_step(stage, function, values, outcome):
     stage.sandbox()

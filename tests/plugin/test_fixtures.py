@@ -196,3 +196,21 @@ def test_a_world_without_a_working_controller_is_an_error(project):
     result = project.pytest("--controller=false")
     result.assert_outcomes(errors=2, passed=1)
     result.stdout.fnmatch_lines(["the controller exited with status 1 before its first request"])
+
+
+def test_a_test_cannot_pass_on_a_check_about_nothing(project):
+    tests = """
+from sandbox_conformance.authoring import Never
+
+def test_misnamed(world):
+    make_pool(world)
+    key = world.key("poool")
+    world.never(lambda state: "it is there" if state.get(POOLS, key) else None)
+
+def test_dropped(world):
+    Never((), pods(99))
+"""
+    project.write("test_it.py", WORLD + tests)
+    result = project.pytest("--config=quick.yaml")
+    result.assert_outcomes(failed=2)
+    result.stdout.fnmatch_lines(['*never made pool "poool"*', "*nothing judged it*"])

@@ -8,8 +8,7 @@ from ..values import CONDITION, Readers, count, image, one_of, read_rows, reason
 from .manifests import keyed, pairs
 from .wire import CLAIMS, POOLS, SANDBOXES
 
-_REASON = reason(
-    """
+_REASONS = """
     AdoptionConflict ClaimExpired DependenciesNotReady DependenciesReady EnvVarsInjectionRejected
     InvalidConfiguration InvalidMetadata MultiplePods NotSuspended PodFailed PodNotOwned PodNotTerminated
     PodScheduled PodSchedulingUnknown PodStateUnknown PodSucceeded PodTerminated PodTerminating
@@ -17,7 +16,13 @@ _REASON = reason(
     SandboxSuspended SchedulingGated TemplateNotFound Unschedulable VolumeClaimTemplatesError
     WarmPoolNotFound
     """.split()  # noqa: SIM905
-)
+
+
+_REASON = reason(_REASONS)
+
+
+def _finished_reason(text: str) -> object:
+    return one_of("PodSucceeded", "PodFailed")(text) if text in _REASONS else _REASON(text)
 
 
 def _addresses(text: str) -> object:
@@ -32,7 +37,7 @@ _OF_BOTH: Readers = {
     "Ready": CONDITION,
     "Finished": CONDITION,
     "reason": _REASON,
-    "Finished reason": _REASON,
+    "Finished reason": _finished_reason,
     "addresses": _addresses,
 }
 _STATUS: Mapping[Resource, Readers] = {
@@ -43,7 +48,6 @@ _STATUS: Mapping[Resource, Readers] = {
         "PodScheduled": CONDITION,
         "PodScheduled reason": _REASON,
         "node": one_of("a", "b", "c", "none"),
-        "replicas": count,
     },
     POOLS: {"replicas": count, "ready replicas": count},
 }
