@@ -168,7 +168,7 @@ def writes_in_flight(world: World, most: int) -> Then:
         waiting = [call for call in fault.calls if call.at <= past.watched_until < (call.ended or math.inf)]
         return Blamed(f"{len(waiting)} writes are in flight", waiting[most]) if len(waiting) > most else None
 
-    return NeverInSpan(LAST_FAULT, check, until)
+    return NeverInSpan(LAST_FAULT, check, until, may_starve=world.limits.never)
 
 
 @steps.then("the controller writes to no pod")
