@@ -238,6 +238,17 @@ def test_what_comes_of_a_users_then(stage, function, outcome, message):
     assert sys.getprofile() is None
 
 
+def test_a_profiler_is_put_back():
+    def profiler(*_): ...
+
+    sys.setprofile(profiler)
+    with Reach(fine).following():
+        pass
+    found = sys.getprofile()
+    sys.setprofile(None)
+    assert found is profiler
+
+
 def test_a_closure_may_lack_a_value():
     def step(world):
         return later

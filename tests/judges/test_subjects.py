@@ -131,7 +131,8 @@ def test_a_never_follows_its_object_when_that_goes(stage, step):
     stage.pool("p1")
     stage.sandbox("p1")
     assert (
-        stage.play(when(lambda: stage.history.remove(SANDBOXES, "a")), f'Then sandbox "a" {step}') == "failed"
+        stage.play(when(lambda: stage.history.remove(SANDBOXES, "a", by="suite")), f'Then sandbox "a" {step}')
+        == "failed"
     )
 
 
@@ -276,6 +277,21 @@ def test_what_a_users_check_sought_in_vain_is_named(stage):
     assert stage.message == 'the scenario never made pool "x"'
 
 
+def test_a_later_then_does_not_hide_what_was_never_made(stage):
+    stage.sandbox()
+    first = then(lambda world, ref: world.never(fine), TYPO)
+    assert stage.play(first, 'Then sandbox "a" holds 0 pods') == "inconclusive"
+
+
+def test_a_bundled_then_that_selects_for_itself_meets_the_same_rule(stage):
+    def step(world):
+        return Eventually(world.select(PodsRef("any", owner=A)) or (), fine)
+
+    step.__module__ = "sandbox_conformance.bundled.steps.pods"
+    stage.sandbox()
+    assert stage.play(then(step)) == "inconclusive"
+
+
 def test_a_when_may_select_nothing(stage):
     stage.sandbox()
     assert stage.play('When we note any pod of sandbox "a"', 'Then sandbox "a" holds 0 pods') == "passed"
@@ -354,7 +370,7 @@ def test_an_object_that_went_before_the_span_is_a_subject_only_as_it_last_was(st
 
 def test_an_object_that_is_gone_fails_an_eventually(stage):
     stage.sandbox()
-    stage.history.remove(SANDBOXES, "a")
+    stage.at(0.2, lambda: stage.history.remove(SANDBOXES, "a", by="suite"))
     assert stage.play('Then sandbox "a" holds 0 pods') == "failed"
     assert stage.failure["observed"] == 'sandbox "a" does not exist'
 

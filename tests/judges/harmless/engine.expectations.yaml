@@ -32,3 +32,7 @@ Expectations._judge:
 Expectations._judge_delays:
   It changes only the words of a message:
   - 'yield "XXthere is nothing to judge: what was to be timed never came aboutXX"'
+Expectations.conclude:
+  It changes only the words of a message:
+  - self.doubts.append(None)
+  - self.doubts.append("XXthe controller was not running, so the last Then steps say nothing about itXX")

@@ -7,6 +7,8 @@ Subjects.bind:
 Subjects.select:
   It changes only the words of a message:
   - raise SuiteError('XX"that pod" must follow a step that names a podXX')
+  None, False and an empty text are alike where it is read:
+  - self.refuse_if_unmade(naming.owner(pods), may_be_owed=None)
 Subjects.states_so_far:
   A replay reads none of these fields:
   - past = Past(history, self._pacing.span.first_version, None, 0, 0, 0, self._rig.blank_state)
@@ -33,3 +35,11 @@ _PodsFromStart.__init__:
 _fixed:
   The value is set anew before it is read, or is as falsy as the other:
   - 'return Bound(lambda: lambda state: selected, None)'
+  It changes only the words of a message:
+  - _some(selected, None)
+Subjects._object:
+  None, False and an empty text are alike where it is read:
+  - found = ""
+Subjects._pods:
+  Pods that were selected are in every later state, so this is never observed:
+  - 'return Bound(lambda: lambda state: _as_in(state, selected), None)'
