@@ -13,7 +13,7 @@ from .pacing import Pacing, Span
 from .rig import Rig
 from .stops import Check, CutShort, Unmet
 from .subjects import Bound, NoSubject, Subjects
-from .thens import Delay, Eventually, LastFault, Never, NeverInSpan, Past, Predicate, Then, Within
+from .thens import Delay, Eventually, LastFault, Never, NeverInSpan, Past, Predicate, Scene, Then, Within
 
 
 class _Look:
@@ -58,6 +58,7 @@ class Expectations:
         self._limits = rig.setup.limits
         self._standing: list[tuple[int, Check]] = []
         self._deferred: list[_Deferred] = []
+        self._scene_was_empty = False
         self.step = 0
         self.taken: list[Then] = []
         self.doubts: list[str] = []
@@ -68,6 +69,11 @@ class Expectations:
         if self._rig.history_is_closed:
             raise SuiteError("a check in a fixture's teardown comes too late: the history is closed")
         self.taken.append(then)
+        if isinstance(then.subject, Scene):
+            # A scenario may check after each of its actions, and so before it has made anything.
+            self._scene_was_empty = not then.subject
+            if self._scene_was_empty:
+                return
         from_start = isinstance(then, Never | NeverInSpan)
         try:
             subject = [self._subjects.bind(part, from_start) for part in then.parts]
@@ -101,6 +107,8 @@ class Expectations:
     def conclude(self) -> None:
         """When the steps end."""
         self.settle()
+        if self._scene_was_empty:
+            self.doubts.append("there is nothing to judge: the scenario had made no object")
         wrote = any(call.is_write and call.at >= self._pacing.span.began for call in self._rig.gateway.calls)
         if not self._rig.controller_is_up and not wrote:
             self.doubts.append("the controller was not running, so the last Then steps say nothing about it")

@@ -41,6 +41,10 @@ class Found:
     missing: str
 
 
+class Scene(list[Obj]):
+    """What the scenario has made so far: the subject of a Then about the cluster as a whole."""
+
+
 class LastFault:
     """The fault that was injected last, once it has fired. That shows that the controller is at work."""
 

@@ -22,7 +22,7 @@ from .reading import Reading
 from .rig import Rig
 from .stops import Check, Unmet
 from .subjects import Subjects
-from .thens import CLUSTER, Eventually, Never, Then
+from .thens import CLUSTER, Eventually, Never, Scene, Then
 from .writing import Writer
 
 T = TypeVar("T")
@@ -81,9 +81,8 @@ class World:
         return self._naming.key(ref)
 
     @property
-    def scene(self) -> list[Obj]:
-        """What the scenario has made so far: the subject of a Then about the cluster as a whole."""
-        return list(self._writer.made)
+    def scene(self) -> Scene:
+        return Scene(self._writer.made)
 
     def states_so_far(self) -> Iterator[State]:
         """Those of this span."""

@@ -11,10 +11,12 @@ from ..engine.results import Finished, Result
 from ..engine.rig import Rig
 from ..engine.setup import Setup
 from ..engine.stops import CutShort, Misstep
-from ..engine.subjects import NEVER_FIRED
+from ..engine.subjects import NEVER_FIRED, NoSubject
 from ..engine.trial import Trial
 from ..engine.vocabulary import Vocabulary
 from .plans import Plan, is_judge
+
+_IMPOSSIBLE = "a move could not be made"
 
 
 @dataclass
@@ -52,8 +54,9 @@ class Played:
 
     @property
     def outcome(self) -> str:
-        outcome = self.finished.result["outcome"]
-        return "unplayable" if outcome == "failed" and not self.symptom else outcome
+        outcome, message = self.finished.result["outcome"], self.finished.result["message"]
+        is_misstep = outcome == "inconclusive" and message.startswith(_IMPOSSIBLE)
+        return "unplayable" if is_misstep or (outcome == "failed" and not self.symptom) else outcome
 
     @property
     def missed_a_fault(self) -> bool:
@@ -91,8 +94,8 @@ def _call_steps(trial: Trial) -> Exception | None:
         for step in trial.scenario.steps:
             trial.begin_step(step.kind, step.text)
             trial.perform(vocabulary.bind(step), {})
-    except Misstep as impossible:  # chance wrote the plan, and nobody is to mend it
-        return CutShort(str(impossible))
+    except (Misstep, NoSubject) as why:  # chance wrote the plan, and nobody is to mend it
+        return CutShort(f"{_IMPOSSIBLE}: {why}")
     except Exception as error:
         return error
     return None

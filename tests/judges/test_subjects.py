@@ -292,6 +292,15 @@ def test_a_bundled_then_that_selects_for_itself_meets_the_same_rule(stage):
     assert stage.play(then(step)) == "inconclusive"
 
 
+@pytest.mark.parametrize(("again", "outcome"), [(["Then nothing is leaked"], "passed"), ([], "inconclusive")])
+def test_a_check_of_the_empty_cluster_is_made_good_by_a_later_one(stage, again, outcome):
+    def make():
+        stage.sandbox()
+        stage.world._writer.made.append(stage.history.changes[0].obj)
+
+    assert stage.play("Then every object reaches its desired state", when(make), *again) == outcome
+
+
 def test_a_when_may_select_nothing(stage):
     stage.sandbox()
     assert stage.play('When we note any pod of sandbox "a"', 'Then sandbox "a" holds 0 pods') == "passed"
