@@ -42,10 +42,10 @@ def test_concurrent_setups_build_the_missing_program_once(go_ends_with, tmp_path
 
 
 def test_a_killed_setup_installs_nothing_and_the_next_clears_up(go_ends_with, tmp_path):
-    go_ends_with("kill -s KILL $PPID")
-    killed = subprocess.run(
-        [sys.executable, "-c", "import sandbox_conformance.cluster as c; c.install(print)"]
-    )
+    go_ends_with(f"kill -s KILL $(cat {tmp_path}/pid)")
+    note = "import os, pathlib; pathlib.Path('pid').write_text(str(os.getpid()))"
+    setup = f"{note}; import sandbox_conformance.cluster as c; c.install(print)"
+    killed = subprocess.run([sys.executable, "-c", setup], cwd=tmp_path)
     assert killed.returncode == -9
     assert find_binary("kwok") is None
     go_ends_with("")

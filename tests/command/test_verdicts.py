@@ -176,10 +176,10 @@ def test_a_misshapen_step_of_the_users_never_passes(shell, definition, code, mes
 
 
 def test_a_mistyped_name_does_not_pass(shell):
-    shell.feature('When direct sandbox "a" asks for 1 pod\nThen sandbox "A" goes away')
+    shell.feature('When direct sandbox "a" asks for 1 pod\nThen sandbox "b" is never deleted')
     code, output = shell.run("run", "features")
-    assert code == 1
-    assert 'sandbox "A" has never existed' in output
+    assert code == 3
+    assert 'the scenario never made sandbox "b"' in output
 
 
 def test_a_request_delay_slows_the_controller_but_hides_no_rush_of_retries(shell):

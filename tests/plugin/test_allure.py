@@ -21,6 +21,7 @@ def never_there(world):
 @steps.then("a note is attached")
 def attach(world):
     allure.attach("mine", "note")
+    assert world.namespace
 
 @steps.then("the first toss loses")
 def toss(world):

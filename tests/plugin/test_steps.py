@@ -186,8 +186,8 @@ def test_what_a_step_or_its_fixture_raises(project):
     steps.then("it exits")(lambda world: sys.exit(0))
     steps.then("it is missing")(lambda world, nothing: None)
     steps.then("it is broken")(lambda world, broken: None)
-    steps.then("it is untidy")(lambda world, untidy: None)
-    steps.then("it is late")(lambda world, late: None)
+    steps.then("it is untidy")(lambda world, untidy: well(world))
+    steps.then("it is late")(lambda world, late: well(world))
     """
     expected = {
         "fails": ("failed", "no good"),
