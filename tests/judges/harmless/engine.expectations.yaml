@@ -36,3 +36,8 @@ Expectations.conclude:
   It changes only the words of a message:
   - self.doubts.append(None)
   - self.doubts.append("XXthe controller was not running, so the last Then steps say nothing about itXX")
+  - self.doubts.append(None)
+  - 'self.doubts.append("XXthere is nothing to judge: the scenario had made no objectXX")'
+Expectations.__init__:
+  None, False and an empty text are alike where it is read:
+  - self._scene_was_empty = None
