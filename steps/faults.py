@@ -2,7 +2,7 @@
 
 import math
 
-from sandbox_conformance.gateway import Fault
+from sandbox_conformance.gateway import Call, Fault
 from sandbox_conformance.kube import objects
 from sandbox_conformance.step_kit import (
     LAST_FAULT,
@@ -165,10 +165,15 @@ def writes_in_flight(world: World, most: int) -> Then:
         return min(fault.fired[-1], fault.fired[0] + world.limits.deadline) + world.limits.never
 
     def check(past: Past, fault: Fault) -> str | None:
-        waiting = [call for call in fault.calls if call.at <= past.watched_until < (call.ended or math.inf)]
-        return Blamed(f"{len(waiting)} writes are in flight", waiting[most]) if len(waiting) > most else None
+        waiting: list[Call] = []
+        for hit, at in zip(fault.calls, fault.fired, strict=False):
+            # The successor of a write that timed out may arrive a moment before we see the hang-up.
+            waiting = [call for call in (*waiting, hit) if (call.ended or math.inf) > at + world.limits.quiet]
+            if len(waiting) > most:
+                return Blamed(f"{len(waiting)} writes are in flight", hit)
+        return None
 
-    return NeverInSpan(LAST_FAULT, check, until, may_starve=world.limits.never)
+    return NeverInSpan(LAST_FAULT, check, until, may_starve=world.limits.never, outlasts_work=True)
 
 
 @steps.then("the controller writes to no pod")

@@ -26,8 +26,8 @@ with deferred(
     from kubernetes.client.exceptions import ApiException
     from kubernetes.client.rest import RESTClientObject
 
-CONNECT_SECONDS = 5.0
 REPLY_SECONDS = 30.0
+"""Also for the TLS handshake, which waits its turn among hundreds in a burst."""
 EXEC_SECONDS = 10.0
 
 
@@ -83,7 +83,7 @@ class Connection:
             **self._credentials(),
         }
         response = self._client.request(
-            method, self._settings.host + path, headers, body, _request_timeout=(CONNECT_SECONDS, seconds)
+            method, self._settings.host + path, headers, body, _request_timeout=(REPLY_SECONDS, seconds)
         ).response
         if response.status >= 300:
             raise ApiError(response.status, f"{method} {path}: {_message(response.data)}")

@@ -176,6 +176,8 @@ class Expectations:
             ends.append(self._lasting_violation(then, look))
         elif until := then.until:
             ends.append(lambda: until(self._rig.state, *look.selected) if look.selected is not None else 0)
+        if isinstance(then, NeverInSpan) and then.outlasts_work:
+            ends.append(self._pacing.end_of_work())
         began = time.monotonic()
 
         def end() -> float:

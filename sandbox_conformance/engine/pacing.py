@@ -20,6 +20,8 @@ class Span:
     starved_before: float
     last_version: float = math.inf
     ended: float = math.inf
+    backlog: float = 0
+    """Seconds for which the gateway was seen to keep requests waiting."""
 
 
 class Pacing:
@@ -36,8 +38,8 @@ class Pacing:
         self.span = Span(version, now, self._rig.starved_with_suite())
 
     def starved(self) -> float:
-        """How long the controller and the suite have waited for a core in this span."""
-        return max(0.0, self._rig.starved_with_suite() - self.span.starved_before)
+        """How long the controller and the suite have waited in this span, for a core or for the gateway."""
+        return max(0.0, self._rig.starved_with_suite() - self.span.starved_before, self.span.backlog)
 
     def wait_for(self, check: Check, patience: float | None = None) -> None:
         """Raises Unmet once nothing has changed for too long."""
@@ -53,6 +55,20 @@ class Pacing:
     def timers_run_out(self) -> float:
         """By then a controller that polls, or is slow, has had its chance. A restart resets its timers."""
         return max(self.stimulus, self._rig.controller_started) + self._limits.never
+
+    def end_of_work(self) -> Callable[[], float]:
+        """For `watch`: a moment that moves on while the controller computes, or the gateway is behind."""
+        began = worked = time.monotonic()
+
+        def look() -> float:
+            nonlocal worked
+            if self._gateway_is_behind() or self._rig.controller_runnable():
+                worked = time.monotonic()
+            if worked - began > self._limits.deadline:
+                raise CutShort("the controller never fell idle, so it may have had more to send")
+            return worked + self._limits.quiet
+
+        return look
 
     def rest(self) -> None:
         began = time.monotonic()
@@ -72,8 +88,7 @@ class Pacing:
         stirred = max(began, self._rig.last_change, self._rig.controller_started)
         stalled = now - stirred > (patience or self._limits.patience)
         overdue = now - began > max(self._limits.deadline, patience or 0)
-        # A controller that is waiting for a core, a reply or the nodes has not given up.
-        if overdue or (stalled and not self._rig.controller_busy() and not self._rig.site.pods.busy):
+        if overdue or (stalled and not self._is_waiting_for_us()):
             if overdue and self._was_held_up():
                 raise CutShort("the machine is too busy to judge this; lower --jobs, or raise timingScale")
             unmet = Unmet(observed)
@@ -97,6 +112,19 @@ class Pacing:
         rig.catch_up()
         latest = max(rig.last_change, rig.gateway.last_request, rig.gateway.watches.last_delivery)
         return latest <= max(changed, stirred) and not rig.controller_busy()
+
+    def _is_waiting_for_us(self) -> bool:
+        """A controller that is waiting for a core, a reply or the nodes has not given up."""
+        return self._rig.controller_busy() or self._rig.site.pods.busy or self._gateway_is_behind()
+
+    def _gateway_is_behind(self) -> bool:
+        """A request that is stuck in its TLS handshake is in no log, and its sender looks idle."""
+        began = time.monotonic()
+        self._rig.catch_up()
+        if (took := time.monotonic() - began) <= self._limits.quiet:
+            return False
+        self.span.backlog += took
+        return True
 
     def _was_held_up(self) -> bool:
         nodes_lagged = self._rig.site.pods.longest_wait > self._limits.patience

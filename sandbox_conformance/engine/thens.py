@@ -161,6 +161,8 @@ class NeverInSpan(Then):
     until: Until | None = None
     may_starve: float = math.inf
     """For a limit on a rate. A controller that waited longer than this for a core keeps it by accident."""
+    outlasts_work: bool = False
+    """For a limit on a burst. While the controller or the gateway is at work, more of it may come."""
 
 
 @dataclass(frozen=True, eq=False)

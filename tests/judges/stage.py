@@ -108,6 +108,11 @@ class Stage(Rig):
     def at(self, seconds, action):
         self._script = sorted([*self._script, (seconds, action)], key=lambda each: each[0])
 
+    def keep_gateway_behind(self, *round_trips):
+        """The next round trips through it take these seconds."""
+        left = iter(round_trips)
+        self.catch_up = lambda: self.history.wait(next(left, 0))
+
     def set_at(self, seconds, **attributes):
         self.at(seconds, lambda: vars(self).update(attributes))
 

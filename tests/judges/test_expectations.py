@@ -368,6 +368,63 @@ def test_a_starved_controller_keeps_a_limit_on_a_rate_by_accident(stage, starved
     )
 
 
+@pytest.mark.parametrize(
+    ("outlasts_work", "works_until", "watched", "outcome"),
+    [
+        (False, 20, 6, "passed"),
+        (True, 2, 6, "passed"),
+        (True, 20, 20.5, "passed"),
+        (True, 70, 60, "inconclusive"),
+    ],
+)
+def test_a_burst_is_watched_until_the_controller_is_idle(stage, outlasts_work, works_until, watched, outcome):
+    stage.runnable = True
+    stage.set_at(works_until, runnable=False)
+    step = then(lambda world: NeverInSpan(CLUSTER, lambda past: None, outlasts_work=outlasts_work))
+    assert stage.play(step) == outcome
+    assert stage.ended[0] == pytest.approx(watched, abs=0.3)
+    assert ("never fell idle" in stage.message) == (outcome == "inconclusive")
+
+
+@pytest.mark.parametrize(
+    ("round_trips", "watched", "outcome"),
+    [([0.5] * 20, 6.1, "passed"), ([3, 2.5], 6.2, "passed"), ([3, 3.5], 7.2, "inconclusive")],
+)
+def test_a_burst_that_the_gateway_kept_waiting_is_no_pass(stage, round_trips, watched, outcome):
+    stage.keep_gateway_behind(*round_trips)
+    burst = then(lambda world: NeverInSpan(CLUSTER, lambda past: None, may_starve=6, outlasts_work=True))
+    assert stage.play(burst) == outcome
+    assert stage.ended[0] == pytest.approx(watched, abs=0.3)
+
+
+@pytest.mark.parametrize(("round_trips", "waited"), [([], 10), ([0.5], 10.5), ([4, 0.6], 14.6)])
+def test_a_controller_has_not_given_up_while_the_gateway_is_behind(stage, round_trips, waited):
+    stage.at(5, lambda: stage.keep_gateway_behind(*round_trips))
+    assert stage.play(then(lambda world: Eventually(CLUSTER, lambda state: "not yet"))) == "failed"
+    assert stage.ended[0] == pytest.approx(waited, abs=0.3)
+
+
+@pytest.mark.parametrize(
+    ("writes", "outcome"),
+    [
+        ([(1, None), (1, None)], "passed"),
+        ([(1, None), (1, None), (14, None)], "failed"),
+        ([(1, 4), (1, 4), (2, None)], "failed"),
+        ([(1, 4.2), (1, 4.2), (4, None), (4, None)], "passed"),
+    ],
+)
+def test_held_writes_are_counted_at_their_peak_however_late(stage, writes, outcome):
+    def hold(ended):
+        fault.fire(call := stage.request())
+        call.ended = ended and stage.began + ended
+
+    fault, stage.runnable = stage.fault(), True
+    stage.set_at(15, runnable=False)
+    for sent, ended in writes:
+        stage.at(sent, lambda ended=ended: hold(ended))
+    assert stage.play("Then at most 2 writes are held back at once") == outcome
+
+
 # Within
 
 
