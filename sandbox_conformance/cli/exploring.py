@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from ..runs.options import FLAGS, Options, add_flags, one_of, positive
 
-_NOT_FOR_EXPLORE = ("all_mutants", "repeat", "attach", "hold_on_failure", "out")
+_NOT_FOR_EXPLORE = ("all_mutants", "listed_pairs", "repeat", "attach", "hold_on_failure", "out")
 
 
 def add_commands(add: Callable[..., argparse.ArgumentParser]) -> None:

@@ -31,6 +31,12 @@ def add_commands(add: Callable[..., argparse.ArgumentParser]) -> None:
     add_flags(
         mutants.add_argument, "api", "cluster", "feature", "only", "mutant", "jobs", "request_delay", "out"
     )
+    mutants.add_argument(
+        "--proofs",
+        dest="conformance_listed_pairs",
+        action="store_true",
+        help="play only the few pairs that are listed to prove each Then phrase and invariant",
+    )
     mutants.set_defaults(command=_run, paths=[], conformance_all_mutants=True)
 
 

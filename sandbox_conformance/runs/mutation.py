@@ -10,7 +10,7 @@ from .options import Options
 from .plan import Job, job_name, playings
 from .proofs import Check, find_proofs, owed_checks
 from .session import Session
-from .subject import mutants
+from .subject import PROVING_PAIRS, mutants
 
 Pair = tuple[Job, Entry]
 
@@ -33,7 +33,8 @@ class Mutation(Session):
         missed = [(job, entry) for job, entry in pairs if not is_catch(entry)]
         proofs = self._proofs(pairs)
         gaps = self._naming_gaps()
-        gaps += [f"no mutant fails at {check}" for check, jobs in proofs.items() if not jobs]
+        among = f" in fixtures/{PROVING_PAIRS.name}" if self.plan.options.listed_pairs else ""
+        gaps += [f"no mutant{among} fails at {check}" for check, jobs in proofs.items() if not jobs]
         self._write_report(pairs, proofs, gaps)
         lines = [
             f"\n{job.mutant} was not caught by {text.explain(entry, self.folder.path)}"
@@ -57,7 +58,8 @@ class Mutation(Session):
             return proofs
         # A pair that was left out, or not judged, may be the missing proof.
         judged = {job.name for job, entry in pairs if entry["outcome"] != "error"}
-        scenarios, everything = self.plan.catalog.scenarios, Options(all_mutants=True)
+        scenarios = self.plan.catalog.scenarios
+        everything = Options(all_mutants=True, listed_pairs=self.plan.options.listed_pairs)
         exhausted = set()
         for scenario in scenarios:
             names = {job_name(scenario, *playing) for playing in playings(scenario, everything)}
@@ -67,7 +69,7 @@ class Mutation(Session):
 
     @property
     def _is_whole(self) -> bool:
-        """Whether it is to play every pair of its APIs."""
+        """Whether it is to play every pair of its APIs, or every listed one."""
         return not (self.plan.is_filtered or self.plan.options.mutant or self._deselected)
 
     def _naming_gaps(self) -> list[str]:

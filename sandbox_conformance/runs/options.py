@@ -32,6 +32,7 @@ class Options:
     only: list[str] = field(default_factory=list)
     mutant: str | None = None
     all_mutants: bool = False
+    listed_pairs: bool = False
     jobs: int | None = None
     repeat: int = 1
     rbac: Path | None = None
@@ -96,6 +97,7 @@ FLAGS: dict[str, dict[str, Any]] = {
     "only": {"action": "append", "metavar": "ID", "help": "run only this scenario, and claim its features"},
     "mutant": {"metavar": "NAME", "help": "run the reference controller with this bug"},
     "all_mutants": {"action": "store_true", "help": argparse.SUPPRESS},
+    "listed_pairs": {"action": "store_true", "help": argparse.SUPPRESS},
     "jobs": {"type": positive, "metavar": "N", "help": "scenarios at once (default: 8 a core, at most 16)"},
     "repeat": {
         "type": positive,

@@ -25,7 +25,7 @@ from .claims import claims_of, excluded_by
 from .config import Config, KnownFailure, load_config
 from .known_failures import match_known_failures
 from .options import MARKER, Options
-from .subject import mutants, reference_command, users_command
+from .subject import mutants, proving_mutants, reference_command, users_command
 
 SUBJECT_FLAGS = (
     "config",
@@ -71,7 +71,9 @@ def playings(scenario: Scenario, options: Options) -> list[tuple[str | None, int
     return [
         (mutant.name, 1)
         for mutant in mutants().values()
-        if options.mutant in (None, mutant.name) and any(map(scenario.is_named_by, mutant.caught_by))
+        if options.mutant in (None, mutant.name)
+        and any(map(scenario.is_named_by, mutant.caught_by))
+        and (not options.listed_pairs or mutant.name in proving_mutants().get(scenario.id, ()))
     ]
 
 

@@ -12,12 +12,15 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..bundled import ROOT
+from ..bundled import FIXTURES, ROOT
 from ..engine.controller import Command
 from ..engine.secrecy import blank, secrets_of
 from ..errors import SuiteError, UsageError
+from ..inputs import read_yaml
 from .config import Config
 from .options import Options
+
+PROVING_PAIRS = FIXTURES / "proving-pairs.yaml"
 
 _REFERENCE = "sandbox_conformance.bundled.reference_controller"
 _SCRIPT = "sandbox-reference-controller"
@@ -29,6 +32,13 @@ class Mutant:
     api: str
     bug: str
     caught_by: Sequence[str]
+
+
+@functools.cache
+def proving_mutants() -> dict[str, list[str]]:
+    """By scenario, the mutants that `mutants --proofs` plays."""
+    listed: dict[str, list[str]] = read_yaml(PROVING_PAIRS)[0]
+    return listed
 
 
 def reference_command(

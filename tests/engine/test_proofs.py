@@ -13,6 +13,7 @@ from sandbox_conformance.runs import proofs
 from sandbox_conformance.runs.mutation import Mutation
 from sandbox_conformance.runs.options import Options
 from sandbox_conformance.runs.plan import Plan
+from sandbox_conformance.runs.subject import proving_mutants
 
 VOCABULARIES = {api: Vocabulary(api) for api in ADAPTERS}
 OWN_PHRASE = "task {string} is told to stop"
@@ -119,6 +120,23 @@ def test_a_phrase_that_no_scenario_uses_is_unproven(finish, monkeypatch, api, na
     vocabulary = proofs._vocabulary("opensandbox")
     monkeypatch.setattr(vocabulary, "definitions", [*known, replace(model, api=api, phrase="all is well")])
     assert finish(failing_everywhere, **narrowed)[2]["gaps"] == gaps
+
+
+def test_proofs_plays_each_listed_pair_and_no_other(finish):
+    code, _, report = finish(failing_everywhere, listed_pairs=True)
+    listed = [(scenario, mutant) for scenario, names in proving_mutants().items() for mutant in names]
+    assert sorted((pair["scenario"], pair["mutant"]) for pair in report["pairs"]) == sorted(listed)
+    assert (code, report["gaps"]) == (0, [])
+
+
+def test_proofs_owes_a_check_that_only_an_unlisted_pair_could_prove(finish, monkeypatch):
+    for job in Plan(Options(all_mutants=True)).jobs:
+        if any(phrase(job, step) == OWN_PHRASE for step in job.scenario.steps):
+            monkeypatch.delitem(proving_mutants(), job.scenario.id, raising=False)
+    code, _, report = finish(failing_everywhere, listed_pairs=True)
+    gap = f"no mutant in fixtures/proving-pairs.yaml fails at the phrase {OWN_PHRASE!r} of opensandbox"
+    assert code == 1
+    assert gap in report["gaps"]
 
 
 def test_a_pair_that_was_not_judged_excuses_its_own_checks_alone(finish):

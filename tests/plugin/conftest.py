@@ -1,4 +1,4 @@
-"""A user's project, with the plugin in its conftest.py. CI also runs these tests on the installed wheel."""
+"""A user's project, with the plugin in its conftest.py. CI runs these tests on the installed wheel."""
 
 import json
 import sys
