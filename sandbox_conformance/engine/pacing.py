@@ -39,7 +39,7 @@ class Pacing:
 
     def starved(self) -> float:
         """How long the controller and the suite have waited in this span, for a core or for the gateway."""
-        return max(0.0, self._rig.starved_with_suite() - self.span.starved_before, self.span.backlog)
+        return max(self._rig.starved_with_suite() - self.span.starved_before, self.span.backlog)
 
     def wait_for(self, check: Check, patience: float | None = None) -> None:
         """Raises Unmet once nothing has changed for too long."""

@@ -1,8 +1,11 @@
 Pacing.watch:
   Two readings of a clock are never exactly equal:
   - 'while (left := until() - time.monotonic()) >= 0:'
-  It changes only how often the suite looks:
-  - self._rig.pause(min(left, 5 * _TICK))
+Pacing.end_of_work:
+  Two readings of a clock are never exactly equal:
+  - 'if worked - began >= self._limits.deadline:'
+  It changes only the words of a message:
+  - raise CutShort("XXthe controller never fell idle, so it may have had more to sendXX")
 Pacing.rest:
   Two readings of a clock are never exactly equal:
   - 'if time.monotonic() - began >= self._limits.restless and self._rig.gateway.fault_hit_since(began):'
