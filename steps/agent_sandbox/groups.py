@@ -4,16 +4,15 @@ import contextlib
 import itertools
 
 from sandbox_conformance.apis.agent_sandbox import checks, wire
-from sandbox_conformance.apis.agent_sandbox.wire import CLAIMS, POOLS, SANDBOXES
+from sandbox_conformance.apis.agent_sandbox.wire import CLAIMS, POOLS
 from sandbox_conformance.apis.values import on_a_node
-from sandbox_conformance.cluster import Start
 from sandbox_conformance.errors import SuiteError, unknown
 from sandbox_conformance.kube import objects
 from sandbox_conformance.kube.transport import Obj
 from sandbox_conformance.step_kit import Eventually, Ref, State, Steps, Then, Unmet, World, accepts
 
-from .making import change, create
-from .pools import STARTS, a_start, caught_up
+from .making import create
+from .pools import STARTS, a_start, caught_up, grow
 
 steps = Steps("agent-sandbox")
 
@@ -21,34 +20,21 @@ steps = Steps("agent-sandbox")
 @steps.given("{pool} gains {int} member(s) called {string}, unscheduled")
 def gain_group(world: World, ref: Ref, count: int, group: str) -> None:
     """They are younger than the others, and join any that are already called so."""
-    _grow(world, ref, count, group)
+    _add_group(world, ref, count, group)
 
 
 @steps.given("{pool} gains {int} member(s) called {string}, {word} on node {word}")
 @accepts(a_start, on_a_node)
 def gain_group_on_node(world: World, ref: Ref, count: int, group: str, state: str, node: str) -> None:
     """As "unscheduled", and then their pods are pending, unready or ready on node a, b or c."""
-    pods = _grow(world, ref, count, group)
+    pods = _add_group(world, ref, count, group)
     world.on_pods(pods, lambda pod: world.pods.advance(pod, STARTS[state], node))
     caught_up(world, ref)
 
 
-def _grow(world: World, ref: Ref, count: int, group: str) -> list[Obj]:
+def _add_group(world: World, ref: Ref, count: int, group: str) -> list[Obj]:
     """Returns the pods of the new members."""
-    world.treat_new_pods(start=Start.UNSCHEDULED)
-    pool = world.get(ref)
-    older = {objects.uid(each): each for each in world.state.owned_by(SANDBOXES, pool)}
-    world.outwait(older.values())
-    change(world, ref, {"replicas": str(pool["spec"]["replicas"] + count)})
-
-    def newcomers(state: State) -> list[Obj]:
-        fresh = (each for each in wire.members(state, pool) if objects.uid(each) not in older)
-        return [each for each in fresh if wire.pods_of(state, each)][:count]
-
-    world.wait_for(
-        lambda state: None if (has := len(newcomers(state))) == count else f"{has} new members have a pod"
-    )
-    members = newcomers(world.state)
+    members = grow(world, ref, count)
     world.notes.setdefault("groups", {}).update({objects.name(each): group for each in members})
     return [pod for each in members for pod in wire.pods_of(world.state, each)]
 

@@ -61,18 +61,32 @@ def warm_pool(world: World, ref: Ref, count: int, table: dict[str, str]) -> None
 @gives_a_name
 def gain(world: World, ref: Ref, member: Ref) -> None:
     """The pool grows by one member, which is younger than the others. Later pods stay unscheduled too."""
+    [newcomer] = grow(world, ref, 1)
+    world.names[member.alias] = objects.name(newcomer)
+
+
+def grow(world: World, ref: Ref, count: int) -> list[Obj]:
+    """Returns the new members, each with an unscheduled pod."""
     world.treat_new_pods(start=Start.UNSCHEDULED)
     pool = world.get(ref)
     older = {objects.uid(each): each for each in world.state.owned_by(SANDBOXES, pool)}
     world.outwait(older.values())
-    change(world, ref, {"replicas": str(pool["spec"]["replicas"] + 1)})
+    change(world, ref, {"replicas": str(pool["spec"]["replicas"] + count)})
 
     def newcomers(state: State) -> list[Obj]:
-        fresh = (each for each in wire.members(state, pool) if objects.uid(each) not in older)
-        return [each for each in fresh if wire.pods_of(state, each)]
+        return [each for each in wire.members(state, pool) if objects.uid(each) not in older]
 
-    world.wait_for(lambda state: None if newcomers(state) else "it has no new member with a pod")
-    world.names[member.alias] = objects.name(newcomers(world.state)[0])
+    def grown(state: State) -> str | None:
+        fresh = newcomers(state)
+        with_pod = sum(bool(wire.pods_of(state, each)) for each in fresh)
+        return None if len(fresh) == with_pod == count else f"it has {len(fresh)} new, {with_pod} with a pod"
+
+    # A controller whose cache lags may create too many and then drop any of them. That is for other
+    # scenarios to judge. Once its counts are true it has seen them all, so those that are left will stay.
+    world.wait_for(grown)
+    caught_up(world, ref)
+    world.wait_for(grown)
+    return newcomers(world.state)
 
 
 @steps.given("{pool} gains {sandbox}, {word} on node {word}")

@@ -1,0 +1,50 @@
+"""A Given sets its scene although the controller has a fault that the scenario is not about."""
+
+import sys
+
+# As agent-sandbox v0.5.6 does now and then: one member too many, and then it drops one that has a pod by now.
+OVERSHOOTS = """
+import asyncio
+from sandbox_conformance.bundled.reference_controller import main
+from sandbox_conformance.bundled.reference_controller.agentsandbox.pools import PoolReconciler
+
+fill = PoolReconciler.fill
+
+async def overshoot(self, pool):
+    older = {each.key for each in self.living(pool)}
+    await fill(self, pool)
+    fresh = [each.key for each in self.living(pool) if each.key not in older]
+    if fresh:
+        await asyncio.sleep(0.5)
+        await self.create(pool, self.template(pool))
+        await self.ledger.sandboxes.delete(self.ledger.sandboxes.get(fresh[0]))
+
+PoolReconciler.fill = overshoot
+main.main()
+"""
+SCENES = """
+@api:agent-sandbox
+Feature: Growing
+  Background:
+    Given a pool with 0 ready members
+
+  @id:one
+  Scenario: One member
+    Given the pool gains sandbox "only", ready on node a
+    When claim "a" is created
+    Then claim "a" gets sandbox "only"
+
+  @id:group
+  Scenario: A group
+    Given the pool gains 2 members called "both", ready on node a
+    When 2 claims are created one after another
+    Then those claims get members called "both"
+"""
+
+
+def test_the_members_that_a_pool_gains_are_those_that_stay(shell):
+    shell.write("overshoots.py", OVERSHOOTS)
+    shell.write("features/growing.feature", SCENES)
+    code, output = shell.run("run", "features", "--controller", f"{sys.executable} overshoots.py")
+    assert code == 0, output
+    assert [each["outcome"] for each in shell.report()["scenarios"]] == ["passed", "passed"], output
