@@ -20,7 +20,7 @@ from .runtime.manager import Manager, Settings
 from .runtime.objects import Resource
 from .runtime.parts import Parts
 
-# For each API, the resources that reveal it. Its code is the package of the same name, without dashes.
+# For each API, the resources that reveal it. Its package has the same name, with underscores for dashes.
 APIS = {
     "opensandbox": [
         Resource("sandbox.opensandbox.io/v1alpha1", "batchsandboxes", "BatchSandbox"),
@@ -121,7 +121,7 @@ async def _manage(api: Api, wanted: Sequence[str], parts: Parts, settings: Setti
     async with asyncio.TaskGroup() as tasks:
         manager = Manager(api, parts, settings, tasks)
         for name in names:
-            await importlib.import_module(f".{name.replace('-', '')}.wiring", __package__).start(manager)
+            await importlib.import_module(f".{name.replace('-', '_')}.wiring", __package__).start(manager)
             log.info("serving %s", name)
 
 

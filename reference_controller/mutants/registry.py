@@ -39,7 +39,7 @@ def find_mutants(apis: Iterable[str]) -> list[Mutant]:
 
 
 def _mutants_of(api: str) -> list[Mutant]:
-    package = importlib.import_module(f".{api.replace('-', '')}", __package__)
+    package = importlib.import_module(f".{api.replace('-', '_')}", __package__)
     found: dict[str, Mutant] = {}
     for topic in pkgutil.iter_modules(package.__path__):
         module = importlib.import_module(f".{topic.name}", package.__name__)

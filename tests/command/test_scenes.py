@@ -6,7 +6,7 @@ import sys
 OVERSHOOTS = """
 import asyncio
 from sandbox_conformance.bundled.reference_controller import main
-from sandbox_conformance.bundled.reference_controller.agentsandbox.pools import PoolReconciler
+from sandbox_conformance.bundled.reference_controller.agent_sandbox.pools import PoolReconciler
 
 fill = PoolReconciler.fill
 

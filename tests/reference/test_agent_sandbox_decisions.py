@@ -4,16 +4,16 @@ from types import SimpleNamespace
 
 import pytest
 
-from reference_controller.agentsandbox import keys
-from reference_controller.agentsandbox.blueprints import Blueprints
-from reference_controller.agentsandbox.conditions import Blocked
-from reference_controller.agentsandbox.documents import difference, seconds
-from reference_controller.agentsandbox.extras import Extras
-from reference_controller.agentsandbox.objects import Claim, Pod, Pool, Sandbox, Template
-from reference_controller.agentsandbox.pools import PoolReconciler
-from reference_controller.agentsandbox.sandbox_status import SandboxStatus
-from reference_controller.agentsandbox.services import Services
-from reference_controller.agentsandbox.volumes import Volumes
+from reference_controller.agent_sandbox import keys
+from reference_controller.agent_sandbox.blueprints import Blueprints
+from reference_controller.agent_sandbox.conditions import Blocked
+from reference_controller.agent_sandbox.documents import difference, seconds
+from reference_controller.agent_sandbox.extras import Extras
+from reference_controller.agent_sandbox.objects import Claim, Pod, Pool, Sandbox, Template
+from reference_controller.agent_sandbox.pools import PoolReconciler
+from reference_controller.agent_sandbox.sandbox_status import SandboxStatus
+from reference_controller.agent_sandbox.services import Services
+from reference_controller.agent_sandbox.volumes import Volumes
 from reference_controller.runtime.names import Names
 
 NOON = "2026-01-01T12:00:00Z"

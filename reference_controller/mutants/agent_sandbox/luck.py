@@ -2,10 +2,10 @@
 
 import random
 
-from ...agentsandbox.documents import seconds
-from ...agentsandbox.objects import Pool, Sandbox, Template
-from ...agentsandbox.pools import PoolReconciler
-from ...agentsandbox.selection import Selection
+from ...agent_sandbox.documents import seconds
+from ...agent_sandbox.objects import Pool, Sandbox, Template
+from ...agent_sandbox.pools import PoolReconciler
+from ...agent_sandbox.selection import Selection
 from ..registry import mutant
 
 _READINESS = ["as-select-ready", "as-least-ready"]

@@ -1,11 +1,11 @@
 """Bugs in how a sandbox keeps its pod, and what it reports of it."""
 
-from ...agentsandbox.blueprints import Blueprints
-from ...agentsandbox.conditions import Blocked, condition
-from ...agentsandbox.objects import Claim, Pod, Sandbox
-from ...agentsandbox.pods import Pods
-from ...agentsandbox.sandbox_status import SandboxStatus
-from ...agentsandbox.sandboxes import SandboxReconciler
+from ...agent_sandbox.blueprints import Blueprints
+from ...agent_sandbox.conditions import Blocked, condition
+from ...agent_sandbox.objects import Claim, Pod, Sandbox
+from ...agent_sandbox.pods import Pods
+from ...agent_sandbox.sandbox_status import SandboxStatus
+from ...agent_sandbox.sandboxes import SandboxReconciler
 from ...runtime.objects import Json
 from ..registry import mutant
 

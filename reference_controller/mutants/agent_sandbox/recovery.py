@@ -3,14 +3,14 @@
 import math
 import time
 
-from ...agentsandbox import keys
-from ...agentsandbox.binding import Binder
-from ...agentsandbox.children import Children
-from ...agentsandbox.claim_status import ClaimStatus
-from ...agentsandbox.claims import ClaimReconciler
-from ...agentsandbox.documents import difference
-from ...agentsandbox.objects import Claim, Pool, Sandbox, Template
-from ...agentsandbox.pools import PoolReconciler
+from ...agent_sandbox import keys
+from ...agent_sandbox.binding import Binder
+from ...agent_sandbox.children import Children
+from ...agent_sandbox.claim_status import ClaimStatus
+from ...agent_sandbox.claims import ClaimReconciler
+from ...agent_sandbox.documents import difference
+from ...agent_sandbox.objects import Claim, Pool, Sandbox, Template
+from ...agent_sandbox.pools import PoolReconciler
 from ...runtime.cache import T
 from ...runtime.errors import ApiError
 from ...runtime.informer import Informer

@@ -1,10 +1,10 @@
 """Bugs in a sandbox's Service and volumes."""
 
-from ...agentsandbox import keys
-from ...agentsandbox.children import Children
-from ...agentsandbox.objects import Pod, Sandbox, Volume
-from ...agentsandbox.pods import Pods
-from ...agentsandbox.services import Services
+from ...agent_sandbox import keys
+from ...agent_sandbox.children import Children
+from ...agent_sandbox.objects import Pod, Sandbox, Volume
+from ...agent_sandbox.pods import Pods
+from ...agent_sandbox.services import Services
 from ...runtime.cache import T
 from ...runtime.objects import Json, KubeObject
 from ...runtime.store import Store

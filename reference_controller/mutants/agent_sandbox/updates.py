@@ -1,9 +1,9 @@
 """Bugs in what a template edit does to a pool."""
 
-from ...agentsandbox import keys
-from ...agentsandbox.blueprints import Blueprints
-from ...agentsandbox.objects import Pool, Sandbox, Template
-from ...agentsandbox.selection import Selection
+from ...agent_sandbox import keys
+from ...agent_sandbox.blueprints import Blueprints
+from ...agent_sandbox.objects import Pool, Sandbox, Template
+from ...agent_sandbox.selection import Selection
 from ..registry import mutant
 
 

@@ -1,12 +1,12 @@
 """Bugs in a template's safe defaults and its NetworkPolicy."""
 
-from ...agentsandbox import keys
-from ...agentsandbox.blueprints import Blueprints
-from ...agentsandbox.documents import compact
-from ...agentsandbox.extras import Extras
-from ...agentsandbox.objects import Claim, Sandbox, Template
-from ...agentsandbox.pods import Pods
-from ...agentsandbox.templates import PRIVATE_RANGES, ROUTER, TemplateReconciler
+from ...agent_sandbox import keys
+from ...agent_sandbox.blueprints import Blueprints
+from ...agent_sandbox.documents import compact
+from ...agent_sandbox.extras import Extras
+from ...agent_sandbox.objects import Claim, Sandbox, Template
+from ...agent_sandbox.pods import Pods
+from ...agent_sandbox.templates import PRIVATE_RANGES, ROUTER, TemplateReconciler
 from ...runtime.objects import Json
 from ..registry import mutant
 

@@ -1,9 +1,9 @@
 """Bugs in telling one's own objects from those of others."""
 
-from ...agentsandbox.binding import Binder
-from ...agentsandbox.children import Children
-from ...agentsandbox.objects import Claim, Sandbox
-from ...agentsandbox.services import Services
+from ...agent_sandbox.binding import Binder
+from ...agent_sandbox.children import Children
+from ...agent_sandbox.objects import Claim, Sandbox
+from ...agent_sandbox.services import Services
 from ...runtime.objects import KubeObject
 from ..registry import mutant
 

@@ -1,12 +1,12 @@
 """Bugs in what a claim adds to its pod."""
 
-from ...agentsandbox import keys
-from ...agentsandbox.binding import Binder
-from ...agentsandbox.blueprints import Blueprints
-from ...agentsandbox.documents import compact
-from ...agentsandbox.extras import Extras
-from ...agentsandbox.objects import Claim, Sandbox, Template
-from ...agentsandbox.pods import Pods
+from ...agent_sandbox import keys
+from ...agent_sandbox.binding import Binder
+from ...agent_sandbox.blueprints import Blueprints
+from ...agent_sandbox.documents import compact
+from ...agent_sandbox.extras import Extras
+from ...agent_sandbox.objects import Claim, Sandbox, Template
+from ...agent_sandbox.pods import Pods
 from ...runtime.objects import Json
 from ..registry import mutant
 

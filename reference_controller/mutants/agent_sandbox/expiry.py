@@ -2,10 +2,10 @@
 
 from typing import ClassVar
 
-from ...agentsandbox import conditions
-from ...agentsandbox.claims import ClaimReconciler
-from ...agentsandbox.objects import Claim, Sandbox
-from ...agentsandbox.sandboxes import SandboxReconciler
+from ...agent_sandbox import conditions
+from ...agent_sandbox.claims import ClaimReconciler
+from ...agent_sandbox.objects import Claim, Sandbox
+from ...agent_sandbox.sandboxes import SandboxReconciler
 from ..registry import mutant
 
 

@@ -3,11 +3,11 @@
 from collections import Counter
 from typing import ClassVar
 
-from ...agentsandbox import conditions
-from ...agentsandbox.documents import compact, seconds
-from ...agentsandbox.objects import Pool, Sandbox, Template
-from ...agentsandbox.pods import Pods
-from ...agentsandbox.pools import PoolReconciler
+from ...agent_sandbox import conditions
+from ...agent_sandbox.documents import compact, seconds
+from ...agent_sandbox.objects import Pool, Sandbox, Template
+from ...agent_sandbox.pods import Pods
+from ...agent_sandbox.pools import PoolReconciler
 from ...runtime.objects import Json
 from ..registry import mutant
 

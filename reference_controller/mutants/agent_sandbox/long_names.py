@@ -1,13 +1,13 @@
 """Bugs with names that do not fit a label value, a Service or a derived name."""
 
-from ...agentsandbox import keys
-from ...agentsandbox.binding import Binder
-from ...agentsandbox.blueprints import Blueprints
-from ...agentsandbox.conditions import condition
-from ...agentsandbox.objects import Claim, Pod, Sandbox, Service
-from ...agentsandbox.pods import Pods
-from ...agentsandbox.sandbox_status import SandboxStatus
-from ...agentsandbox.services import Services
+from ...agent_sandbox import keys
+from ...agent_sandbox.binding import Binder
+from ...agent_sandbox.blueprints import Blueprints
+from ...agent_sandbox.conditions import condition
+from ...agent_sandbox.objects import Claim, Pod, Sandbox, Service
+from ...agent_sandbox.pods import Pods
+from ...agent_sandbox.sandbox_status import SandboxStatus
+from ...agent_sandbox.services import Services
 from ...runtime.names import LABEL_LIMIT, Names
 from ...runtime.objects import Json
 from ..registry import mutant

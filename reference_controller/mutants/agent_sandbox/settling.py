@@ -2,14 +2,14 @@
 
 from functools import cached_property
 
-from ...agentsandbox import keys
-from ...agentsandbox.binding import Binder
-from ...agentsandbox.blueprints import Blueprints
-from ...agentsandbox.children import Children
-from ...agentsandbox.claims import ClaimReconciler
-from ...agentsandbox.objects import Claim, Pod, Pool, Sandbox, Template
-from ...agentsandbox.pools import PoolReconciler
-from ...agentsandbox.sandbox_status import SandboxStatus
+from ...agent_sandbox import keys
+from ...agent_sandbox.binding import Binder
+from ...agent_sandbox.blueprints import Blueprints
+from ...agent_sandbox.children import Children
+from ...agent_sandbox.claims import ClaimReconciler
+from ...agent_sandbox.objects import Claim, Pod, Pool, Sandbox, Template
+from ...agent_sandbox.pools import PoolReconciler
+from ...agent_sandbox.sandbox_status import SandboxStatus
 from ...runtime.cache import T
 from ...runtime.objects import Json, Key, KubeObject
 from ...runtime.store import Store

@@ -1,12 +1,12 @@
 """Bugs that show when claims race, or when an adoption is interrupted."""
 
-from ...agentsandbox.binding import Binder
-from ...agentsandbox.blueprints import Blueprints
-from ...agentsandbox.claims import ClaimReconciler
-from ...agentsandbox.conditions import Blocked
-from ...agentsandbox.ledger import Ledger
-from ...agentsandbox.objects import Claim, Pool, Sandbox, Template
-from ...agentsandbox.selection import NodeRule, Selection
+from ...agent_sandbox.binding import Binder
+from ...agent_sandbox.blueprints import Blueprints
+from ...agent_sandbox.claims import ClaimReconciler
+from ...agent_sandbox.conditions import Blocked
+from ...agent_sandbox.ledger import Ledger
+from ...agent_sandbox.objects import Claim, Pool, Sandbox, Template
+from ...agent_sandbox.selection import NodeRule, Selection
 from ...runtime.errors import ApiError
 from ..registry import mutant
 

@@ -4,9 +4,9 @@ import asyncio
 import time
 from typing import ClassVar
 
-from ...agentsandbox.claim_status import ClaimStatus
-from ...agentsandbox.objects import Claim
-from ...agentsandbox.wakeups import Wakeups
+from ...agent_sandbox.claim_status import ClaimStatus
+from ...agent_sandbox.objects import Claim
+from ...agent_sandbox.wakeups import Wakeups
 from ...runtime.objects import Json
 from .. import retries
 from ..registry import mutant

@@ -2,14 +2,14 @@
 
 import asyncio
 
-from ...agentsandbox import conditions
-from ...agentsandbox.binding import Binder
-from ...agentsandbox.blueprints import Blueprints
-from ...agentsandbox.claim_status import ClaimStatus
-from ...agentsandbox.claims import ClaimReconciler
-from ...agentsandbox.conditions import Blocked
-from ...agentsandbox.objects import Claim, Sandbox, Template, controller_of
-from ...agentsandbox.wakeups import Wakeups
+from ...agent_sandbox import conditions
+from ...agent_sandbox.binding import Binder
+from ...agent_sandbox.blueprints import Blueprints
+from ...agent_sandbox.claim_status import ClaimStatus
+from ...agent_sandbox.claims import ClaimReconciler
+from ...agent_sandbox.conditions import Blocked
+from ...agent_sandbox.objects import Claim, Sandbox, Template, controller_of
+from ...agent_sandbox.wakeups import Wakeups
 from ...runtime.objects import Json
 from ..registry import mutant
 

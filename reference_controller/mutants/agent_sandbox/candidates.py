@@ -2,9 +2,9 @@
 
 from functools import cached_property
 
-from ...agentsandbox.documents import entries
-from ...agentsandbox.objects import Pool, Sandbox, controller_of
-from ...agentsandbox.selection import Selection
+from ...agent_sandbox.documents import entries
+from ...agent_sandbox.objects import Pool, Sandbox, controller_of
+from ...agent_sandbox.selection import Selection
 from ...runtime.cache import Index
 from ..registry import mutant
 

@@ -2,9 +2,9 @@
 
 from functools import cached_property
 
-from ...agentsandbox import conditions, keys
-from ...agentsandbox.objects import Pool, Sandbox, controller_of
-from ...agentsandbox.selection import LeastLoaded, MostWarm, Selection
+from ...agent_sandbox import conditions, keys
+from ...agent_sandbox.objects import Pool, Sandbox, controller_of
+from ...agent_sandbox.selection import LeastLoaded, MostWarm, Selection
 from ...runtime.cache import Index
 from ..registry import mutant
 
