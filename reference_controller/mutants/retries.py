@@ -1,5 +1,7 @@
 """Bugs in the work queue, which both APIs share. Each API declares them as mutants of its own."""
 
+from typing_extensions import override
+
 from ..runtime.errors import ApiError
 from ..runtime.queue import WorkQueue
 from ..runtime.ratelimit import RetryLimiter
@@ -20,6 +22,7 @@ class NoSharedLimit(RetryLimiter):
 class DropsConflicts(WorkQueue):
     """A write that meets a 409 is not tried again."""
 
+    @override
     def should_retry(self, error: Exception) -> bool:
         return not (isinstance(error, ApiError) and error.status == 409)
 
@@ -27,6 +30,7 @@ class DropsConflicts(WorkQueue):
 class DropsThrottled(WorkQueue):
     """A write that meets a 429 is not tried again."""
 
+    @override
     def should_retry(self, error: Exception) -> bool:
         return not (isinstance(error, ApiError) and error.status == 429)
 
@@ -34,5 +38,6 @@ class DropsThrottled(WorkQueue):
 class DropsServerErrors(WorkQueue):
     """A write that meets a 500 is not tried again."""
 
+    @override
     def should_retry(self, error: Exception) -> bool:
         return not (isinstance(error, ApiError) and error.status == 500)

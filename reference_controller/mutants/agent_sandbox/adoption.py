@@ -1,5 +1,7 @@
 """Bugs that show when claims race, or when an adoption is interrupted."""
 
+from typing_extensions import override
+
 from ...agent_sandbox.binding import Binder
 from ...agent_sandbox.blueprints import Blueprints
 from ...agent_sandbox.claims import ClaimReconciler
@@ -15,6 +17,7 @@ from ..registry import mutant
 class LastClaimWins(Binder):
     """Claims that chose the same member each write themselves in as its owner."""
 
+    @override
     async def adopt(self, claim: Claim, pool: Pool, template: Template, member: Sandbox) -> None:
         claim = await self.reserve(claim, member.name)
         async with self.ledger.sandboxes.editing(member.key) as newest:
@@ -25,6 +28,7 @@ class LastClaimWins(Binder):
 class LoserKeepsReservation(Binder):
     """A claim that lost its member goes on naming it after a cold start."""
 
+    @override
     async def reserve(self, claim: Claim, name: str | None) -> Claim:
         return await super().reserve(claim, name or claim.reservation)
 
@@ -33,6 +37,7 @@ class LoserKeepsReservation(Binder):
 class FailedReservationIsFinal(Binder):
     """A reservation that cannot be written is reported, and not tried again."""
 
+    @override
     async def reserve(self, claim: Claim, name: str | None) -> Claim:
         try:
             return await super().reserve(claim, name)
@@ -44,6 +49,7 @@ class FailedReservationIsFinal(Binder):
 class LabelsMemberBeforeOwningIt(Binder):
     """Identity and owner are two writes, so a member whose adoption fails keeps the claim's UID."""
 
+    @override
     async def hand_over(self, claim: Claim, template: Template, member: Sandbox) -> None:
         labels = self.blueprints.identity(claim)
         labelled = await self.ledger.sandboxes.patch(member, {"metadata": {"labels": labels}})
@@ -57,6 +63,7 @@ class LabelsMemberBeforeOwningIt(Binder):
 class StatusIsTheOnlyRecord(ClaimReconciler):
     """A claim whose status names no sandbox adopts one, though it may own one already."""
 
+    @override
     async def provide(self, claim: Claim) -> float | None:
         return await (super().provide(claim) if claim.status.get("sandbox") else self.binder.bind(claim))
 
@@ -65,6 +72,7 @@ class StatusIsTheOnlyRecord(ClaimReconciler):
 class ReservedMeansAdopted(Binder):
     """A claim with a reservation waits for an adoption that nobody is carrying out."""
 
+    @override
     async def bind(self, claim: Claim) -> float | None:
         return None if claim.reservation else await super().bind(claim)
 
@@ -73,6 +81,7 @@ class ReservedMeansAdopted(Binder):
 class FailedWriteErasesBinding(ClaimReconciler):
     """A pass that fails reports the claim as having no sandbox."""
 
+    @override
     async def serve(self, claim: Claim) -> float | None:
         try:
             await self.provide(claim)
@@ -87,10 +96,12 @@ class FailedWriteErasesBinding(ClaimReconciler):
 class RestartForgetsMembers(Selection):
     """Members are offered only if this process saw them created, so claims start cold after a restart."""
 
+    @override
     def __init__(self, ledger: Ledger, blueprints: Blueprints, node_rule: NodeRule) -> None:
         super().__init__(ledger, blueprints, node_rule)
         self.started_at = ledger.sandboxes.cache.position
 
+    @override
     def members(self, pool: Pool) -> list[Sandbox]:
         return [each for each in super().members(pool) if each.version > self.started_at]
 
@@ -99,6 +110,7 @@ class RestartForgetsMembers(Selection):
 class FailedAdoptionStartsCold(Binder):
     """An adoption without a reply is taken to have failed, and the claim starts cold as well."""
 
+    @override
     async def hand_over(self, claim: Claim, template: Template, member: Sandbox) -> None:
         try:
             await super().hand_over(claim, template, member)

@@ -2,6 +2,8 @@
 
 from functools import cached_property
 
+from typing_extensions import override
+
 from ...agent_sandbox.documents import entries
 from ...agent_sandbox.objects import Pool, Sandbox, controller_of
 from ...agent_sandbox.selection import Selection
@@ -13,6 +15,7 @@ from ..registry import mutant
 class IgnoresReadiness(Selection):
     """An unready member ranks with the ready ones."""
 
+    @override
     def is_ready(self, member: Sandbox) -> bool:
         return True
 
@@ -21,9 +24,11 @@ class IgnoresReadiness(Selection):
 class OnceReadyAlwaysReady(Selection):
     """A member is judged by whether it got an address, and not by what became of its pod."""
 
+    @override
     def is_ready(self, member: Sandbox) -> bool:
         return bool(member.ips)
 
+    @override
     def is_dead(self, member: Sandbox) -> bool:
         return member.terminating
 
@@ -32,6 +37,7 @@ class OnceReadyAlwaysReady(Selection):
 class HandsOutTerminatingMembers(Selection):
     """A member that is being deleted can be claimed."""
 
+    @override
     def is_dead(self, member: Sandbox) -> bool:
         return any(pod.dead for pod in self.ledger.pods_of(member))
 
@@ -40,6 +46,7 @@ class HandsOutTerminatingMembers(Selection):
 class HandsOutFailedMembers(Selection):
     """A member whose pod has failed counts as merely unready."""
 
+    @override
     def is_dead(self, member: Sandbox) -> bool:
         return member.terminating
 
@@ -48,6 +55,7 @@ class HandsOutFailedMembers(Selection):
 class PoolsOfATemplateShareMembers(Selection):
     """A claim takes a member of any pool with the same template."""
 
+    @override
     def members(self, pool: Pool) -> list[Sandbox]:
         pools = self.ledger.pools_using(pool.template_key)
         return [member for each in pools for member in self.ledger.members(each)]
@@ -58,11 +66,12 @@ class PoolsOfANameShareMembers(Selection):
     """Members are found by the name of their pool, in any namespace."""
 
     @cached_property
-    def by_pool_name(self) -> Index[Sandbox]:
+    def _by_pool_name(self) -> Index[Sandbox]:
         return self.ledger.sandboxes.cache.index(lambda each: [(each.pool_owner or {}).get("name")])
 
+    @override
     def members(self, pool: Pool) -> list[Sandbox]:
-        return self.by_pool_name(pool.name)
+        return self._by_pool_name(pool.name)
 
 
 @mutant("any-owner-reference-makes-a-member", caught_by=["as-select-impostor"])
@@ -70,19 +79,21 @@ class AnyOwnerReferenceMakesAMember(Selection):
     """A sandbox that merely refers to the pool is handed out."""
 
     @cached_property
-    def by_any_owner(self) -> Index[Sandbox]:
+    def _by_any_owner(self) -> Index[Sandbox]:
         return self.ledger.sandboxes.cache.index(
             lambda each: [owner["uid"] for owner in entries(each.metadata, "ownerReferences")]
         )
 
+    @override
     def members(self, pool: Pool) -> list[Sandbox]:
-        return [each for each in self.by_any_owner(pool.uid) if not each.claim_owner]
+        return [each for each in self._by_any_owner(pool.uid) if not each.claim_owner]
 
 
 @mutant("a-label-makes-a-member", caught_by=["as-select-taken-over"])
 class ALabelMakesAMember(Selection):
     """A sandbox with the pool's label is handed out, whoever owns it."""
 
+    @override
     def members(self, pool: Pool) -> list[Sandbox]:
         return self.ledger.labelled_for(pool)
 
@@ -91,6 +102,7 @@ class ALabelMakesAMember(Selection):
 class MatchesOwnersByVersion(Selection):
     """A member from before an upgrade is not recognised, so claims start cold beside a full pool."""
 
+    @override
     def members(self, pool: Pool) -> list[Sandbox]:
         current = pool.resource.api_version
         return [each for each in super().members(pool) if controller_of(each)["apiVersion"] == current]
@@ -100,5 +112,6 @@ class MatchesOwnersByVersion(Selection):
 class HandsOutMembersWithoutAddress(Selection):
     """A member is handed out before its pod has an address."""
 
+    @override
     def has_address(self, member: Sandbox) -> bool:
         return True

@@ -1,5 +1,7 @@
 """Bugs in what a claim adds to its pod."""
 
+from typing_extensions import override
+
 from ...agent_sandbox import keys
 from ...agent_sandbox.binding import Binder
 from ...agent_sandbox.blueprints import Blueprints
@@ -15,6 +17,7 @@ from ..registry import mutant
 class ClaimEditsAreIgnored(Blueprints):
     """A claim's labels reach its pod at adoption, and never again."""
 
+    @override
     def relabelling(self, claim: Claim, sandbox: Sandbox) -> Json:
         return {}
 
@@ -23,6 +26,7 @@ class ClaimEditsAreIgnored(Blueprints):
 class ClaimedPodStaysEvictable(Blueprints):
     """Adoption adds to the member's pod annotations, and removes none."""
 
+    @override
     def adoption(self, claim: Claim, template: Template, member: Sandbox) -> Json:
         patch = super().adoption(claim, template, member)
         metadata = patch["spec"]["podTemplate"]["metadata"]
@@ -34,6 +38,7 @@ class ClaimedPodStaysEvictable(Blueprints):
 class StartsWarmDespiteEnv(Binder):
     """A claim with variables adopts a member, which lacks them."""
 
+    @override
     def may_start_warm(self, claim: Claim) -> bool:
         return not claim.volume_templates
 
@@ -42,6 +47,7 @@ class StartsWarmDespiteEnv(Binder):
 class StartsWarmDespiteVolumes(Binder):
     """A claim with volumes adopts a member, which lacks them."""
 
+    @override
     def may_start_warm(self, claim: Claim) -> bool:
         return not claim.env
 
@@ -50,6 +56,7 @@ class StartsWarmDespiteVolumes(Binder):
 class AllowsLabelsWithoutDomain(Extras):
     """Only labels with a domain are checked, so a claim can pose as the router."""
 
+    @override
     def allows_label(self, key: str) -> bool:
         return "/" not in key or super().allows_label(key)
 
@@ -58,6 +65,7 @@ class AllowsLabelsWithoutDomain(Extras):
 class AllowsSystemAnnotations(Extras):
     """A claim may set any annotation."""
 
+    @override
     def allows_annotation(self, key: str) -> bool:
         return True
 
@@ -66,6 +74,7 @@ class AllowsSystemAnnotations(Extras):
 class IgnoresEnvPolicy(Extras):
     """A claim may set variables whatever the template says."""
 
+    @override
     def env_policy(self, template: Template) -> str:
         return "Overrides"
 
@@ -74,6 +83,7 @@ class IgnoresEnvPolicy(Extras):
 class IgnoresVolumePolicy(Extras):
     """A claim may add volumes whatever the template says."""
 
+    @override
     def volume_policy(self, template: Template) -> str:
         return "Overrides"
 
@@ -82,5 +92,6 @@ class IgnoresVolumePolicy(Extras):
 class ClaimUidNeverReachesPod(Pods):
     """The claim's UID is filtered out with the other reserved labels."""
 
+    @override
     def system_labels(self, sandbox: Sandbox) -> Json:
         return super().system_labels(sandbox) | {keys.CLAIM_UID: None}

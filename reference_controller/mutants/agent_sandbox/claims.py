@@ -2,6 +2,8 @@
 
 import asyncio
 
+from typing_extensions import override
+
 from ...agent_sandbox import conditions
 from ...agent_sandbox.binding import Binder
 from ...agent_sandbox.blueprints import Blueprints
@@ -18,6 +20,7 @@ from ..registry import mutant
 class AlwaysStartsCold(Binder):
     """No member is ever adopted."""
 
+    @override
     def may_start_warm(self, claim: Claim) -> bool:
         return False
 
@@ -26,6 +29,7 @@ class AlwaysStartsCold(Binder):
 class NeverStartsCold(Binder):
     """A claim on an empty pool waits for a member."""
 
+    @override
     async def start_cold(self, claim: Claim, manifest: Json) -> None:
         pass
 
@@ -34,6 +38,7 @@ class NeverStartsCold(Binder):
 class NewPoolWakesNoClaim(Wakeups):
     """A claim that found no pool is not looked at again."""
 
+    @override
     def wake_unbound(self, claims: list[Claim]) -> None:
         super().wake_unbound([each for each in claims if _reason(each) != "WarmPoolNotFound"])
 
@@ -42,6 +47,7 @@ class NewPoolWakesNoClaim(Wakeups):
 class NewTemplateWakesNoClaim(Wakeups):
     """A claim that found no template tries again only after a minute."""
 
+    @override
     def wake_unbound(self, claims: list[Claim]) -> None:
         for claim in claims:
             delay = 60 if _reason(claim) == "TemplateNotFound" else 0
@@ -52,6 +58,7 @@ class NewTemplateWakesNoClaim(Wakeups):
 class OneReasonForEveryObstacle(ClaimStatus):
     """A claim that cannot be served names the cause only in its message, so clients wait on."""
 
+    @override
     def status(self, claim: Claim, sandbox: Sandbox | None, blocked: Blocked | None) -> Json:
         return super().status(claim, sandbox, blocked and Blocked("ReconcilerError", str(blocked)))
 
@@ -60,6 +67,7 @@ class OneReasonForEveryObstacle(ClaimStatus):
 class ReadyClaimIsNotRevisited(ClaimReconciler):
     """A claim that is Ready is taken to need no more work."""
 
+    @override
     async def serve(self, claim: Claim) -> float | None:
         return None if _reason(claim) == "DependenciesReady" else await super().serve(claim)
 
@@ -68,6 +76,7 @@ class ReadyClaimIsNotRevisited(ClaimReconciler):
 class ClaimOmitsFinished(ClaimStatus):
     """Only Ready is copied from the sandbox."""
 
+    @override
     def finished(self, sandbox: Sandbox | None) -> Json:
         return {}
 
@@ -76,6 +85,7 @@ class ClaimOmitsFinished(ClaimStatus):
 class ClaimReportsSandboxGeneration(ClaimStatus):
     """Ready is copied with the sandbox's observedGeneration."""
 
+    @override
     def status(self, claim: Claim, sandbox: Sandbox | None, blocked: Blocked | None) -> Json:
         status = super().status(claim, sandbox, blocked)
         if sandbox and not blocked:
@@ -87,6 +97,7 @@ class ClaimReportsSandboxGeneration(ClaimStatus):
 class ClaimKeepsFirstAddresses(ClaimStatus):
     """The claim goes on reporting the addresses of its first pod."""
 
+    @override
     def status(self, claim: Claim, sandbox: Sandbox | None, blocked: Blocked | None) -> Json:
         status = super().status(claim, sandbox, blocked)
         first = claim.status.get("sandbox", {})
@@ -97,6 +108,7 @@ class ClaimKeepsFirstAddresses(ClaimStatus):
 class ClaimBindsOnlyOnce(Binder):
     """A claim whose adopted sandbox is gone reports it missing, and gets no other."""
 
+    @override
     async def bind(self, claim: Claim) -> float | None:
         if claim.reservation and not self.ledger.sandboxes.get(claim.beside(claim.reservation)):
             raise Blocked("SandboxMissing", "The sandbox was not found")
@@ -107,6 +119,7 @@ class ClaimBindsOnlyOnce(Binder):
 class ClaimAlwaysNeedsItsPool(ClaimReconciler):
     """The pool is looked up first, even for a claim that has its sandbox."""
 
+    @override
     async def provide(self, claim: Claim) -> float | None:
         await self.binder.require(self.ledger.pools, claim.pool_key, "WarmPoolNotFound")
         return await super().provide(claim)
@@ -116,6 +129,7 @@ class ClaimAlwaysNeedsItsPool(ClaimReconciler):
 class ClaimLabelsNeedThePool(ClaimReconciler):
     """A claim with labels turns unready once its pool is gone."""
 
+    @override
     async def relabel(self, claim: Claim, sandbox: Sandbox) -> None:
         if claim.pod_metadata["labels"]:
             await self.binder.require(self.ledger.pools, claim.pool_key, "WarmPoolNotFound")
@@ -126,6 +140,7 @@ class ClaimLabelsNeedThePool(ClaimReconciler):
 class PoolStaysAnOwner(Blueprints):
     """The pool remains a second owner of a claimed sandbox, which then outlives its claim."""
 
+    @override
     def adoption(self, claim: Claim, template: Template, member: Sandbox) -> Json:
         patch = super().adoption(claim, template, member)
         patch["metadata"]["ownerReferences"].append(controller_of(member) | {"controller": False})

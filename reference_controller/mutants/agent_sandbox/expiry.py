@@ -2,6 +2,8 @@
 
 from typing import ClassVar
 
+from typing_extensions import override
+
 from ...agent_sandbox import conditions
 from ...agent_sandbox.claims import ClaimReconciler
 from ...agent_sandbox.objects import Claim, Sandbox
@@ -13,6 +15,7 @@ from ..registry import mutant
 class ExpiryKeepsService(SandboxReconciler):
     """An expired sandbox loses its pod, but keeps its Service."""
 
+    @override
     async def shut_down(self, sandbox: Sandbox) -> None:
         await self.pods.stop(sandbox)
 
@@ -21,6 +24,7 @@ class ExpiryKeepsService(SandboxReconciler):
 class SandboxIsAlwaysRetained(SandboxReconciler):
     """A sandbox's shutdown policy is ignored."""
 
+    @override
     def deletes_on_expiry(self, sandbox: Sandbox) -> bool:
         return False
 
@@ -29,6 +33,7 @@ class SandboxIsAlwaysRetained(SandboxReconciler):
 class ExpiryIsFinal(SandboxReconciler):
     """A sandbox that says it has expired stays so, whatever its shutdown time."""
 
+    @override
     def deadline(self, sandbox: Sandbox) -> float | None:
         expired = conditions.find(sandbox, "Ready").get("reason") == "SandboxExpired"
         return 0.0 if expired else super().deadline(sandbox)
@@ -38,28 +43,31 @@ class ExpiryIsFinal(SandboxReconciler):
 class SandboxKeepsFirstDeadline(SandboxReconciler):
     """A sandbox's timer is set once, and a later shutdown time does not move it."""
 
-    first: ClassVar[dict[str, float | None]] = {}
+    _first: ClassVar[dict[str, float | None]] = {}
 
+    @override
     def deadline(self, sandbox: Sandbox) -> float | None:
-        self.first[sandbox.uid] = self.first.get(sandbox.uid) or super().deadline(sandbox)
-        return self.first[sandbox.uid]
+        self._first[sandbox.uid] = self._first.get(sandbox.uid) or super().deadline(sandbox)
+        return self._first[sandbox.uid]
 
 
 @mutant("claim-keeps-first-deadline", caught_by=["as-expiry-postponed.claim"])
 class ClaimKeepsFirstDeadline(ClaimReconciler):
     """A claim's timer is set once, and a later shutdown time does not move it."""
 
-    first: ClassVar[dict[str, float | None]] = {}
+    _first: ClassVar[dict[str, float | None]] = {}
 
+    @override
     def deadline(self, claim: Claim) -> float | None:
-        self.first[claim.uid] = self.first.get(claim.uid) or super().deadline(claim)
-        return self.first[claim.uid]
+        self._first[claim.uid] = self._first.get(claim.uid) or super().deadline(claim)
+        return self._first[claim.uid]
 
 
 @mutant("retained-claim-keeps-sandbox", caught_by=["as-claim-expiry-retain"])
 class RetainedClaimKeepsSandbox(ClaimReconciler):
     """Retain is taken to cover the claim's sandbox too."""
 
+    @override
     async def release(self, claim: Claim, sandboxes: list[Sandbox]) -> None:
         pass
 
@@ -68,6 +76,7 @@ class RetainedClaimKeepsSandbox(ClaimReconciler):
 class ClaimIsAlwaysRetained(ClaimReconciler):
     """A claim's shutdown policy is ignored."""
 
+    @override
     def shutdown_policy(self, claim: Claim) -> str:
         return "Retain"
 
@@ -76,6 +85,7 @@ class ClaimIsAlwaysRetained(ClaimReconciler):
 class ForegroundMeansBackground(ClaimReconciler):
     """DeleteForeground deletes the claim without waiting for its pod."""
 
+    @override
     def shutdown_policy(self, claim: Claim) -> str:
         return super().shutdown_policy(claim).removesuffix("Foreground")
 
@@ -84,6 +94,7 @@ class ForegroundMeansBackground(ClaimReconciler):
 class BindsBeforeCheckingExpiry(ClaimReconciler):
     """A new claim takes a member even if it has already expired."""
 
+    @override
     def deadline(self, claim: Claim) -> float | None:
         return super().deadline(claim) if claim.status else None
 
@@ -92,5 +103,6 @@ class BindsBeforeCheckingExpiry(ClaimReconciler):
 class IgnoresTtl(ClaimReconciler):
     """A finished claim lives on past its ttlSecondsAfterFinished."""
 
+    @override
     def end_of_ttl(self, claim: Claim) -> float | None:
         return None

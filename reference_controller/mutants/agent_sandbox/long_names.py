@@ -1,5 +1,7 @@
 """Bugs with names that do not fit a label value, a Service or a derived name."""
 
+from typing_extensions import override
+
 from ...agent_sandbox import keys
 from ...agent_sandbox.binding import Binder
 from ...agent_sandbox.blueprints import Blueprints
@@ -17,6 +19,7 @@ from ..registry import mutant
 class SandboxNameAsPodLabel(Pods):
     """The pod also gets its sandbox's whole name as a label."""
 
+    @override
     def system_labels(self, sandbox: Sandbox) -> Json:
         return super().system_labels(sandbox) | {keys.PREFIX + "sandbox": sandbox.name}
 
@@ -25,6 +28,7 @@ class SandboxNameAsPodLabel(Pods):
 class ClaimNameAsLabel(Blueprints):
     """A claimed sandbox also gets its claim's whole name as a label."""
 
+    @override
     def identity(self, claim: Claim) -> Json:
         return super().identity(claim) | {keys.PREFIX + "claim": claim.name}
 
@@ -33,6 +37,7 @@ class ClaimNameAsLabel(Blueprints):
 class ReservationIsALabel(Binder):
     """The member's name goes into a label on the claim."""
 
+    @override
     async def reserve(self, claim: Claim, name: str | None) -> Claim:
         return await self.ledger.claims.patch(claim, {"metadata": {"labels": {keys.RESERVATION: name}}})
 
@@ -41,6 +46,7 @@ class ReservationIsALabel(Binder):
 class DerivedNamesOverflow(Names):
     """Names of volume claims and network policies are joined whatever their length."""
 
+    @override
     def fit(self, name: str, limit: int) -> str:
         return name
 
@@ -49,6 +55,7 @@ class DerivedNamesOverflow(Names):
 class ServiceNameLimitOffByOne(Services):
     """A name of exactly 63 characters is refused a Service."""
 
+    @override
     def is_possible_name(self, name: str) -> bool:
         return len(name) < LABEL_LIMIT
 
@@ -57,6 +64,7 @@ class ServiceNameLimitOffByOne(Services):
 class RetriesImpossibleService(Services):
     """A Service whose name is too long is sent again for ever, and the status does not say why."""
 
+    @override
     async def obtain(self, sandbox: Sandbox) -> Service:
         if self.is_possible_name(sandbox.name):
             return await super().obtain(sandbox)
@@ -66,6 +74,7 @@ class RetriesImpossibleService(Services):
 
 
 class ReportsImpossibleName(SandboxStatus):
+    @override
     def ready(self, sandbox: Sandbox, pod: Pod | None) -> Json:
         if sandbox.wants_service and len(sandbox.name) > LABEL_LIMIT:
             return condition("Ready", False, "InvalidConfiguration", "The name is too long for a Service")

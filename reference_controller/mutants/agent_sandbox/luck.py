@@ -2,6 +2,8 @@
 
 import random
 
+from typing_extensions import override
+
 from ...agent_sandbox.documents import seconds
 from ...agent_sandbox.objects import Pool, Sandbox, Template
 from ...agent_sandbox.pools import PoolReconciler
@@ -21,9 +23,11 @@ _NODES = [
 
 
 class Indiscriminate(Selection):
+    @override
     def has_address(self, member: Sandbox) -> bool:
         return True
 
+    @override
     def is_dead(self, member: Sandbox) -> bool:
         return member.terminating
 
@@ -35,6 +39,7 @@ class Indiscriminate(Selection):
 class PicksMemberByChance(Indiscriminate):
     """A claim gets any member."""
 
+    @override
     def rank(self, member: Sandbox, node_cost: int) -> tuple[object, ...]:
         return (random.random(),)
 
@@ -43,6 +48,7 @@ class PicksMemberByChance(Indiscriminate):
 class PicksNodeByChance(Indiscriminate):
     """A claim gets the best member of any one node, as if by the order of a Go map."""
 
+    @override
     def on_offer(self, pool: Pool, template: Template) -> list[Sandbox]:
         members = super().on_offer(pool, template)
         node = random.choice(list({each.node for each in members})) if members else None
@@ -53,6 +59,7 @@ class PicksNodeByChance(Indiscriminate):
 class PicksOldestMember(Indiscriminate):
     """A claim gets the oldest member, whatever its state and its node."""
 
+    @override
     def rank(self, member: Sandbox, node_cost: int) -> tuple[object, ...]:
         return (member.created,)
 
@@ -64,6 +71,7 @@ class PicksOldestMember(Indiscriminate):
 class PicksNewestMember(Indiscriminate):
     """A claim gets the newest member that is on a node."""
 
+    @override
     def rank(self, member: Sandbox, node_cost: int) -> tuple[object, ...]:
         return not member.node, -(seconds(member.created) or 0)
 
@@ -72,5 +80,6 @@ class PicksNewestMember(Indiscriminate):
 class GivesUpMembersByChance(PoolReconciler):
     """A shrinking pool gives up its members in the order of their UIDs."""
 
+    @override
     def keeping_order(self, member: Sandbox) -> tuple[object, ...]:
         return (member.uid,)

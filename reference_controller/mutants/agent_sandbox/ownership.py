@@ -1,5 +1,7 @@
 """Bugs in telling one's own objects from those of others."""
 
+from typing_extensions import override
+
 from ...agent_sandbox.binding import Binder
 from ...agent_sandbox.children import Children
 from ...agent_sandbox.objects import Claim, Sandbox
@@ -12,6 +14,7 @@ from ..registry import mutant
 class TakesPodsOfOthers(Children):
     """A pod of the right name is taken from its owner."""
 
+    @override
     def may_take_over(self, owner: KubeObject, child: KubeObject) -> bool:
         return True
 
@@ -20,6 +23,7 @@ class TakesPodsOfOthers(Children):
 class TakesAnyOwnerlessPod(Children):
     """An ownerless pod of the right name is taken though nobody offered it."""
 
+    @override
     def is_offered(self, owner: KubeObject, child: KubeObject) -> bool:
         return True
 
@@ -28,6 +32,7 @@ class TakesAnyOwnerlessPod(Children):
 class IgnoresAdoptableLabel(Children):
     """Only a pod with the sandbox's name hash is taken over."""
 
+    @override
     def is_offered(self, owner: KubeObject, child: KubeObject) -> bool:
         return self.labels(owner).items() <= child.labels.items()
 
@@ -36,6 +41,7 @@ class IgnoresAdoptableLabel(Children):
 class DeletesServiceByName(Services):
     """A sandbox that wants no Service deletes any that has its name."""
 
+    @override
     async def remove(self, sandbox: Sandbox) -> None:
         if service := self.ledger.services.get(sandbox.key):
             await self.ledger.services.delete(service)
@@ -45,6 +51,7 @@ class DeletesServiceByName(Services):
 class ClaimClearsItsName(Binder):
     """A sandbox with the claim's name is taken for a leftover, and deleted."""
 
+    @override
     async def bind(self, claim: Claim) -> float | None:
         if namesake := self.ledger.sandboxes.get(claim.key):
             await self.ledger.sandboxes.delete(namesake)

@@ -3,6 +3,8 @@
 from collections import Counter
 from typing import ClassVar
 
+from typing_extensions import override
+
 from ...agent_sandbox import conditions
 from ...agent_sandbox.documents import compact, seconds
 from ...agent_sandbox.objects import Pool, Sandbox, Template
@@ -16,6 +18,7 @@ from ..registry import mutant
 class FillsOneShort(PoolReconciler):
     """The pool stops one member short."""
 
+    @override
     def shortfall(self, pool: Pool) -> int:
         return super().shortfall(pool) - 1
 
@@ -24,6 +27,7 @@ class FillsOneShort(PoolReconciler):
 class PoolGivesUpWithoutTemplate(PoolReconciler):
     """A pool that has reported on its spec creates nothing more until it is edited."""
 
+    @override
     def shortfall(self, pool: Pool) -> int:
         return 0 if pool.status.get("observedGeneration") == pool.generation else super().shortfall(pool)
 
@@ -32,20 +36,23 @@ class PoolGivesUpWithoutTemplate(PoolReconciler):
 class CountsWhatItCreated(PoolReconciler):
     """The pool counts its creates instead of its members, so it never refills."""
 
-    created: ClassVar[Counter[str]] = Counter()
+    _created: ClassVar[Counter[str]] = Counter()
 
+    @override
     async def create(self, pool: Pool, template: Template) -> None:
         await super().create(pool, template)
-        self.created[pool.uid] += 1
+        self._created[pool.uid] += 1
 
+    @override
     def shortfall(self, pool: Pool) -> int:
-        return pool.replicas - self.created[pool.uid]
+        return pool.replicas - self._created[pool.uid]
 
 
 @mutant("claimed-pod-keeps-pool-label", caught_by=["as-pool-refill-claimed"])
 class ClaimedPodKeepsPoolLabel(Pods):
     """System labels are added to a pod but never removed, so the pool's selector matches claimed pods."""
 
+    @override
     def system_labels(self, sandbox: Sandbox) -> Json:
         return compact(super().system_labels(sandbox))
 
@@ -54,6 +61,7 @@ class ClaimedPodKeepsPoolLabel(Pods):
 class IgnoresStrays(PoolReconciler):
     """A member that loses its owner is replaced, and runs on for nobody."""
 
+    @override
     def strays(self, pool: Pool) -> list[Sandbox]:
         return []
 
@@ -62,6 +70,7 @@ class IgnoresStrays(PoolReconciler):
 class RefillsFromAStaleCount(PoolReconciler):
     """New members count only once the watch brings them, so each pass until then creates more."""
 
+    @override
     async def fill(self, pool: Pool) -> None:
         if template := self.template(pool):
             for _ in range(self.shortfall(pool)):
@@ -73,6 +82,7 @@ class RefillsFromAStaleCount(PoolReconciler):
 class ReplacesTerminatingMembers(PoolReconciler):
     """A member is replaced before it is gone."""
 
+    @override
     def shortfall(self, pool: Pool) -> int:
         return pool.replicas - len(self.living(pool))
 
@@ -81,6 +91,7 @@ class ReplacesTerminatingMembers(PoolReconciler):
 class ShrinksByAgeAlone(PoolReconciler):
     """A shrinking pool gives up its newest member, though an older one is unready."""
 
+    @override
     def keeping_order(self, member: Sandbox) -> tuple[object, ...]:
         return member.created, member.name
 
@@ -89,6 +100,7 @@ class ShrinksByAgeAlone(PoolReconciler):
 class ShrinksOldestFirst(PoolReconciler):
     """Of ready members, a shrinking pool gives up the oldest."""
 
+    @override
     def keeping_order(self, member: Sandbox) -> tuple[object, ...]:
         return not member.ready, -(seconds(member.created) or 0)
 
@@ -97,6 +109,7 @@ class ShrinksOldestFirst(PoolReconciler):
 class EveryMemberCountsAsReady(PoolReconciler):
     """The pool reports all its members as ready."""
 
+    @override
     def status(self, pool: Pool) -> Json:
         return compact(super().status(pool) | {"readyReplicas": len(self.living(pool))})
 
@@ -105,6 +118,7 @@ class EveryMemberCountsAsReady(PoolReconciler):
 class NeverWritesZeroCounts(PoolReconciler):
     """A count of zero is left out of the write, so the old count stays."""
 
+    @override
     def status(self, pool: Pool) -> Json:
         return pool.status | super().status(pool)
 
@@ -113,6 +127,7 @@ class NeverWritesZeroCounts(PoolReconciler):
 class FailedCreateFreezesStatus(PoolReconciler):
     """A pass that cannot create a member ends before it writes the status."""
 
+    @override
     async def report(self, pool: Pool) -> None:
         await self.fill(pool)
         await super().report(pool)
@@ -122,6 +137,7 @@ class FailedCreateFreezesStatus(PoolReconciler):
 class ReplacesUnschedulableMembers(PoolReconciler):
     """A member that no node has room for is replaced like any stuck one."""
 
+    @override
     def waits_for_a_node(self, member: Sandbox) -> bool:
         return False
 
@@ -130,5 +146,6 @@ class ReplacesUnschedulableMembers(PoolReconciler):
 class ReplacesGatedMembers(PoolReconciler):
     """A member behind a scheduling gate is replaced like any stuck one."""
 
+    @override
     def waits_for_a_node(self, member: Sandbox) -> bool:
         return conditions.find(member, "PodScheduled").get("reason") == "Unschedulable"

@@ -4,6 +4,8 @@ import asyncio
 import time
 from typing import ClassVar
 
+from typing_extensions import override
+
 from ...agent_sandbox.claim_status import ClaimStatus
 from ...agent_sandbox.objects import Claim
 from ...agent_sandbox.wakeups import Wakeups
@@ -16,12 +18,13 @@ from ..registry import mutant
 class ClaimsTurnReadyInSingleFile(ClaimStatus):
     """Turning a claim Ready waits for a slot, of which there are five a second."""
 
-    next_turn = 0.0
+    _next_turn = 0.0
 
+    @override
     async def write(self, claim: Claim, status: Json) -> bool:
         if status != claim.status and status["conditions"][0]["status"] == "True":
-            self.next_turn = max(self.next_turn + 0.2, time.monotonic())
-            await asyncio.sleep(self.next_turn - time.monotonic())
+            self._next_turn = max(self._next_turn + 0.2, time.monotonic())
+            await asyncio.sleep(self._next_turn - time.monotonic())
         return await super().write(claim, status)
 
 
@@ -44,9 +47,10 @@ class ThrottledWriteIsDropped(retries.DropsThrottled):
 class ConflictWaitsForFilteredEvent(Wakeups):
     """After a 409 a claim relies on the winner's event, but only a new generation wakes it."""
 
-    seen: ClassVar[set[tuple[str, int]]] = set()
+    _seen: ClassVar[set[tuple[str, int]]] = set()
 
+    @override
     def claim_changed(self, claim: Claim) -> None:
-        if (claim.uid, claim.generation) not in self.seen:
-            self.seen.add((claim.uid, claim.generation))
+        if (claim.uid, claim.generation) not in self._seen:
+            self._seen.add((claim.uid, claim.generation))
             super().claim_changed(claim)

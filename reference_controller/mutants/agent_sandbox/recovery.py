@@ -3,6 +3,8 @@
 import math
 import time
 
+from typing_extensions import override
+
 from ...agent_sandbox import keys
 from ...agent_sandbox.binding import Binder
 from ...agent_sandbox.children import Children
@@ -24,6 +26,7 @@ from ..registry import mutant
 class SkipsTheGapInAWatch(Informer[KubeObject]):
     """A new list adds and updates objects, but drops none that were deleted meanwhile."""
 
+    @override
     async def relist(self) -> None:
         reply = await self.api.list(self.kind.resource)
         for raw in reply["items"] or []:
@@ -33,15 +36,18 @@ class SkipsTheGapInAWatch(Informer[KubeObject]):
 
 
 class ClaimsComeByWatchOnly(Store[KubeObject]):
+    @override
     def record(self, reply: Json) -> KubeObject:
         return self.kind(reply) if self.kind is Claim else super().record(reply)
 
+    @override
     async def find_outcome(self, key: Key) -> None:
         if self.kind is not Claim:
             await super().find_outcome(key)
 
 
 class OnlyTheClaimNamesItsSandbox(ClaimReconciler):
+    @override
     async def provide(self, claim: Claim) -> float | None:
         if claim.reservation or claim.status.get("sandbox"):
             return await super().provide(claim)
@@ -56,6 +62,7 @@ class OnlyTheClaimNamesItsSandbox(ClaimReconciler):
 class ColdStartTakesNoLock(Binder):
     """A cold start trusts an old version of the claim, so one that has adopted gets a second sandbox."""
 
+    @override
     async def reserve(self, claim: Claim, name: str | None) -> Claim:
         return await super().reserve(claim, name) if name else claim
 
@@ -64,6 +71,7 @@ class ColdStartTakesNoLock(Binder):
 class AdoptionIsUnguarded(Binder):
     """Adoption names no resourceVersion and trusts the watch, so a late one lets a claim take another's."""
 
+    @override
     async def hand_over(self, claim: Claim, template: Template, member: Sandbox) -> None:
         patch = self.blueprints.adoption(claim, template, member)
         await self.ledger.sandboxes.api.patch(member.resource, member.key, patch)
@@ -73,9 +81,11 @@ class AdoptionIsUnguarded(Binder):
 class ScaleDownIsUnguarded(PoolReconciler):
     """A surplus member is deleted on the word of the watch, though a claim may have it by now."""
 
+    @override
     def surplus(self, pool: Pool) -> list[Sandbox]:
         return sorted(self.living(pool), key=self.keeping_order)[pool.replicas :]
 
+    @override
     async def retire(self, member: Sandbox, why: str) -> None:
         await self.ledger.sandboxes.delete(member)
 
@@ -84,6 +94,7 @@ class ScaleDownIsUnguarded(PoolReconciler):
 class ClaimStatusIsUnguarded(ClaimStatus):
     """A status that was computed from an old version of the claim lands on the newest."""
 
+    @override
     async def write(self, claim: Claim, status: Json) -> bool:
         claims = self.ledger.claims
         if changes := difference(claim.status, status):
@@ -95,6 +106,7 @@ class ClaimStatusIsUnguarded(ClaimStatus):
 class LostReplyMakesSecondPod(Children):
     """A create without a reply is sent again under a new name."""
 
+    @override
     async def create(self, store: Store[T], owner: KubeObject, manifest: Json) -> T:
         try:
             return await super().create(store, owner, manifest)
@@ -106,6 +118,7 @@ class LostReplyMakesSecondPod(Children):
 
 
 class BindsIfTheNamedSandboxIsGone(ClaimReconciler):
+    @override
     async def provide(self, claim: Claim) -> float | None:
         named = (claim.status.get("sandbox") or {}).get("name")
         if named and not self.ledger.sandboxes.get(claim.beside(named)):
@@ -121,6 +134,7 @@ class BindsIfTheNamedSandboxIsGone(ClaimReconciler):
 class ReservationIsUnguarded(Binder):
     """A cached claim that names a lost sandbox overwrites the newer reservation, and adopts again."""
 
+    @override
     async def reserve(self, claim: Claim, name: str | None) -> Claim:
         patch = {"metadata": {"annotations": {keys.RESERVATION: name}}}
         await self.ledger.claims.api.patch(claim.resource, claim.key, patch)
@@ -131,10 +145,11 @@ class ReservationIsUnguarded(Binder):
 class ExpiryLooksOnce(ClaimReconciler):
     """An expired claim gives up only what the cache shows as its own at that moment."""
 
-    ended: frozenset[str] = frozenset()
+    _ended: frozenset[str] = frozenset()
 
+    @override
     async def release(self, claim: Claim, sandboxes: list[Sandbox]) -> None:
-        if claim.uid not in self.ended:
+        if claim.uid not in self._ended:
             await super().release(claim, sandboxes)
         if (self.deadline(claim) or math.inf) <= time.time():
-            self.ended |= {claim.uid}
+            self._ended |= {claim.uid}

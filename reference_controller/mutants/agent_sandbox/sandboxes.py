@@ -1,5 +1,7 @@
 """Bugs in how a sandbox keeps its pod, and what it reports of it."""
 
+from typing_extensions import override
+
 from ...agent_sandbox.blueprints import Blueprints
 from ...agent_sandbox.conditions import Blocked, condition
 from ...agent_sandbox.objects import Claim, Pod, Sandbox
@@ -14,6 +16,7 @@ from ..registry import mutant
 class DropsPodAnnotations(Pods):
     """The pod gets the labels of the pod template, but not its annotations."""
 
+    @override
     def propagated(self, sandbox: Sandbox, field: str) -> Json:
         return super().propagated(sandbox, field) if field == "labels" else {}
 
@@ -22,6 +25,7 @@ class DropsPodAnnotations(Pods):
 class KeepsRemovedPodMetadata(Pods):
     """A label or annotation that leaves the pod template stays on the pod."""
 
+    @override
     def kept(self, present: Json, propagated_before: str) -> Json:
         return present
 
@@ -30,6 +34,7 @@ class KeepsRemovedPodMetadata(Pods):
 class RebuildsPodOnEdit(Pods):
     """A new image in the pod template replaces the running pod."""
 
+    @override
     async def update(self, sandbox: Sandbox, pod: Pod) -> None:
         if pod.spec["containers"][0]["image"] != sandbox.pod_spec["containers"][0]["image"]:
             await self.stop(sandbox)
@@ -41,6 +46,7 @@ class RebuildsPodOnEdit(Pods):
 class DeletedPodStaysGone(Pods):
     """A sandbox that once had a pod reports it missing, and makes no other."""
 
+    @override
     async def start(self, sandbox: Sandbox) -> Pod:
         if sandbox.status:
             raise Blocked("ReconcilerError", "The pod was not found")
@@ -51,6 +57,7 @@ class DeletedPodStaysGone(Pods):
 class OmitsNodeName(SandboxStatus):
     """The status does not say where the pod runs."""
 
+    @override
     def pod_fields(self, sandbox: Sandbox, pod: Pod | None) -> Json:
         return super().pod_fields(sandbox, pod) | {"nodeName": None}
 
@@ -59,6 +66,7 @@ class OmitsNodeName(SandboxStatus):
 class RunningPodServes(SandboxStatus):
     """A running pod counts as ready, whatever its probes say."""
 
+    @override
     def serves(self, pod: Pod) -> bool:
         return pod.phase == "Running" and bool(pod.ips)
 
@@ -67,6 +75,7 @@ class RunningPodServes(SandboxStatus):
 class ReadySurvivesADrain(SandboxStatus):
     """The status is left as it was until the next pod has an address."""
 
+    @override
     def status(self, sandbox: Sandbox, pod: Pod | None, blocked: Blocked | None) -> Json:
         if sandbox.ips and not (pod and pod.ips):
             return sandbox.status
@@ -77,6 +86,7 @@ class ReadySurvivesADrain(SandboxStatus):
 class HidesSchedulingTrouble(SandboxStatus):
     """PodScheduled is copied only when it is True."""
 
+    @override
     def scheduled(self, pod: Pod | None) -> Json:
         return super().scheduled(pod) if pod and pod.node else {}
 
@@ -85,6 +95,7 @@ class HidesSchedulingTrouble(SandboxStatus):
 class NeverFinishes(SandboxStatus):
     """A pod that has ended is reported like one that is not ready yet."""
 
+    @override
     def finished(self, pod: Pod | None) -> Json:
         return {}
 
@@ -93,6 +104,7 @@ class NeverFinishes(SandboxStatus):
 class SuspendedBeforePodIsGone(SandboxStatus):
     """Suspended turns True while the pod is still terminating."""
 
+    @override
     def suspended(self, sandbox: Sandbox) -> Json:
         if sandbox.suspended:
             return condition("Suspended", True, "PodTerminated", "The pod is gone")
@@ -103,6 +115,7 @@ class SuspendedBeforePodIsGone(SandboxStatus):
 class SuspensionDeletesVolumes(SandboxReconciler):
     """Suspending deletes the volumes with the pod, so the sandbox resumes on empty ones."""
 
+    @override
     async def suspend(self, sandbox: Sandbox) -> None:
         await self.pods.stop(sandbox)
         for template in sandbox.volume_templates:
@@ -114,6 +127,7 @@ class SuspensionDeletesVolumes(SandboxReconciler):
 class ClaimUndoesSuspension(Blueprints):
     """A claim keeps resetting its sandbox to Running."""
 
+    @override
     def relabelling(self, claim: Claim, sandbox: Sandbox) -> Json:
         if sandbox.suspended:
             return {"spec": {"operatingMode": "Running"}}

@@ -1,5 +1,7 @@
 """Bugs in a sandbox's Service and volumes."""
 
+from typing_extensions import override
+
 from ...agent_sandbox import keys
 from ...agent_sandbox.children import Children
 from ...agent_sandbox.objects import Pod, Sandbox, Volume
@@ -15,6 +17,7 @@ from ..registry import mutant
 class EveryPortIsTcp(Services):
     """The Service drops the protocol of each port."""
 
+    @override
     def ports(self, sandbox: Sandbox) -> list[Json]:
         return [each | {"protocol": "TCP"} for each in super().ports(sandbox)]
 
@@ -23,6 +26,7 @@ class EveryPortIsTcp(Services):
 class ServiceByDefault(Services):
     """A sandbox that says nothing of a Service gets one."""
 
+    @override
     def is_wanted(self, sandbox: Sandbox) -> bool:
         return sandbox.wants_service is not False
 
@@ -31,6 +35,7 @@ class ServiceByDefault(Services):
 class ServiceFalseMeansUnset(Services):
     """Turning the Service off leaves it in place."""
 
+    @override
     def is_unwanted(self, sandbox: Sandbox) -> bool:
         return False
 
@@ -39,6 +44,7 @@ class ServiceFalseMeansUnset(Services):
 class NeverRecreatesService(Services):
     """The Service is created once, along with the first pod."""
 
+    @override
     def is_wanted(self, sandbox: Sandbox) -> bool:
         return super().is_wanted(sandbox) and not sandbox.status
 
@@ -47,6 +53,7 @@ class NeverRecreatesService(Services):
 class PodTemplateOverridesSystemLabels(Pods):
     """A pod template can set the labels by which another sandbox's Service selects."""
 
+    @override
     def system_labels(self, sandbox: Sandbox) -> Json:
         return super().system_labels(sandbox) | sandbox.pod_metadata["labels"]
 
@@ -55,6 +62,7 @@ class PodTemplateOverridesSystemLabels(Pods):
 class SelectsByNameHashAlone(Services):
     """Two sandboxes whose names have one hash share their traffic."""
 
+    @override
     def selector(self, sandbox: Sandbox) -> Json:
         return {keys.NAME_HASH: sandbox.name_hash}
 
@@ -63,6 +71,7 @@ class SelectsByNameHashAlone(Services):
 class NewPodGetsNewVolumes(Pods):
     """The volumes are made anew when the pod is."""
 
+    @override
     async def start(self, sandbox: Sandbox) -> Pod:
         for template in sandbox.volume_templates if sandbox.status else []:
             volume = self.ledger.volumes.get(sandbox.beside(self.volumes.claim_name(sandbox, template)))
@@ -74,8 +83,10 @@ class NewPodGetsNewVolumes(Pods):
 class VolumesHaveNoOwner(Children):
     """Volumes are known by name only, so they outlive their sandbox."""
 
+    @override
     def owner_references(self, owner: KubeObject, store: Store[T]) -> list[Json]:
         return [] if store is self.ledger.volumes else super().owner_references(owner, store)
 
+    @override
     def owns(self, owner: KubeObject, child: KubeObject) -> bool:
         return isinstance(child, Volume) or super().owns(owner, child)

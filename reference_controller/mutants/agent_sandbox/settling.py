@@ -2,6 +2,8 @@
 
 from functools import cached_property
 
+from typing_extensions import override
+
 from ...agent_sandbox import keys
 from ...agent_sandbox.binding import Binder
 from ...agent_sandbox.blueprints import Blueprints
@@ -21,6 +23,7 @@ from ..retries import DropsServerErrors
 class AnAddressMeansReady(SandboxStatus):
     """A sandbox is Ready as soon as its pod has an address."""
 
+    @override
     def serves(self, pod: Pod) -> bool:
         return bool(pod.ips)
 
@@ -29,9 +32,11 @@ class AnAddressMeansReady(SandboxStatus):
 class PolicyHasNoOwner(Children):
     """A network policy is known by name only, so it outlives its template."""
 
+    @override
     def owner_references(self, owner: KubeObject, store: Store[T]) -> list[Json]:
         return [] if isinstance(owner, Template) else super().owner_references(owner, store)
 
+    @override
     def owns(self, owner: KubeObject, child: KubeObject) -> bool:
         return isinstance(owner, Template) or super().owns(owner, child)
 
@@ -40,6 +45,7 @@ class PolicyHasNoOwner(Children):
 class AdoptedSandboxKeepsPoolLabel(Blueprints):
     """Adoption takes the pool's label off the pod, but not off the sandbox."""
 
+    @override
     def adoption(self, claim: Claim, template: Template, member: Sandbox) -> Json:
         patch = super().adoption(claim, template, member)
         del patch["metadata"]["labels"][keys.POOL_HASH]
@@ -50,6 +56,7 @@ class AdoptedSandboxKeepsPoolLabel(Blueprints):
 class ColdSandboxLacksClaimUid(Blueprints):
     """Only an adopted sandbox is labelled with its claim's UID."""
 
+    @override
     def cold(self, claim: Claim, template: Template) -> Json:
         manifest = super().cold(claim, template)
         del manifest["metadata"]["labels"][keys.CLAIM_UID]
@@ -61,11 +68,12 @@ class AdoptionLockIsNeverFreed(Binder):
     """The first claim on a pool takes its lock for good, so every later one starts cold."""
 
     @cached_property
-    def lock_holders(self) -> dict[Key, str]:
+    def _lock_holders(self) -> dict[Key, str]:
         return {}
 
+    @override
     def may_start_warm(self, claim: Claim) -> bool:
-        has_lock = self.lock_holders.setdefault(claim.pool_key, claim.uid) == claim.uid
+        has_lock = self._lock_holders.setdefault(claim.pool_key, claim.uid) == claim.uid
         return has_lock and super().may_start_warm(claim)
 
 
@@ -73,6 +81,7 @@ class AdoptionLockIsNeverFreed(Binder):
 class ExpiredClaimTakesAMember(ClaimReconciler):
     """Expiry shows in a claim's status, and the claim is given a sandbox all the same."""
 
+    @override
     async def expire(self, claim: Claim) -> None:
         await self.status.report_expired(claim)
         await self.provide(claim)
@@ -82,6 +91,7 @@ class ExpiredClaimTakesAMember(ClaimReconciler):
 class PoolOmitsItsGeneration(PoolReconciler):
     """A pool's status does not say which generation it is of."""
 
+    @override
     def status(self, pool: Pool) -> Json:
         return {key: value for key, value in super().status(pool).items() if key != "observedGeneration"}
 
@@ -95,6 +105,7 @@ class GivesUpOnServerErrors(DropsServerErrors):
 class KeepsStuckMembers(PoolReconciler):
     """A member that never becomes ready keeps its place for good."""
 
+    @override
     def gives_up_at(self, member: Sandbox) -> float | None:
         return None
 
@@ -103,6 +114,7 @@ class KeepsStuckMembers(PoolReconciler):
 class JitterShortensGrace(PoolReconciler):
     """The spread of half a grace period is taken off the deadline instead of being added."""
 
+    @override
     def gives_up_at(self, member: Sandbox) -> float | None:
         deadline = super().gives_up_at(member)
         return deadline and deadline - self.grace_seconds / 2

@@ -1,5 +1,7 @@
 """Bugs in a template's safe defaults and its NetworkPolicy."""
 
+from typing_extensions import override
+
 from ...agent_sandbox import keys
 from ...agent_sandbox.blueprints import Blueprints
 from ...agent_sandbox.documents import compact
@@ -15,6 +17,7 @@ from ..registry import mutant
 class MountsServiceAccountToken(Blueprints):
     """Pods get a service account token though the template asks for none."""
 
+    @override
     def pod_spec(self, template: Template) -> Json:
         spec = super().pod_spec(template)
         del spec["automountServiceAccountToken"]
@@ -25,6 +28,7 @@ class MountsServiceAccountToken(Blueprints):
 class ColdStartSkipsDefaults(Extras):
     """Only members get the safe defaults."""
 
+    @override
     def with_env(self, claim: Claim, template: Template, pod_spec: Json) -> Json:
         return super().with_env(claim, template, template.pod_spec)
 
@@ -33,6 +37,7 @@ class ColdStartSkipsDefaults(Extras):
 class PodsLackTemplateLabel(Pods):
     """The label that the NetworkPolicy selects by never reaches a pod."""
 
+    @override
     def system_labels(self, sandbox: Sandbox) -> Json:
         return super().system_labels(sandbox) | {keys.TEMPLATE_HASH: None}
 
@@ -41,6 +46,7 @@ class PodsLackTemplateLabel(Pods):
 class PolicySelectsEveryPod(TemplateReconciler):
     """The NetworkPolicy has an empty selector, so it covers the whole namespace."""
 
+    @override
     def policy_spec(self, template: Template) -> Json:
         return super().policy_spec(template) | {"podSelector": {}}
 
@@ -49,6 +55,7 @@ class PolicySelectsEveryPod(TemplateReconciler):
 class LeavesLinkLocalOpen(TemplateReconciler):
     """The default rules close the private ranges, but not the link-local one."""
 
+    @override
     def default_rules(self) -> Json:
         closed = [each for each in PRIVATE_RANGES["0.0.0.0/0"] if not each.startswith("169.254.")]
         public = {"ipBlock": {"cidr": "0.0.0.0/0", "except": closed}}
@@ -59,6 +66,7 @@ class LeavesLinkLocalOpen(TemplateReconciler):
 class AdmitsTheRoutersNeighbours(TemplateReconciler):
     """The router's two selectors are two peers, so every pod of its namespace gets in."""
 
+    @override
     def default_rules(self) -> Json:
         peers = [{kind: selector} for kind, selector in ROUTER.items()]
         return super().default_rules() | {"ingress": [{"from": peers}]}
@@ -68,6 +76,7 @@ class AdmitsTheRoutersNeighbours(TemplateReconciler):
 class PolicyKeepsDroppedRules(TemplateReconciler):
     """New rules are merged into the NetworkPolicy, so the default egress stays open."""
 
+    @override
     def drift(self, present: Json, wanted: Json) -> Json:
         return compact(super().drift(present, wanted))
 
@@ -76,5 +85,6 @@ class PolicyKeepsDroppedRules(TemplateReconciler):
 class UnmanagedKeepsPolicy(TemplateReconciler):
     """A template that turns Unmanaged leaves its NetworkPolicy in force."""
 
+    @override
     async def remove_policy(self, template: Template) -> None:
         pass

@@ -1,5 +1,7 @@
 """Bugs in what a template edit does to a pool."""
 
+from typing_extensions import override
+
 from ...agent_sandbox import keys
 from ...agent_sandbox.blueprints import Blueprints
 from ...agent_sandbox.objects import Pool, Sandbox, Template
@@ -12,6 +14,7 @@ class AlwaysRecreates(Pool):
     """OnReplenish is treated as Recreate."""
 
     @property
+    @override
     def recreates(self) -> bool:
         return True
 
@@ -21,6 +24,7 @@ class NeverRecreates(Pool):
     """Recreate is treated as OnReplenish."""
 
     @property
+    @override
     def recreates(self) -> bool:
         return False
 
@@ -29,6 +33,7 @@ class NeverRecreates(Pool):
 class StalenessIgnoresTemplateName(Blueprints):
     """A member of another template with the same content stays, under the wrong NetworkPolicy."""
 
+    @override
     def is_stale(self, member: Sandbox, template: Template) -> bool:
         return member.labels.get(keys.REVISION) != template.revision
 
@@ -37,6 +42,7 @@ class StalenessIgnoresTemplateName(Blueprints):
 class NewLabelMakesMembersStale(Blueprints):
     """An edit of the template's pod labels replaces the members."""
 
+    @override
     def is_stale(self, member: Sandbox, template: Template) -> bool:
         labelled = template.pod_metadata["labels"].items() <= member.pod_metadata["labels"].items()
         return not labelled or super().is_stale(member, template)
@@ -46,5 +52,6 @@ class NewLabelMakesMembersStale(Blueprints):
 class HandsOutStaleMembers(Selection):
     """Under Recreate, a stale member can be claimed until the pool has deleted it."""
 
+    @override
     def is_outdated(self, member: Sandbox, pool: Pool, template: Template) -> bool:
         return False

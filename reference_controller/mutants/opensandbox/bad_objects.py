@@ -2,6 +2,8 @@
 
 import json
 
+from typing_extensions import override
+
 from ...opensandbox import keys
 from ...opensandbox.grants import Granter
 from ...opensandbox.identity import IdentityLabels
@@ -18,6 +20,7 @@ from ..registry import mutant
 class BadRequestFreezesPool(Scaler):
     """An unreadable alloc-release ends the pool's pass before it scales."""
 
+    @override
     async def scale(self, pool: Pool) -> None:
         for sandbox in self.ledger.borrowers(pool.key):
             json.loads(sandbox.annotations.get(keys.ALLOC_RELEASE, "{}"))
@@ -28,10 +31,12 @@ class BadRequestFreezesPool(Scaler):
 class BadRecordBlocksAllGrants(Granter):
     """While any sandbox has an unreadable record, no pool grants anything."""
 
+    @override
     def __init__(self, ledger: Ledger, slots: Slots, labels: IdentityLabels) -> None:
         super().__init__(ledger, slots, labels)
         self.by_readability = ledger.sandboxes.cache.index(lambda sandbox: [sandbox.allocation.readable])
 
+    @override
     async def grant(self, pool: Pool) -> None:
         if not self.by_readability(False):
             await super().grant(pool)
@@ -41,10 +46,11 @@ class BadRecordBlocksAllGrants(Granter):
 class BadTemplateStallsWatch(Cache[KubeObject]):
     """An object that cannot be decoded into a typed one stops the watch of its whole kind."""
 
-    stalled = False
+    _stalled = False
 
+    @override
     def watched(self, obj: KubeObject, *, deleted: bool = False) -> None:
         containers = obj.spec.get("template", {}).get("spec", {}).get("containers", [])
-        self.stalled |= not isinstance(containers, list)
-        if not self.stalled:
+        self._stalled |= not isinstance(containers, list)
+        if not self._stalled:
             super().watched(obj, deleted=deleted)

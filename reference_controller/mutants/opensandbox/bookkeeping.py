@@ -5,6 +5,8 @@ import json
 from collections import Counter, defaultdict
 from typing import ClassVar
 
+from typing_extensions import override
+
 from ...opensandbox.grants import Granter
 from ...opensandbox.identity import IdentityLabels
 from ...opensandbox.ledger import Ledger
@@ -23,10 +25,12 @@ LEDGER = "example.com/ledger"
 class LedgerIgnoresNamespaces(PoolStatus):
     """Grants are counted by the pool's name alone, so namesakes in two namespaces share one count."""
 
+    @override
     def __init__(self, ledger: Ledger) -> None:
         super().__init__(ledger)
         self.pods_by_pool_name = ledger.pods.cache.index(lambda pod: (pod.pool_key or ())[1:])
 
+    @override
     def status(self, pool: Pool) -> Json:
         held = sum(bool(self.ledger.holders(pod)) for pod in self.pods_by_pool_name(pool.name))
         return super().status(pool) | {"allocated": held}
@@ -36,10 +40,12 @@ class LedgerIgnoresNamespaces(PoolStatus):
 class LedgerOutlivesPool(PoolStatus):
     """A pool that is created again inherits the grants of its deleted namesake."""
 
+    @override
     def __init__(self, ledger: Ledger) -> None:
         super().__init__(ledger)
         self.held: dict[str, Counter[str]] = defaultdict(Counter)
 
+    @override
     def status(self, pool: Pool) -> Json:
         status = super().status(pool)
         self.held[pool.name][pool.uid] = status["allocated"]
@@ -50,15 +56,18 @@ class LedgerOutlivesPool(PoolStatus):
 class LedgerOnThePool(Granter):
     """Who holds what is an annotation of the pool, which is written after the grant."""
 
+    @override
     def __init__(self, ledger: Ledger, slots: Slots, labels: IdentityLabels) -> None:
         super().__init__(ledger, slots, labels)
         self.unrecorded: set[str] = set()
 
+    @override
     def is_grantable(self, pod: Pod) -> bool:
         return (pod.name in self.unrecorded and len(self.ledger.holders(pod)) < 2) or super().is_grantable(
             pod
         )
 
+    @override
     async def deliver(self, pool: Pool, sandbox: Sandbox, pods: list[Pod]) -> None:
         await super().deliver(pool, sandbox, pods)
         entries = {pod.name: sandbox.name for pod in pods}
@@ -74,9 +83,10 @@ class LedgerOnThePool(Granter):
 class WaitsForUnseenPod(Scaler):
     """A pool creates nothing more until its cache holds every pod that was created under its name."""
 
-    created: ClassVar[Counter[str]] = Counter()
+    _created: ClassVar[Counter[str]] = Counter()
 
+    @override
     async def create(self, pool: Pool, count: int) -> None:
-        if self.created[pool.name] <= len(self.ledger.owned_by(pool)):
+        if self._created[pool.name] <= len(self.ledger.owned_by(pool)):
             await super().create(pool, count)
-            self.created[pool.name] += count
+            self._created[pool.name] += count

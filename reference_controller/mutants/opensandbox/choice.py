@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 
+from typing_extensions import override
+
 from ...opensandbox import keys
 from ...opensandbox.choice import PoolChooser
 from ...opensandbox.expiry import Expiry
@@ -18,6 +20,7 @@ from ..registry import mutant
 class ChoiceIgnoresImages(Fit):
     """A pool with another image may be chosen."""
 
+    @override
     def shares_image(self, wanted: Json, offered: Json) -> bool:
         return True
 
@@ -26,6 +29,7 @@ class ChoiceIgnoresImages(Fit):
 class ChoiceIgnoresRequests(Fit):
     """A pool whose pods are too small may be chosen."""
 
+    @override
     def covers_requests(self, wanted: Json, offered: Json) -> bool:
         return True
 
@@ -34,6 +38,7 @@ class ChoiceIgnoresRequests(Fit):
 class ChoiceIgnoresNodeSelector(Fit):
     """The sandbox's node selector plays no part."""
 
+    @override
     def meets_selector(self, wanted: Json, labels: Mapping[str, str]) -> bool:
         return True
 
@@ -42,6 +47,7 @@ class ChoiceIgnoresNodeSelector(Fit):
 class ChoiceIgnoresAffinity(Fit):
     """The sandbox's required node affinity plays no part."""
 
+    @override
     def meets_affinity(self, wanted: Json, labels: Mapping[str, str]) -> bool:
         return True
 
@@ -50,6 +56,7 @@ class ChoiceIgnoresAffinity(Fit):
 class ChoiceFallsBackOnAnyPool(PoolChooser):
     """If no pool fits, one is chosen all the same."""
 
+    @override
     def choose(self, sandbox: Sandbox) -> Pool | None:
         return super().choose(sandbox) or next(iter(self.candidates(sandbox)), None)
 
@@ -58,6 +65,7 @@ class ChoiceFallsBackOnAnyPool(PoolChooser):
 class ChoosesByIdleCount(PoolChooser):
     """The pool with the most idle pods is chosen, whatever its share of held ones."""
 
+    @override
     def load(self, pool: Pool) -> float:
         return -sum(map(self.ledger.is_idle, self.ledger.owned_by(pool)))
 
@@ -66,6 +74,7 @@ class ChoosesByIdleCount(PoolChooser):
 class NewPoolWakesNoChoice(SideWakeups):
     """A sandbox that found no pool never looks again."""
 
+    @override
     def choices(self, queue: WorkQueue) -> None:
         self.follow(queue, lambda sandbox: sandbox.spec.get("poolRef") == keys.ANY_POOL)
 
@@ -74,6 +83,7 @@ class NewPoolWakesNoChoice(SideWakeups):
 class TemplateBarsGrants(Slots):
     """The pool takes a sandbox with a template for a direct one, so nobody gives it pods."""
 
+    @override
     def may_receive(self, sandbox: Sandbox) -> bool:
         return "template" not in sandbox.spec and super().may_receive(sandbox)
 
@@ -82,5 +92,6 @@ class TemplateBarsGrants(Slots):
 class ExpiryWaitsForChoice(Expiry):
     """No expiry timer is set until a pool has been chosen."""
 
+    @override
     def deadline(self, sandbox: Sandbox) -> float | None:
         return None if sandbox.spec.get("poolRef") == keys.ANY_POOL else super().deadline(sandbox)

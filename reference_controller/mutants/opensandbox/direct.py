@@ -4,6 +4,8 @@ import asyncio
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from typing_extensions import override
+
 from ...opensandbox.direct import DirectPods
 from ...opensandbox.expiry import Expiry
 from ...opensandbox.objects import Sandbox
@@ -16,6 +18,7 @@ from ..registry import mutant
 class CreatesOnePodOnly(DirectPods):
     """A direct sandbox gets one pod, however many replicas it asks for."""
 
+    @override
     def wanted(self, sandbox: Sandbox) -> int:
         return min(1, super().wanted(sandbox))
 
@@ -24,11 +27,12 @@ class CreatesOnePodOnly(DirectPods):
 class NeverRecreatesDirectPod(DirectPods):
     """Each index is created once, so a deleted pod does not come back."""
 
-    created: frozenset[tuple[str, int]] = frozenset()
+    _created: frozenset[tuple[str, int]] = frozenset()
 
+    @override
     async def create(self, sandbox: Sandbox, index: int) -> bool:
-        if (sandbox.uid, index) not in self.created and await super().create(sandbox, index):
-            self.created |= {(sandbox.uid, index)}
+        if (sandbox.uid, index) not in self._created and await super().create(sandbox, index):
+            self._created |= {(sandbox.uid, index)}
         return True
 
 
@@ -36,6 +40,7 @@ class NeverRecreatesDirectPod(DirectPods):
 class OmitsPodLabels(DirectPods):
     """Direct pods lack the labels for their sandbox and index."""
 
+    @override
     def labels(self, sandbox: Sandbox, index: int) -> Json:
         return {}
 
@@ -44,6 +49,7 @@ class OmitsPodLabels(DirectPods):
 class IgnoresShardPatches(DirectPods):
     """Every pod is made from the unpatched template."""
 
+    @override
     def patches(self, sandbox: Sandbox, index: int) -> Iterator[Any]:
         return iter(())
 
@@ -52,6 +58,7 @@ class IgnoresShardPatches(DirectPods):
 class DropsTemplateMetadata(PodMaker):
     """Pods lack the labels and annotations of their template."""
 
+    @override
     def patched(self, template: Any, patches: Iterable[Any]) -> Any:
         return super().patched(template, [*patches, {"metadata": None}])
 
@@ -63,13 +70,14 @@ class DropsTemplateMetadata(PodMaker):
 class WaitsForExpectedPod(DirectPods):
     """A pod is noted by name as on its way before it is created, and the note never runs out."""
 
-    expected: frozenset[str] = frozenset()
+    _expected: frozenset[str] = frozenset()
 
+    @override
     async def create(self, sandbox: Sandbox, index: int) -> bool:
         name = self.pod_name(sandbox, index)
-        if name in self.expected:
+        if name in self._expected:
             return False
-        self.expected |= {name}
+        self._expected |= {name}
         return await super().create(sandbox, index)
 
 
@@ -77,16 +85,18 @@ class WaitsForExpectedPod(DirectPods):
 class ShardPatchCannotRemove(DirectPods):
     """A null in a shard patch removes nothing."""
 
+    @override
     def patches(self, sandbox: Sandbox, index: int) -> Iterator[Any]:
-        return map(self.without_nulls, super().patches(sandbox, index))
+        return map(self._without_nulls, super().patches(sandbox, index))
 
-    def without_nulls(self, patch: Any) -> Any:
+    def _without_nulls(self, patch: Any) -> Any:
         if not isinstance(patch, dict):
             return patch
-        return {key: self.without_nulls(value) for key, value in patch.items() if value is not None}
+        return {key: self._without_nulls(value) for key, value in patch.items() if value is not None}
 
 
 class SlowExpiry(Expiry):
+    @override
     async def reconcile(self, key: Key) -> None:
         await asyncio.sleep(0.5)
         await super().reconcile(key)
@@ -96,6 +106,7 @@ class SlowExpiry(Expiry):
 class CreatesPodsThoughExpired(DirectPods):
     """A sandbox that has expired already still gets its pods before it is deleted."""
 
+    @override
     async def sync(self, sandbox: Sandbox) -> None:
         if not sandbox.terminating:
             await self.fill(sandbox, {pod.index for pod in self.ledger.owned_by(sandbox)})

@@ -1,5 +1,7 @@
 """Bugs in the answer to 410."""
 
+from typing_extensions import override
+
 from ...runtime.errors import ApiError
 from ...runtime.informer import Informer
 from ...runtime.objects import KubeObject
@@ -20,5 +22,6 @@ from ..registry import mutant
 class ResumesAnExpiredWatch(Informer[KubeObject]):
     """A 410 is taken for a broken connection, so the watch is resumed from the expired version for ever."""
 
+    @override
     def lost_position(self, error: ApiError) -> bool:
         return False

@@ -2,6 +2,8 @@
 
 from collections import deque
 
+from typing_extensions import override
+
 from ...opensandbox.grants import Granter
 from ...opensandbox.identity import IdentityLabels
 from ...opensandbox.ledger import Ledger
@@ -16,6 +18,7 @@ from ..registry import mutant
 class GrantsUnreadyPods(Granter):
     """A pod is granted before it is ready."""
 
+    @override
     def is_grantable(self, pod: Pod) -> bool:
         return not pod.dead and self.ledger.is_idle(pod)
 
@@ -24,9 +27,11 @@ class GrantsUnreadyPods(Granter):
 class GrantsHeldPods(Granter):
     """A pod that one sandbox holds is granted to another."""
 
+    @override
     def is_grantable(self, pod: Pod) -> bool:
         return pod.ready
 
+    @override
     def take(self, sandbox: Sandbox, supply: deque[Pod]) -> list[Pod]:
         return super().take(sandbox, deque(pod for pod in supply if pod.name not in sandbox.allocation.held))
 
@@ -35,6 +40,7 @@ class GrantsHeldPods(Granter):
 class GrantsOnePodTwice(Granter):
     """Sandboxes that are served in the same pass are given the same pods."""
 
+    @override
     def take(self, sandbox: Sandbox, supply: deque[Pod]) -> list[Pod]:
         return super().take(sandbox, supply.copy())
 
@@ -43,9 +49,11 @@ class GrantsOnePodTwice(Granter):
 class GrantsOneTooMany(Slots):
     """A sandbox is granted one pod more than it asks for."""
 
+    @override
     def filled(self, sandbox: Sandbox) -> int:
         return super().filled(sandbox) - 1
 
+    @override
     def surplus(self, sandbox: Sandbox) -> list[str]:
         return super().surplus(sandbox)[1:]
 
@@ -54,6 +62,7 @@ class GrantsOneTooMany(Slots):
 class GrantsOnlyOnce(Slots):
     """A sandbox that has been granted any pod gets no more."""
 
+    @override
     def may_receive(self, sandbox: Sandbox) -> bool:
         return not sandbox.allocation.granted and super().may_receive(sandbox)
 
@@ -62,6 +71,7 @@ class GrantsOnlyOnce(Slots):
 class GrantsPodByPod(Granter):
     """Each pod of a grant costs its own write to the sandbox."""
 
+    @override
     async def deliver(self, pool: Pool, sandbox: Sandbox, pods: list[Pod]) -> None:
         await super().deliver(pool, sandbox, pods[:1])
 
@@ -70,6 +80,7 @@ class GrantsPodByPod(Granter):
 class GrantsWithoutFinalizer(Granter):
     """A sandbox is granted pods without the finalizer that guards their return."""
 
+    @override
     def finalizers(self, sandbox: Sandbox) -> list[str]:
         return sandbox.finalizers
 
@@ -78,6 +89,7 @@ class GrantsWithoutFinalizer(Granter):
 class IgnoresWaitingSandboxes(Sizing):
     """The pool does not grow for sandboxes that wait."""
 
+    @override
     def target(self, pool: Pool, census: Census) -> int:
         return super().target(pool, Census(census.busy, census.idle, census.terminating, census.objects, 0))
 
@@ -86,6 +98,7 @@ class IgnoresWaitingSandboxes(Sizing):
 class ReadyPodWakesNoPool(Wakeups):
     """A pool pod that turns ready is not offered to the sandboxes that wait."""
 
+    @override
     def pod_changed(self, old: Pod | None, new: Pod | None) -> None:
         if not (new and new.pool_key and self.ledger.borrowers(new.pool_key) and self.ledger.is_idle(new)):
             super().pod_changed(old, new)
@@ -95,15 +108,17 @@ class ReadyPodWakesNoPool(Wakeups):
 class ForgetsSandboxWithoutPool(Slots):
     """A sandbox that was seen before its pool existed is never served."""
 
+    @override
     def __init__(self, ledger: Ledger) -> None:
         super().__init__(ledger)
         self.early: set[str] = set()
-        ledger.sandboxes.cache.subscribe(self.note_early)
+        ledger.sandboxes.cache.subscribe(self._note_early)
 
-    def note_early(self, old: Sandbox | None, new: Sandbox | None) -> None:
+    def _note_early(self, old: Sandbox | None, new: Sandbox | None) -> None:
         if new and new.pool_key and not self.ledger.pools.get(new.pool_key):
             self.early.add(new.uid)
 
+    @override
     def may_receive(self, sandbox: Sandbox) -> bool:
         return sandbox.uid not in self.early and super().may_receive(sandbox)
 
@@ -112,6 +127,7 @@ class ForgetsSandboxWithoutPool(Slots):
 class WithholdsLastPod(Granter):
     """The last idle pod is never granted."""
 
+    @override
     def supply(self, pool: Pool) -> list[Pod]:
         return super().supply(pool)[:-1]
 
@@ -120,6 +136,7 @@ class WithholdsLastPod(Granter):
 class GrantsTerminatingPods(Granter):
     """A pod that is still running is granted though it is being deleted."""
 
+    @override
     def is_grantable(self, pod: Pod) -> bool:
         return pod.phase == "Running" and self.ledger.is_idle(pod)
 
@@ -128,6 +145,7 @@ class GrantsTerminatingPods(Granter):
 class GrantsPodsDueForEviction(Granter):
     """A pod with the eviction label can be granted until it is deleted."""
 
+    @override
     def is_grantable(self, pod: Pod) -> bool:
         return pod.ready and self.ledger.is_idle(pod)
 
@@ -136,9 +154,11 @@ class GrantsPodsDueForEviction(Granter):
 class GrantsFromAnyPool(Granter):
     """The supply is every idle pod of the namespace, whichever pool owns it."""
 
+    @override
     def __init__(self, ledger: Ledger, slots: Slots, labels: IdentityLabels) -> None:
         super().__init__(ledger, slots, labels)
         self.pods_in = ledger.pods.cache.index(lambda pod: [pod.namespace])
 
+    @override
     def supply(self, pool: Pool) -> list[Pod]:
         return list(filter(self.is_grantable, self.pods_in(pool.namespace)))

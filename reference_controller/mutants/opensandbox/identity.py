@@ -2,6 +2,8 @@
 
 from contextlib import suppress
 
+from typing_extensions import override
+
 from ...opensandbox import keys
 from ...opensandbox.grants import Granter
 from ...opensandbox.identity import IdentityLabels
@@ -15,6 +17,7 @@ class NeverLabels(Pool):
     """Granted pods get no identity label."""
 
     @property
+    @override
     def wants_identity_labels(self) -> bool:
         return False
 
@@ -24,6 +27,7 @@ class LabelsWithoutOptIn(Pool):
     """Every pool labels its pods, whether or not it has opted in."""
 
     @property
+    @override
     def wants_identity_labels(self) -> bool:
         return True
 
@@ -32,6 +36,7 @@ class LabelsWithoutOptIn(Pool):
 class LabelsAfterPublishing(Granter):
     """The grant is published before its pods are labelled."""
 
+    @override
     async def deliver(self, pool: Pool, sandbox: Sandbox, pods: list[Pod]) -> None:
         await self.publish(sandbox, pods)
         await self.labels.apply(pool, sandbox, pods)
@@ -40,6 +45,7 @@ class LabelsAfterPublishing(Granter):
 class NoSweep(IdentityLabels):
     """Trusts that each grant and each release leaves the labels right."""
 
+    @override
     async def sweep(self, pool: Pool) -> None:
         pass
 
@@ -53,6 +59,7 @@ class StaleLabelsSurviveRestart(NoSweep):
 class LabelOutlivesRelease(NoSweep):
     """A pod that is idle again keeps its last holder's label."""
 
+    @override
     async def remove(self, pod: Pod) -> None:
         pass
 
@@ -61,6 +68,7 @@ class LabelOutlivesRelease(NoSweep):
 class LabelKeepsFirstHolder(IdentityLabels):
     """A label is written once, and goes on naming the first holder."""
 
+    @override
     def differs(self, pod: Pod, value: str | None) -> bool:
         return value is not None and keys.SANDBOX_NAME not in pod.labels
 
@@ -69,6 +77,7 @@ class LabelKeepsFirstHolder(IdentityLabels):
 class RewritesCorrectLabels(IdentityLabels):
     """Each pass writes the label of every held pod, though it is right already."""
 
+    @override
     def differs(self, pod: Pod, value: str | None) -> bool:
         return value is not None or super().differs(pod, value)
 
@@ -77,6 +86,7 @@ class RewritesCorrectLabels(IdentityLabels):
 class NoRollbackAfterFailedGrant(Granter):
     """Labels stay on idle pods when the write that publishes the grant is refused."""
 
+    @override
     async def deliver(self, pool: Pool, sandbox: Sandbox, pods: list[Pod]) -> None:
         try:
             await self.prepare(pool, sandbox, pods)
@@ -90,6 +100,7 @@ class NoRollbackAfterFailedGrant(Granter):
 class NoRollbackAfterFailedLabel(Granter):
     """When one label write of several is refused, the other pods stay labelled and idle."""
 
+    @override
     async def deliver(self, pool: Pool, sandbox: Sandbox, pods: list[Pod]) -> None:
         await self.prepare(pool, sandbox, pods)
         await super().deliver(pool, sandbox, [self.ledger.pods.get(pod.key) or pod for pod in pods])
@@ -99,6 +110,7 @@ class NoRollbackAfterFailedLabel(Granter):
 class PublishesVanishedPod(Granter):
     """A pod that is gone when its label is written is published all the same."""
 
+    @override
     async def prepare(self, pool: Pool, sandbox: Sandbox, pods: list[Pod]) -> None:
         try:
             await self.labels.apply(pool, sandbox, pods)
@@ -111,6 +123,7 @@ class PublishesVanishedPod(Granter):
 class PublishesUnlabelledPod(Granter):
     """A refused label write does not hold up the grant."""
 
+    @override
     async def prepare(self, pool: Pool, sandbox: Sandbox, pods: list[Pod]) -> None:
         with suppress(ApiError):
             await super().prepare(pool, sandbox, pods)
@@ -127,6 +140,7 @@ class UnboundedLabelWrites(IdentityLabels):
 class PublishesPartlyLabelled(Granter):
     """A grant is published whole as soon as any of its label writes has gone through."""
 
+    @override
     async def prepare(self, pool: Pool, sandbox: Sandbox, pods: list[Pod]) -> None:
         try:
             await super().prepare(pool, sandbox, pods)
@@ -136,6 +150,7 @@ class PublishesPartlyLabelled(Granter):
 
 
 class KeepsLabelWhenRecycling(IdentityLabels):
+    @override
     async def remove(self, pod: Pod) -> None:
         pass
 
@@ -144,5 +159,6 @@ class KeepsLabelWhenRecycling(IdentityLabels):
 class RelabelsAfterHandover(Granter):
     """A pod that goes straight to a new holder is published under its old holder's label."""
 
+    @override
     async def prepare(self, pool: Pool, sandbox: Sandbox, pods: list[Pod]) -> None:
         await super().prepare(pool, sandbox, [pod for pod in pods if keys.SANDBOX_NAME not in pod.labels])

@@ -2,6 +2,8 @@
 
 import secrets
 
+from typing_extensions import override
+
 from ...opensandbox import keys
 from ...opensandbox.identity import IdentityLabels
 from ...opensandbox.objects import Pool, Sandbox
@@ -15,6 +17,7 @@ from ..registry import mutant
 class RawNameAsLabel(Names):
     """A name is used as a label value whatever its length."""
 
+    @override
     def label_value(self, name: str) -> str:
         return name
 
@@ -25,6 +28,7 @@ class RawNameAsLabel(Names):
 class RawNameAsIdentityLabel(IdentityLabels):
     """The identity label is the sandbox's whole name, so a long one gets no pool pods."""
 
+    @override
     def value(self, sandbox: Sandbox) -> str:
         return sandbox.name
 
@@ -33,6 +37,7 @@ class RawNameAsIdentityLabel(IdentityLabels):
 class RawPoolNameAsLabel(Scaler):
     """The pool label is the pool's whole name, so a long one gets no pods."""
 
+    @override
     def labels(self, pool: Pool) -> Json:
         return super().labels(pool) | {keys.POOL_NAME: pool.name}
 
@@ -44,6 +49,7 @@ class RawPoolNameAsLabel(Scaler):
 class CutsNamesAt63(Names):
     """Long names are cut, so two that begin alike share a label value."""
 
+    @override
     def label_value(self, name: str) -> str:
         return name[:LABEL_LIMIT].rstrip(".-")
 
@@ -52,6 +58,7 @@ class CutsNamesAt63(Names):
 class CutEndsOnDash(Names):
     """A long name with a dash as its 63rd character is cut there, which is no valid label value."""
 
+    @override
     def label_value(self, name: str) -> str:
         if len(name) > LABEL_LIMIT and name[LABEL_LIMIT - 1] in ".-":
             return name[:LABEL_LIMIT]
@@ -62,16 +69,18 @@ class CutEndsOnDash(Names):
 class UnstableNameHash(Names):
     """The digest of a long name is seeded per process, so labels change with a restart."""
 
-    SEED = secrets.token_hex()
+    _SEED = secrets.token_hex()
 
+    @override
     def digest(self, name: str) -> str:
-        return super().digest(self.SEED + name)
+        return super().digest(self._SEED + name)
 
 
 @mutant("hashes-short-names", caught_by=["direct-pod-names"])
 class HashesShortNames(Names):
     """A name that fits a label value is hashed all the same."""
 
+    @override
     def label_value(self, name: str) -> str:
         return self.shorten(name, LABEL_LIMIT)
 
@@ -80,6 +89,7 @@ class HashesShortNames(Names):
 class HashesNamesOf63(Names):
     """A name of exactly 63 characters is treated as too long."""
 
+    @override
     def label_value(self, name: str) -> str:
         return name if len(name) < LABEL_LIMIT else self.shorten(name, LABEL_LIMIT)
 
@@ -88,8 +98,10 @@ class HashesNamesOf63(Names):
 class PodNameOverflows(Names):
     """A pod's name is its owner's whole name plus a suffix, even beyond 253 characters."""
 
+    @override
     def indexed(self, name: str, index: int) -> str:
         return f"{name}-{index}"
 
+    @override
     def generated(self, name: str) -> str:
         return f"{name}-{super().generated(name)[-5:]}"

@@ -5,6 +5,8 @@ A choice that must stay the same from one pass to the next goes by UID, which is
 
 import random
 
+from typing_extensions import override
+
 from ...opensandbox.choice import PoolChooser
 from ...opensandbox.direct import DirectPods
 from ...opensandbox.objects import Pod, Pool, Sandbox
@@ -18,6 +20,7 @@ from ..registry import mutant
 class PicksPoolByChance(PoolChooser):
     """Any pool of the namespace is chosen."""
 
+    @override
     def choose(self, sandbox: Sandbox) -> Pool | None:
         return min(self.candidates(sandbox), key=lambda pool: random.random(), default=None)
 
@@ -26,6 +29,7 @@ class PicksPoolByChance(PoolChooser):
 class ShrinksByChance(Sizing):
     """A pool above its target deletes any of its pods."""
 
+    @override
     def surplus(self, pool: Pool, census: Census, target: int) -> list[Pod]:
         return random.sample([*census.busy, *census.idle], census.size - target)
 
@@ -34,6 +38,7 @@ class ShrinksByChance(Sizing):
 class ShrinksByNewestPods(Sizing):
     """A pool above its target deletes its newest pods, ready or not and held or not."""
 
+    @override
     def surplus(self, pool: Pool, census: Census, target: int) -> list[Pod]:
         return sorted([*census.busy, *census.idle], key=lambda pod: (pod.created, pod.name))[target:]
 
@@ -42,6 +47,7 @@ class ShrinksByNewestPods(Sizing):
 class ReturnsPodsByChance(Slots):
     """Lowering replicas returns any of the sandbox's pods."""
 
+    @override
     def living(self, sandbox: Sandbox) -> list[str]:
         pods = filter(None, (self.ledger.pod(sandbox, name) for name in super().living(sandbox)))
         return [pod.name for pod in sorted(pods, key=lambda pod: pod.uid)]
@@ -51,6 +57,7 @@ class ReturnsPodsByChance(Slots):
 class ReturnsNewestPods(Slots):
     """Lowering replicas returns the newest pods, and not the last granted."""
 
+    @override
     def living(self, sandbox: Sandbox) -> list[str]:
         pods = filter(None, (self.ledger.pod(sandbox, name) for name in super().living(sandbox)))
         return [pod.name for pod in sorted(pods, key=lambda pod: (pod.created, pod.name))]
@@ -60,6 +67,7 @@ class ReturnsNewestPods(Slots):
 class DirectScalesDownByChance(DirectPods):
     """Lowering replicas deletes the right number of pods, whatever their index."""
 
+    @override
     def surplus(self, sandbox: Sandbox, pods: list[Pod]) -> list[Pod]:
         staying = [pod for pod in pods if not pod.terminating]
         return sorted(staying, key=lambda pod: pod.uid)[self.wanted(sandbox) :]
@@ -69,6 +77,7 @@ class DirectScalesDownByChance(DirectPods):
 class EndpointsInAnyOrder(SandboxStatus):
     """Endpoints are in the order of the pods' UIDs."""
 
+    @override
     def endpoints(self, pods: list[Pod]) -> list[str]:
         return super().endpoints(sorted(pods, key=lambda pod: pod.uid))
 
@@ -77,6 +86,7 @@ class EndpointsInAnyOrder(SandboxStatus):
 class EndpointsByName(SandboxStatus):
     """Endpoints are in the order of a list of pods, in which a-10 comes before a-2."""
 
+    @override
     def endpoints(self, pods: list[Pod]) -> list[str]:
         return super().endpoints(sorted(pods, key=lambda pod: pod.name))
 
@@ -85,5 +95,6 @@ class EndpointsByName(SandboxStatus):
 class EndpointsByAge(SandboxStatus):
     """Endpoints begin with the oldest pod."""
 
+    @override
     def endpoints(self, pods: list[Pod]) -> list[str]:
         return super().endpoints(sorted(pods, key=lambda pod: pod.created))

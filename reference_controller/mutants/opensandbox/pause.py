@@ -1,5 +1,7 @@
 """Bugs in pausing and resuming."""
 
+from typing_extensions import override
+
 from ...opensandbox.direct import DirectPods
 from ...opensandbox.objects import Job, Sandbox, Snapshot
 from ...opensandbox.pause_record import PAUSED
@@ -15,6 +17,7 @@ from ..registry import mutant
 class PausesBeforeCommitEnds(Pauser):
     """The pod is removed as soon as the commit has begun."""
 
+    @override
     def is_saved(self, snapshot: Snapshot) -> bool:
         return snapshot.phase in ("Committing", "Succeed")
 
@@ -23,6 +26,7 @@ class PausesBeforeCommitEnds(Pauser):
 class PausedSandboxKeepsPoolPod(Releaser):
     """A paused sandbox leaves its pool without giving the pod back."""
 
+    @override
     def unwanted(self, pool: Key, sandbox: Sandbox) -> list[str]:
         return [] if sandbox.pause.stage == PAUSED else super().unwanted(pool, sandbox)
 
@@ -31,6 +35,7 @@ class PausedSandboxKeepsPoolPod(Releaser):
 class SnapshotsUnderRunningTask(Pauser):
     """The pod is saved while its task is still stopping."""
 
+    @override
     def is_quiet(self, sandbox: Sandbox) -> bool:
         return True
 
@@ -39,6 +44,7 @@ class SnapshotsUnderRunningTask(Pauser):
 class FailedCommitCountsAsSaved(Snapshotter):
     """Any end of the commit Job is taken for success."""
 
+    @override
     def has_succeeded(self, job: Job) -> bool:
         return job.succeeded or job.failed
 
@@ -47,6 +53,7 @@ class FailedCommitCountsAsSaved(Snapshotter):
 class PausesSeveralPods(Pauser):
     """A sandbox of any size is paused, though only its first pod is saved."""
 
+    @override
     def can_pause(self, sandbox: Sandbox) -> bool:
         return True
 
@@ -55,6 +62,7 @@ class PausesSeveralPods(Pauser):
 class ReusesOldSnapshot(Pauser):
     """The last pause's snapshot is kept, and its outcome passes for the next one's."""
 
+    @override
     def spent_snapshot(self, sandbox: Sandbox) -> Snapshot | None:
         return None
 
@@ -63,6 +71,7 @@ class ReusesOldSnapshot(Pauser):
 class ResumesFromOriginalImages(Pauser):
     """The resumed pod has the template's images, so what was saved is lost."""
 
+    @override
     def with_images(self, template: Json, images: dict[str, str]) -> Json:
         return template
 
@@ -71,6 +80,7 @@ class ResumesFromOriginalImages(Pauser):
 class FailedResumeStaysResuming(SandboxStatus):
     """A sandbox whose new pod cannot start goes on reporting Resuming."""
 
+    @override
     def with_pause(self, sandbox: Sandbox, phase: str, condition: Json) -> tuple[str, list[Json]]:
         return super().with_pause(sandbox, "Pending" if sandbox.pause.stage else phase, condition)
 
@@ -79,6 +89,7 @@ class FailedResumeStaysResuming(SandboxStatus):
 class PauseStrandsPoolFinalizer(Releaser):
     """A paused sandbox has left its pool, and nobody removes the pool's finalizer."""
 
+    @override
     def may_let_go(self, sandbox: Sandbox, released: list[str]) -> bool:
         return sandbox.pooled and super().may_let_go(sandbox, released)
 
@@ -87,6 +98,7 @@ class PauseStrandsPoolFinalizer(Releaser):
 class PauseFalseAwaitsASnapshot(DirectPods):
     """`pause: false` is read as a resume, so a new sandbox waits for a snapshot that it never had."""
 
+    @override
     def wanted(self, sandbox: Sandbox) -> int:
         never_paused = sandbox.spec.get("pause") is False and not sandbox.pause.generation
         return 0 if never_paused else super().wanted(sandbox)

@@ -3,6 +3,8 @@
 import asyncio
 import time
 
+from typing_extensions import override
+
 from ...opensandbox.objects import Pod, Sandbox
 from ...opensandbox.status import SandboxStatus
 from ...opensandbox.wakeups import Wakeups
@@ -16,6 +18,7 @@ from ..registry import mutant
 class PollsForReadiness(Wakeups):
     """A sandbox learns of a change to its pod only from a check 15 seconds later."""
 
+    @override
     def wake_owning_sandbox(self, pod: Pod) -> None:
         if pod.sandbox_key:
             asyncio.get_running_loop().call_later(15, self.sandboxes.add, pod.sandbox_key)
@@ -25,12 +28,13 @@ class PollsForReadiness(Wakeups):
 class ThrottlesStatusWrites(SandboxStatus):
     """All sandboxes share five status writes a second, so a burst turns ready late."""
 
-    next_turn = 0.0
+    _next_turn = 0.0
 
+    @override
     async def write_status(self, sandbox: Sandbox, pods: list[Pod]) -> None:
         if self.status(sandbox, pods) != sandbox.status:
-            self.next_turn = max(self.next_turn + 0.2, time.monotonic())
-            await asyncio.sleep(self.next_turn - time.monotonic())
+            self._next_turn = max(self._next_turn + 0.2, time.monotonic())
+            await asyncio.sleep(self._next_turn - time.monotonic())
         await super().write_status(sandbox, pods)
 
 
@@ -65,5 +69,6 @@ class GivesUpWhenThrottled(retries.DropsThrottled):
 class NeverRetries(WorkQueue):
     """A failed write is tried again only if something else changes."""
 
+    @override
     def should_retry(self, error: Exception) -> bool:
         return False

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from functools import cached_property
 
+from typing_extensions import override
+
 from ...opensandbox import keys
 from ...opensandbox.allocation import Allocation, Annotations, format_pods
 from ...opensandbox.objects import Pod, Pool, Sandbox
@@ -19,6 +21,7 @@ from ..registry import mutant
 class NeverRebinds(Slots):
     """A dead pod keeps its slot, so its sandbox never gets another."""
 
+    @override
     def is_lost(self, sandbox: Sandbox, name: str) -> bool:
         return False
 
@@ -27,6 +30,7 @@ class NeverRebinds(Slots):
 class RebindsOnlyDeletedPods(Slots):
     """A held pod that has failed or succeeded is not replaced."""
 
+    @override
     def is_lost(self, sandbox: Sandbox, name: str) -> bool:
         pod = self.ledger.pod(sandbox, name)
         return pod is None or pod.terminating
@@ -36,6 +40,7 @@ class RebindsOnlyDeletedPods(Slots):
 class WaitsForTerminatingPod(Slots):
     """A terminating pod is not replaced until its object is gone."""
 
+    @override
     def is_lost(self, sandbox: Sandbox, name: str) -> bool:
         pod = self.ledger.pod(sandbox, name)
         return pod is None or (pod.dead and not pod.terminating)
@@ -45,6 +50,7 @@ class WaitsForTerminatingPod(Slots):
 class ReplacesUnreadyPods(Slots):
     """A running pod that merely loses readiness is replaced."""
 
+    @override
     def is_lost(self, sandbox: Sandbox, name: str) -> bool:
         pod = self.ledger.pod(sandbox, name)
         return pod is None or not pod.ready
@@ -54,6 +60,7 @@ class ReplacesUnreadyPods(Slots):
 class RebindsOnlyOnce(Slots):
     """All released pods but one use a slot, so a second loss is not repaired."""
 
+    @override
     def filled(self, sandbox: Sandbox) -> int:
         lost = len(sandbox.allocation.granted) - super().filled(sandbox)
         return super().filled(sandbox) + max(0, lost - 1)
@@ -63,6 +70,7 @@ class RebindsOnlyOnce(Slots):
 class ReleasedPodKeepsSlot(Slots):
     """A released pod uses a slot for as long as its object exists."""
 
+    @override
     def filled(self, sandbox: Sandbox) -> int:
         lingering = [name for name in sandbox.allocation.released if self.ledger.pod(sandbox, name)]
         return super().filled(sandbox) + len(lingering)
@@ -72,6 +80,7 @@ class ReleasedPodKeepsSlot(Slots):
 class LossIsNotRecorded(Releaser):
     """A dead pod is replaced but never listed in alloc-released."""
 
+    @override
     def due(self, pool: Key, sandbox: Sandbox) -> list[str]:
         due = super().due(pool, sandbox)
         return (
@@ -83,12 +92,14 @@ class LossIsNotRecorded(Releaser):
 class RecordsLossOnlyWithASpare(Releaser):
     """A dead pod is listed in alloc-released only if an idle pod is at hand."""
 
+    @override
     def due(self, pool: Key, sandbox: Sandbox) -> list[str]:
         spare = any(map(self.ledger.is_available, self.ledger.pods_under(pool)))
         return super().due(pool, sandbox) if spare or sandbox.terminating else []
 
 
 class RepeatingAllocation(Allocation):
+    @override
     def after_grant(self, pods: Sequence[str]) -> Annotations:
         changes = super().after_grant(pods)
         if self.released:
@@ -101,6 +112,7 @@ class RecordsLossTwice(Sandbox):
     """The grant of a replacement lists the lost pod in alloc-released again."""
 
     @cached_property
+    @override
     def allocation(self) -> Allocation:
         return RepeatingAllocation(self.annotations)
 
@@ -109,6 +121,7 @@ class RecordsLossTwice(Sandbox):
 class CountsLostPodsAsAllocated(PoolStatus):
     """A replaced pod stays in the pool's allocated count."""
 
+    @override
     def status(self, pool: Pool) -> Json:
         granted = sum(len(sandbox.allocation.granted) for sandbox in self.ledger.borrowers(pool.key))
         return super().status(pool) | {"allocated": granted}
@@ -118,12 +131,14 @@ class CountsLostPodsAsAllocated(PoolStatus):
 class DeadPodBlocksDeletion(Releaser):
     """A sandbox that has lost a pod keeps its finalizer for ever."""
 
+    @override
     def may_let_go(self, sandbox: Sandbox, released: list[str]) -> bool:
         all_exist = all(self.ledger.pod(sandbox, name) for name in sandbox.allocation.granted)
         return all_exist and super().may_let_go(sandbox, released)
 
 
 class KeepsDeadPods(Scaler):
+    @override
     def why_unfit(self, pod: Pod, waiting: list[Sandbox]) -> str | None:
         return None if pod.dead else super().why_unfit(pod, waiting)
 
@@ -132,5 +147,6 @@ class KeepsDeadPods(Scaler):
 class NoopKeepsFailedPod(Recycler):
     """Under Noop, a failed pod goes back into the pool and stays there."""
 
+    @override
     def is_reusable(self, pool: Pool | None, pod: Pod) -> bool:
         return pool is not None and pool.recycle_strategy == "Noop"

@@ -3,7 +3,8 @@
 import asyncio
 from collections import deque
 from contextlib import suppress
-from typing import ClassVar
+
+from typing_extensions import override
 
 from ...opensandbox.grants import Granter
 from ...opensandbox.ledger import Ledger
@@ -26,11 +27,13 @@ from ..registry import mutant
 class ForgetsGrantsOnRestart(Ledger):
     """Pods granted before a restart count as idle after it."""
 
+    @override
     def __init__(self, pools: Store[Pool], sandboxes: Store[Sandbox], pods: Store[Pod]) -> None:
         super().__init__(pools, sandboxes, pods)
         self.started_at = sandboxes.cache.position
         self.forgotten = set(self._used)
 
+    @override
     def is_idle(self, pod: Pod) -> bool:
         regranted = any(holder.version > self.started_at for holder in self.holders(pod))
         return (pod.key in self.forgotten and not regranted) or super().is_idle(pod)
@@ -40,13 +43,14 @@ class ForgetsGrantsOnRestart(Ledger):
 class IgnoresExistingObjects(Wakeups):
     """What happened while the controller was down is not acted on until the next change."""
 
+    @override
     def subscribe(self) -> None:
         queues = self.pools, self.sandboxes, self.expiries
-        self.pools = self.sandboxes = self.expiries = WorkQueue("nothing", self.ignore, RetryLimiter())
+        self.pools = self.sandboxes = self.expiries = WorkQueue("nothing", self._ignore, RetryLimiter())
         super().subscribe()
         self.pools, self.sandboxes, self.expiries = queues
 
-    async def ignore(self, key: Key) -> None:
+    async def _ignore(self, key: Key) -> None:
         pass
 
 
@@ -54,6 +58,7 @@ class IgnoresExistingObjects(Wakeups):
 class NeverRewatches(Informer[KubeObject]):
     """A watch that ends is not opened again."""
 
+    @override
     async def watch(self) -> None:
         with suppress(ApiError):
             await super().watch()
@@ -64,6 +69,7 @@ class NeverRewatches(Informer[KubeObject]):
 class NeverRelists(Informer[KubeObject]):
     """After a 410 the watch resumes from the present, and what it missed stays unknown."""
 
+    @override
     async def relist(self) -> None:
         if not self.synced.is_set():
             await super().relist()
@@ -76,6 +82,7 @@ class NeverRelists(Informer[KubeObject]):
 class TrustsAStaleCache(Store[KubeObject]):
     """Its own writes are unknown until the watch brings them, so a late watch makes it repeat them."""
 
+    @override
     def record(self, reply: Json) -> KubeObject:
         if self.kind.resource.plural == "pools":
             return super().record(reply)
@@ -86,9 +93,11 @@ class TrustsAStaleCache(Store[KubeObject]):
 class LostReplyMeansNotApplied(Store[KubeObject]):
     """A write whose reply is lost is taken to have failed, and a create is at once sent anew."""
 
+    @override
     async def find_outcome(self, key: Key) -> None:
         pass
 
+    @override
     async def create(self, body: Json) -> KubeObject:
         try:
             return await super().create(body)
@@ -103,6 +112,7 @@ class LostReplyMeansNotApplied(Store[KubeObject]):
 class RegrantsAfterLostReply(Granter):
     """A grant whose reply is lost is rolled back in memory, and its pod offered to the next sandbox."""
 
+    @override
     async def grant(self, pool: Pool) -> None:
         for sandbox in self.slots.waiting(pool.key):
             with suppress(ApiError):
@@ -113,14 +123,16 @@ class RegrantsAfterLostReply(Granter):
 class OverwritesUnseenGrant(Granter):
     """A grant is written without a precondition, so a stale cache makes it replace the one before."""
 
-    given: frozenset[str] = frozenset()
+    _given: frozenset[str] = frozenset()
 
+    @override
     def is_grantable(self, pod: Pod) -> bool:
-        return pod.name not in self.given and super().is_grantable(pod)
+        return pod.name not in self._given and super().is_grantable(pod)
 
+    @override
     async def publish(self, sandbox: Sandbox, pods: list[Pod]) -> None:
         names = [pod.name for pod in pods]
-        self.given = self.given.union(names)
+        self._given = self._given.union(names)
         metadata = {
             "annotations": sandbox.allocation.after_grant(names),
             "finalizers": self.finalizers(sandbox),
@@ -132,11 +144,12 @@ class OverwritesUnseenGrant(Granter):
 class EvictsBeforeRecovering(Scaler):
     """The first pass after a start handles evictions before it knows which pods are held."""
 
-    recovered: frozenset[str] = frozenset()
+    _recovered: frozenset[str] = frozenset()
 
+    @override
     async def scale(self, pool: Pool) -> None:
-        if pool.uid not in self.recovered:
-            self.recovered |= {pool.uid}
+        if pool.uid not in self._recovered:
+            self._recovered |= {pool.uid}
             for pod in self.ledger.owned_by(pool):
                 if pod.evicted:
                     await self.delete(pool, pod, "evicted")
@@ -144,6 +157,7 @@ class EvictsBeforeRecovering(Scaler):
 
 
 class PoolsComeByWatchOnly(Store[KubeObject]):
+    @override
     def record(self, reply: Json) -> KubeObject:
         return self.kind(reply) if self.kind.resource == Pool.resource else super().record(reply)
 
@@ -152,19 +166,22 @@ class PoolsComeByWatchOnly(Store[KubeObject]):
 class PoolIgnoresItsStatusEvents(Wakeups):
     """A status that equals the cached one is not written, and no pass follows when the cache catches up."""
 
+    @override
     def pool_changed(self, old: Pool | None, new: Pool | None) -> None:
         if not (old and new and old.generation == new.generation):
             super().pool_changed(old, new)
 
 
-class RemembersUnansweredReleases(Releaser):
-    unanswered: ClassVar[set[str]] = set()
+_unanswered_releases: set[str] = set()
 
+
+class RemembersUnansweredReleases(Releaser):
+    @override
     async def record(self, sandbox: Sandbox, names: list[str]) -> None:
         try:
             await super().record(sandbox, names)
         except ApiError:
-            self.unanswered.update(names)
+            _unanswered_releases.update(names)
             raise
 
 
@@ -174,6 +191,7 @@ class RemembersUnansweredReleases(Releaser):
 class UnansweredReleaseCountsForGood(PoolStatus):
     """A pod stays in the books if the write that recorded its release seemed to fail."""
 
+    @override
     def status(self, pool: Pool) -> Json:
         status = super().status(pool)
-        return status | {"allocated": status["allocated"] + len(RemembersUnansweredReleases.unanswered)}
+        return status | {"allocated": status["allocated"] + len(_unanswered_releases)}

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from typing_extensions import override
+
 from ...opensandbox.ledger import Ledger
 from ...opensandbox.objects import Pod, Pool, Sandbox
 from ...opensandbox.recycling import Recycler
@@ -16,6 +18,7 @@ from ..registry import mutant
 class ReusesPodsUnderDelete(Recycler):
     """A used pod goes back to idle though the strategy is Delete."""
 
+    @override
     def is_reusable(self, pool: Pool | None, pod: Pod) -> bool:
         return pool is not None and not pod.dead
 
@@ -24,6 +27,7 @@ class ReusesPodsUnderDelete(Recycler):
 class DeletesPodsUnderNoop(Recycler):
     """A returned pod is deleted though the strategy is Noop."""
 
+    @override
     def is_reusable(self, pool: Pool | None, pod: Pod) -> bool:
         return False
 
@@ -32,6 +36,7 @@ class DeletesPodsUnderNoop(Recycler):
 class IgnoresReleaseRequests(Releaser):
     """A pod that a client lists in alloc-release is never taken back."""
 
+    @override
     def due(self, pool: Key, sandbox: Sandbox) -> list[str]:
         due = super().due(pool, sandbox)
         return (
@@ -43,12 +48,14 @@ class IgnoresReleaseRequests(Releaser):
 class ReleasesPodsOfOthers(Releaser):
     """A pod listed in alloc-release is recycled even if another sandbox holds it."""
 
+    @override
     def due(self, pool: Key, sandbox: Sandbox) -> list[str]:
         foreign = sandbox.allocation.requested.difference(
             sandbox.allocation.granted, sandbox.allocation.released
         )
         return [*super().due(pool, sandbox), *foreign]
 
+    @override
     def may_touch(self, sandbox: Sandbox, pod: Pod) -> bool:
         return True
 
@@ -57,6 +64,7 @@ class ReleasesPodsOfOthers(Releaser):
 class RecordsReleaseBeforeRecycling(Releaser):
     """alloc-released is written first, so a pod whose deletion fails is handed on."""
 
+    @override
     async def take_back(self, pool: Key, sandbox: Sandbox, names: list[str]) -> None:
         await self.record(sandbox, names)
         pods = [pod for name in names if (pod := self.ledger.pod(sandbox, name))]
@@ -69,6 +77,7 @@ class RecordsReleaseBeforeRecycling(Releaser):
 class NeverClearsFinalizer(Releaser):
     """A deleted sandbox returns its pods but keeps its finalizer."""
 
+    @override
     def may_let_go(self, sandbox: Sandbox, released: list[str]) -> bool:
         return False
 
@@ -77,6 +86,7 @@ class NeverClearsFinalizer(Releaser):
 class FinalizerNeedsALastRelease(Releaser):
     """A sandbox that has already released everything hangs in Terminating."""
 
+    @override
     def may_let_go(self, sandbox: Sandbox, released: list[str]) -> bool:
         return bool(released) and super().may_let_go(sandbox, released)
 
@@ -85,6 +95,7 @@ class FinalizerNeedsALastRelease(Releaser):
 class FinalizerNeedsThePool(Releaser):
     """A sandbox whose pool went first hangs in Terminating."""
 
+    @override
     async def release(self, pool: Key) -> None:
         if self.ledger.pools.get(pool):
             await super().release(pool)
@@ -94,11 +105,13 @@ class FinalizerNeedsThePool(Releaser):
 class ClearsAllFinalizers(Releaser):
     """The finalizers of other controllers are removed along with the pool's."""
 
+    @override
     def remaining_finalizers(self, sandbox: Sandbox) -> list[str]:
         return []
 
 
 class PodsWithPlainOwners(Pod):
+    @override
     def controller(self, resource: Resource) -> Json | None:
         uid, kind, name = self.annotations.get("owner", "//").split("/")
         return {"uid": uid, "name": name} if kind == resource.kind else None
@@ -110,6 +123,7 @@ class PodsWithPlainOwners(Pod):
 class PodsOutliveTheirOwner(PodMaker):
     """Pods name their owner in an annotation only, so they are never collected."""
 
+    @override
     def manifest(self, owner: KubeObject, name: str, labels: Json, template: Any) -> Json:
         pod = super().manifest(owner, name, labels, template)
         note = {"owner": f"{owner.uid}/{owner.resource.kind}/{owner.name}"}
@@ -124,14 +138,16 @@ class PodsOutliveTheirOwner(PodMaker):
 class ReplaysOldReleases(Ledger):
     """Finishing a release frees every pod in alloc-released again, though another may hold it by now."""
 
+    @override
     def __init__(self, pools: Store[Pool], sandboxes: Store[Sandbox], pods: Store[Pod]) -> None:
         super().__init__(pools, sandboxes, pods)
         self.freed: set[str] = set()
-        sandboxes.cache.subscribe(self.replay)
+        sandboxes.cache.subscribe(self._replay)
 
-    def replay(self, old: Sandbox | None, new: Sandbox | None) -> None:
+    def _replay(self, old: Sandbox | None, new: Sandbox | None) -> None:
         if new and new.terminating:
             self.freed.update(new.allocation.released)
 
+    @override
     def is_idle(self, pod: Pod) -> bool:
         return (pod.name in self.freed and len(self.holders(pod)) < 2) or super().is_idle(pod)

@@ -3,6 +3,8 @@
 import time
 from datetime import datetime
 
+from typing_extensions import override
+
 from ...opensandbox.ledger import Ledger
 from ...opensandbox.objects import Pod, Pool
 from ...opensandbox.recycling import Recycler
@@ -16,6 +18,7 @@ from ..registry import mutant
 class RestartIsNoop(Recycler):
     """Under Restart, a pod goes back as it is."""
 
+    @override
     def needs_restart(self, pool: Pool, pod: Pod) -> bool:
         return False
 
@@ -24,6 +27,7 @@ class RestartIsNoop(Recycler):
 class OneRestartIsEnough(Restarter):
     """A pod goes back as soon as one of its containers has restarted."""
 
+    @override
     def is_done(self, pod: Pod, restart: Restart) -> bool:
         return any(self.is_fresh(pod, name, used) for name, used in restart.used.items())
 
@@ -32,6 +36,7 @@ class OneRestartIsEnough(Restarter):
 class NeverRetriesRestart(Restarter):
     """The pod is deleted after one attempt, whatever the pool allows."""
 
+    @override
     def config(self, pool: Pool) -> RestartConfig:
         return super().config(pool)._replace(attempts=1)
 
@@ -40,10 +45,12 @@ class NeverRetriesRestart(Restarter):
 class RestartsOncePerName(Restarter):
     """A finished restart is remembered by its holder's name, and passes for the next one."""
 
+    @override
     def __init__(self, ledger: Ledger) -> None:
         super().__init__(ledger)
         self.last: dict[str, list[str]] = {}
 
+    @override
     async def see_through(self, pool: Pool, pod: Pod) -> bool:
         names = [holder.name for holder in self.ledger.holders(pod)]
         if self.last.get(pod.uid) != names and await super().see_through(pool, pod):
@@ -55,6 +62,7 @@ class RestartsOncePerName(Restarter):
 class IgnoresBlacklist(Restarter):
     """Containers on the blacklist are restarted too."""
 
+    @override
     def targets(self, config: RestartConfig, pod: Pod) -> dict[str, str]:
         return pod.container_ids
 
@@ -63,6 +71,7 @@ class IgnoresBlacklist(Restarter):
 class IgnoresRestartCommand(Restarter):
     """The default command is sent in place of the pool's."""
 
+    @override
     def config(self, pool: Pool) -> RestartConfig:
         return super().config(pool)._replace(command=RestartConfig().command)
 
@@ -71,6 +80,7 @@ class IgnoresRestartCommand(Restarter):
 class ReusesPodThatDidNotRestart(Restarter):
     """When the attempts are used up, the pod goes back to the pool."""
 
+    @override
     async def give_up(self, pod: Pod) -> None:
         await self.write(pod, Restart({}))
 
@@ -79,6 +89,7 @@ class ReusesPodThatDidNotRestart(Restarter):
 class RestartHasNoTimer(Restarter):
     """The next attempt comes only if the pod happens to change."""
 
+    @override
     async def reconcile(self, key: Key) -> None:
         await super().reconcile(key)
 
@@ -87,6 +98,7 @@ class RestartHasNoTimer(Restarter):
 class RestartRidesOnStrayWakeups(Restarter):
     """There is no timer for the next attempt, but a late event or a timer from the grant may bring one."""
 
+    @override
     async def reconcile(self, key: Key) -> float | None:
         await super().reconcile(key)
         pod = self.ledger.pods.get(key)
@@ -94,11 +106,13 @@ class RestartRidesOnStrayWakeups(Restarter):
         waits = (datetime.fromisoformat(each.created).timestamp() + 5 - time.time() for each in holders)
         return next((wait for wait in waits if wait > 0), None)
 
+    @override
     async def attempt(self, config: RestartConfig, pod: Pod, restart: Restart) -> None:
         await super().attempt(config, pod, restart)
         if restart.attempts + 1 == config.attempts and (newest := self.ledger.pods.get(pod.key)):
             await self.give_up(newest)
 
+    @override
     async def write(self, pod: Pod, restart: Restart | None) -> None:
         await super().write(pod, restart and restart._replace(last_attempt=int(restart.last_attempt)))
 
@@ -107,5 +121,6 @@ class RestartRidesOnStrayWakeups(Restarter):
 class WaitsForFailedPodToRestart(Recycler):
     """A pod that has failed for good is kept for a restart that cannot come."""
 
+    @override
     def is_reusable(self, pool: Pool | None, pod: Pod) -> bool:
         return pool is not None and not pod.terminating

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from functools import cached_property
 
+from typing_extensions import override
+
 from ...opensandbox import keys
 from ...opensandbox.allocation import Allocation, Annotations, format_pods
 from ...opensandbox.direct import DirectPods
@@ -16,6 +18,7 @@ from ..registry import mutant
 class DirectNeverScalesDown(DirectPods):
     """Lowering replicas leaves a direct sandbox's pods in place."""
 
+    @override
     def surplus(self, sandbox: Sandbox, pods: list[Pod]) -> list[Pod]:
         return []
 
@@ -24,6 +27,7 @@ class DirectNeverScalesDown(DirectPods):
 class DirectScaleDownOffByOne(DirectPods):
     """The pod whose index equals the new replica count survives."""
 
+    @override
     def surplus(self, sandbox: Sandbox, pods: list[Pod]) -> list[Pod]:
         return [pod for pod in super().surplus(sandbox, pods) if pod.index != sandbox.replicas]
 
@@ -32,6 +36,7 @@ class DirectScaleDownOffByOne(DirectPods):
 class DirectScaleDownRecreatesAll(DirectPods):
     """Lowering replicas deletes every pod, and makes the wanted ones anew."""
 
+    @override
     def surplus(self, sandbox: Sandbox, pods: list[Pod]) -> list[Pod]:
         return pods if super().surplus(sandbox, pods) else []
 
@@ -40,6 +45,7 @@ class DirectScaleDownRecreatesAll(DirectPods):
 class CreatesWhileScalingDown(DirectPods):
     """Missing pods are created before the surplus ones have been deleted."""
 
+    @override
     async def sync(self, sandbox: Sandbox) -> None:
         if not sandbox.ending:
             await self.fill(sandbox, {pod.index for pod in self.ledger.owned_by(sandbox)})
@@ -50,6 +56,7 @@ class CreatesWhileScalingDown(DirectPods):
 class PooledNeverScalesDown(Slots):
     """Lowering replicas returns no pod to the pool."""
 
+    @override
     def surplus(self, sandbox: Sandbox) -> list[str]:
         return []
 
@@ -58,6 +65,7 @@ class PooledNeverScalesDown(Slots):
 class ReturnsFirstGrantedPods(Slots):
     """Scaling down returns the first granted pods instead of the last."""
 
+    @override
     def surplus(self, sandbox: Sandbox) -> list[str]:
         return self.living(sandbox)[: len(super().surplus(sandbox))]
 
@@ -69,6 +77,7 @@ class ReturnsFirstGrantedPods(Slots):
 class GrantsDuringRelease(Slots):
     """A sandbox that is scaled up again gets a pod while its old one is still being recycled."""
 
+    @override
     def may_receive(self, sandbox: Sandbox) -> bool:
         return sandbox.allocation.readable and not sandbox.ending
 
@@ -77,6 +86,7 @@ class GrantsDuringRelease(Slots):
 class ScalesDownDuringRelease(Slots):
     """A second scale-down begins while the first one's pod is still being recycled."""
 
+    @override
     def surplus(self, sandbox: Sandbox) -> list[str]:
         return self.living(sandbox)[sandbox.replicas :]
 
@@ -85,11 +95,13 @@ class ScalesDownDuringRelease(Slots):
 class ReturnedPodStaysInStatus(SandboxStatus):
     """A scaled-away pod that lives on stays in the sandbox's status and endpoints."""
 
+    @override
     def pool_pod_names(self, sandbox: Sandbox) -> list[str]:
         return [name for name in sandbox.allocation.granted if name not in sandbox.allocation.requested]
 
 
 class AppendOnlyAllocation(Allocation):
+    @override
     def after_grant(self, pods: Sequence[str]) -> Annotations:
         return {keys.ALLOC_STATUS: format_pods([*self.granted, *pods])}
 
@@ -99,6 +111,7 @@ class RegrantedPodStaysReleased(Sandbox):
     """A pod granted again to the sandbox that released it stays in alloc-released, so it is not held."""
 
     @cached_property
+    @override
     def allocation(self) -> Allocation:
         return AppendOnlyAllocation(self.annotations)
 
@@ -107,5 +120,6 @@ class RegrantedPodStaysReleased(Sandbox):
 class NeverRefillsAfterScaleDown(Slots):
     """Scaled-away pods keep their slots, so scaling up again grants nothing."""
 
+    @override
     def filled(self, sandbox: Sandbox) -> int:
         return super().filled(sandbox) + len(sandbox.allocation.released)

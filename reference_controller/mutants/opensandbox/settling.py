@@ -2,6 +2,8 @@
 
 import asyncio
 
+from typing_extensions import override
+
 from ...opensandbox.direct import DirectPods
 from ...opensandbox.objects import Pod, Pool, Sandbox
 from ...opensandbox.releases import Releaser
@@ -21,6 +23,7 @@ RESYNC_SECONDS = 2.0
 class ServedSandboxBlocksTheLine(Slots):
     """The oldest sandbox stays at the head of the line when it has all its pods."""
 
+    @override
     def waiting(self, pool: Key) -> list[Sandbox]:
         line = sorted(self.ledger.borrowers(pool), key=lambda sandbox: (sandbox.created, sandbox.name))
         return list(filter(self.demand, line[:1]))
@@ -30,6 +33,7 @@ class ServedSandboxBlocksTheLine(Slots):
 class WaitsForOtherFinalizers(Releaser):
     """The pool's finalizer is removed only once it is the last."""
 
+    @override
     def may_let_go(self, sandbox: Sandbox, released: list[str]) -> bool:
         return len(sandbox.finalizers) == 1 and super().may_let_go(sandbox, released)
 
@@ -38,26 +42,29 @@ class WaitsForOtherFinalizers(Releaser):
 class RunningDirectSandboxNeverGrows(DirectPods):
     """A direct sandbox that has a pod counts as set up, whatever its replica count."""
 
+    @override
     async def fill(self, sandbox: Sandbox, present: set[int | None]) -> None:
         if not present:
             await super().fill(sandbox, present)
 
 
 class Resyncs(Wakeups):
+    @override
     def pool_changed(self, old: Pool | None, new: Pool | None) -> None:
         super().pool_changed(old, new)
         if new and not old:
-            self.resync(new.key)
+            self._resync(new.key)
 
-    def resync(self, pool: Key) -> None:
+    def _resync(self, pool: Key) -> None:
         self.pools.add(pool)
-        asyncio.get_running_loop().call_later(RESYNC_SECONDS, self.resync, pool)
+        asyncio.get_running_loop().call_later(RESYNC_SECONDS, self._resync, pool)
 
 
 @mutant("resync-rewrites-status", caught_by=["quiet-at-rest"], also=[Resyncs])
 class ResyncRewritesStatus(PoolStatus):
     """Every resync writes the pool's status, changed or not."""
 
+    @override
     async def report(self, pool: Pool) -> None:
         await self.ledger.pools.patch(pool, {"status": self.status(pool)}, "status")
 
@@ -71,6 +78,7 @@ class ServerErrorIsFinal(DropsServerErrors):
 class LeavesTasksRunning(TaskRunner):
     """A task is struck from the record, and its executor is not told."""
 
+    @override
     async def stop(self, pod: Pod) -> bool:
         return True
 
@@ -79,6 +87,7 @@ class LeavesTasksRunning(TaskRunner):
 class RerunsFinishedTasks(TaskRunner):
     """A finished task is cleared from its executor, and then sent again because the executor lacks it."""
 
+    @override
     async def advance(self, sandbox: Sandbox, index: int, task: Task) -> Task:
         if task.finished and (pod := self.pod(sandbox, task.pod)):
             await self.stop(pod)

@@ -2,6 +2,8 @@
 
 from functools import cached_property
 
+from typing_extensions import override
+
 from ...opensandbox.objects import Pod, Pool, Sandbox
 from ...opensandbox.scaler import Scaler
 from ...opensandbox.sizing import Census, Sizing
@@ -14,6 +16,7 @@ from ..registry import mutant
 class IgnoresPoolMax(Pool):
     """The pool grows past poolMax."""
 
+    @override
     def __init__(self, raw: Json) -> None:
         super().__init__(raw)
         self.spec["capacitySpec"]["poolMax"] = 2**31
@@ -23,6 +26,7 @@ class IgnoresPoolMax(Pool):
 class IgnoresPoolMin(Pool):
     """The pool keeps only its buffer, though poolMin asks for more."""
 
+    @override
     def __init__(self, raw: Json) -> None:
         super().__init__(raw)
         self.spec["capacitySpec"]["poolMin"] = 0
@@ -32,6 +36,7 @@ class IgnoresPoolMin(Pool):
 class NeverRefillsBuffer(Sizing):
     """Held pods count as buffer, so a grant is not made up for."""
 
+    @override
     def buffer(self, pool: Pool, census: Census) -> int:
         return max(0, super().buffer(pool, census) - len(census.busy))
 
@@ -40,6 +45,7 @@ class NeverRefillsBuffer(Sizing):
 class KeepsNoBuffer(Sizing):
     """The pool creates pods only for sandboxes that wait."""
 
+    @override
     def buffer(self, pool: Pool, census: Census) -> int:
         return 0
 
@@ -48,6 +54,7 @@ class KeepsNoBuffer(Sizing):
 class NeverShrinks(Sizing):
     """Idle pods beyond the buffer are never deleted."""
 
+    @override
     def surplus(self, pool: Pool, census: Census, target: int) -> list[Pod]:
         return []
 
@@ -56,6 +63,7 @@ class NeverShrinks(Sizing):
 class ShrinksByHeldPods(Sizing):
     """A pool above its target deletes held pods too."""
 
+    @override
     def surplus(self, pool: Pool, census: Census, target: int) -> list[Pod]:
         return [*census.busy, *census.idle][: census.size - target]
 
@@ -64,6 +72,7 @@ class ShrinksByHeldPods(Sizing):
 class TerminatingPodsEscapePoolMax(Sizing):
     """Terminating pods do not count against poolMax."""
 
+    @override
     def room(self, pool: Pool, census: Census) -> int:
         return super().room(pool, census) + census.terminating
 
@@ -72,6 +81,7 @@ class TerminatingPodsEscapePoolMax(Sizing):
 class StartingPodsCountAsBuffer(Sizing):
     """Pods that start for a waiting sandbox count as buffer, so the pool creates and deletes in a loop."""
 
+    @override
     def spare(self, census: Census) -> int:
         return len(census.idle)
 
@@ -80,6 +90,7 @@ class StartingPodsCountAsBuffer(Sizing):
 class IgnoresBudgets(Sizing):
     """Any number of pods may be unavailable while the pool grows, shrinks or rolls."""
 
+    @override
     def budget(self, pool: Pool, strategy: str, total: int) -> int:
         return 2**31
 
@@ -88,6 +99,7 @@ class IgnoresBudgets(Sizing):
 class NeverRolls(Sizing):
     """Idle pods of an old template are not replaced."""
 
+    @override
     def outdated(self, pool: Pool, census: Census, target: int) -> list[Pod]:
         return []
 
@@ -96,6 +108,7 @@ class NeverRolls(Sizing):
 class KeepsFailedIdlePods(Scaler):
     """A failed idle pod counts as buffer and is never replaced."""
 
+    @override
     def why_unfit(self, pod: Pod, waiting: list[Sandbox]) -> str | None:
         return None if pod.dead else super().why_unfit(pod, waiting)
 
@@ -105,6 +118,7 @@ class IgnoresEviction(Pod):
     """The eviction label has no effect."""
 
     @property
+    @override
     def evicted(self) -> bool:
         return False
 
@@ -113,6 +127,7 @@ class IgnoresEviction(Pod):
 class PodLossWakesNoPool(Wakeups):
     """A pool does not notice that one of its pods is deleted."""
 
+    @override
     def pod_changed(self, old: Pod | None, new: Pod | None) -> None:
         if new and not new.terminating:
             super().pod_changed(old, new)
@@ -122,6 +137,7 @@ class PodLossWakesNoPool(Wakeups):
 class PoolEditWakesNoPool(Wakeups):
     """A pool's new capacity is not acted on until something else changes."""
 
+    @override
     def pool_changed(self, old: Pool | None, new: Pool | None) -> None:
         if not (old and new):
             super().pool_changed(old, new)
@@ -131,6 +147,7 @@ class PoolEditWakesNoPool(Wakeups):
 class PoolMaxOnlyLimitsCreation(Sizing):
     """Lowering poolMax deletes nothing."""
 
+    @override
     def target(self, pool: Pool, census: Census) -> int:
         wanted = len(census.busy) + census.demand + self.buffer(pool, census)
         return int(max(wanted, pool.spec["capacitySpec"]["poolMin"]))
@@ -140,6 +157,7 @@ class PoolMaxOnlyLimitsCreation(Sizing):
 class ShrinksByReadyPods(Sizing):
     """A shrinking pool deletes its oldest pods, and keeps those that are still starting."""
 
+    @override
     def least_useful_first(self, pool: Pool, pods: list[Pod]) -> list[Pod]:
         return super().least_useful_first(pool, pods)[::-1]
 
@@ -148,6 +166,7 @@ class ShrinksByReadyPods(Sizing):
 class RollsHeldPods(Sizing):
     """A new template replaces held pods too."""
 
+    @override
     def outdated(self, pool: Pool, census: Census, target: int) -> list[Pod]:
         return [pod for pod in [*census.idle, *census.busy] if pod.revision != pool.revision]
 
@@ -157,6 +176,7 @@ class RevisionCoversCapacity(Pool):
     """Any edit of a pool gives a new revision, and so replaces its idle pods."""
 
     @cached_property
+    @override
     def revision(self) -> str:
         return f"{self.generation:016x}"
 
@@ -165,5 +185,6 @@ class RevisionCoversCapacity(Pool):
 class EvictsHeldPods(Scaler):
     """The eviction label removes a pod even while a sandbox holds it."""
 
+    @override
     def is_idle(self, pod: Pod) -> bool:
         return pod.evicted or super().is_idle(pod)

@@ -1,5 +1,7 @@
 """Bugs in status, endpoints and expiry."""
 
+from typing_extensions import override
+
 from ...opensandbox import keys
 from ...opensandbox.expiry import Expiry
 from ...opensandbox.objects import Pod, Pool, Sandbox
@@ -14,6 +16,7 @@ from ..registry import mutant
 class RunningCountsAsReady(SandboxStatus):
     """A running pod counts as ready whatever its probes say."""
 
+    @override
     def is_ready(self, pod: Pod) -> bool:
         return pod.phase == "Running"
 
@@ -22,6 +25,7 @@ class RunningCountsAsReady(SandboxStatus):
 class HeldPodsAreNotWatched(Wakeups):
     """A pooled sandbox's status and endpoints go stale when its pod changes."""
 
+    @override
     def wake_holders(self, pod: Pod) -> None:
         pass
 
@@ -30,6 +34,7 @@ class HeldPodsAreNotWatched(Wakeups):
 class NeverReportsFailure(SandboxStatus):
     """A sandbox whose pod cannot run stays Pending."""
 
+    @override
     def failure(self, sandbox: Sandbox, pod: Pod) -> str | None:
         return None
 
@@ -38,6 +43,7 @@ class NeverReportsFailure(SandboxStatus):
 class FailedIsFinal(SandboxStatus):
     """A sandbox stays Failed after its pod recovers."""
 
+    @override
     async def write_status(self, sandbox: Sandbox, pods: list[Pod]) -> None:
         if sandbox.status.get("phase") != "Failed":
             await super().write_status(sandbox, pods)
@@ -47,6 +53,7 @@ class FailedIsFinal(SandboxStatus):
 class StaleObservedGeneration(SandboxStatus):
     """observedGeneration does not follow edits of the spec."""
 
+    @override
     def status(self, sandbox: Sandbox, pods: list[Pod]) -> Json:
         return super().status(sandbox, pods) | {"observedGeneration": 1}
 
@@ -55,6 +62,7 @@ class StaleObservedGeneration(SandboxStatus):
 class HeldPodsCountAsAvailable(PoolStatus):
     """The pool reports every ready pod as available."""
 
+    @override
     def status(self, pool: Pool) -> Json:
         return super().status(pool) | {"available": sum(pod.ready for pod in self.ledger.owned_by(pool))}
 
@@ -63,6 +71,7 @@ class HeldPodsCountAsAvailable(PoolStatus):
 class EndpointsInReverse(SandboxStatus):
     """Endpoints are not in the order of the pods."""
 
+    @override
     def endpoints(self, pods: list[Pod]) -> list[str]:
         return super().endpoints(pods)[::-1]
 
@@ -71,6 +80,7 @@ class EndpointsInReverse(SandboxStatus):
 class EndpointsWrittenOnce(SandboxStatus):
     """Endpoints are written when the sandbox first has a ready pod, and never again."""
 
+    @override
     async def write_endpoints(self, sandbox: Sandbox, pods: list[Pod]) -> Sandbox:
         if keys.ENDPOINTS in sandbox.annotations or not any(pod.ready for pod in pods):
             return sandbox
@@ -81,6 +91,7 @@ class EndpointsWrittenOnce(SandboxStatus):
 class NeverExpires(Expiry):
     """expireTime never deletes a sandbox."""
 
+    @override
     def deadline(self, sandbox: Sandbox) -> float | None:
         return None
 
@@ -89,6 +100,7 @@ class NeverExpires(Expiry):
 class ExpiryHasNoTimer(Expiry):
     """A sandbox expires only if it happens to change after its time."""
 
+    @override
     async def reconcile(self, key: Key) -> None:
         await super().reconcile(key)
 
@@ -97,18 +109,21 @@ class ExpiryHasNoTimer(Expiry):
 class KeepsFirstExpiry(Expiry):
     """Moving or removing expireTime has no effect."""
 
+    @override
     def __init__(self, sandboxes: Store[Sandbox]) -> None:
         super().__init__(sandboxes)
-        self.first: dict[str, float | None] = {}
+        self._first: dict[str, float | None] = {}
 
+    @override
     def deadline(self, sandbox: Sandbox) -> float | None:
-        return self.first.setdefault(sandbox.uid, sandbox.expires_at)
+        return self._first.setdefault(sandbox.uid, sandbox.expires_at)
 
 
 @mutant("unscheduled-counts-as-allocated", caught_by=["status-pending"])
 class UnscheduledCountsAsAllocated(SandboxStatus):
     """A pod counts as allocated before it has a node."""
 
+    @override
     def status(self, sandbox: Sandbox, pods: list[Pod]) -> Json:
         return super().status(sandbox, pods) | {"allocated": len(pods)}
 
@@ -117,6 +132,7 @@ class UnscheduledCountsAsAllocated(SandboxStatus):
 class MissesFailedPhase(SandboxStatus):
     """Only waiting containers count as failure, so a pod that failed for good leaves its sandbox Pending."""
 
+    @override
     def final_failure(self, pod: Pod) -> str | None:
         return None
 
@@ -125,6 +141,7 @@ class MissesFailedPhase(SandboxStatus):
 class PoolStatusBySubtraction(PoolStatus):
     """Every pod that is not held counts as available, and every pod as updated."""
 
+    @override
     def status(self, pool: Pool) -> Json:
         status = super().status(pool)
         return status | {

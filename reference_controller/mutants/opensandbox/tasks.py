@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from typing_extensions import override
+
 from ...opensandbox.executors import Executors, NoAnswer
 from ...opensandbox.objects import Pod, Sandbox
 from ...opensandbox.releases import Releaser
@@ -18,6 +20,7 @@ from ..registry import mutant
 class DropsTaskEnvironment(TaskSpecs):
     """A task is sent without the template's environment."""
 
+    @override
     def task(self, sandbox: Sandbox, index: int) -> Json:
         task = super().task(sandbox, index)
         task["process"].pop("env", None)
@@ -28,6 +31,7 @@ class DropsTaskEnvironment(TaskSpecs):
 class FirstTaskPatchForAll(TaskSpecs):
     """Every task gets the first shard's patch."""
 
+    @override
     def patch(self, sandbox: Sandbox, index: int) -> Any:
         return super().patch(sandbox, 0)
 
@@ -36,17 +40,19 @@ class FirstTaskPatchForAll(TaskSpecs):
 class TaskCountIsFixed(TaskRunner):
     """The tasks are counted once, so an added replica gets none."""
 
-    first: int | None = None
+    _first: int | None = None
 
+    @override
     def count(self, sandbox: Sandbox) -> int:
-        self.first = self.first or super().count(sandbox)
-        return self.first
+        self._first = self._first or super().count(sandbox)
+        return self._first
 
 
 @mutant("silent-executor-fails-task", caught_by=["tasks-executor-late"])
 class SilentExecutorFailsTask(TaskRunner):
     """A task fails for good if one call to its executor does."""
 
+    @override
     async def run(self, sandbox: Sandbox, index: int, pod: Pod) -> str:
         try:
             return await super().run(sandbox, index, pod)
@@ -58,10 +64,12 @@ class SilentExecutorFailsTask(TaskRunner):
 class KeepsOldPodAddress(Executors):
     """A pod's address is remembered by its name, so calls for a new pod go to the old one."""
 
+    @override
     def __init__(self) -> None:
         super().__init__()
         self.known: dict[Key, str] = {}
 
+    @override
     def address(self, pod: Pod) -> str:
         return self.known.setdefault(pod.key, pod.ip)
 
@@ -70,6 +78,7 @@ class KeepsOldPodAddress(Executors):
 class FailedTasksCountAsSucceeded(SandboxStatus):
     """Every task that has exited counts as a success."""
 
+    @override
     def task_counts(self, sandbox: Sandbox) -> Json:
         counts = super().task_counts(sandbox)
         return counts | {"taskSucceed": counts["taskSucceed"] + counts["taskFailed"], "taskFailed": 0}
@@ -79,6 +88,7 @@ class FailedTasksCountAsSucceeded(SandboxStatus):
 class RetainReleases(TaskRunner):
     """A finished task's pod goes back whatever the policy."""
 
+    @override
     def releases(self, sandbox: Sandbox) -> bool:
         return True
 
@@ -87,6 +97,7 @@ class RetainReleases(TaskRunner):
 class ReleasesOnlyAfterSuccess(TaskRunner):
     """Under Release, a failed task keeps its pod."""
 
+    @override
     def to_return(self, sandbox: Sandbox, tasks: dict[int, Task]) -> list[str]:
         return super().to_return(sandbox, {i: task for i, task in tasks.items() if task.state == "Succeed"})
 
@@ -95,6 +106,7 @@ class ReleasesOnlyAfterSuccess(TaskRunner):
 class RefillsAfterFinishedTask(Slots):
     """A sandbox gets a fresh pod for each one that a finished task returned."""
 
+    @override
     def given_up(self, sandbox: Sandbox) -> int:
         return 0
 
@@ -105,6 +117,7 @@ class RefillsAfterFinishedTask(Slots):
 class KeepsClearingReturnedPods(TaskRunner):
     """The order to stop is repeated to pods that have gone back to the pool."""
 
+    @override
     async def reconcile(self, key: Key) -> float | None:
         await super().reconcile(key)
         if sandbox := self.ledger.sandboxes.get(key):
@@ -117,11 +130,12 @@ class KeepsClearingReturnedPods(TaskRunner):
 class RestartRerunsTasks(TaskRunner):
     """A new process clears each executor before it first uses it."""
 
-    cleared: frozenset[str] = frozenset()
+    _cleared: frozenset[str] = frozenset()
 
+    @override
     async def run(self, sandbox: Sandbox, index: int, pod: Pod) -> str:
-        if pod.uid not in self.cleared:
-            self.cleared |= {pod.uid}
+        if pod.uid not in self._cleared:
+            self._cleared |= {pod.uid}
             await self.stop(pod)
         return await super().run(sandbox, index, pod)
 
@@ -130,6 +144,7 @@ class RestartRerunsTasks(TaskRunner):
 class DoesNotWaitForTaskStop(TaskRunner):
     """A task counts as stopped as soon as it has been told to stop."""
 
+    @override
     async def stop(self, pod: Pod) -> bool:
         await super().stop(pod)
         return True
@@ -139,6 +154,7 @@ class DoesNotWaitForTaskStop(TaskRunner):
 class RecyclesUnderRunningTask(Releaser):
     """A pod is handed on while the last holder's task is still stopping."""
 
+    @override
     def awaiting_task_stop(self, sandbox: Sandbox) -> set[str]:
         return set()
 
@@ -147,6 +163,7 @@ class RecyclesUnderRunningTask(Releaser):
 class WaitsForSilentExecutor(TaskRunner):
     """A sandbox whose executor has died can never be deleted."""
 
+    @override
     async def stop(self, pod: Pod) -> bool:
         return not await self.executors.set_tasks(pod, [])
 
@@ -155,6 +172,7 @@ class WaitsForSilentExecutor(TaskRunner):
 class MistypedPatchBlocksDeletion(TaskRunner):
     """A number among a patch's arguments ends each pass early, so the finalizer stays."""
 
+    @override
     async def advance(self, sandbox: Sandbox, index: int, task: Task) -> Task:
         arguments = self.specs.patch(sandbox, index).get("spec", {}).get("process", {}).get("args", [])
         if not all(isinstance(each, str) for each in arguments):
@@ -166,12 +184,14 @@ class MistypedPatchBlocksDeletion(TaskRunner):
 class TaskStaysOnFirstPod(TaskRunner):
     """A task takes the first pod that has an address, and keeps to it after that pod is scaled away."""
 
-    seen: tuple[Pod, ...] = ()
+    _seen: tuple[Pod, ...] = ()
 
+    @override
     def match(self, sandbox: Sandbox, waiting: list[int]) -> dict[int, Pod]:
         matched = dict(zip(waiting, self.free_pods(sandbox), strict=False))
-        self.seen += tuple(matched.values())
+        self._seen += tuple(matched.values())
         return matched
 
+    @override
     def pod(self, sandbox: Sandbox, name: str) -> Pod | None:
-        return next((pod for pod in self.seen if pod.name == name), None) or super().pod(sandbox, name)
+        return next((pod for pod in self._seen if pod.name == name), None) or super().pod(sandbox, name)
