@@ -1,23 +1,28 @@
 """The Kubernetes verbs as coroutines. Threads only carry requests: all decisions run on the event loop."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import TYPE_CHECKING
+from typing import Protocol
 from urllib.parse import urlencode
 
 from .errors import ApiError
 from .objects import Json, Key, Resource
 
-if TYPE_CHECKING:
-    from .connection import Connection
-
 MAX_REQUESTS = 512
 WATCH_SECONDS = 300
 
 
+class Carrier(Protocol):
+    """Makes blocking requests. To name `Connection` here would load the client even for `--help`."""
+
+    def request(self, method: str, path: str, body: Json | None = None) -> Json: ...
+    def stream(self, path: str) -> Iterator[Json]: ...
+    def execute(self, path: str) -> None: ...
+
+
 class Api:
-    def __init__(self, connection: "Connection") -> None:
+    def __init__(self, connection: Carrier) -> None:
         self._connection = connection
         self._threads = ThreadPoolExecutor(MAX_REQUESTS)
 

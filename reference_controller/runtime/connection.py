@@ -9,22 +9,15 @@ from urllib.parse import urlsplit
 
 import orjson
 import urllib3
+from kubernetes import config
+from kubernetes.client.configuration import Configuration
+from kubernetes.client.exceptions import ApiException
+from kubernetes.client.rest import RESTClientObject
+from kubernetes.stream import ws_client
 
 from .api import MAX_REQUESTS, WATCH_SECONDS
-from .deferring import deferred
 from .errors import ApiError, StartupError
 from .objects import Json
-
-# Typed models, OIDC and WebSockets would be half of the start-up, which every scenario pays.
-with deferred(
-    *(f"kubernetes.{name}" for name in ("dynamic", "informer", "leaderelection", "stream", "watch")),
-    *("kubernetes.client.api_client", "kubernetes.utils.create_from_yaml", "kubernetes.utils.metrics"),
-    *("oauthlib", "oauthlib.oauth2", "requests_oauthlib"),
-):
-    from kubernetes import config
-    from kubernetes.client.configuration import Configuration
-    from kubernetes.client.exceptions import ApiException
-    from kubernetes.client.rest import RESTClientObject
 
 REPLY_SECONDS = 30.0
 """Also for the TLS handshake, which waits its turn among hundreds in a burst."""
@@ -60,8 +53,6 @@ class Connection:
 
     def execute(self, path: str) -> None:
         """Opens an exec stream, and reads it until the server ends it or falls silent."""
-        from kubernetes.stream import ws_client  # Few runs need it.
-
         streams: Any = ws_client
         url = streams.get_websocket_url(self._settings.host + path)
         try:
