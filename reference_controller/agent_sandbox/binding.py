@@ -18,8 +18,8 @@ from . import keys
 from .blueprints import Blueprints
 from .conditions import Blocked
 from .documents import seconds
-from .ledger import Ledger
-from .objects import Claim, Pool, Sandbox, Template, controller_of
+from .ledger import OwnerLedger
+from .objects import Claim, Sandbox, Template, WarmPool, controller_of
 from .selection import Selection
 
 WAIT_FOR_ADDRESS_SECONDS = 2.0
@@ -29,7 +29,7 @@ log = logging.getLogger(__name__)
 
 @dataclass
 class Binder:
-    ledger: Ledger
+    ledger: OwnerLedger
     blueprints: Blueprints
     selection: Selection
     events: EventRecorder
@@ -68,7 +68,7 @@ class Binder:
     def patience(self, claim: Claim) -> float:
         return (seconds(claim.created) or 0) + WAIT_FOR_ADDRESS_SECONDS - time.time()
 
-    async def adopt(self, claim: Claim, pool: Pool, template: Template, member: Sandbox) -> None:
+    async def adopt(self, claim: Claim, pool: WarmPool, template: Template, member: Sandbox) -> None:
         self.ledger.picked.add(member.key)
         try:
             await self.check_pod(member)
@@ -87,7 +87,7 @@ class Binder:
         if pod := self.ledger.pod_of(member):
             await self.ledger.pods.confirm(pod)
 
-    def is_still_free(self, newest: Sandbox, member: Sandbox, pool: Pool, template: Template) -> bool:
+    def is_still_free(self, newest: Sandbox, member: Sandbox, pool: WarmPool, template: Template) -> bool:
         return controller_of(newest) == controller_of(member) and self.selection.is_fit(
             newest, pool, template
         )

@@ -6,7 +6,7 @@ from ..runtime.objects import Json
 from . import keys
 from .documents import compact, difference
 from .extras import Extras
-from .objects import Claim, Pool, Sandbox, Template, controlled_by
+from .objects import Claim, Sandbox, Template, WarmPool, controlled_by
 
 PUBLIC_RESOLVERS = ["8.8.8.8", "1.1.1.1"]
 
@@ -15,7 +15,7 @@ PUBLIC_RESOLVERS = ["8.8.8.8", "1.1.1.1"]
 class Blueprints:
     extras: Extras
 
-    def member(self, pool: Pool, template: Template, name: str) -> Json:
+    def member(self, pool: WarmPool, template: Template, name: str) -> Json:
         labels = {
             keys.POOL_HASH: keys.name_hash(pool.name),
             keys.TEMPLATE_HASH: keys.name_hash(template.name),

@@ -14,7 +14,7 @@ from ..runtime.objects import Json, KubeObject
 from ..runtime.store import Store
 from . import keys
 from .conditions import Blocked
-from .ledger import Ledger
+from .ledger import OwnerLedger
 from .objects import Sandbox, controlled_by, controller_of
 
 log = logging.getLogger(__name__)
@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 
 @dataclass
 class Children:
-    ledger: Ledger
+    ledger: OwnerLedger
 
     async def obtain(self, store: Store[T], owner: KubeObject, manifest: Json) -> T:
         """The child that `manifest` names, which is created or taken over if need be."""

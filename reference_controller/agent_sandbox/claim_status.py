@@ -6,13 +6,13 @@ from ..runtime.objects import Json
 from . import conditions
 from .conditions import Blocked, condition
 from .documents import compact, difference
-from .ledger import Ledger
+from .ledger import OwnerLedger
 from .objects import Claim, Sandbox
 
 
 @dataclass
 class ClaimStatus:
-    ledger: Ledger
+    ledger: OwnerLedger
 
     async def report(self, claim: Claim, blocked: Blocked | None) -> None:
         newest = self.ledger.claims.get(claim.key)

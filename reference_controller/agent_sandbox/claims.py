@@ -13,7 +13,7 @@ from .blueprints import Blueprints
 from .claim_status import ClaimStatus
 from .conditions import Blocked
 from .documents import seconds
-from .ledger import Ledger
+from .ledger import OwnerLedger
 from .objects import Claim, Sandbox, controller_of
 
 log = logging.getLogger(__name__)
@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 
 @dataclass
 class ClaimReconciler:
-    ledger: Ledger
+    ledger: OwnerLedger
     blueprints: Blueprints
     binder: Binder
     status: ClaimStatus

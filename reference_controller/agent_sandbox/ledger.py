@@ -6,16 +6,26 @@ from dataclasses import dataclass
 from ..runtime.objects import Key, KubeObject
 from ..runtime.store import Store
 from . import keys
-from .objects import Claim, NetworkPolicy, Pod, Pool, Sandbox, Service, Template, Volume, controller_of
+from .objects import (
+    Claim,
+    NetworkPolicy,
+    Sandbox,
+    SandboxPod,
+    Service,
+    Template,
+    Volume,
+    WarmPool,
+    controller_of,
+)
 
 
 @dataclass
-class Ledger:
+class OwnerLedger:
     sandboxes: Store[Sandbox]
     templates: Store[Template]
-    pools: Store[Pool]
+    pools: Store[WarmPool]
     claims: Store[Claim]
-    pods: Store[Pod]
+    pods: Store[SandboxPod]
     services: Store[Service]
     volumes: Store[Volume]
     policies: Store[NetworkPolicy]
@@ -37,10 +47,10 @@ class Ledger:
             lambda sandbox: [] if sandbox.pool_owner else [(sandbox.namespace, sandbox.node)]
         )
 
-    def pods_of(self, sandbox: Sandbox) -> list[Pod]:
+    def pods_of(self, sandbox: Sandbox) -> list[SandboxPod]:
         return self._pods((sandbox.namespace, sandbox.uid))
 
-    def pod_of(self, sandbox: Sandbox) -> Pod | None:
+    def pod_of(self, sandbox: Sandbox) -> SandboxPod | None:
         pods = self.pods_of(sandbox)
         return pods[0] if len(pods) == 1 else None
 
@@ -48,11 +58,11 @@ class Ledger:
         service = self.services.get(sandbox.key)
         return service if service and controller_of(service).get("uid") == sandbox.uid else None
 
-    def members(self, pool: Pool) -> list[Sandbox]:
+    def members(self, pool: WarmPool) -> list[Sandbox]:
         """Terminating ones included."""
         return self._sandboxes((pool.namespace, pool.uid))
 
-    def labelled_for(self, pool: Pool) -> list[Sandbox]:
+    def labelled_for(self, pool: WarmPool) -> list[Sandbox]:
         """Anyone can set a label, so these need not be members."""
         return self._labelled((pool.namespace, keys.name_hash(pool.name)))
 

@@ -23,7 +23,7 @@ def controlled_by(owner: KubeObject, obj: KubeObject | None = None) -> list[Json
     return [*others, {**owner.reference(), "controller": True, "blockOwnerDeletion": True}]
 
 
-class Pod(BasePod):
+class SandboxPod(BasePod):
     @cached_property
     def ips(self) -> list[str]:
         return [each["ip"] for each in entries(self.status, "podIPs")]
@@ -80,7 +80,7 @@ class Template(Blueprinted):
         return self.spec.get("networkPolicyManagement") != "Unmanaged"
 
 
-class Pool(KubeObject):
+class WarmPool(KubeObject):
     resource = Resource(EXTENSIONS, "sandboxwarmpools", "SandboxWarmPool")
 
     @property
@@ -131,7 +131,7 @@ class Sandbox(Blueprinted):
 
     @cached_property
     def pool_owner(self) -> Json | None:
-        return self.controller(Pool.resource)
+        return self.controller(WarmPool.resource)
 
     @cached_property
     def claim_owner(self) -> Json | None:

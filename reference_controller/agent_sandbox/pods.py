@@ -8,8 +8,8 @@ from . import keys
 from .children import Children
 from .conditions import Blocked
 from .documents import compact, difference
-from .ledger import Ledger
-from .objects import Pod, Sandbox
+from .ledger import OwnerLedger
+from .objects import Sandbox, SandboxPod
 from .volumes import Volumes
 
 KNOWN_CREATORS = (None, "go-client", "python-client", "controller")
@@ -17,7 +17,7 @@ KNOWN_CREATORS = (None, "go-client", "python-client", "controller")
 
 @dataclass
 class Pods:
-    ledger: Ledger
+    ledger: OwnerLedger
     children: Children
     volumes: Volumes
 
@@ -28,7 +28,7 @@ class Pods:
         if not pod.terminating:
             await self.update(sandbox, pod)
 
-    async def start(self, sandbox: Sandbox) -> Pod:
+    async def start(self, sandbox: Sandbox) -> SandboxPod:
         metadata = {"name": sandbox.name, **self.metadata(sandbox, {"labels": {}, "annotations": {}})}
         manifest = {"metadata": metadata, "spec": self.volumes.attached(sandbox)}
         return await self.children.obtain(self.ledger.pods, sandbox, manifest)
@@ -37,7 +37,7 @@ class Pods:
         for pod in self.ledger.pods_of(sandbox):
             await self.children.remove(self.ledger.pods, sandbox, pod)
 
-    async def update(self, sandbox: Sandbox, pod: Pod) -> None:
+    async def update(self, sandbox: Sandbox, pod: SandboxPod) -> None:
         present = {"labels": pod.labels, "annotations": pod.annotations}
         if changes := difference(present, self.metadata(sandbox, present)):
             try:

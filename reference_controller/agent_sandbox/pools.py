@@ -12,8 +12,8 @@ from ..runtime.objects import Json, Key
 from . import conditions, keys
 from .blueprints import Blueprints
 from .documents import compact, difference, seconds
-from .ledger import Ledger
-from .objects import Pool, Sandbox, Template, controlled_by, controller_of
+from .ledger import OwnerLedger
+from .objects import Sandbox, Template, WarmPool, controlled_by, controller_of
 
 LARGEST_BATCH = 128
 RECHECK_SECONDS = 0.2
@@ -23,8 +23,8 @@ log = logging.getLogger(__name__)
 
 
 @dataclass
-class PoolReconciler:
-    ledger: Ledger
+class WarmPoolReconciler:
+    ledger: OwnerLedger
     blueprints: Blueprints
     names: Names
     grace_seconds: float
@@ -36,7 +36,7 @@ class PoolReconciler:
         await run_all((step(pool) for step in self.steps()), at_once=1)
         return self.next_pass(pool)
 
-    def next_pass(self, pool: Pool) -> float | None:
+    def next_pass(self, pool: WarmPool) -> float | None:
         if len(self.living(pool)) > pool.replicas:
             # A member was spared because a claim is adopting it. If that fails, no event will say so.
             return RECHECK_SECONDS
@@ -44,16 +44,16 @@ class PoolReconciler:
         can_replace = self.template(pool) is not None
         return min((each - time.time() for each in deadlines if can_replace), default=None)
 
-    def steps(self) -> list[Callable[[Pool], Awaitable[None]]]:
+    def steps(self) -> list[Callable[[WarmPool], Awaitable[None]]]:
         return [self.take_in_strays, self.retire_unfit, self.shrink, self.fill, self.report]
 
-    def template(self, pool: Pool) -> Template | None:
+    def template(self, pool: WarmPool) -> Template | None:
         return self.ledger.templates.get(pool.template_key)
 
-    def living(self, pool: Pool) -> list[Sandbox]:
+    def living(self, pool: WarmPool) -> list[Sandbox]:
         return [each for each in self.ledger.members(pool) if not each.terminating]
 
-    async def take_in_strays(self, pool: Pool) -> None:
+    async def take_in_strays(self, pool: WarmPool) -> None:
         template = self.template(pool)
         if template is None or not (strays := self.strays(pool)):
             return
@@ -65,7 +65,7 @@ class PoolReconciler:
                 owners = controlled_by(pool, stray)
                 await self.ledger.sandboxes.patch(stray, {"metadata": {"ownerReferences": owners}})
 
-    def strays(self, pool: Pool) -> list[Sandbox]:
+    def strays(self, pool: WarmPool) -> list[Sandbox]:
         """Ownerless sandboxes with the pool's label. One that has served a claim never returns."""
         return [
             each
@@ -73,7 +73,7 @@ class PoolReconciler:
             if not controller_of(each) and not each.terminating and keys.CLAIM_UID not in each.labels
         ]
 
-    async def retire_unfit(self, pool: Pool) -> None:
+    async def retire_unfit(self, pool: WarmPool) -> None:
         template = self.template(pool)
         if template and (
             unfit := [each for each in self.living(pool) if self.is_unfit(each, pool, template)]
@@ -81,7 +81,7 @@ class PoolReconciler:
             await self.confirm(pool, template)
             await run_all(self.retire(each, "stale or stuck") for each in unfit)
 
-    def is_unfit(self, member: Sandbox, pool: Pool, template: Template) -> bool:
+    def is_unfit(self, member: Sandbox, pool: WarmPool, template: Template) -> bool:
         deadline = self.gives_up_at(member)
         stuck = deadline is not None and deadline <= time.time()
         return stuck or (pool.recreates and self.blueprints.is_stale(member, template))
@@ -97,12 +97,12 @@ class PoolReconciler:
         """A replacement would wait too, and at the back of the line."""
         return conditions.find(member, "PodScheduled").get("reason") in WAITS_FOR_A_NODE
 
-    async def shrink(self, pool: Pool) -> None:
+    async def shrink(self, pool: WarmPool) -> None:
         if self.surplus(pool):
             await self.ledger.pools.confirm(pool)
             await run_all(self.retire(each, "surplus") for each in self.surplus(pool))
 
-    def surplus(self, pool: Pool) -> list[Sandbox]:
+    def surplus(self, pool: WarmPool) -> list[Sandbox]:
         staying = [each for each in self.living(pool) if each.key not in self.ledger.picked]
         return sorted(staying, key=self.keeping_order)[pool.replicas :]
 
@@ -117,7 +117,7 @@ class PoolReconciler:
             await self.ledger.sandboxes.delete(member, if_unchanged=True)
         log.info("%s: deleted, as %s", member, why)
 
-    async def fill(self, pool: Pool) -> None:
+    async def fill(self, pool: WarmPool) -> None:
         """Batches double, so that a server which refuses creates sees one at a time."""
         batch = 1
         while (template := self.template(pool)) and (lacking := self.shortfall(pool)) > 0:
@@ -131,24 +131,24 @@ class PoolReconciler:
                 return
             batch = min(2 * batch, LARGEST_BATCH)
 
-    def shortfall(self, pool: Pool) -> int:
+    def shortfall(self, pool: WarmPool) -> int:
         return pool.replicas - len(self.ledger.members(pool))
 
-    async def create(self, pool: Pool, template: Template) -> None:
+    async def create(self, pool: WarmPool, template: Template) -> None:
         manifest = self.blueprints.member(pool, template, self.names.generated(pool.name))
         log.info("%s: created %s", pool, await self.ledger.sandboxes.create(manifest))
 
-    async def confirm(self, pool: Pool, template: Template) -> None:
+    async def confirm(self, pool: WarmPool, template: Template) -> None:
         await self.ledger.pools.confirm(pool)
         await self.ledger.templates.confirm(template)
 
-    async def report(self, pool: Pool) -> None:
+    async def report(self, pool: WarmPool) -> None:
         if self.ledger.pools.get(pool.key) is pool and (
             changes := difference(pool.status, self.status(pool))
         ):
             await self.ledger.pools.patch(pool, {"status": changes}, "status")
 
-    def status(self, pool: Pool) -> Json:
+    def status(self, pool: WarmPool) -> Json:
         members = self.living(pool)
         return compact(
             {

@@ -6,15 +6,15 @@ from ..runtime.objects import Json
 from . import conditions, keys
 from .conditions import Blocked, condition
 from .documents import compact, difference
-from .ledger import Ledger
-from .objects import Pod, Sandbox
+from .ledger import OwnerLedger
+from .objects import Sandbox, SandboxPod
 
 CLUSTER_DOMAIN = "cluster.local"
 
 
 @dataclass
 class SandboxStatus:
-    ledger: Ledger
+    ledger: OwnerLedger
 
     async def report(self, sandbox: Sandbox, blocked: Blocked | None) -> None:
         await self.write(sandbox, self.status(sandbox, self.ledger.pod_of(sandbox), blocked))
@@ -28,7 +28,7 @@ class SandboxStatus:
             if newest is sandbox and (changes := difference(sandbox.status, status)):
                 await self.ledger.sandboxes.patch(sandbox, {"status": changes}, "status")
 
-    def status(self, sandbox: Sandbox, pod: Pod | None, blocked: Blocked | None) -> Json:
+    def status(self, sandbox: Sandbox, pod: SandboxPod | None, blocked: Blocked | None) -> Json:
         wanted = [
             blocked.as_condition() if blocked else self.ready(sandbox, pod),
             self.suspended(sandbox),
@@ -49,7 +49,7 @@ class SandboxStatus:
         ]
         return {"conditions": conditions.stamped(sandbox, wanted)}
 
-    def pod_fields(self, sandbox: Sandbox, pod: Pod | None) -> Json:
+    def pod_fields(self, sandbox: Sandbox, pod: SandboxPod | None) -> Json:
         return {"podIPs": pod.ips, "nodeName": pod.node} if pod else {}
 
     def service_fields(self, sandbox: Sandbox) -> Json:
@@ -58,7 +58,7 @@ class SandboxStatus:
             return {"service": service.name, "serviceFQDN": address}
         return {}
 
-    def ready(self, sandbox: Sandbox, pod: Pod | None) -> Json:
+    def ready(self, sandbox: Sandbox, pod: SandboxPod | None) -> Json:
         if sandbox.suspended:
             return condition("Ready", False, "SandboxSuspended", "The sandbox is suspended")
         if finished := self.finished(pod):
@@ -69,7 +69,7 @@ class SandboxStatus:
             return condition("Ready", False, "DependenciesNotReady", "The Service does not exist")
         return condition("Ready", True, "DependenciesReady", "The pod is ready")
 
-    def serves(self, pod: Pod) -> bool:
+    def serves(self, pod: SandboxPod) -> bool:
         return pod.ready and bool(pod.ips)
 
     def lacks_service(self, sandbox: Sandbox) -> bool:
@@ -84,13 +84,13 @@ class SandboxStatus:
             return condition("Suspended", False, "PodNotOwned", "The pod of this name belongs to another")
         return condition("Suspended", True, "PodTerminated", "The pod is gone")
 
-    def finished(self, pod: Pod | None) -> Json:
+    def finished(self, pod: SandboxPod | None) -> Json:
         # A kubelet also gives a final phase to a pod that it stops. That one will be replaced.
         if pod and pod.phase in ("Succeeded", "Failed") and not pod.terminating:
             return condition("Finished", True, f"Pod{pod.phase}", f"The pod has {pod.phase.lower()}")
         return {}
 
-    def scheduled(self, pod: Pod | None) -> Json:
+    def scheduled(self, pod: SandboxPod | None) -> Json:
         theirs = conditions.find(pod, "PodScheduled") if pod else {}
         if not theirs:
             return {}

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from ..runtime.errors import ApiError
 from ..runtime.objects import Key
 from .conditions import Blocked
-from .ledger import Ledger
+from .ledger import OwnerLedger
 from .objects import Sandbox
 from .pods import Pods
 from .sandbox_status import SandboxStatus
@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 
 @dataclass
 class SandboxReconciler:
-    ledger: Ledger
+    ledger: OwnerLedger
     volumes: Volumes
     pods: Pods
     services: Services

@@ -5,23 +5,23 @@ from collections import Counter
 from dataclasses import dataclass
 
 from .blueprints import Blueprints
-from .ledger import Ledger
-from .objects import Pool, Sandbox, Template
+from .ledger import OwnerLedger
+from .objects import Sandbox, Template, WarmPool
 
 
 @dataclass
 class NodeRule(ABC):
-    ledger: Ledger
+    ledger: OwnerLedger
 
     @abstractmethod
-    def costs(self, pool: Pool, candidates: list[Sandbox]) -> dict[str, int]:
+    def costs(self, pool: WarmPool, candidates: list[Sandbox]) -> dict[str, int]:
         """A number for each candidate's node. The lowest wins."""
 
 
 class LeastLoaded(NodeRule):
     """The node with the fewest sandboxes in use, counting those that are being adopted."""
 
-    def costs(self, pool: Pool, candidates: list[Sandbox]) -> dict[str, int]:
+    def costs(self, pool: WarmPool, candidates: list[Sandbox]) -> dict[str, int]:
         return {node: self.load(pool.namespace, node) for node in {each.node for each in candidates}}
 
     def load(self, namespace: str, node: str) -> int:
@@ -33,7 +33,7 @@ class LeastLoaded(NodeRule):
 class MostWarm(NodeRule):
     """The node with the most members left in this pool."""
 
-    def costs(self, pool: Pool, candidates: list[Sandbox]) -> dict[str, int]:
+    def costs(self, pool: WarmPool, candidates: list[Sandbox]) -> dict[str, int]:
         return {node: -count for node, count in Counter(each.node for each in candidates).items()}
 
 
@@ -42,11 +42,11 @@ NODE_RULES: dict[str, type[NodeRule]] = {"least-loaded": LeastLoaded, "most-warm
 
 @dataclass
 class Selection:
-    ledger: Ledger
+    ledger: OwnerLedger
     blueprints: Blueprints
     node_rule: NodeRule
 
-    def choose(self, pool: Pool, template: Template, reserved: str | None) -> Sandbox | None:
+    def choose(self, pool: WarmPool, template: Template, reserved: str | None) -> Sandbox | None:
         candidates = [each for each in self.on_offer(pool, template) if self.has_address(each)]
         if resumed := next((each for each in candidates if each.name == reserved), None):
             return resumed
@@ -56,7 +56,7 @@ class Selection:
     def rank(self, member: Sandbox, node_cost: int) -> tuple[object, ...]:
         return not self.is_ready(member), not member.node, node_cost, member.created, member.name
 
-    def on_offer(self, pool: Pool, template: Template) -> list[Sandbox]:
+    def on_offer(self, pool: WarmPool, template: Template) -> list[Sandbox]:
         """The members that a claim may have, now or once they have started."""
         return [
             each
@@ -64,10 +64,10 @@ class Selection:
             if each.key not in self.ledger.picked and self.is_fit(each, pool, template)
         ]
 
-    def members(self, pool: Pool) -> list[Sandbox]:
+    def members(self, pool: WarmPool) -> list[Sandbox]:
         return self.ledger.members(pool)
 
-    def is_fit(self, member: Sandbox, pool: Pool, template: Template) -> bool:
+    def is_fit(self, member: Sandbox, pool: WarmPool, template: Template) -> bool:
         return not self.is_dead(member) and not self.is_outdated(member, pool, template)
 
     def is_dead(self, member: Sandbox) -> bool:
@@ -75,7 +75,7 @@ class Selection:
         pod = self.ledger.pod_of(member)
         return member.terminating or member.suspended or bool(pod and pod.dead)
 
-    def is_outdated(self, member: Sandbox, pool: Pool, template: Template) -> bool:
+    def is_outdated(self, member: Sandbox, pool: WarmPool, template: Template) -> bool:
         return pool.recreates and self.blueprints.is_stale(member, template)
 
     def has_address(self, member: Sandbox) -> bool:

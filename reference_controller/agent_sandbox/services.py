@@ -9,13 +9,13 @@ from . import keys
 from .children import Children
 from .conditions import Blocked
 from .documents import compact, difference, entries
-from .ledger import Ledger
+from .ledger import OwnerLedger
 from .objects import Sandbox, Service
 
 
 @dataclass
 class Services:
-    ledger: Ledger
+    ledger: OwnerLedger
     children: Children
 
     async def sync(self, sandbox: Sandbox) -> None:

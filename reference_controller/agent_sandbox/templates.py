@@ -9,7 +9,7 @@ from . import keys
 from .children import Children
 from .conditions import Blocked
 from .documents import compact, difference, entries
-from .ledger import Ledger
+from .ledger import OwnerLedger
 from .objects import Template
 
 SUFFIX = "-network-policy"
@@ -27,7 +27,7 @@ log = logging.getLogger(__name__)
 
 @dataclass
 class TemplateReconciler:
-    ledger: Ledger
+    ledger: OwnerLedger
     children: Children
     names: Names
 

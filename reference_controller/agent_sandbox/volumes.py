@@ -6,7 +6,7 @@ from ..runtime.names import NAME_LIMIT, Names
 from ..runtime.objects import Json
 from .children import Children
 from .documents import entries
-from .ledger import Ledger
+from .ledger import OwnerLedger
 from .objects import Sandbox
 
 
@@ -16,7 +16,7 @@ def volume_name(template: Json) -> str:
 
 @dataclass
 class Volumes:
-    ledger: Ledger
+    ledger: OwnerLedger
     children: Children
     names: Names
 

@@ -8,15 +8,15 @@ from ..runtime.objects import KubeObject
 from ..runtime.queue import WorkQueue
 from ..runtime.store import Store
 from . import keys
-from .ledger import Ledger
-from .objects import Claim, NetworkPolicy, Pod, Pool, Sandbox, Service, Template, Volume
+from .ledger import OwnerLedger
+from .objects import Claim, NetworkPolicy, Sandbox, SandboxPod, Service, Template, Volume, WarmPool
 from .templates import TemplateReconciler
 from .volumes import Volumes
 
 
 @dataclass
 class Wakeups:
-    ledger: Ledger
+    ledger: OwnerLedger
     volumes: Volumes
     template_side: TemplateReconciler
     sandboxes: WorkQueue
@@ -72,11 +72,11 @@ class Wakeups:
         for pool in self.ledger.pools_using(template.key):
             self.template_of_pool_changed(pool)
 
-    def template_of_pool_changed(self, pool: Pool) -> None:
+    def template_of_pool_changed(self, pool: WarmPool) -> None:
         self.pools.add(pool.key)
         self.wake_unbound(self.ledger.claims_on(pool.key))
 
-    def pool_changed(self, old: Pool | None, new: Pool | None) -> None:
+    def pool_changed(self, old: WarmPool | None, new: WarmPool | None) -> None:
         only_status = old and new and (old.uid, old.generation) == (new.uid, new.generation)
         for pool in filter(None, (old, new)):
             self.pools.add(pool.key)
@@ -91,7 +91,7 @@ class Wakeups:
     def claim_changed(self, claim: Claim) -> None:
         self.claims.add(claim.key)
 
-    def pod_changed(self, pod: Pod) -> None:
+    def pod_changed(self, pod: SandboxPod) -> None:
         self.wake_namesake(pod)
         if owner := pod.controller(Sandbox.resource):
             self.sandboxes.add(pod.beside(owner["name"]))

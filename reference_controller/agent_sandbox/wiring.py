@@ -12,10 +12,10 @@ from .children import Children
 from .claim_status import ClaimStatus
 from .claims import ClaimReconciler
 from .extras import Extras
-from .ledger import Ledger
-from .objects import Claim, NetworkPolicy, Pod, Pool, Sandbox, Service, Template, Volume
+from .ledger import OwnerLedger
+from .objects import Claim, NetworkPolicy, Sandbox, SandboxPod, Service, Template, Volume, WarmPool
 from .pods import Pods
-from .pools import PoolReconciler
+from .pools import WarmPoolReconciler
 from .sandbox_status import SandboxStatus
 from .sandboxes import SandboxReconciler
 from .selection import NODE_RULES, Selection
@@ -24,14 +24,14 @@ from .templates import TemplateReconciler
 from .volumes import Volumes
 from .wakeups import Wakeups
 
-KINDS = (Sandbox, Template, Pool, Claim, Pod, Service, Volume, NetworkPolicy)
+KINDS = (Sandbox, Template, WarmPool, Claim, SandboxPod, Service, Volume, NetworkPolicy)
 
 
 async def start(manager: Manager) -> None:
     part, settings = manager.parts, manager.settings
     stores: list[Store[Any]] = await asyncio.gather(*map(manager.store, KINDS))
 
-    ledger = part(Ledger)(*stores)
+    ledger = part(OwnerLedger)(*stores)
     names = part(Names)()
     children = part(Children)(ledger)
     volumes = part(Volumes)(ledger, children, names)
@@ -46,7 +46,7 @@ async def start(manager: Manager) -> None:
         part(SandboxStatus)(ledger),
     )
     template_side = part(TemplateReconciler)(ledger, children, names)
-    pool_side = part(PoolReconciler)(ledger, blueprints, names, settings.member_grace)
+    pool_side = part(WarmPoolReconciler)(ledger, blueprints, names, settings.member_grace)
     claim_side = part(ClaimReconciler)(
         ledger,
         blueprints,

@@ -10,7 +10,7 @@ from . import keys
 Annotations = dict[str, str | None]
 
 
-class Allocation:
+class AllocationRecord:
     def __init__(self, annotations: Mapping[str, str]) -> None:
         granted = parse_pods(annotations.get(keys.ALLOC_STATUS))
         released = parse_pods(annotations.get(keys.ALLOC_RELEASED))

@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from ..runtime.objects import Key
 from . import keys
 from .fit import Fit
-from .ledger import Ledger
-from .objects import Pool, Sandbox
+from .ledger import PodLedger
+from .objects import BatchSandbox, Pool
 
 log = logging.getLogger(__name__)
 
 
 @dataclass
 class PoolChooser:
-    ledger: Ledger
+    ledger: PodLedger
     fit: Fit
 
     async def reconcile(self, key: Key) -> None:
@@ -23,14 +23,14 @@ class PoolChooser:
                 await self.ledger.sandboxes.patch(sandbox, {"spec": {"poolRef": pool.name}})
                 log.info("%s: chose pool %s", sandbox, pool.name)
 
-    def is_undecided(self, sandbox: Sandbox) -> bool:
+    def is_undecided(self, sandbox: BatchSandbox) -> bool:
         return sandbox.spec.get("poolRef") == keys.ANY_POOL and not sandbox.ending
 
-    def choose(self, sandbox: Sandbox) -> Pool | None:
+    def choose(self, sandbox: BatchSandbox) -> Pool | None:
         fitting = (pool for pool in self.candidates(sandbox) if self.fit.fits(sandbox, pool))
         return min(fitting, key=lambda pool: (self.load(pool), pool.name), default=None)
 
-    def candidates(self, sandbox: Sandbox) -> list[Pool]:
+    def candidates(self, sandbox: BatchSandbox) -> list[Pool]:
         return [pool for pool in self.ledger.pools_in(sandbox.namespace) if not pool.terminating]
 
     def load(self, pool: Pool) -> float:

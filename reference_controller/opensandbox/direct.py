@@ -10,8 +10,8 @@ from ..runtime.names import Names
 from ..runtime.objects import Json
 from ..runtime.podmaker import PodMaker
 from . import keys
-from .ledger import Ledger
-from .objects import Pod, Sandbox
+from .ledger import PodLedger
+from .objects import BatchSandbox, Pod
 from .pause_record import PAUSED
 
 log = logging.getLogger(__name__)
@@ -19,11 +19,11 @@ log = logging.getLogger(__name__)
 
 @dataclass
 class DirectPods:
-    ledger: Ledger
+    ledger: PodLedger
     maker: PodMaker
     names: Names
 
-    async def sync(self, sandbox: Sandbox) -> None:
+    async def sync(self, sandbox: BatchSandbox) -> None:
         if sandbox.ending:
             return
         pods = self.ledger.owned_by(sandbox)
@@ -33,14 +33,14 @@ class DirectPods:
         else:
             await self.fill(sandbox, {pod.index for pod in pods})
 
-    def wanted(self, sandbox: Sandbox) -> int:
+    def wanted(self, sandbox: BatchSandbox) -> int:
         return 0 if sandbox.pooled or sandbox.pause.stage == PAUSED else sandbox.replicas
 
-    def surplus(self, sandbox: Sandbox, pods: list[Pod]) -> list[Pod]:
+    def surplus(self, sandbox: BatchSandbox, pods: list[Pod]) -> list[Pod]:
         wanted = self.wanted(sandbox)
         return [pod for pod in pods if pod.index is not None and pod.index >= wanted and not pod.terminating]
 
-    async def fill(self, sandbox: Sandbox, present: set[int | None]) -> None:
+    async def fill(self, sandbox: BatchSandbox, present: set[int | None]) -> None:
         confirmed = False
         for index in range(self.wanted(sandbox)):
             # A pod in the way, such as a deleted namesake's, wakes the sandbox when it goes.
@@ -52,24 +52,24 @@ class DirectPods:
             if not await self.create(sandbox, index):
                 return
 
-    async def create(self, sandbox: Sandbox, index: int) -> bool:
+    async def create(self, sandbox: BatchSandbox, index: int) -> bool:
         name, labels = self.pod_name(sandbox, index), self.labels(sandbox, index)
         template = sandbox.spec.get("template")
         return await self.maker.create(sandbox, name, labels, template, self.patches(sandbox, index))
 
-    def pod_name(self, sandbox: Sandbox, index: int) -> str:
+    def pod_name(self, sandbox: BatchSandbox, index: int) -> str:
         return self.names.indexed(sandbox.name, index)
 
-    def labels(self, sandbox: Sandbox, index: int) -> Json:
+    def labels(self, sandbox: BatchSandbox, index: int) -> Json:
         return {keys.SANDBOX_NAME: self.names.label_value(sandbox.name), keys.POD_INDEX: str(index)}
 
-    def patches(self, sandbox: Sandbox, index: int) -> Iterator[Any]:
+    def patches(self, sandbox: BatchSandbox, index: int) -> Iterator[Any]:
         shards = sandbox.spec.get("shardPatches") or []
         if not isinstance(shards, list):
             raise ValueError("shardPatches is not a list")
         if index < len(shards) and shards[index] is not None:
             yield shards[index]
 
-    async def delete(self, sandbox: Sandbox, pod: Pod) -> None:
+    async def delete(self, sandbox: BatchSandbox, pod: Pod) -> None:
         await self.ledger.pods.delete(pod)
         log.info("%s: deleted surplus pod %s", sandbox, pod.name)

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 
 from ..runtime.objects import Key
 from ..runtime.store import Store
-from .objects import Sandbox
+from .objects import BatchSandbox
 
 log = logging.getLogger(__name__)
 
 
 @dataclass
 class Expiry:
-    sandboxes: Store[Sandbox]
+    sandboxes: Store[BatchSandbox]
 
     async def reconcile(self, key: Key) -> float | None:
         sandbox = self.sandboxes.get(key)
@@ -25,9 +25,9 @@ class Expiry:
         log.info("%s: expired", sandbox)
         return None
 
-    def deadline(self, sandbox: Sandbox) -> float | None:
+    def deadline(self, sandbox: BatchSandbox) -> float | None:
         return sandbox.expires_at
 
-    async def expire(self, sandbox: Sandbox) -> None:
+    async def expire(self, sandbox: BatchSandbox) -> None:
         # The time may have been moved in a version that the watch has yet to bring.
         await self.sandboxes.delete(sandbox, if_unchanged=True)

@@ -6,11 +6,11 @@ from fractions import Fraction
 
 from ..runtime.objects import Json
 from ..runtime.quantities import parse_quantity
-from .objects import Pool, Sandbox
+from .objects import BatchSandbox, Pool
 
 
 class Fit:
-    def fits(self, sandbox: Sandbox, pool: Pool) -> bool:
+    def fits(self, sandbox: BatchSandbox, pool: Pool) -> bool:
         try:
             wanted, offered = _pod_spec(sandbox), _pod_spec(pool)
             labels = pool.labels | (offered.get("nodeSelector") or {})
@@ -40,7 +40,7 @@ class Fit:
         return any(all(_holds(each, labels) for each in term.get("matchExpressions") or []) for term in terms)
 
 
-def _pod_spec(owner: Pool | Sandbox) -> Json:
+def _pod_spec(owner: Pool | BatchSandbox) -> Json:
     return (owner.spec.get("template") or {}).get("spec") or {}
 
 

@@ -13,8 +13,8 @@ from ..runtime.errors import Stale
 from ..runtime.objects import Key
 from . import keys
 from .identity import IdentityLabels
-from .ledger import Ledger
-from .objects import Pod, Pool, Sandbox
+from .ledger import PodLedger
+from .objects import BatchSandbox, Pod, Pool
 from .slots import Slots
 
 log = logging.getLogger(__name__)
@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 
 @dataclass
 class Granter:
-    ledger: Ledger
+    ledger: PodLedger
     slots: Slots
     labels: IdentityLabels
 
@@ -45,7 +45,7 @@ class Granter:
             if sandbox and sandbox.pool_key == pool.key and (pods := self.take(sandbox, supply)):
                 await self.deliver(pool, sandbox, pods)
 
-    def take(self, sandbox: Sandbox, supply: deque[Pod]) -> list[Pod]:
+    def take(self, sandbox: BatchSandbox, supply: deque[Pod]) -> list[Pod]:
         demand = self.slots.demand(sandbox)
         taken: list[Pod] = []
         declined: list[Pod] = []
@@ -59,7 +59,7 @@ class Granter:
         current = self.ledger.pods.get(pod.key)
         return current if current and self.is_grantable(current) else None
 
-    async def deliver(self, pool: Pool, sandbox: Sandbox, pods: list[Pod]) -> None:
+    async def deliver(self, pool: Pool, sandbox: BatchSandbox, pods: list[Pod]) -> None:
         try:
             await self.prepare(pool, sandbox, pods)
             await self.publish(sandbox, pods)
@@ -67,12 +67,12 @@ class Granter:
             await self.labels.roll_back(pods)
             raise
 
-    async def prepare(self, pool: Pool, sandbox: Sandbox, pods: list[Pod]) -> None:
+    async def prepare(self, pool: Pool, sandbox: BatchSandbox, pods: list[Pod]) -> None:
         await self.labels.apply(pool, sandbox, pods)
         if not all(map(self.if_still_grantable, pods)):
             raise Stale
 
-    async def publish(self, sandbox: Sandbox, pods: list[Pod]) -> None:
+    async def publish(self, sandbox: BatchSandbox, pods: list[Pod]) -> None:
         names = [pod.name for pod in pods]
         metadata = {
             "annotations": sandbox.allocation.after_grant(names),
@@ -81,5 +81,5 @@ class Granter:
         await self.ledger.sandboxes.patch(sandbox, {"metadata": metadata})
         log.info("%s: granted %s", sandbox, ", ".join(names))
 
-    def finalizers(self, sandbox: Sandbox) -> list[str]:
+    def finalizers(self, sandbox: BatchSandbox) -> list[str]:
         return list(dict.fromkeys([*sandbox.finalizers, keys.POOL_FINALIZER]))

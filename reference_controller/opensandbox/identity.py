@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from ..runtime.concurrency import run_all
 from ..runtime.names import Names
 from . import keys
-from .ledger import Ledger
-from .objects import Pod, Pool, Sandbox
+from .ledger import PodLedger
+from .objects import BatchSandbox, Pod, Pool
 
 log = logging.getLogger(__name__)
 
@@ -16,15 +16,15 @@ log = logging.getLogger(__name__)
 class IdentityLabels:
     WRITES_IN_FLIGHT = 16
 
-    def __init__(self, ledger: Ledger, names: Names) -> None:
+    def __init__(self, ledger: PodLedger, names: Names) -> None:
         self.ledger = ledger
         self.names = names
         self._writes = asyncio.Semaphore(self.WRITES_IN_FLIGHT)
 
-    def value(self, sandbox: Sandbox) -> str:
+    def value(self, sandbox: BatchSandbox) -> str:
         return self.names.label_value(sandbox.name)
 
-    async def apply(self, pool: Pool, sandbox: Sandbox, pods: Iterable[Pod]) -> None:
+    async def apply(self, pool: Pool, sandbox: BatchSandbox, pods: Iterable[Pod]) -> None:
         if pool.wants_identity_labels:
             await self.set_all((pod, self.value(sandbox)) for pod in pods)
 

@@ -2,11 +2,11 @@
 
 from ..runtime.objects import Key, KubeObject
 from ..runtime.store import Store
-from .objects import Pod, Pool, Sandbox
+from .objects import BatchSandbox, Pod, Pool
 
 
-class Ledger:
-    def __init__(self, pools: Store[Pool], sandboxes: Store[Sandbox], pods: Store[Pod]) -> None:
+class PodLedger:
+    def __init__(self, pools: Store[Pool], sandboxes: Store[BatchSandbox], pods: Store[Pod]) -> None:
         self.pools = pools
         self.sandboxes = sandboxes
         self.pods = pods
@@ -20,7 +20,7 @@ class Ledger:
         sandboxes.cache.subscribe(self._note_use)
         pods.cache.subscribe(self._note_removal)
 
-    def claims(self, sandbox: Sandbox) -> list[Key]:
+    def claims(self, sandbox: BatchSandbox) -> list[Key]:
         return [sandbox.beside(each) for each in sandbox.allocation.held or sandbox.allocation.traces]
 
     def owned_by(self, owner: KubeObject) -> list[Pod]:
@@ -30,17 +30,17 @@ class Ledger:
         """The pods of this pool, and of deleted pools that had its name."""
         return self._pods_by_pool(pool)
 
-    def borrowers(self, pool: Key) -> list[Sandbox]:
+    def borrowers(self, pool: Key) -> list[BatchSandbox]:
         return self._sandboxes_by_pool(pool)
 
-    def holders(self, pod: Pod) -> list[Sandbox]:
+    def holders(self, pod: Pod) -> list[BatchSandbox]:
         """At most one, unless a client has tampered with a record."""
         return self._sandboxes_by_pod(pod.key) or self._sandboxes_by_pod((pod.namespace, pod.ip))
 
-    def pod(self, sandbox: Sandbox, name: str) -> Pod | None:
+    def pod(self, sandbox: BatchSandbox, name: str) -> Pod | None:
         return self.pods.get(sandbox.beside(name))
 
-    def living_pods(self, sandbox: Sandbox) -> list[Pod]:
+    def living_pods(self, sandbox: BatchSandbox) -> list[Pod]:
         """Those that serve it, in either mode."""
         borrowed = filter(None, (self.pod(sandbox, name) for name in sandbox.allocation.serving))
         return [pod for pod in (borrowed if sandbox.pooled else self.owned_by(sandbox)) if not pod.dead]
@@ -61,7 +61,7 @@ class Ledger:
     def note_recycled(self, pod: Pod) -> None:
         self._used.discard(pod.key)
 
-    def _note_use(self, old: Sandbox | None, new: Sandbox | None) -> None:
+    def _note_use(self, old: BatchSandbox | None, new: BatchSandbox | None) -> None:
         if new:
             granted = set(new.allocation.held).difference(old.allocation.held if old else [])
             self._used.update(pod.key for name in granted if (pod := self.pod(new, name)) and pod.pool_key)

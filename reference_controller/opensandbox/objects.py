@@ -9,7 +9,7 @@ from functools import cached_property
 from ..runtime.objects import Key, KubeObject, Resource
 from ..runtime.pods import BasePod
 from . import keys
-from .allocation import Allocation
+from .allocation import AllocationRecord
 from .pause_record import Pause, parse_pause
 from .task_record import Task, parse_tasks
 
@@ -33,7 +33,7 @@ class Pool(KubeObject):
         return self.annotations.get(keys.IDENTITY_OPT_IN) == "true"
 
 
-class Sandbox(KubeObject):
+class BatchSandbox(KubeObject):
     resource = Resource(API_VERSION, "batchsandboxes", "BatchSandbox")
 
     @property
@@ -52,8 +52,8 @@ class Sandbox(KubeObject):
         return None
 
     @cached_property
-    def allocation(self) -> Allocation:
-        return Allocation(self.annotations)
+    def allocation(self) -> AllocationRecord:
+        return AllocationRecord(self.annotations)
 
     @cached_property
     def tasks(self) -> dict[int, Task]:
@@ -93,12 +93,12 @@ class Pod(BasePod):
 
     @cached_property
     def sandbox_key(self) -> Key | None:
-        owner = self.controller(Sandbox.resource)
+        owner = self.controller(BatchSandbox.resource)
         return self.beside(owner["name"]) if owner else None
 
     @cached_property
     def owner_uid(self) -> str | None:
-        owner = self.controller(Pool.resource) or self.controller(Sandbox.resource)
+        owner = self.controller(Pool.resource) or self.controller(BatchSandbox.resource)
         return owner["uid"] if owner else None
 
     @cached_property
@@ -137,7 +137,7 @@ class Snapshot(KubeObject):
         return {each["containerName"]: each["imageUri"] for each in self.status.get("containers") or []}
 
 
-class Job(KubeObject):
+class CommitJob(KubeObject):
     resource = Resource("batch/v1", "jobs", "Job")
 
     @property

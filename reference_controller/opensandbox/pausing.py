@@ -11,8 +11,8 @@ from ..runtime.names import NAME_LIMIT, Names
 from ..runtime.objects import Json, Key
 from ..runtime.store import Store
 from . import keys
-from .ledger import Ledger
-from .objects import Pod, Sandbox, Snapshot
+from .ledger import PodLedger
+from .objects import BatchSandbox, Pod, Snapshot
 from .pause_record import AWAKE, PAUSED, PAUSING, RESUMING, Pause, format_pause
 
 SUFFIX = "-pause"
@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 
 @dataclass
 class Pauser:
-    ledger: Ledger
+    ledger: PodLedger
     snapshots: Store[Snapshot]
     names: Names
 
@@ -33,7 +33,7 @@ class Pauser:
             if sandbox and not sandbox.terminating:
                 await steps.get(sandbox.pause.stage, self.while_awake)(sandbox)
 
-    async def while_awake(self, sandbox: Sandbox) -> None:
+    async def while_awake(self, sandbox: BatchSandbox) -> None:
         if spent := self.spent_snapshot(sandbox):
             await self.snapshots.delete(spent)
         elif not self.wants_pause(sandbox):
@@ -43,7 +43,7 @@ class Pauser:
         elif any(pod.phase == "Running" for pod in self.ledger.living_pods(sandbox)):
             await self.enter(sandbox, PAUSING)
 
-    async def while_pausing(self, sandbox: Sandbox) -> None:
+    async def while_pausing(self, sandbox: BatchSandbox) -> None:
         snapshot = self.snapshots.get(self.snapshot_key(sandbox))
         if snapshot is None:
             if self.is_quiet(sandbox):
@@ -55,49 +55,49 @@ class Pauser:
         elif snapshot.phase == "Failed":
             await self.enter(sandbox, AWAKE, failure="SnapshotFailed")
 
-    async def while_paused(self, sandbox: Sandbox) -> None:
+    async def while_paused(self, sandbox: BatchSandbox) -> None:
         # The old pod must be on its way out first, or it would pass for the resumed one.
         if self.wants_resume(sandbox) and all(pod.terminating for pod in self.ledger.owned_by(sandbox)):
             await self.enter(sandbox, RESUMING)
 
-    async def while_resuming(self, sandbox: Sandbox) -> None:
+    async def while_resuming(self, sandbox: BatchSandbox) -> None:
         if not sandbox.replicas or any(pod.ready for pod in self.ledger.living_pods(sandbox)):
             await self.enter(sandbox, AWAKE)
 
-    def wants_pause(self, sandbox: Sandbox) -> bool:
+    def wants_pause(self, sandbox: BatchSandbox) -> bool:
         refused = sandbox.pause.failure and sandbox.pause.generation == sandbox.generation
         return sandbox.spec.get("pause") is True and not refused
 
-    def wants_resume(self, sandbox: Sandbox) -> bool:
+    def wants_resume(self, sandbox: BatchSandbox) -> bool:
         return sandbox.spec.get("pause") is False
 
-    def can_pause(self, sandbox: Sandbox) -> bool:
+    def can_pause(self, sandbox: BatchSandbox) -> bool:
         """A snapshot holds one pod."""
         return sandbox.replicas == 1
 
-    def is_quiet(self, sandbox: Sandbox) -> bool:
+    def is_quiet(self, sandbox: BatchSandbox) -> bool:
         return not sandbox.occupied
 
     def is_saved(self, snapshot: Snapshot) -> bool:
         return snapshot.phase == "Succeed"
 
-    def is_own(self, sandbox: Sandbox, snapshot: Snapshot) -> bool:
-        return (snapshot.controller(Sandbox.resource) or {}).get("uid") == sandbox.uid
+    def is_own(self, sandbox: BatchSandbox, snapshot: Snapshot) -> bool:
+        return (snapshot.controller(BatchSandbox.resource) or {}).get("uid") == sandbox.uid
 
-    def spent_snapshot(self, sandbox: Sandbox) -> Snapshot | None:
+    def spent_snapshot(self, sandbox: BatchSandbox) -> Snapshot | None:
         """What an earlier pause left, which the next must not take for its own."""
         snapshot = self.snapshots.get(self.snapshot_key(sandbox))
         return snapshot if snapshot and self.is_own(sandbox, snapshot) else None
 
-    def snapshot_key(self, sandbox: Sandbox) -> Key:
+    def snapshot_key(self, sandbox: BatchSandbox) -> Key:
         return sandbox.beside(self.names.fit(sandbox.name, NAME_LIMIT - len(SUFFIX)) + SUFFIX)
 
-    def new_snapshot(self, sandbox: Sandbox) -> Json:
+    def new_snapshot(self, sandbox: BatchSandbox) -> Json:
         owners = [{**sandbox.reference(), "controller": True, "blockOwnerDeletion": True}]
         metadata = {**self.snapshot_key(sandbox)._asdict(), "ownerReferences": owners}
         return {"metadata": metadata, "spec": {"sandboxName": sandbox.name}}
 
-    async def let_go(self, sandbox: Sandbox, snapshot: Snapshot) -> None:
+    async def let_go(self, sandbox: BatchSandbox, snapshot: Snapshot) -> None:
         template = sandbox.spec.get("template")
         if sandbox.pooled:
             if not (pods := self.ledger.living_pods(sandbox)):
@@ -120,7 +120,9 @@ class Pauser:
         ]
         return template | {"spec": template["spec"] | {"containers": containers}}
 
-    async def enter(self, sandbox: Sandbox, stage: str, failure: str = "", spec: Json | None = None) -> None:
+    async def enter(
+        self, sandbox: BatchSandbox, stage: str, failure: str = "", spec: Json | None = None
+    ) -> None:
         annotations = {keys.PAUSE: format_pause(Pause(stage, sandbox.generation, failure))}
         await self.ledger.sandboxes.patch(
             sandbox, {"metadata": {"annotations": annotations}, "spec": spec or {}}

@@ -9,11 +9,11 @@ from ..runtime.objects import Key
 from .direct import DirectPods
 from .grants import Granter
 from .identity import IdentityLabels
-from .ledger import Ledger
+from .ledger import PodLedger
 from .objects import Pool
 from .releases import Releaser
 from .scaler import Scaler
-from .status import PoolStatus, SandboxStatus
+from .status import BatchSandboxStatus, PoolStatus
 
 PoolStep = Callable[[Pool], Awaitable[None]]
 
@@ -22,7 +22,7 @@ REST_SECONDS_PER_OBJECT = 0.00005
 
 @dataclass
 class PoolReconciler:
-    ledger: Ledger
+    ledger: PodLedger
     releaser: Releaser
     granter: Granter
     labels: IdentityLabels
@@ -50,10 +50,10 @@ class PoolReconciler:
 
 
 @dataclass
-class SandboxReconciler:
-    ledger: Ledger
+class BatchSandboxReconciler:
+    ledger: PodLedger
     direct: DirectPods
-    status: SandboxStatus
+    status: BatchSandboxStatus
 
     async def reconcile(self, key: Key) -> None:
         if sandbox := self.ledger.sandboxes.get(key):

@@ -4,7 +4,7 @@ import logging
 from dataclasses import dataclass
 
 from .identity import IdentityLabels
-from .ledger import Ledger
+from .ledger import PodLedger
 from .objects import Pod, Pool
 from .restarts import Restarter
 
@@ -13,7 +13,7 @@ log = logging.getLogger(__name__)
 
 @dataclass
 class Recycler:
-    ledger: Ledger
+    ledger: PodLedger
     labels: IdentityLabels
     restarter: Restarter
 

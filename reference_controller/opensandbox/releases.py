@@ -11,8 +11,8 @@ from ..runtime.concurrency import run_all
 from ..runtime.errors import Stale
 from ..runtime.objects import Json, Key
 from . import keys
-from .ledger import Ledger
-from .objects import Pod, Pool, Sandbox
+from .ledger import PodLedger
+from .objects import BatchSandbox, Pod, Pool
 from .recycling import Recycler
 from .slots import Slots
 
@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 
 @dataclass
 class Releaser:
-    ledger: Ledger
+    ledger: PodLedger
     slots: Slots
     recycler: Recycler
 
@@ -32,10 +32,10 @@ class Releaser:
         settling = [self.settle(pool, key) for key, each in sandboxes.items() if self.has_work(pool, each)]
         await run_all([*settling, self.reclaim(pool, list(filter(self.ledger.is_abandoned, pods)))])
 
-    def has_work(self, pool: Key, sandbox: Sandbox) -> bool:
+    def has_work(self, pool: Key, sandbox: BatchSandbox) -> bool:
         return bool(self.unwanted(pool, sandbox) or self.due(pool, sandbox) or self.may_let_go(sandbox, []))
 
-    def unwanted(self, pool: Key, sandbox: Sandbox) -> list[str]:
+    def unwanted(self, pool: Key, sandbox: BatchSandbox) -> list[str]:
         """Pods to give back for a reason that the next edit of the spec could erase."""
         if sandbox.terminating:
             return []
@@ -43,22 +43,22 @@ class Releaser:
         names = sandbox.allocation.serving if moved_away else self.slots.surplus(sandbox)
         return [name for name in names if self.is_in_charge(pool, sandbox, name)]
 
-    def due(self, pool: Key, sandbox: Sandbox) -> list[str]:
+    def due(self, pool: Key, sandbox: BatchSandbox) -> list[str]:
         """Pods to recycle now."""
         staying = set() if sandbox.terminating else set(self.slots.living(sandbox))
         staying |= self.awaiting_task_stop(sandbox)
         leaving = (name for name in sandbox.allocation.held if name not in staying)
         return [name for name in leaving if self.is_in_charge(pool, sandbox, name)]
 
-    def awaiting_task_stop(self, sandbox: Sandbox) -> set[str]:
+    def awaiting_task_stop(self, sandbox: BatchSandbox) -> set[str]:
         return sandbox.occupied
 
-    def is_in_charge(self, pool: Key, sandbox: Sandbox, name: str) -> bool:
+    def is_in_charge(self, pool: Key, sandbox: BatchSandbox, name: str) -> bool:
         """After an edit of poolRef, a pod still goes back by way of the pool that owns it."""
         pod = self.ledger.pod(sandbox, name)
         return pod is None or pod.pool_key in (pool, None)
 
-    def may_let_go(self, sandbox: Sandbox, released: list[str]) -> bool:
+    def may_let_go(self, sandbox: BatchSandbox, released: list[str]) -> bool:
         """Whether the finalizer has done its job, once `released` is on record."""
         leaving = sandbox.terminating or not sandbox.pooled
         guarded = keys.POOL_FINALIZER in sandbox.finalizers
@@ -75,12 +75,12 @@ class Releaser:
                 await self.reclaim(pool, [pod for pod in pods if self.ledger.holders(pod) == [sandbox]])
             await self.take_back(pool, sandbox, self.due(pool, sandbox))
 
-    async def announce(self, sandbox: Sandbox, names: list[str]) -> Sandbox:
+    async def announce(self, sandbox: BatchSandbox, names: list[str]) -> BatchSandbox:
         log.info("%s: giving back %s", sandbox, ", ".join(names))
         annotations = sandbox.allocation.after_giving_back(names)
         return await self.ledger.sandboxes.patch(sandbox, {"metadata": {"annotations": annotations}})
 
-    async def take_back(self, pool: Key, sandbox: Sandbox, names: list[str]) -> None:
+    async def take_back(self, pool: Key, sandbox: BatchSandbox, names: list[str]) -> None:
         owner = await self.live_pool(pool) if names else None
         recycled: set[str] = set()
 
@@ -93,7 +93,7 @@ class Releaser:
         finally:
             await self.record(sandbox, [name for name in names if name in recycled])
 
-    async def recycle(self, pool: Pool | None, sandbox: Sandbox, name: str) -> bool:
+    async def recycle(self, pool: Pool | None, sandbox: BatchSandbox, name: str) -> bool:
         """Returns whether the release may be recorded."""
         pod = self.ledger.pod(sandbox, name)
         if pod is None:
@@ -103,11 +103,11 @@ class Releaser:
             return await self.recycler.recycle(pool, pod)
         return True
 
-    def may_touch(self, sandbox: Sandbox, pod: Pod) -> bool:
+    def may_touch(self, sandbox: BatchSandbox, pod: Pod) -> bool:
         """A record that was copied or forged must not cost anyone else a pod."""
         return pod.pool_key is not None and all(each.uid == sandbox.uid for each in self.ledger.holders(pod))
 
-    async def record(self, sandbox: Sandbox, names: list[str]) -> None:
+    async def record(self, sandbox: BatchSandbox, names: list[str]) -> None:
         metadata: Json = {}
         if names:
             metadata["annotations"] = sandbox.allocation.after_release(names)
@@ -118,7 +118,7 @@ class Releaser:
             ending = ", finalizer cleared" if "finalizers" in metadata else ""
             log.info("%s: released %s%s", sandbox, ", ".join(names) or "nothing", ending)
 
-    def remaining_finalizers(self, sandbox: Sandbox) -> list[str]:
+    def remaining_finalizers(self, sandbox: BatchSandbox) -> list[str]:
         return [each for each in sandbox.finalizers if each != keys.POOL_FINALIZER]
 
     async def reclaim(self, pool: Key, pods: list[Pod]) -> None:

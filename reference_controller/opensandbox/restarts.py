@@ -14,7 +14,7 @@ from ..runtime.concurrency import run_all
 from ..runtime.errors import ApiError
 from ..runtime.objects import Key
 from . import keys
-from .ledger import Ledger
+from .ledger import PodLedger
 from .objects import Pod, Pool
 from .restart_config import RestartConfig, parse_restart_config
 
@@ -30,7 +30,7 @@ class Restart(NamedTuple):
 
 @dataclass
 class Restarter:
-    ledger: Ledger
+    ledger: PodLedger
 
     async def see_through(self, pool: Pool, pod: Pod) -> bool:
         """Begins the restart or ends it, and returns whether it is over."""

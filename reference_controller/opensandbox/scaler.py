@@ -9,9 +9,9 @@ from ..runtime.names import Names
 from ..runtime.objects import Json
 from ..runtime.podmaker import PodMaker
 from . import keys
-from .ledger import Ledger
-from .objects import Pod, Pool, Sandbox
-from .sizing import Census, Plan, Sizing
+from .ledger import PodLedger
+from .objects import BatchSandbox, Pod, Pool
+from .sizing import Census, Sizing, SizingPlan
 from .slots import Slots
 
 log = logging.getLogger(__name__)
@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 
 @dataclass
 class Scaler:
-    ledger: Ledger
+    ledger: PodLedger
     slots: Slots
     sizing: Sizing
     maker: PodMaker
@@ -57,7 +57,7 @@ class Scaler:
     def is_idle(self, pod: Pod) -> bool:
         return self.ledger.is_idle(pod)
 
-    def why_unfit(self, pod: Pod, waiting: list[Sandbox]) -> str | None:
+    def why_unfit(self, pod: Pod, waiting: list[BatchSandbox]) -> str | None:
         if pod.dead:
             return "dead"
         if pod.evicted:
@@ -66,7 +66,7 @@ class Scaler:
             return "unwanted"  # It would stand in for a pod that they could use.
         return None
 
-    async def roll(self, pool: Pool, plan: Plan) -> None:
+    async def roll(self, pool: Pool, plan: SizingPlan) -> None:
         await run_all(self.delete(pool, pod, "outdated") for pod in plan.outdated)
         await self.create(pool, plan.replacements)
 

@@ -22,7 +22,7 @@ class Census:
         return len(self.busy) + len(self.idle)
 
 
-class Plan(NamedTuple):
+class SizingPlan(NamedTuple):
     surplus: list[Pod]
     outdated: list[Pod]
     create: int
@@ -30,14 +30,14 @@ class Plan(NamedTuple):
 
 
 class Sizing:
-    def plan(self, pool: Pool, census: Census) -> Plan:
+    def plan(self, pool: Pool, census: Census) -> SizingPlan:
         target = self.target(pool, census)
         if census.size > target:
-            return Plan(self.surplus(pool, census, target), [], 0, 0)
+            return SizingPlan(self.surplus(pool, census, target), [], 0, 0)
         outdated = self.outdated(pool, census, target)
         allowed = max(0, min(self.room(pool, census), self.creation_budget(pool, census, target)))
         create = min(target - census.size, allowed)
-        return Plan([], outdated, create, min(len(outdated), allowed - create))
+        return SizingPlan([], outdated, create, min(len(outdated), allowed - create))
 
     def target(self, pool: Pool, census: Census) -> int:
         capacity = pool.spec["capacitySpec"]

@@ -7,8 +7,8 @@ from ..runtime.names import LABEL_LIMIT, Names
 from ..runtime.objects import Json, Key, timestamp
 from ..runtime.store import Store
 from . import keys
-from .ledger import Ledger
-from .objects import Job, Snapshot
+from .ledger import PodLedger
+from .objects import CommitJob, Snapshot
 
 # Placeholders: the suite runs no Job and pulls no image.
 REGISTRY = "registry.invalid/snapshots"
@@ -20,9 +20,9 @@ log = logging.getLogger(__name__)
 
 @dataclass
 class Snapshotter:
-    ledger: Ledger
+    ledger: PodLedger
     snapshots: Store[Snapshot]
-    jobs: Store[Job]
+    jobs: Store[CommitJob]
     names: Names
 
     async def reconcile(self, key: Key) -> None:
@@ -59,7 +59,7 @@ class Snapshotter:
         elif job.failed:
             await self.conclude(snapshot, "Failed", "CommitJobFailed")
 
-    def has_succeeded(self, job: Job) -> bool:
+    def has_succeeded(self, job: CommitJob) -> bool:
         return job.succeeded
 
     def new_job(self, snapshot: Snapshot, key: Key) -> Json:

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 from ..runtime.objects import Json, Key, timestamp
 from . import keys
-from .ledger import Ledger
-from .objects import Pod, Pool, Sandbox
+from .ledger import PodLedger
+from .objects import BatchSandbox, Pod, Pool
 from .pause_record import PAUSED, PAUSING, RESUMING
 from .task_record import STATES, Task
 
@@ -23,8 +23,8 @@ log = logging.getLogger(__name__)
 
 
 @dataclass
-class SandboxStatus:
-    ledger: Ledger
+class BatchSandboxStatus:
+    ledger: PodLedger
 
     async def report(self, key: Key) -> None:
         async with self.ledger.sandboxes.editing(key) as sandbox:
@@ -39,18 +39,18 @@ class SandboxStatus:
             if pods or sandbox.status or sandbox.replicas == 0:
                 await self.write_status(sandbox, pods)
 
-    def pods(self, sandbox: Sandbox) -> list[Pod]:
+    def pods(self, sandbox: BatchSandbox) -> list[Pod]:
         if sandbox.pooled:
             return [pod for name in self.pool_pod_names(sandbox) if (pod := self.ledger.pod(sandbox, name))]
         return sorted(self.ledger.owned_by(sandbox), key=lambda pod: (pod.index is None, pod.index, pod.name))
 
-    def pool_pod_names(self, sandbox: Sandbox) -> list[str]:
+    def pool_pod_names(self, sandbox: BatchSandbox) -> list[str]:
         return sandbox.allocation.serving
 
     def endpoints(self, pods: list[Pod]) -> list[str]:
         return [pod.ip for pod in pods]
 
-    async def write_endpoints(self, sandbox: Sandbox, pods: list[Pod]) -> Sandbox:
+    async def write_endpoints(self, sandbox: BatchSandbox, pods: list[Pod]) -> BatchSandbox:
         text = json.dumps(self.endpoints(pods), separators=(",", ":"))
         if sandbox.annotations.get(keys.ENDPOINTS, "[]") == text:
             return sandbox
@@ -58,12 +58,12 @@ class SandboxStatus:
             sandbox, {"metadata": {"annotations": {keys.ENDPOINTS: text}}}
         )
 
-    async def write_status(self, sandbox: Sandbox, pods: list[Pod]) -> None:
+    async def write_status(self, sandbox: BatchSandbox, pods: list[Pod]) -> None:
         status = self.status(sandbox, pods)
         if await self.ledger.sandboxes.set_status(sandbox, status):
             log.info("%s: %s, %d of %d ready", sandbox, status["phase"], status["ready"], sandbox.replicas)
 
-    def status(self, sandbox: Sandbox, pods: list[Pod]) -> Json:
+    def status(self, sandbox: BatchSandbox, pods: list[Pod]) -> Json:
         phase, conditions = self.with_pause(sandbox, *self.phase(sandbox, pods))
         return {
             "observedGeneration": sandbox.generation,
@@ -76,7 +76,7 @@ class SandboxStatus:
             **self.task_counts(sandbox),
         }
 
-    def task_counts(self, sandbox: Sandbox) -> Json:
+    def task_counts(self, sandbox: BatchSandbox) -> Json:
         indexes = range(sandbox.replicas if sandbox.has_task_template else 0)
         counts = Counter(sandbox.tasks.get(index, Task()).state for index in indexes)
         return {f"task{state}": counts[state] for state in STATES}
@@ -84,7 +84,7 @@ class SandboxStatus:
     def is_ready(self, pod: Pod) -> bool:
         return pod.ready
 
-    def phase(self, sandbox: Sandbox, pods: list[Pod]) -> tuple[str, Json]:
+    def phase(self, sandbox: BatchSandbox, pods: list[Pod]) -> tuple[str, Json]:
         """The phase, and the one condition that is true in it."""
         failures = Counter(why for pod in pods if not pod.terminating and (why := self.failure(sandbox, pod)))
         if failures:
@@ -94,7 +94,7 @@ class SandboxStatus:
             return "Succeed", {"type": "Ready", "reason": "PodsReady", "message": "A pod is ready"}
         return "Pending", {"type": "Progressing", "reason": "Creating", "message": "No pod is ready"}
 
-    def with_pause(self, sandbox: Sandbox, phase: str, condition: Json) -> tuple[str, list[Json]]:
+    def with_pause(self, sandbox: BatchSandbox, phase: str, condition: Json) -> tuple[str, list[Json]]:
         """The phase and the true conditions, once a pause is taken into account."""
         pause = sandbox.pause
         if pause.stage == RESUMING and phase == "Failed":
@@ -104,7 +104,7 @@ class SandboxStatus:
         failure = {"type": "PauseFailed", "reason": pause.failure, "message": "The sandbox was not paused"}
         return phase, [condition, failure] if pause.failure else [condition]
 
-    def failure(self, sandbox: Sandbox, pod: Pod) -> str | None:
+    def failure(self, sandbox: BatchSandbox, pod: Pod) -> str | None:
         waits = (state.get("waiting", {}).get("reason") for state in pod.container_states.values())
         waiting = next((str(reason) for reason in waits if reason in FAILING_WAITS), None)
         # A pool pod that fails for good is replaced, so its sandbox has not failed.
@@ -116,7 +116,7 @@ class SandboxStatus:
             return str(pod.status.get("reason") or ended.get("reason") or "PodFailed")
         return None
 
-    def stamped(self, sandbox: Sandbox, condition: Json) -> Json:
+    def stamped(self, sandbox: BatchSandbox, condition: Json) -> Json:
         since = {
             each["type"]: each.get("lastTransitionTime") for each in sandbox.status.get("conditions", [])
         }
@@ -129,7 +129,7 @@ class SandboxStatus:
 
 @dataclass
 class PoolStatus:
-    ledger: Ledger
+    ledger: PodLedger
 
     async def report(self, pool: Pool) -> None:
         status = self.status(pool)

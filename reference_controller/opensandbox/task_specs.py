@@ -4,14 +4,14 @@ from typing import Any
 
 from ..runtime.objects import Json
 from ..runtime.patches import strategic_merge
-from .objects import Sandbox
+from .objects import BatchSandbox
 
 
 class TaskSpecs:
-    def name(self, sandbox: Sandbox, index: int) -> str:
+    def name(self, sandbox: BatchSandbox, index: int) -> str:
         return f"{sandbox.name}-{index}"
 
-    def task(self, sandbox: Sandbox, index: int) -> Json:
+    def task(self, sandbox: BatchSandbox, index: int) -> Json:
         """As the executor takes it. Raises ValueError for a malformed template or patch."""
         template = strategic_merge(sandbox.spec.get("taskTemplate"), self.patch(sandbox, index))
         spec = _checked(template.get("spec"), dict, "spec")
@@ -25,7 +25,7 @@ class TaskSpecs:
         }
         return {"name": self.name(sandbox, index), "process": {k: v for k, v in process.items() if v}}
 
-    def patch(self, sandbox: Sandbox, index: int) -> Any:
+    def patch(self, sandbox: BatchSandbox, index: int) -> Any:
         shards = _checked(sandbox.spec.get("shardTaskPatches") or [], list, "shardTaskPatches")
         return (shards[index] if index < len(shards) else None) or {}
 

@@ -13,8 +13,8 @@ from ..runtime.events import EventRecorder
 from ..runtime.objects import Json, Key
 from . import keys
 from .executors import Executors, NoAnswer, state_of
-from .ledger import Ledger
-from .objects import Pod, Sandbox
+from .ledger import PodLedger
+from .objects import BatchSandbox, Pod
 from .pause_record import PAUSED, PAUSING
 from .task_record import Task, format_tasks
 from .task_specs import TaskSpecs
@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 
 @dataclass
 class TaskRunner:
-    ledger: Ledger
+    ledger: PodLedger
     specs: TaskSpecs
     executors: Executors
     events: EventRecorder
@@ -48,13 +48,13 @@ class TaskRunner:
             # An executor has no watch.
             return POLL_SECONDS if (await self.record(current, tasks)).occupied else None
 
-    def count(self, sandbox: Sandbox) -> int:
+    def count(self, sandbox: BatchSandbox) -> int:
         return sandbox.replicas if sandbox.has_task_template else 0
 
-    def may_run(self, sandbox: Sandbox) -> bool:
+    def may_run(self, sandbox: BatchSandbox) -> bool:
         return not sandbox.terminating and sandbox.pause.stage not in (PAUSING, PAUSED)
 
-    def bind(self, sandbox: Sandbox) -> dict[int, Task]:
+    def bind(self, sandbox: BatchSandbox) -> dict[int, Task]:
         """The record, with a pod for each waiting task that can have one."""
         tasks = dict(sandbox.tasks)
         if self.may_run(sandbox):
@@ -62,21 +62,21 @@ class TaskRunner:
             tasks |= {index: Task(pod.name) for index, pod in self.match(sandbox, waiting).items()}
         return tasks
 
-    def is_waiting(self, sandbox: Sandbox, index: int) -> bool:
+    def is_waiting(self, sandbox: BatchSandbox, index: int) -> bool:
         return sandbox.tasks.get(index, Task()) == Task()
 
-    def match(self, sandbox: Sandbox, waiting: list[int]) -> dict[int, Pod]:
+    def match(self, sandbox: BatchSandbox, waiting: list[int]) -> dict[int, Pod]:
         free = self.free_pods(sandbox) if waiting else []
         if sandbox.pooled:
             return dict(zip(waiting, free, strict=False))
         by_index = {pod.index: pod for pod in free}
         return {index: by_index[index] for index in waiting if index in by_index}
 
-    def free_pods(self, sandbox: Sandbox) -> list[Pod]:
+    def free_pods(self, sandbox: BatchSandbox) -> list[Pod]:
         names = (pod.name for pod in self.ledger.living_pods(sandbox))
         return [pod for name in names if name not in sandbox.occupied and (pod := self.pod(sandbox, name))]
 
-    def pod(self, sandbox: Sandbox, name: str) -> Pod | None:
+    def pod(self, sandbox: BatchSandbox, name: str) -> Pod | None:
         """The pod of that name as it is now, if it may be called."""
         pod = self.ledger.pod(sandbox, name)
         if pod is None or pod.dead or not pod.ip:
@@ -86,7 +86,7 @@ class TaskRunner:
         ]
         return pod if ours else None
 
-    async def advance(self, sandbox: Sandbox, index: int, task: Task) -> Task:
+    async def advance(self, sandbox: BatchSandbox, index: int, task: Task) -> Task:
         pod = self.pod(sandbox, task.pod)
         if pod is None:
             return task.unbound()
@@ -103,15 +103,15 @@ class TaskRunner:
             self.events.record(sandbox, "InvalidTask", f"Cannot run task {index}: {error}", warning=True)
             return Task(pod.name, "Failed")
 
-    def must_stop(self, sandbox: Sandbox, index: int, pod: Pod) -> bool:
+    def must_stop(self, sandbox: BatchSandbox, index: int, pod: Pod) -> bool:
         leaving = pod.pool_key is not None and pod.name not in sandbox.allocation.serving
         done = sandbox.tasks[index].finished and self.releases(sandbox)
         return leaving or done or index >= self.count(sandbox) or not self.may_run(sandbox)
 
-    def releases(self, sandbox: Sandbox) -> bool:
+    def releases(self, sandbox: BatchSandbox) -> bool:
         return sandbox.spec.get("taskResourcePolicyWhenCompleted") == "Release"
 
-    async def run(self, sandbox: Sandbox, index: int, pod: Pod) -> str:
+    async def run(self, sandbox: BatchSandbox, index: int, pod: Pod) -> str:
         """Starts the task unless the executor has it, and returns its state."""
         name = self.specs.name(sandbox, index)
         tasks = await self.executors.get_tasks(pod)
@@ -128,7 +128,7 @@ class TaskRunner:
             log.info("%s: its task counts as stopped: %s", pod, error)
             return True
 
-    async def record(self, sandbox: Sandbox, tasks: dict[int, Task]) -> Sandbox:
+    async def record(self, sandbox: BatchSandbox, tasks: dict[int, Task]) -> BatchSandbox:
         tasks = {index: task for index, task in tasks.items() if self.is_worth_keeping(sandbox, index, task)}
         finalizers = self.finalizers(sandbox, tasks)
         returned = self.to_return(sandbox, tasks)
@@ -140,15 +140,15 @@ class TaskRunner:
         metadata = {"annotations": annotations, "finalizers": finalizers}
         return await self.ledger.sandboxes.patch(sandbox, {"metadata": metadata})
 
-    def is_worth_keeping(self, sandbox: Sandbox, index: int, task: Task) -> bool:
+    def is_worth_keeping(self, sandbox: BatchSandbox, index: int, task: Task) -> bool:
         return bool(task.pod) or (task.finished and index < self.count(sandbox))
 
-    def to_return(self, sandbox: Sandbox, tasks: dict[int, Task]) -> list[str]:
+    def to_return(self, sandbox: BatchSandbox, tasks: dict[int, Task]) -> list[str]:
         """Through alloc-release, whose slots are not refilled."""
         finished = {task.pod for task in tasks.values() if task.finished and self.releases(sandbox)}
         return [name for name in sandbox.allocation.serving if name in finished]
 
-    def finalizers(self, sandbox: Sandbox, tasks: dict[int, Task]) -> list[str]:
+    def finalizers(self, sandbox: BatchSandbox, tasks: dict[int, Task]) -> list[str]:
         if not any(task.pod for task in tasks.values()):
             return [each for each in sandbox.finalizers if each != keys.TASK_FINALIZER]
         if sandbox.terminating or keys.TASK_FINALIZER in sandbox.finalizers:

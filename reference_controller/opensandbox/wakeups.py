@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from ..runtime.queue import WorkQueue
 from ..runtime.store import Store
 from . import keys
-from .ledger import Ledger
-from .objects import Job, Pod, Pool, Sandbox, Snapshot
+from .ledger import PodLedger
+from .objects import BatchSandbox, CommitJob, Pod, Pool, Snapshot
 
 RECORDS = (keys.ALLOC_STATUS, keys.ALLOC_RELEASE, keys.ALLOC_RELEASED, keys.GIVING_BACK)
 
 
 @dataclass
-class Wakeups:
-    ledger: Ledger
+class MainWakeups:
+    ledger: PodLedger
     pools: WorkQueue
     sandboxes: WorkQueue
     expiries: WorkQueue
@@ -28,7 +28,7 @@ class Wakeups:
         for pool in filter(None, (old, new)):
             self.pools.add(pool.key)
 
-    def sandbox_changed(self, old: Sandbox | None, new: Sandbox | None) -> None:
+    def sandbox_changed(self, old: BatchSandbox | None, new: BatchSandbox | None) -> None:
         concerns_pools = not old or not new or self.seen_by_pool(old) != self.seen_by_pool(new)
         for sandbox in filter(None, (old, new)):
             self.sandboxes.add(sandbox.key)
@@ -37,11 +37,11 @@ class Wakeups:
             if concerns_pools:
                 self.wake_lenders(sandbox)
 
-    def seen_by_pool(self, sandbox: Sandbox) -> object:
+    def seen_by_pool(self, sandbox: BatchSandbox) -> object:
         records = [*(sandbox.annotations.get(key) for key in RECORDS), sandbox.occupied]
         return sandbox.uid, sandbox.generation, sandbox.terminating, sandbox.finalizers, records
 
-    def wake_lenders(self, sandbox: Sandbox) -> None:
+    def wake_lenders(self, sandbox: BatchSandbox) -> None:
         pods = filter(None, (self.ledger.pod(sandbox, name) for name in sandbox.allocation.held))
         for key in filter(None, {sandbox.pool_key, *(pod.pool_key for pod in pods)}):
             self.pools.add(key)
@@ -78,7 +78,7 @@ class Wakeups:
 class SideWakeups:
     """For work that few objects ask for. Each kind has its own queue, so that it holds up nothing else."""
 
-    ledger: Ledger
+    ledger: PodLedger
 
     def restarts(self, queue: WorkQueue) -> None:
         def pod_changed(old: Pod | None, new: Pod | None) -> None:
@@ -96,7 +96,7 @@ class SideWakeups:
         self.follow(queue, lambda sandbox: sandbox.spec.get("poolRef") == keys.ANY_POOL)
 
     def tasks(self, queue: WorkQueue) -> None:
-        def concerns(sandbox: Sandbox) -> bool:
+        def concerns(sandbox: BatchSandbox) -> bool:
             return sandbox.has_task_template or keys.TASK_FINALIZER in sandbox.finalizers
 
         self.follow(queue, concerns)
@@ -109,12 +109,12 @@ class SideWakeups:
         snapshots.cache.subscribe(snapshot_changed)
         self.follow(queue, lambda sandbox: "pause" in sandbox.spec or keys.PAUSE in sandbox.annotations)
 
-    def snapshots(self, queue: WorkQueue, snapshots: Store[Snapshot], jobs: Store[Job]) -> None:
+    def snapshots(self, queue: WorkQueue, snapshots: Store[Snapshot], jobs: Store[CommitJob]) -> None:
         def snapshot_changed(old: Snapshot | None, new: Snapshot | None) -> None:
             if new:
                 queue.add(new.key)
 
-        def job_changed(old: Job | None, new: Job | None) -> None:
+        def job_changed(old: CommitJob | None, new: CommitJob | None) -> None:
             for job in filter(None, [new or old]):
                 if owner := job.controller(Snapshot.resource):
                     queue.add(job.beside(owner["name"]))
@@ -122,10 +122,10 @@ class SideWakeups:
         snapshots.cache.subscribe(snapshot_changed)
         jobs.cache.subscribe(job_changed)
 
-    def follow(self, queue: WorkQueue, concerns: Callable[[Sandbox], bool]) -> None:
+    def follow(self, queue: WorkQueue, concerns: Callable[[BatchSandbox], bool]) -> None:
         """Wakes a sandbox that `concerns` picks whenever it or one of its pods changes."""
 
-        def sandbox_changed(old: Sandbox | None, new: Sandbox | None) -> None:
+        def sandbox_changed(old: BatchSandbox | None, new: BatchSandbox | None) -> None:
             if new and concerns(new):
                 queue.add(new.key)
 

@@ -12,10 +12,10 @@ from .expiry import Expiry
 from .fit import Fit
 from .grants import Granter
 from .identity import IdentityLabels
-from .ledger import Ledger
-from .objects import Job, Pod, Pool, Sandbox, Snapshot
+from .ledger import PodLedger
+from .objects import BatchSandbox, CommitJob, Pod, Pool, Snapshot
 from .pausing import Pauser
-from .reconcilers import PoolReconciler, SandboxReconciler
+from .reconcilers import BatchSandboxReconciler, PoolReconciler
 from .recycling import Recycler
 from .releases import Releaser
 from .restarts import Restarter
@@ -23,19 +23,19 @@ from .scaler import Scaler
 from .sizing import Sizing
 from .slots import Slots
 from .snapshots import Snapshotter
-from .status import PoolStatus, SandboxStatus
+from .status import BatchSandboxStatus, PoolStatus
 from .task_specs import TaskSpecs
 from .tasks import TaskRunner
-from .wakeups import SideWakeups, Wakeups
+from .wakeups import MainWakeups, SideWakeups
 
 
 async def start(manager: Manager) -> None:
     part = manager.parts
     pools, sandboxes, pods = await asyncio.gather(
-        manager.store(Pool), manager.store(Sandbox), manager.store(Pod)
+        manager.store(Pool), manager.store(BatchSandbox), manager.store(Pod)
     )
 
-    ledger = part(Ledger)(pools, sandboxes, pods)
+    ledger = part(PodLedger)(pools, sandboxes, pods)
     names = part(Names)()
     maker = part(PodMaker)(pods, manager.events)
     slots = part(Slots)(ledger)
@@ -50,10 +50,10 @@ async def start(manager: Manager) -> None:
         part(Scaler)(ledger, slots, part(Sizing)(), maker, names, manager.events),
         part(PoolStatus)(ledger),
     )
-    sandbox_side = part(SandboxReconciler)(
-        ledger, part(DirectPods)(ledger, maker, names), part(SandboxStatus)(ledger)
+    sandbox_side = part(BatchSandboxReconciler)(
+        ledger, part(DirectPods)(ledger, maker, names), part(BatchSandboxStatus)(ledger)
     )
-    part(Wakeups)(
+    part(MainWakeups)(
         ledger,
         pools=manager.queue("Pool", pool_side.reconcile),
         sandboxes=manager.queue("BatchSandbox", sandbox_side.reconcile),
@@ -68,7 +68,7 @@ async def start(manager: Manager) -> None:
 
     # Last, so that nothing else waits for two more caches. Early CRD sets have no snapshots.
     if await manager.api.serves([Snapshot.resource]):
-        snapshots, jobs = await asyncio.gather(manager.store(Snapshot), manager.store(Job))
+        snapshots, jobs = await asyncio.gather(manager.store(Snapshot), manager.store(CommitJob))
         side.pauses(manager.queue("pause of", part(Pauser)(ledger, snapshots, names).reconcile), snapshots)
         snapshotter = part(Snapshotter)(ledger, snapshots, jobs, names)
         side.snapshots(manager.queue("SandboxSnapshot", snapshotter.reconcile), snapshots, jobs)

@@ -6,9 +6,9 @@ import sys
 OVERSHOOTS = """
 import asyncio
 from sandbox_conformance.bundled.reference_controller import main
-from sandbox_conformance.bundled.reference_controller.agent_sandbox.pools import PoolReconciler
+from sandbox_conformance.bundled.reference_controller.agent_sandbox.pools import WarmPoolReconciler
 
-fill = PoolReconciler.fill
+fill = WarmPoolReconciler.fill
 
 async def overshoot(self, pool):
     older = {each.key for each in self.living(pool)}
@@ -19,7 +19,7 @@ async def overshoot(self, pool):
         await self.create(pool, self.template(pool))
         await self.ledger.sandboxes.delete(self.ledger.sandboxes.get(fresh[0]))
 
-PoolReconciler.fill = overshoot
+WarmPoolReconciler.fill = overshoot
 main.main()
 """
 SCENES = """

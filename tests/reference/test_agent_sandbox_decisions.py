@@ -9,8 +9,8 @@ from reference_controller.agent_sandbox.blueprints import Blueprints
 from reference_controller.agent_sandbox.conditions import Blocked
 from reference_controller.agent_sandbox.documents import difference, seconds
 from reference_controller.agent_sandbox.extras import Extras
-from reference_controller.agent_sandbox.objects import Claim, Pod, Pool, Sandbox, Template
-from reference_controller.agent_sandbox.pools import PoolReconciler
+from reference_controller.agent_sandbox.objects import Claim, Sandbox, SandboxPod, Template, WarmPool
+from reference_controller.agent_sandbox.pools import WarmPoolReconciler
 from reference_controller.agent_sandbox.sandbox_status import SandboxStatus
 from reference_controller.agent_sandbox.services import Services
 from reference_controller.agent_sandbox.volumes import Volumes
@@ -72,7 +72,7 @@ def test_a_label_that_leaves_the_claim_stays_if_the_template_has_it():
 
 def test_a_member_with_a_foreign_revision_is_judged_by_its_content():
     template = make(Template, {"podTemplate": POD})
-    manifest = BLUEPRINTS.member(make(Pool), template, "member")
+    manifest = BLUEPRINTS.member(make(WarmPool), template, "member")
     manifest["metadata"]["labels"][keys.REVISION] = "foreign"
     assert not BLUEPRINTS.is_stale(stored(manifest), template)
     assert BLUEPRINTS.is_stale(stored(manifest), make(Template, {"podTemplate": POD, "service": True}))
@@ -91,11 +91,11 @@ def test_a_member_with_a_foreign_revision_is_judged_by_its_content():
 )
 def test_when_a_pool_gives_up_on_a_member(conditions, expected):
     member = make(Sandbox, status={"conditions": conditions})
-    assert PoolReconciler(None, BLUEPRINTS, Names(), 300).gives_up_at(member) == expected
+    assert WarmPoolReconciler(None, BLUEPRINTS, Names(), 300).gives_up_at(member) == expected
 
 
 def test_a_pod_that_fails_because_it_is_deleted_has_not_finished():
-    pod = make(Pod, status={"phase": "Failed"}, deletionTimestamp=LATER)
+    pod = make(SandboxPod, status={"phase": "Failed"}, deletionTimestamp=LATER)
     assert SandboxStatus(None).finished(pod) == {}
 
 
@@ -112,8 +112,8 @@ def test_volume_claims_of_the_longest_names_fit_and_differ():
 
 
 def test_a_pool_looks_again_at_a_surplus_member_that_it_spared():
-    member, pool = make(Sandbox), make(Pool, {"replicas": 0})
+    member, pool = make(Sandbox), make(WarmPool, {"replicas": 0})
     ledger = SimpleNamespace(members=lambda pool: [member], picked={member.key})
-    reconciler = PoolReconciler(ledger, BLUEPRINTS, Names(), 300)
+    reconciler = WarmPoolReconciler(ledger, BLUEPRINTS, Names(), 300)
     assert reconciler.surplus(pool) == []
     assert reconciler.next_pass(pool) < 1

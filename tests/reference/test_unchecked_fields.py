@@ -3,7 +3,7 @@
 import pytest
 
 from reference_controller.opensandbox.fit import Fit
-from reference_controller.opensandbox.objects import Pool, Sandbox
+from reference_controller.opensandbox.objects import BatchSandbox, Pool
 from reference_controller.opensandbox.restart_config import RestartConfig, parse_restart_config
 from reference_controller.opensandbox.task_specs import TaskSpecs
 from reference_controller.runtime.quantities import parse_quantity
@@ -16,7 +16,7 @@ def make(kind, labels=None, **spec):
 
 
 def patched_task(process):
-    sandbox = make(Sandbox, taskTemplate=TASK, shardTaskPatches=[{"spec": {"process": process}}])
+    sandbox = make(BatchSandbox, taskTemplate=TASK, shardTaskPatches=[{"spec": {"process": process}}])
     return TaskSpecs().task(sandbox, 0)["process"]
 
 
@@ -64,9 +64,9 @@ def test_node_affinity_is_matched_against_the_labels_of_the_pool(operator, value
     affinity = {
         "nodeAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": {"nodeSelectorTerms": terms}}
     }
-    sandbox = make(Sandbox, template={"spec": {"affinity": affinity}})
+    sandbox = make(BatchSandbox, template={"spec": {"affinity": affinity}})
     assert Fit().fits(sandbox, make(Pool, labels={"cores": "8"})) == fits
 
 
 def test_a_malformed_template_fits_no_pool():
-    assert not Fit().fits(make(Sandbox, template={"spec": {"containers": "x"}}), make(Pool))
+    assert not Fit().fits(make(BatchSandbox, template={"spec": {"containers": "x"}}), make(Pool))

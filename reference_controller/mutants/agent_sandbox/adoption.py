@@ -6,8 +6,8 @@ from ...agent_sandbox.binding import Binder
 from ...agent_sandbox.blueprints import Blueprints
 from ...agent_sandbox.claims import ClaimReconciler
 from ...agent_sandbox.conditions import Blocked
-from ...agent_sandbox.ledger import Ledger
-from ...agent_sandbox.objects import Claim, Pool, Sandbox, Template
+from ...agent_sandbox.ledger import OwnerLedger
+from ...agent_sandbox.objects import Claim, Sandbox, Template, WarmPool
 from ...agent_sandbox.selection import NodeRule, Selection
 from ...runtime.errors import ApiError
 from ..registry import mutant
@@ -18,7 +18,7 @@ class LastClaimWins(Binder):
     """Claims that chose the same member each write themselves in as its owner."""
 
     @override
-    async def adopt(self, claim: Claim, pool: Pool, template: Template, member: Sandbox) -> None:
+    async def adopt(self, claim: Claim, pool: WarmPool, template: Template, member: Sandbox) -> None:
         claim = await self.reserve(claim, member.name)
         async with self.ledger.sandboxes.editing(member.key) as newest:
             await self.hand_over(claim, template, newest or member)
@@ -97,12 +97,12 @@ class RestartForgetsMembers(Selection):
     """Members are offered only if this process saw them created, so claims start cold after a restart."""
 
     @override
-    def __init__(self, ledger: Ledger, blueprints: Blueprints, node_rule: NodeRule) -> None:
+    def __init__(self, ledger: OwnerLedger, blueprints: Blueprints, node_rule: NodeRule) -> None:
         super().__init__(ledger, blueprints, node_rule)
         self.started_at = ledger.sandboxes.cache.position
 
     @override
-    def members(self, pool: Pool) -> list[Sandbox]:
+    def members(self, pool: WarmPool) -> list[Sandbox]:
         return [each for each in super().members(pool) if each.version > self.started_at]
 
 

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing_extensions import override
 
 from ...agent_sandbox.documents import entries
-from ...agent_sandbox.objects import Pool, Sandbox, controller_of
+from ...agent_sandbox.objects import Sandbox, WarmPool, controller_of
 from ...agent_sandbox.selection import Selection
 from ...runtime.cache import Index
 from ..registry import mutant
@@ -56,7 +56,7 @@ class PoolsOfATemplateShareMembers(Selection):
     """A claim takes a member of any pool with the same template."""
 
     @override
-    def members(self, pool: Pool) -> list[Sandbox]:
+    def members(self, pool: WarmPool) -> list[Sandbox]:
         pools = self.ledger.pools_using(pool.template_key)
         return [member for each in pools for member in self.ledger.members(each)]
 
@@ -70,7 +70,7 @@ class PoolsOfANameShareMembers(Selection):
         return self.ledger.sandboxes.cache.index(lambda each: [(each.pool_owner or {}).get("name")])
 
     @override
-    def members(self, pool: Pool) -> list[Sandbox]:
+    def members(self, pool: WarmPool) -> list[Sandbox]:
         return self._by_pool_name(pool.name)
 
 
@@ -85,7 +85,7 @@ class AnyOwnerReferenceMakesAMember(Selection):
         )
 
     @override
-    def members(self, pool: Pool) -> list[Sandbox]:
+    def members(self, pool: WarmPool) -> list[Sandbox]:
         return [each for each in self._by_any_owner(pool.uid) if not each.claim_owner]
 
 
@@ -94,7 +94,7 @@ class ALabelMakesAMember(Selection):
     """A sandbox with the pool's label is handed out, whoever owns it."""
 
     @override
-    def members(self, pool: Pool) -> list[Sandbox]:
+    def members(self, pool: WarmPool) -> list[Sandbox]:
         return self.ledger.labelled_for(pool)
 
 
@@ -103,7 +103,7 @@ class MatchesOwnersByVersion(Selection):
     """A member from before an upgrade is not recognised, so claims start cold beside a full pool."""
 
     @override
-    def members(self, pool: Pool) -> list[Sandbox]:
+    def members(self, pool: WarmPool) -> list[Sandbox]:
         current = pool.resource.api_version
         return [each for each in super().members(pool) if controller_of(each)["apiVersion"] == current]
 

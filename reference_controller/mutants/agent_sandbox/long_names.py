@@ -6,7 +6,7 @@ from ...agent_sandbox import keys
 from ...agent_sandbox.binding import Binder
 from ...agent_sandbox.blueprints import Blueprints
 from ...agent_sandbox.conditions import condition
-from ...agent_sandbox.objects import Claim, Pod, Sandbox, Service
+from ...agent_sandbox.objects import Claim, Sandbox, SandboxPod, Service
 from ...agent_sandbox.pods import Pods
 from ...agent_sandbox.sandbox_status import SandboxStatus
 from ...agent_sandbox.services import Services
@@ -75,7 +75,7 @@ class RetriesImpossibleService(Services):
 
 class ReportsImpossibleName(SandboxStatus):
     @override
-    def ready(self, sandbox: Sandbox, pod: Pod | None) -> Json:
+    def ready(self, sandbox: Sandbox, pod: SandboxPod | None) -> Json:
         if sandbox.wants_service and len(sandbox.name) > LABEL_LIMIT:
             return condition("Ready", False, "InvalidConfiguration", "The name is too long for a Service")
         return super().ready(sandbox, pod)

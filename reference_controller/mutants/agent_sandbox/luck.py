@@ -5,8 +5,8 @@ import random
 from typing_extensions import override
 
 from ...agent_sandbox.documents import seconds
-from ...agent_sandbox.objects import Pool, Sandbox, Template
-from ...agent_sandbox.pools import PoolReconciler
+from ...agent_sandbox.objects import Sandbox, Template, WarmPool
+from ...agent_sandbox.pools import WarmPoolReconciler
 from ...agent_sandbox.selection import Selection
 from ..registry import mutant
 
@@ -49,7 +49,7 @@ class PicksNodeByChance(Indiscriminate):
     """A claim gets the best member of any one node, as if by the order of a Go map."""
 
     @override
-    def on_offer(self, pool: Pool, template: Template) -> list[Sandbox]:
+    def on_offer(self, pool: WarmPool, template: Template) -> list[Sandbox]:
         members = super().on_offer(pool, template)
         node = random.choice(list({each.node for each in members})) if members else None
         return [each for each in members if each.node == node]
@@ -77,7 +77,7 @@ class PicksNewestMember(Indiscriminate):
 
 
 @mutant("gives-up-members-by-chance", caught_by=["as-pool-shrink-unready", "as-pool-shrink-newest"])
-class GivesUpMembersByChance(PoolReconciler):
+class GivesUpMembersByChance(WarmPoolReconciler):
     """A shrinking pool gives up its members in the order of their UIDs."""
 
     @override

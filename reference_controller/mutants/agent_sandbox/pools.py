@@ -7,44 +7,44 @@ from typing_extensions import override
 
 from ...agent_sandbox import conditions
 from ...agent_sandbox.documents import compact, seconds
-from ...agent_sandbox.objects import Pool, Sandbox, Template
+from ...agent_sandbox.objects import Sandbox, Template, WarmPool
 from ...agent_sandbox.pods import Pods
-from ...agent_sandbox.pools import PoolReconciler
+from ...agent_sandbox.pools import WarmPoolReconciler
 from ...runtime.objects import Json
 from ..registry import mutant
 
 
 @mutant("fills-one-short", caught_by=["as-pool-fill"])
-class FillsOneShort(PoolReconciler):
+class FillsOneShort(WarmPoolReconciler):
     """The pool stops one member short."""
 
     @override
-    def shortfall(self, pool: Pool) -> int:
+    def shortfall(self, pool: WarmPool) -> int:
         return super().shortfall(pool) - 1
 
 
 @mutant("pool-gives-up-without-template", caught_by=["as-pool-before-template"])
-class PoolGivesUpWithoutTemplate(PoolReconciler):
+class PoolGivesUpWithoutTemplate(WarmPoolReconciler):
     """A pool that has reported on its spec creates nothing more until it is edited."""
 
     @override
-    def shortfall(self, pool: Pool) -> int:
+    def shortfall(self, pool: WarmPool) -> int:
         return 0 if pool.status.get("observedGeneration") == pool.generation else super().shortfall(pool)
 
 
 @mutant("counts-what-it-created", caught_by=["as-pool-refill-claimed", "as-pool-refill-deleted"])
-class CountsWhatItCreated(PoolReconciler):
+class CountsWhatItCreated(WarmPoolReconciler):
     """The pool counts its creates instead of its members, so it never refills."""
 
     _created: ClassVar[Counter[str]] = Counter()
 
     @override
-    async def create(self, pool: Pool, template: Template) -> None:
+    async def create(self, pool: WarmPool, template: Template) -> None:
         await super().create(pool, template)
         self._created[pool.uid] += 1
 
     @override
-    def shortfall(self, pool: Pool) -> int:
+    def shortfall(self, pool: WarmPool) -> int:
         return pool.replicas - self._created[pool.uid]
 
 
@@ -58,20 +58,20 @@ class ClaimedPodKeepsPoolLabel(Pods):
 
 
 @mutant("ignores-strays", caught_by=["as-pool-orphan"])
-class IgnoresStrays(PoolReconciler):
+class IgnoresStrays(WarmPoolReconciler):
     """A member that loses its owner is replaced, and runs on for nobody."""
 
     @override
-    def strays(self, pool: Pool) -> list[Sandbox]:
+    def strays(self, pool: WarmPool) -> list[Sandbox]:
         return []
 
 
 @mutant("refills-from-a-stale-count", caught_by=["as-pool-stale-cache"])
-class RefillsFromAStaleCount(PoolReconciler):
+class RefillsFromAStaleCount(WarmPoolReconciler):
     """New members count only once the watch brings them, so each pass until then creates more."""
 
     @override
-    async def fill(self, pool: Pool) -> None:
+    async def fill(self, pool: WarmPool) -> None:
         if template := self.template(pool):
             for _ in range(self.shortfall(pool)):
                 manifest = self.blueprints.member(pool, template, self.names.generated(pool.name))
@@ -79,16 +79,16 @@ class RefillsFromAStaleCount(PoolReconciler):
 
 
 @mutant("replaces-terminating-members", caught_by=["as-pool-terminating"])
-class ReplacesTerminatingMembers(PoolReconciler):
+class ReplacesTerminatingMembers(WarmPoolReconciler):
     """A member is replaced before it is gone."""
 
     @override
-    def shortfall(self, pool: Pool) -> int:
+    def shortfall(self, pool: WarmPool) -> int:
         return pool.replicas - len(self.living(pool))
 
 
 @mutant("shrinks-by-age-alone", caught_by=["as-pool-shrink-unready"])
-class ShrinksByAgeAlone(PoolReconciler):
+class ShrinksByAgeAlone(WarmPoolReconciler):
     """A shrinking pool gives up its newest member, though an older one is unready."""
 
     @override
@@ -97,7 +97,7 @@ class ShrinksByAgeAlone(PoolReconciler):
 
 
 @mutant("shrinks-oldest-first", caught_by=["as-pool-shrink-newest"])
-class ShrinksOldestFirst(PoolReconciler):
+class ShrinksOldestFirst(WarmPoolReconciler):
     """Of ready members, a shrinking pool gives up the oldest."""
 
     @override
@@ -106,35 +106,35 @@ class ShrinksOldestFirst(PoolReconciler):
 
 
 @mutant("every-member-counts-as-ready", caught_by=["as-pool-status"])
-class EveryMemberCountsAsReady(PoolReconciler):
+class EveryMemberCountsAsReady(WarmPoolReconciler):
     """The pool reports all its members as ready."""
 
     @override
-    def status(self, pool: Pool) -> Json:
+    def status(self, pool: WarmPool) -> Json:
         return compact(super().status(pool) | {"readyReplicas": len(self.living(pool))})
 
 
 @mutant("never-writes-zero-counts", caught_by=["as-pool-status-zero"])
-class NeverWritesZeroCounts(PoolReconciler):
+class NeverWritesZeroCounts(WarmPoolReconciler):
     """A count of zero is left out of the write, so the old count stays."""
 
     @override
-    def status(self, pool: Pool) -> Json:
+    def status(self, pool: WarmPool) -> Json:
         return pool.status | super().status(pool)
 
 
 @mutant("failed-create-freezes-status", caught_by=["as-pool-status-refused-creates"])
-class FailedCreateFreezesStatus(PoolReconciler):
+class FailedCreateFreezesStatus(WarmPoolReconciler):
     """A pass that cannot create a member ends before it writes the status."""
 
     @override
-    async def report(self, pool: Pool) -> None:
+    async def report(self, pool: WarmPool) -> None:
         await self.fill(pool)
         await super().report(pool)
 
 
 @mutant("replaces-unschedulable-members", caught_by=["as-stuck-unschedulable"])
-class ReplacesUnschedulableMembers(PoolReconciler):
+class ReplacesUnschedulableMembers(WarmPoolReconciler):
     """A member that no node has room for is replaced like any stuck one."""
 
     @override
@@ -143,7 +143,7 @@ class ReplacesUnschedulableMembers(PoolReconciler):
 
 
 @mutant("replaces-gated-members", caught_by=["as-stuck-gated"])
-class ReplacesGatedMembers(PoolReconciler):
+class ReplacesGatedMembers(WarmPoolReconciler):
     """A member behind a scheduling gate is replaced like any stuck one."""
 
     @override

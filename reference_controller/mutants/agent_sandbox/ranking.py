@@ -5,7 +5,7 @@ from functools import cached_property
 from typing_extensions import override
 
 from ...agent_sandbox import conditions, keys
-from ...agent_sandbox.objects import Pool, Sandbox, controller_of
+from ...agent_sandbox.objects import Sandbox, WarmPool, controller_of
 from ...agent_sandbox.selection import LeastLoaded, MostWarm, Selection
 from ...runtime.cache import Index
 from ..registry import mutant
@@ -102,7 +102,7 @@ class FewestMembersFirst(MostWarm):
     """The comparison is reversed, so the pool gathers on one node."""
 
     @override
-    def costs(self, pool: Pool, candidates: list[Sandbox]) -> dict[str, int]:
+    def costs(self, pool: WarmPool, candidates: list[Sandbox]) -> dict[str, int]:
         return {node: -cost for node, cost in super().costs(pool, candidates).items()}
 
 
@@ -111,7 +111,7 @@ class WarmthSpansPools(MostWarm):
     """Members of other pools count towards a node."""
 
     @override
-    def costs(self, pool: Pool, candidates: list[Sandbox]) -> dict[str, int]:
+    def costs(self, pool: WarmPool, candidates: list[Sandbox]) -> dict[str, int]:
         pools = self.ledger.pools_using(pool.template_key)
         return super().costs(pool, [member for each in pools for member in self.ledger.members(each)])
 
@@ -123,6 +123,6 @@ class CountsMembersOnce(MostWarm):
     _first: dict[str, int] | None = None
 
     @override
-    def costs(self, pool: Pool, candidates: list[Sandbox]) -> dict[str, int]:
+    def costs(self, pool: WarmPool, candidates: list[Sandbox]) -> dict[str, int]:
         self._first = super().costs(pool, candidates) | (self._first or {})
         return self._first

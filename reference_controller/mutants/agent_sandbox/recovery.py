@@ -11,8 +11,8 @@ from ...agent_sandbox.children import Children
 from ...agent_sandbox.claim_status import ClaimStatus
 from ...agent_sandbox.claims import ClaimReconciler
 from ...agent_sandbox.documents import difference
-from ...agent_sandbox.objects import Claim, Pool, Sandbox, Template
-from ...agent_sandbox.pools import PoolReconciler
+from ...agent_sandbox.objects import Claim, Sandbox, Template, WarmPool
+from ...agent_sandbox.pools import WarmPoolReconciler
 from ...runtime.cache import T
 from ...runtime.errors import ApiError
 from ...runtime.informer import Informer
@@ -78,11 +78,11 @@ class AdoptionIsUnguarded(Binder):
 
 
 @mutant("scale-down-is-unguarded", caught_by=["as-stale-scale-down"], also=[AdoptionIsUnguarded])
-class ScaleDownIsUnguarded(PoolReconciler):
+class ScaleDownIsUnguarded(WarmPoolReconciler):
     """A surplus member is deleted on the word of the watch, though a claim may have it by now."""
 
     @override
-    def surplus(self, pool: Pool) -> list[Sandbox]:
+    def surplus(self, pool: WarmPool) -> list[Sandbox]:
         return sorted(self.living(pool), key=self.keeping_order)[pool.replicas :]
 
     @override

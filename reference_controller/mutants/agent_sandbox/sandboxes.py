@@ -4,7 +4,7 @@ from typing_extensions import override
 
 from ...agent_sandbox.blueprints import Blueprints
 from ...agent_sandbox.conditions import Blocked, condition
-from ...agent_sandbox.objects import Claim, Pod, Sandbox
+from ...agent_sandbox.objects import Claim, Sandbox, SandboxPod
 from ...agent_sandbox.pods import Pods
 from ...agent_sandbox.sandbox_status import SandboxStatus
 from ...agent_sandbox.sandboxes import SandboxReconciler
@@ -35,7 +35,7 @@ class RebuildsPodOnEdit(Pods):
     """A new image in the pod template replaces the running pod."""
 
     @override
-    async def update(self, sandbox: Sandbox, pod: Pod) -> None:
+    async def update(self, sandbox: Sandbox, pod: SandboxPod) -> None:
         if pod.spec["containers"][0]["image"] != sandbox.pod_spec["containers"][0]["image"]:
             await self.stop(sandbox)
         else:
@@ -47,7 +47,7 @@ class DeletedPodStaysGone(Pods):
     """A sandbox that once had a pod reports it missing, and makes no other."""
 
     @override
-    async def start(self, sandbox: Sandbox) -> Pod:
+    async def start(self, sandbox: Sandbox) -> SandboxPod:
         if sandbox.status:
             raise Blocked("ReconcilerError", "The pod was not found")
         return await super().start(sandbox)
@@ -58,7 +58,7 @@ class OmitsNodeName(SandboxStatus):
     """The status does not say where the pod runs."""
 
     @override
-    def pod_fields(self, sandbox: Sandbox, pod: Pod | None) -> Json:
+    def pod_fields(self, sandbox: Sandbox, pod: SandboxPod | None) -> Json:
         return super().pod_fields(sandbox, pod) | {"nodeName": None}
 
 
@@ -67,7 +67,7 @@ class RunningPodServes(SandboxStatus):
     """A running pod counts as ready, whatever its probes say."""
 
     @override
-    def serves(self, pod: Pod) -> bool:
+    def serves(self, pod: SandboxPod) -> bool:
         return pod.phase == "Running" and bool(pod.ips)
 
 
@@ -76,7 +76,7 @@ class ReadySurvivesADrain(SandboxStatus):
     """The status is left as it was until the next pod has an address."""
 
     @override
-    def status(self, sandbox: Sandbox, pod: Pod | None, blocked: Blocked | None) -> Json:
+    def status(self, sandbox: Sandbox, pod: SandboxPod | None, blocked: Blocked | None) -> Json:
         if sandbox.ips and not (pod and pod.ips):
             return sandbox.status
         return super().status(sandbox, pod, blocked)
@@ -87,7 +87,7 @@ class HidesSchedulingTrouble(SandboxStatus):
     """PodScheduled is copied only when it is True."""
 
     @override
-    def scheduled(self, pod: Pod | None) -> Json:
+    def scheduled(self, pod: SandboxPod | None) -> Json:
         return super().scheduled(pod) if pod and pod.node else {}
 
 
@@ -96,7 +96,7 @@ class NeverFinishes(SandboxStatus):
     """A pod that has ended is reported like one that is not ready yet."""
 
     @override
-    def finished(self, pod: Pod | None) -> Json:
+    def finished(self, pod: SandboxPod | None) -> Json:
         return {}
 
 

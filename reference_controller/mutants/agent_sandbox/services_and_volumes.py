@@ -4,7 +4,7 @@ from typing_extensions import override
 
 from ...agent_sandbox import keys
 from ...agent_sandbox.children import Children
-from ...agent_sandbox.objects import Pod, Sandbox, Volume
+from ...agent_sandbox.objects import Sandbox, SandboxPod, Volume
 from ...agent_sandbox.pods import Pods
 from ...agent_sandbox.services import Services
 from ...runtime.cache import T
@@ -72,7 +72,7 @@ class NewPodGetsNewVolumes(Pods):
     """The volumes are made anew when the pod is."""
 
     @override
-    async def start(self, sandbox: Sandbox) -> Pod:
+    async def start(self, sandbox: Sandbox) -> SandboxPod:
         for template in sandbox.volume_templates if sandbox.status else []:
             volume = self.ledger.volumes.get(sandbox.beside(self.volumes.claim_name(sandbox, template)))
             await self.children.remove(self.ledger.volumes, sandbox, volume)

@@ -9,8 +9,8 @@ from ...agent_sandbox.binding import Binder
 from ...agent_sandbox.blueprints import Blueprints
 from ...agent_sandbox.children import Children
 from ...agent_sandbox.claims import ClaimReconciler
-from ...agent_sandbox.objects import Claim, Pod, Pool, Sandbox, Template
-from ...agent_sandbox.pools import PoolReconciler
+from ...agent_sandbox.objects import Claim, Sandbox, SandboxPod, Template, WarmPool
+from ...agent_sandbox.pools import WarmPoolReconciler
 from ...agent_sandbox.sandbox_status import SandboxStatus
 from ...runtime.cache import T
 from ...runtime.objects import Json, Key, KubeObject
@@ -24,7 +24,7 @@ class AnAddressMeansReady(SandboxStatus):
     """A sandbox is Ready as soon as its pod has an address."""
 
     @override
-    def serves(self, pod: Pod) -> bool:
+    def serves(self, pod: SandboxPod) -> bool:
         return bool(pod.ips)
 
 
@@ -88,11 +88,11 @@ class ExpiredClaimTakesAMember(ClaimReconciler):
 
 
 @mutant("pool-omits-its-generation", caught_by=["as-pool-status"])
-class PoolOmitsItsGeneration(PoolReconciler):
+class PoolOmitsItsGeneration(WarmPoolReconciler):
     """A pool's status does not say which generation it is of."""
 
     @override
-    def status(self, pool: Pool) -> Json:
+    def status(self, pool: WarmPool) -> Json:
         return {key: value for key, value in super().status(pool).items() if key != "observedGeneration"}
 
 
@@ -102,7 +102,7 @@ class GivesUpOnServerErrors(DropsServerErrors):
 
 
 @mutant("keeps-stuck-members", caught_by=["as-stuck-unschedulable"])
-class KeepsStuckMembers(PoolReconciler):
+class KeepsStuckMembers(WarmPoolReconciler):
     """A member that never becomes ready keeps its place for good."""
 
     @override
@@ -111,7 +111,7 @@ class KeepsStuckMembers(PoolReconciler):
 
 
 @mutant("jitter-shortens-grace", caught_by=["as-stuck-unschedulable"])
-class JitterShortensGrace(PoolReconciler):
+class JitterShortensGrace(WarmPoolReconciler):
     """The spread of half a grace period is taken off the deadline instead of being added."""
 
     @override

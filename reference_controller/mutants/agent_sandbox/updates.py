@@ -4,13 +4,13 @@ from typing_extensions import override
 
 from ...agent_sandbox import keys
 from ...agent_sandbox.blueprints import Blueprints
-from ...agent_sandbox.objects import Pool, Sandbox, Template
+from ...agent_sandbox.objects import Sandbox, Template, WarmPool
 from ...agent_sandbox.selection import Selection
 from ..registry import mutant
 
 
 @mutant("always-recreates", caught_by=["as-update-on-replenish"])
-class AlwaysRecreates(Pool):
+class AlwaysRecreates(WarmPool):
     """OnReplenish is treated as Recreate."""
 
     @property
@@ -20,7 +20,7 @@ class AlwaysRecreates(Pool):
 
 
 @mutant("never-recreates", caught_by=["as-update-recreate"])
-class NeverRecreates(Pool):
+class NeverRecreates(WarmPool):
     """Recreate is treated as OnReplenish."""
 
     @property
@@ -53,5 +53,5 @@ class HandsOutStaleMembers(Selection):
     """Under Recreate, a stale member can be claimed until the pool has deleted it."""
 
     @override
-    def is_outdated(self, member: Sandbox, pool: Pool, template: Template) -> bool:
+    def is_outdated(self, member: Sandbox, pool: WarmPool, template: Template) -> bool:
         return False

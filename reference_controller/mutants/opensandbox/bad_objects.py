@@ -7,7 +7,7 @@ from typing_extensions import override
 from ...opensandbox import keys
 from ...opensandbox.grants import Granter
 from ...opensandbox.identity import IdentityLabels
-from ...opensandbox.ledger import Ledger
+from ...opensandbox.ledger import PodLedger
 from ...opensandbox.objects import Pool
 from ...opensandbox.scaler import Scaler
 from ...opensandbox.slots import Slots
@@ -32,7 +32,7 @@ class BadRecordBlocksAllGrants(Granter):
     """While any sandbox has an unreadable record, no pool grants anything."""
 
     @override
-    def __init__(self, ledger: Ledger, slots: Slots, labels: IdentityLabels) -> None:
+    def __init__(self, ledger: PodLedger, slots: Slots, labels: IdentityLabels) -> None:
         super().__init__(ledger, slots, labels)
         self.by_readability = ledger.sandboxes.cache.index(lambda sandbox: [sandbox.allocation.readable])
 

@@ -9,8 +9,8 @@ from typing_extensions import override
 
 from ...opensandbox.grants import Granter
 from ...opensandbox.identity import IdentityLabels
-from ...opensandbox.ledger import Ledger
-from ...opensandbox.objects import Pod, Pool, Sandbox
+from ...opensandbox.ledger import PodLedger
+from ...opensandbox.objects import BatchSandbox, Pod, Pool
 from ...opensandbox.scaler import Scaler
 from ...opensandbox.slots import Slots
 from ...opensandbox.status import PoolStatus
@@ -26,7 +26,7 @@ class LedgerIgnoresNamespaces(PoolStatus):
     """Grants are counted by the pool's name alone, so namesakes in two namespaces share one count."""
 
     @override
-    def __init__(self, ledger: Ledger) -> None:
+    def __init__(self, ledger: PodLedger) -> None:
         super().__init__(ledger)
         self.pods_by_pool_name = ledger.pods.cache.index(lambda pod: (pod.pool_key or ())[1:])
 
@@ -41,7 +41,7 @@ class LedgerOutlivesPool(PoolStatus):
     """A pool that is created again inherits the grants of its deleted namesake."""
 
     @override
-    def __init__(self, ledger: Ledger) -> None:
+    def __init__(self, ledger: PodLedger) -> None:
         super().__init__(ledger)
         self.held: dict[str, Counter[str]] = defaultdict(Counter)
 
@@ -57,7 +57,7 @@ class LedgerOnThePool(Granter):
     """Who holds what is an annotation of the pool, which is written after the grant."""
 
     @override
-    def __init__(self, ledger: Ledger, slots: Slots, labels: IdentityLabels) -> None:
+    def __init__(self, ledger: PodLedger, slots: Slots, labels: IdentityLabels) -> None:
         super().__init__(ledger, slots, labels)
         self.unrecorded: set[str] = set()
 
@@ -68,7 +68,7 @@ class LedgerOnThePool(Granter):
         )
 
     @override
-    async def deliver(self, pool: Pool, sandbox: Sandbox, pods: list[Pod]) -> None:
+    async def deliver(self, pool: Pool, sandbox: BatchSandbox, pods: list[Pod]) -> None:
         await super().deliver(pool, sandbox, pods)
         entries = {pod.name: sandbox.name for pod in pods}
         self.unrecorded.update(entries)

@@ -8,7 +8,7 @@ from ...opensandbox import keys
 from ...opensandbox.choice import PoolChooser
 from ...opensandbox.expiry import Expiry
 from ...opensandbox.fit import Fit
-from ...opensandbox.objects import Pool, Sandbox
+from ...opensandbox.objects import BatchSandbox, Pool
 from ...opensandbox.slots import Slots
 from ...opensandbox.wakeups import SideWakeups
 from ...runtime.objects import Json
@@ -57,7 +57,7 @@ class ChoiceFallsBackOnAnyPool(PoolChooser):
     """If no pool fits, one is chosen all the same."""
 
     @override
-    def choose(self, sandbox: Sandbox) -> Pool | None:
+    def choose(self, sandbox: BatchSandbox) -> Pool | None:
         return super().choose(sandbox) or next(iter(self.candidates(sandbox)), None)
 
 
@@ -84,7 +84,7 @@ class TemplateBarsGrants(Slots):
     """The pool takes a sandbox with a template for a direct one, so nobody gives it pods."""
 
     @override
-    def may_receive(self, sandbox: Sandbox) -> bool:
+    def may_receive(self, sandbox: BatchSandbox) -> bool:
         return "template" not in sandbox.spec and super().may_receive(sandbox)
 
 
@@ -93,5 +93,5 @@ class ExpiryWaitsForChoice(Expiry):
     """No expiry timer is set until a pool has been chosen."""
 
     @override
-    def deadline(self, sandbox: Sandbox) -> float | None:
+    def deadline(self, sandbox: BatchSandbox) -> float | None:
         return None if sandbox.spec.get("poolRef") == keys.ANY_POOL else super().deadline(sandbox)

@@ -8,7 +8,7 @@ from typing_extensions import override
 
 from ...opensandbox.direct import DirectPods
 from ...opensandbox.expiry import Expiry
-from ...opensandbox.objects import Sandbox
+from ...opensandbox.objects import BatchSandbox
 from ...runtime.objects import Json, Key
 from ...runtime.podmaker import PodMaker
 from ..registry import mutant
@@ -19,7 +19,7 @@ class CreatesOnePodOnly(DirectPods):
     """A direct sandbox gets one pod, however many replicas it asks for."""
 
     @override
-    def wanted(self, sandbox: Sandbox) -> int:
+    def wanted(self, sandbox: BatchSandbox) -> int:
         return min(1, super().wanted(sandbox))
 
 
@@ -30,7 +30,7 @@ class NeverRecreatesDirectPod(DirectPods):
     _created: frozenset[tuple[str, int]] = frozenset()
 
     @override
-    async def create(self, sandbox: Sandbox, index: int) -> bool:
+    async def create(self, sandbox: BatchSandbox, index: int) -> bool:
         if (sandbox.uid, index) not in self._created and await super().create(sandbox, index):
             self._created |= {(sandbox.uid, index)}
         return True
@@ -41,7 +41,7 @@ class OmitsPodLabels(DirectPods):
     """Direct pods lack the labels for their sandbox and index."""
 
     @override
-    def labels(self, sandbox: Sandbox, index: int) -> Json:
+    def labels(self, sandbox: BatchSandbox, index: int) -> Json:
         return {}
 
 
@@ -50,7 +50,7 @@ class IgnoresShardPatches(DirectPods):
     """Every pod is made from the unpatched template."""
 
     @override
-    def patches(self, sandbox: Sandbox, index: int) -> Iterator[Any]:
+    def patches(self, sandbox: BatchSandbox, index: int) -> Iterator[Any]:
         return iter(())
 
 
@@ -73,7 +73,7 @@ class WaitsForExpectedPod(DirectPods):
     _expected: frozenset[str] = frozenset()
 
     @override
-    async def create(self, sandbox: Sandbox, index: int) -> bool:
+    async def create(self, sandbox: BatchSandbox, index: int) -> bool:
         name = self.pod_name(sandbox, index)
         if name in self._expected:
             return False
@@ -86,7 +86,7 @@ class ShardPatchCannotRemove(DirectPods):
     """A null in a shard patch removes nothing."""
 
     @override
-    def patches(self, sandbox: Sandbox, index: int) -> Iterator[Any]:
+    def patches(self, sandbox: BatchSandbox, index: int) -> Iterator[Any]:
         return map(self._without_nulls, super().patches(sandbox, index))
 
     def _without_nulls(self, patch: Any) -> Any:
@@ -107,6 +107,6 @@ class CreatesPodsThoughExpired(DirectPods):
     """A sandbox that has expired already still gets its pods before it is deleted."""
 
     @override
-    async def sync(self, sandbox: Sandbox) -> None:
+    async def sync(self, sandbox: BatchSandbox) -> None:
         if not sandbox.terminating:
             await self.fill(sandbox, {pod.index for pod in self.ledger.owned_by(sandbox)})

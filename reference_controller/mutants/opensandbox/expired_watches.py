@@ -19,7 +19,7 @@ from ..registry import mutant
         "unseen-direct-pod",
     ],
 )
-class ResumesAnExpiredWatch(Informer[KubeObject]):
+class Ignores410(Informer[KubeObject]):
     """A 410 is taken for a broken connection, so the watch is resumed from the expired version for ever."""
 
     @override

@@ -6,11 +6,11 @@ from typing_extensions import override
 
 from ...opensandbox.grants import Granter
 from ...opensandbox.identity import IdentityLabels
-from ...opensandbox.ledger import Ledger
-from ...opensandbox.objects import Pod, Pool, Sandbox
+from ...opensandbox.ledger import PodLedger
+from ...opensandbox.objects import BatchSandbox, Pod, Pool
 from ...opensandbox.sizing import Census, Sizing
 from ...opensandbox.slots import Slots
-from ...opensandbox.wakeups import Wakeups
+from ...opensandbox.wakeups import MainWakeups
 from ..registry import mutant
 
 
@@ -32,7 +32,7 @@ class GrantsHeldPods(Granter):
         return pod.ready
 
     @override
-    def take(self, sandbox: Sandbox, supply: deque[Pod]) -> list[Pod]:
+    def take(self, sandbox: BatchSandbox, supply: deque[Pod]) -> list[Pod]:
         return super().take(sandbox, deque(pod for pod in supply if pod.name not in sandbox.allocation.held))
 
 
@@ -41,7 +41,7 @@ class GrantsOnePodTwice(Granter):
     """Sandboxes that are served in the same pass are given the same pods."""
 
     @override
-    def take(self, sandbox: Sandbox, supply: deque[Pod]) -> list[Pod]:
+    def take(self, sandbox: BatchSandbox, supply: deque[Pod]) -> list[Pod]:
         return super().take(sandbox, supply.copy())
 
 
@@ -50,11 +50,11 @@ class GrantsOneTooMany(Slots):
     """A sandbox is granted one pod more than it asks for."""
 
     @override
-    def filled(self, sandbox: Sandbox) -> int:
+    def filled(self, sandbox: BatchSandbox) -> int:
         return super().filled(sandbox) - 1
 
     @override
-    def surplus(self, sandbox: Sandbox) -> list[str]:
+    def surplus(self, sandbox: BatchSandbox) -> list[str]:
         return super().surplus(sandbox)[1:]
 
 
@@ -63,7 +63,7 @@ class GrantsOnlyOnce(Slots):
     """A sandbox that has been granted any pod gets no more."""
 
     @override
-    def may_receive(self, sandbox: Sandbox) -> bool:
+    def may_receive(self, sandbox: BatchSandbox) -> bool:
         return not sandbox.allocation.granted and super().may_receive(sandbox)
 
 
@@ -72,7 +72,7 @@ class GrantsPodByPod(Granter):
     """Each pod of a grant costs its own write to the sandbox."""
 
     @override
-    async def deliver(self, pool: Pool, sandbox: Sandbox, pods: list[Pod]) -> None:
+    async def deliver(self, pool: Pool, sandbox: BatchSandbox, pods: list[Pod]) -> None:
         await super().deliver(pool, sandbox, pods[:1])
 
 
@@ -81,7 +81,7 @@ class GrantsWithoutFinalizer(Granter):
     """A sandbox is granted pods without the finalizer that guards their return."""
 
     @override
-    def finalizers(self, sandbox: Sandbox) -> list[str]:
+    def finalizers(self, sandbox: BatchSandbox) -> list[str]:
         return sandbox.finalizers
 
 
@@ -95,7 +95,7 @@ class IgnoresWaitingSandboxes(Sizing):
 
 
 @mutant("ready-pod-wakes-no-pool", caught_by=["grant-waits-for-ready"])
-class ReadyPodWakesNoPool(Wakeups):
+class ReadyPodWakesNoPool(MainWakeups):
     """A pool pod that turns ready is not offered to the sandboxes that wait."""
 
     @override
@@ -109,17 +109,17 @@ class ForgetsSandboxWithoutPool(Slots):
     """A sandbox that was seen before its pool existed is never served."""
 
     @override
-    def __init__(self, ledger: Ledger) -> None:
+    def __init__(self, ledger: PodLedger) -> None:
         super().__init__(ledger)
         self.early: set[str] = set()
         ledger.sandboxes.cache.subscribe(self._note_early)
 
-    def _note_early(self, old: Sandbox | None, new: Sandbox | None) -> None:
+    def _note_early(self, old: BatchSandbox | None, new: BatchSandbox | None) -> None:
         if new and new.pool_key and not self.ledger.pools.get(new.pool_key):
             self.early.add(new.uid)
 
     @override
-    def may_receive(self, sandbox: Sandbox) -> bool:
+    def may_receive(self, sandbox: BatchSandbox) -> bool:
         return sandbox.uid not in self.early and super().may_receive(sandbox)
 
 
@@ -155,7 +155,7 @@ class GrantsFromAnyPool(Granter):
     """The supply is every idle pod of the namespace, whichever pool owns it."""
 
     @override
-    def __init__(self, ledger: Ledger, slots: Slots, labels: IdentityLabels) -> None:
+    def __init__(self, ledger: PodLedger, slots: Slots, labels: IdentityLabels) -> None:
         super().__init__(ledger, slots, labels)
         self.pods_in = ledger.pods.cache.index(lambda pod: [pod.namespace])
 

@@ -7,7 +7,7 @@ from typing_extensions import override
 from ...opensandbox import keys
 from ...opensandbox.grants import Granter
 from ...opensandbox.identity import IdentityLabels
-from ...opensandbox.objects import Pod, Pool, Sandbox
+from ...opensandbox.objects import BatchSandbox, Pod, Pool
 from ...runtime.errors import ApiError
 from ..registry import mutant
 
@@ -37,7 +37,7 @@ class LabelsAfterPublishing(Granter):
     """The grant is published before its pods are labelled."""
 
     @override
-    async def deliver(self, pool: Pool, sandbox: Sandbox, pods: list[Pod]) -> None:
+    async def deliver(self, pool: Pool, sandbox: BatchSandbox, pods: list[Pod]) -> None:
         await self.publish(sandbox, pods)
         await self.labels.apply(pool, sandbox, pods)
 
@@ -87,7 +87,7 @@ class NoRollbackAfterFailedGrant(Granter):
     """Labels stay on idle pods when the write that publishes the grant is refused."""
 
     @override
-    async def deliver(self, pool: Pool, sandbox: Sandbox, pods: list[Pod]) -> None:
+    async def deliver(self, pool: Pool, sandbox: BatchSandbox, pods: list[Pod]) -> None:
         try:
             await self.prepare(pool, sandbox, pods)
         except Exception:
@@ -101,7 +101,7 @@ class NoRollbackAfterFailedLabel(Granter):
     """When one label write of several is refused, the other pods stay labelled and idle."""
 
     @override
-    async def deliver(self, pool: Pool, sandbox: Sandbox, pods: list[Pod]) -> None:
+    async def deliver(self, pool: Pool, sandbox: BatchSandbox, pods: list[Pod]) -> None:
         await self.prepare(pool, sandbox, pods)
         await super().deliver(pool, sandbox, [self.ledger.pods.get(pod.key) or pod for pod in pods])
 
@@ -111,7 +111,7 @@ class PublishesVanishedPod(Granter):
     """A pod that is gone when its label is written is published all the same."""
 
     @override
-    async def prepare(self, pool: Pool, sandbox: Sandbox, pods: list[Pod]) -> None:
+    async def prepare(self, pool: Pool, sandbox: BatchSandbox, pods: list[Pod]) -> None:
         try:
             await self.labels.apply(pool, sandbox, pods)
         except ApiError as error:
@@ -124,7 +124,7 @@ class PublishesUnlabelledPod(Granter):
     """A refused label write does not hold up the grant."""
 
     @override
-    async def prepare(self, pool: Pool, sandbox: Sandbox, pods: list[Pod]) -> None:
+    async def prepare(self, pool: Pool, sandbox: BatchSandbox, pods: list[Pod]) -> None:
         with suppress(ApiError):
             await super().prepare(pool, sandbox, pods)
 
@@ -141,7 +141,7 @@ class PublishesPartlyLabelled(Granter):
     """A grant is published whole as soon as any of its label writes has gone through."""
 
     @override
-    async def prepare(self, pool: Pool, sandbox: Sandbox, pods: list[Pod]) -> None:
+    async def prepare(self, pool: Pool, sandbox: BatchSandbox, pods: list[Pod]) -> None:
         try:
             await super().prepare(pool, sandbox, pods)
         except ApiError:
@@ -160,5 +160,5 @@ class RelabelsAfterHandover(Granter):
     """A pod that goes straight to a new holder is published under its old holder's label."""
 
     @override
-    async def prepare(self, pool: Pool, sandbox: Sandbox, pods: list[Pod]) -> None:
+    async def prepare(self, pool: Pool, sandbox: BatchSandbox, pods: list[Pod]) -> None:
         await super().prepare(pool, sandbox, [pod for pod in pods if keys.SANDBOX_NAME not in pod.labels])

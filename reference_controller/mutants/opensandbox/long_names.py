@@ -6,7 +6,7 @@ from typing_extensions import override
 
 from ...opensandbox import keys
 from ...opensandbox.identity import IdentityLabels
-from ...opensandbox.objects import Pool, Sandbox
+from ...opensandbox.objects import BatchSandbox, Pool
 from ...opensandbox.scaler import Scaler
 from ...runtime.names import LABEL_LIMIT, Names
 from ...runtime.objects import Json
@@ -29,7 +29,7 @@ class RawNameAsIdentityLabel(IdentityLabels):
     """The identity label is the sandbox's whole name, so a long one gets no pool pods."""
 
     @override
-    def value(self, sandbox: Sandbox) -> str:
+    def value(self, sandbox: BatchSandbox) -> str:
         return sandbox.name
 
 

@@ -9,10 +9,10 @@ from typing_extensions import override
 
 from ...opensandbox.choice import PoolChooser
 from ...opensandbox.direct import DirectPods
-from ...opensandbox.objects import Pod, Pool, Sandbox
+from ...opensandbox.objects import BatchSandbox, Pod, Pool
 from ...opensandbox.sizing import Census, Sizing
 from ...opensandbox.slots import Slots
-from ...opensandbox.status import SandboxStatus
+from ...opensandbox.status import BatchSandboxStatus
 from ..registry import mutant
 
 
@@ -21,7 +21,7 @@ class PicksPoolByChance(PoolChooser):
     """Any pool of the namespace is chosen."""
 
     @override
-    def choose(self, sandbox: Sandbox) -> Pool | None:
+    def choose(self, sandbox: BatchSandbox) -> Pool | None:
         return min(self.candidates(sandbox), key=lambda pool: random.random(), default=None)
 
 
@@ -48,7 +48,7 @@ class ReturnsPodsByChance(Slots):
     """Lowering replicas returns any of the sandbox's pods."""
 
     @override
-    def living(self, sandbox: Sandbox) -> list[str]:
+    def living(self, sandbox: BatchSandbox) -> list[str]:
         pods = filter(None, (self.ledger.pod(sandbox, name) for name in super().living(sandbox)))
         return [pod.name for pod in sorted(pods, key=lambda pod: pod.uid)]
 
@@ -58,7 +58,7 @@ class ReturnsNewestPods(Slots):
     """Lowering replicas returns the newest pods, and not the last granted."""
 
     @override
-    def living(self, sandbox: Sandbox) -> list[str]:
+    def living(self, sandbox: BatchSandbox) -> list[str]:
         pods = filter(None, (self.ledger.pod(sandbox, name) for name in super().living(sandbox)))
         return [pod.name for pod in sorted(pods, key=lambda pod: (pod.created, pod.name))]
 
@@ -68,13 +68,13 @@ class DirectScalesDownByChance(DirectPods):
     """Lowering replicas deletes the right number of pods, whatever their index."""
 
     @override
-    def surplus(self, sandbox: Sandbox, pods: list[Pod]) -> list[Pod]:
+    def surplus(self, sandbox: BatchSandbox, pods: list[Pod]) -> list[Pod]:
         staying = [pod for pod in pods if not pod.terminating]
         return sorted(staying, key=lambda pod: pod.uid)[self.wanted(sandbox) :]
 
 
 @mutant("endpoints-in-any-order", caught_by=["endpoints-in-order"])
-class EndpointsInAnyOrder(SandboxStatus):
+class EndpointsInAnyOrder(BatchSandboxStatus):
     """Endpoints are in the order of the pods' UIDs."""
 
     @override
@@ -83,7 +83,7 @@ class EndpointsInAnyOrder(SandboxStatus):
 
 
 @mutant("endpoints-by-name", caught_by=["endpoints-in-order"])
-class EndpointsByName(SandboxStatus):
+class EndpointsByName(BatchSandboxStatus):
     """Endpoints are in the order of a list of pods, in which a-10 comes before a-2."""
 
     @override
@@ -92,7 +92,7 @@ class EndpointsByName(SandboxStatus):
 
 
 @mutant("endpoints-by-age", caught_by=["endpoints-in-order"])
-class EndpointsByAge(SandboxStatus):
+class EndpointsByAge(BatchSandboxStatus):
     """Endpoints begin with the oldest pod."""
 
     @override

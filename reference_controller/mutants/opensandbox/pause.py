@@ -3,12 +3,12 @@
 from typing_extensions import override
 
 from ...opensandbox.direct import DirectPods
-from ...opensandbox.objects import Job, Sandbox, Snapshot
+from ...opensandbox.objects import BatchSandbox, CommitJob, Snapshot
 from ...opensandbox.pause_record import PAUSED
 from ...opensandbox.pausing import Pauser
 from ...opensandbox.releases import Releaser
 from ...opensandbox.snapshots import Snapshotter
-from ...opensandbox.status import SandboxStatus
+from ...opensandbox.status import BatchSandboxStatus
 from ...runtime.objects import Json, Key
 from ..registry import mutant
 
@@ -27,7 +27,7 @@ class PausedSandboxKeepsPoolPod(Releaser):
     """A paused sandbox leaves its pool without giving the pod back."""
 
     @override
-    def unwanted(self, pool: Key, sandbox: Sandbox) -> list[str]:
+    def unwanted(self, pool: Key, sandbox: BatchSandbox) -> list[str]:
         return [] if sandbox.pause.stage == PAUSED else super().unwanted(pool, sandbox)
 
 
@@ -36,7 +36,7 @@ class SnapshotsUnderRunningTask(Pauser):
     """The pod is saved while its task is still stopping."""
 
     @override
-    def is_quiet(self, sandbox: Sandbox) -> bool:
+    def is_quiet(self, sandbox: BatchSandbox) -> bool:
         return True
 
 
@@ -45,7 +45,7 @@ class FailedCommitCountsAsSaved(Snapshotter):
     """Any end of the commit Job is taken for success."""
 
     @override
-    def has_succeeded(self, job: Job) -> bool:
+    def has_succeeded(self, job: CommitJob) -> bool:
         return job.succeeded or job.failed
 
 
@@ -54,7 +54,7 @@ class PausesSeveralPods(Pauser):
     """A sandbox of any size is paused, though only its first pod is saved."""
 
     @override
-    def can_pause(self, sandbox: Sandbox) -> bool:
+    def can_pause(self, sandbox: BatchSandbox) -> bool:
         return True
 
 
@@ -63,7 +63,7 @@ class ReusesOldSnapshot(Pauser):
     """The last pause's snapshot is kept, and its outcome passes for the next one's."""
 
     @override
-    def spent_snapshot(self, sandbox: Sandbox) -> Snapshot | None:
+    def spent_snapshot(self, sandbox: BatchSandbox) -> Snapshot | None:
         return None
 
 
@@ -77,11 +77,11 @@ class ResumesFromOriginalImages(Pauser):
 
 
 @mutant("failed-resume-stays-resuming", caught_by=["resume-image-missing"])
-class FailedResumeStaysResuming(SandboxStatus):
+class FailedResumeStaysResuming(BatchSandboxStatus):
     """A sandbox whose new pod cannot start goes on reporting Resuming."""
 
     @override
-    def with_pause(self, sandbox: Sandbox, phase: str, condition: Json) -> tuple[str, list[Json]]:
+    def with_pause(self, sandbox: BatchSandbox, phase: str, condition: Json) -> tuple[str, list[Json]]:
         return super().with_pause(sandbox, "Pending" if sandbox.pause.stage else phase, condition)
 
 
@@ -90,7 +90,7 @@ class PauseStrandsPoolFinalizer(Releaser):
     """A paused sandbox has left its pool, and nobody removes the pool's finalizer."""
 
     @override
-    def may_let_go(self, sandbox: Sandbox, released: list[str]) -> bool:
+    def may_let_go(self, sandbox: BatchSandbox, released: list[str]) -> bool:
         return sandbox.pooled and super().may_let_go(sandbox, released)
 
 
@@ -99,6 +99,6 @@ class PauseFalseAwaitsASnapshot(DirectPods):
     """`pause: false` is read as a resume, so a new sandbox waits for a snapshot that it never had."""
 
     @override
-    def wanted(self, sandbox: Sandbox) -> int:
+    def wanted(self, sandbox: BatchSandbox) -> int:
         never_paused = sandbox.spec.get("pause") is False and not sandbox.pause.generation
         return 0 if never_paused else super().wanted(sandbox)

@@ -5,9 +5,9 @@ import time
 
 from typing_extensions import override
 
-from ...opensandbox.objects import Pod, Sandbox
-from ...opensandbox.status import SandboxStatus
-from ...opensandbox.wakeups import Wakeups
+from ...opensandbox.objects import BatchSandbox, Pod
+from ...opensandbox.status import BatchSandboxStatus
+from ...opensandbox.wakeups import MainWakeups
 from ...runtime.queue import WorkQueue
 from ...runtime.ratelimit import RetryLimiter
 from .. import retries
@@ -15,7 +15,7 @@ from ..registry import mutant
 
 
 @mutant("polls-for-readiness", caught_by=["lag-burst"])
-class PollsForReadiness(Wakeups):
+class PollsForReadiness(MainWakeups):
     """A sandbox learns of a change to its pod only from a check 15 seconds later."""
 
     @override
@@ -25,13 +25,13 @@ class PollsForReadiness(Wakeups):
 
 
 @mutant("throttles-status-writes", caught_by=["lag-burst", "lag-burst-pooled"])
-class ThrottlesStatusWrites(SandboxStatus):
+class ThrottlesStatusWrites(BatchSandboxStatus):
     """All sandboxes share five status writes a second, so a burst turns ready late."""
 
     _next_turn = 0.0
 
     @override
-    async def write_status(self, sandbox: Sandbox, pods: list[Pod]) -> None:
+    async def write_status(self, sandbox: BatchSandbox, pods: list[Pod]) -> None:
         if self.status(sandbox, pods) != sandbox.status:
             self._next_turn = max(self._next_turn + 0.2, time.monotonic())
             await asyncio.sleep(self._next_turn - time.monotonic())

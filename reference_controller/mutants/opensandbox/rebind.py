@@ -6,8 +6,8 @@ from functools import cached_property
 from typing_extensions import override
 
 from ...opensandbox import keys
-from ...opensandbox.allocation import Allocation, Annotations, format_pods
-from ...opensandbox.objects import Pod, Pool, Sandbox
+from ...opensandbox.allocation import AllocationRecord, Annotations, format_pods
+from ...opensandbox.objects import BatchSandbox, Pod, Pool
 from ...opensandbox.recycling import Recycler
 from ...opensandbox.releases import Releaser
 from ...opensandbox.scaler import Scaler
@@ -22,7 +22,7 @@ class NeverRebinds(Slots):
     """A dead pod keeps its slot, so its sandbox never gets another."""
 
     @override
-    def is_lost(self, sandbox: Sandbox, name: str) -> bool:
+    def is_lost(self, sandbox: BatchSandbox, name: str) -> bool:
         return False
 
 
@@ -31,7 +31,7 @@ class RebindsOnlyDeletedPods(Slots):
     """A held pod that has failed or succeeded is not replaced."""
 
     @override
-    def is_lost(self, sandbox: Sandbox, name: str) -> bool:
+    def is_lost(self, sandbox: BatchSandbox, name: str) -> bool:
         pod = self.ledger.pod(sandbox, name)
         return pod is None or pod.terminating
 
@@ -41,7 +41,7 @@ class WaitsForTerminatingPod(Slots):
     """A terminating pod is not replaced until its object is gone."""
 
     @override
-    def is_lost(self, sandbox: Sandbox, name: str) -> bool:
+    def is_lost(self, sandbox: BatchSandbox, name: str) -> bool:
         pod = self.ledger.pod(sandbox, name)
         return pod is None or (pod.dead and not pod.terminating)
 
@@ -51,7 +51,7 @@ class ReplacesUnreadyPods(Slots):
     """A running pod that merely loses readiness is replaced."""
 
     @override
-    def is_lost(self, sandbox: Sandbox, name: str) -> bool:
+    def is_lost(self, sandbox: BatchSandbox, name: str) -> bool:
         pod = self.ledger.pod(sandbox, name)
         return pod is None or not pod.ready
 
@@ -61,7 +61,7 @@ class RebindsOnlyOnce(Slots):
     """All released pods but one use a slot, so a second loss is not repaired."""
 
     @override
-    def filled(self, sandbox: Sandbox) -> int:
+    def filled(self, sandbox: BatchSandbox) -> int:
         lost = len(sandbox.allocation.granted) - super().filled(sandbox)
         return super().filled(sandbox) + max(0, lost - 1)
 
@@ -71,7 +71,7 @@ class ReleasedPodKeepsSlot(Slots):
     """A released pod uses a slot for as long as its object exists."""
 
     @override
-    def filled(self, sandbox: Sandbox) -> int:
+    def filled(self, sandbox: BatchSandbox) -> int:
         lingering = [name for name in sandbox.allocation.released if self.ledger.pod(sandbox, name)]
         return super().filled(sandbox) + len(lingering)
 
@@ -81,7 +81,7 @@ class LossIsNotRecorded(Releaser):
     """A dead pod is replaced but never listed in alloc-released."""
 
     @override
-    def due(self, pool: Key, sandbox: Sandbox) -> list[str]:
+    def due(self, pool: Key, sandbox: BatchSandbox) -> list[str]:
         due = super().due(pool, sandbox)
         return (
             due if sandbox.terminating else [name for name in due if name not in sandbox.allocation.serving]
@@ -93,12 +93,12 @@ class RecordsLossOnlyWithASpare(Releaser):
     """A dead pod is listed in alloc-released only if an idle pod is at hand."""
 
     @override
-    def due(self, pool: Key, sandbox: Sandbox) -> list[str]:
+    def due(self, pool: Key, sandbox: BatchSandbox) -> list[str]:
         spare = any(map(self.ledger.is_available, self.ledger.pods_under(pool)))
         return super().due(pool, sandbox) if spare or sandbox.terminating else []
 
 
-class RepeatingAllocation(Allocation):
+class RepeatingAllocation(AllocationRecord):
     @override
     def after_grant(self, pods: Sequence[str]) -> Annotations:
         changes = super().after_grant(pods)
@@ -108,12 +108,12 @@ class RepeatingAllocation(Allocation):
 
 
 @mutant("records-loss-twice", caught_by=["rebind-deleted-pod"])
-class RecordsLossTwice(Sandbox):
+class RecordsLossTwice(BatchSandbox):
     """The grant of a replacement lists the lost pod in alloc-released again."""
 
     @cached_property
     @override
-    def allocation(self) -> Allocation:
+    def allocation(self) -> AllocationRecord:
         return RepeatingAllocation(self.annotations)
 
 
@@ -132,14 +132,14 @@ class DeadPodBlocksDeletion(Releaser):
     """A sandbox that has lost a pod keeps its finalizer for ever."""
 
     @override
-    def may_let_go(self, sandbox: Sandbox, released: list[str]) -> bool:
+    def may_let_go(self, sandbox: BatchSandbox, released: list[str]) -> bool:
         all_exist = all(self.ledger.pod(sandbox, name) for name in sandbox.allocation.granted)
         return all_exist and super().may_let_go(sandbox, released)
 
 
 class KeepsDeadPods(Scaler):
     @override
-    def why_unfit(self, pod: Pod, waiting: list[Sandbox]) -> str | None:
+    def why_unfit(self, pod: Pod, waiting: list[BatchSandbox]) -> str | None:
         return None if pod.dead else super().why_unfit(pod, waiting)
 
 

@@ -7,12 +7,12 @@ from contextlib import suppress
 from typing_extensions import override
 
 from ...opensandbox.grants import Granter
-from ...opensandbox.ledger import Ledger
-from ...opensandbox.objects import Pod, Pool, Sandbox
+from ...opensandbox.ledger import PodLedger
+from ...opensandbox.objects import BatchSandbox, Pod, Pool
 from ...opensandbox.releases import Releaser
 from ...opensandbox.scaler import Scaler
 from ...opensandbox.status import PoolStatus
-from ...opensandbox.wakeups import Wakeups
+from ...opensandbox.wakeups import MainWakeups
 from ...runtime.errors import ApiError
 from ...runtime.informer import Informer
 from ...runtime.names import Names
@@ -24,11 +24,11 @@ from ..registry import mutant
 
 
 @mutant("forgets-grants-on-restart", caught_by=["restart-keeps-grants", "restart-after-grant"])
-class ForgetsGrantsOnRestart(Ledger):
+class ForgetsGrantsOnRestart(PodLedger):
     """Pods granted before a restart count as idle after it."""
 
     @override
-    def __init__(self, pools: Store[Pool], sandboxes: Store[Sandbox], pods: Store[Pod]) -> None:
+    def __init__(self, pools: Store[Pool], sandboxes: Store[BatchSandbox], pods: Store[Pod]) -> None:
         super().__init__(pools, sandboxes, pods)
         self.started_at = sandboxes.cache.position
         self.forgotten = set(self._used)
@@ -40,7 +40,7 @@ class ForgetsGrantsOnRestart(Ledger):
 
 
 @mutant("ignores-existing-objects", caught_by=["restart-catches-up", "restart-during-release"])
-class IgnoresExistingObjects(Wakeups):
+class IgnoresExistingObjects(MainWakeups):
     """What happened while the controller was down is not acted on until the next change."""
 
     @override
@@ -130,14 +130,14 @@ class OverwritesUnseenGrant(Granter):
         return pod.name not in self._given and super().is_grantable(pod)
 
     @override
-    async def publish(self, sandbox: Sandbox, pods: list[Pod]) -> None:
+    async def publish(self, sandbox: BatchSandbox, pods: list[Pod]) -> None:
         names = [pod.name for pod in pods]
         self._given = self._given.union(names)
         metadata = {
             "annotations": sandbox.allocation.after_grant(names),
             "finalizers": self.finalizers(sandbox),
         }
-        await self.ledger.sandboxes.api.patch(Sandbox.resource, sandbox.key, {"metadata": metadata}, "")
+        await self.ledger.sandboxes.api.patch(BatchSandbox.resource, sandbox.key, {"metadata": metadata}, "")
 
 
 @mutant("evicts-before-recovering", caught_by=["evict-held-pod-restart"])
@@ -163,7 +163,7 @@ class PoolsComeByWatchOnly(Store[KubeObject]):
 
 
 @mutant("pool-ignores-its-status-events", caught_by=["stale-pool-status"], also=[PoolsComeByWatchOnly])
-class PoolIgnoresItsStatusEvents(Wakeups):
+class PoolIgnoresItsStatusEvents(MainWakeups):
     """A status that equals the cached one is not written, and no pass follows when the cache catches up."""
 
     @override
@@ -177,7 +177,7 @@ _unanswered_releases: set[str] = set()
 
 class RemembersUnansweredReleases(Releaser):
     @override
-    async def record(self, sandbox: Sandbox, names: list[str]) -> None:
+    async def record(self, sandbox: BatchSandbox, names: list[str]) -> None:
         try:
             await super().record(sandbox, names)
         except ApiError:

@@ -4,8 +4,8 @@ from typing import Any
 
 from typing_extensions import override
 
-from ...opensandbox.ledger import Ledger
-from ...opensandbox.objects import Pod, Pool, Sandbox
+from ...opensandbox.ledger import PodLedger
+from ...opensandbox.objects import BatchSandbox, Pod, Pool
 from ...opensandbox.recycling import Recycler
 from ...opensandbox.releases import Releaser
 from ...runtime.objects import Json, Key, KubeObject, Resource
@@ -37,7 +37,7 @@ class IgnoresReleaseRequests(Releaser):
     """A pod that a client lists in alloc-release is never taken back."""
 
     @override
-    def due(self, pool: Key, sandbox: Sandbox) -> list[str]:
+    def due(self, pool: Key, sandbox: BatchSandbox) -> list[str]:
         due = super().due(pool, sandbox)
         return (
             due if sandbox.terminating else [name for name in due if name not in sandbox.allocation.requested]
@@ -49,14 +49,14 @@ class ReleasesPodsOfOthers(Releaser):
     """A pod listed in alloc-release is recycled even if another sandbox holds it."""
 
     @override
-    def due(self, pool: Key, sandbox: Sandbox) -> list[str]:
+    def due(self, pool: Key, sandbox: BatchSandbox) -> list[str]:
         foreign = sandbox.allocation.requested.difference(
             sandbox.allocation.granted, sandbox.allocation.released
         )
         return [*super().due(pool, sandbox), *foreign]
 
     @override
-    def may_touch(self, sandbox: Sandbox, pod: Pod) -> bool:
+    def may_touch(self, sandbox: BatchSandbox, pod: Pod) -> bool:
         return True
 
 
@@ -65,7 +65,7 @@ class RecordsReleaseBeforeRecycling(Releaser):
     """alloc-released is written first, so a pod whose deletion fails is handed on."""
 
     @override
-    async def take_back(self, pool: Key, sandbox: Sandbox, names: list[str]) -> None:
+    async def take_back(self, pool: Key, sandbox: BatchSandbox, names: list[str]) -> None:
         await self.record(sandbox, names)
         pods = [pod for name in names if (pod := self.ledger.pod(sandbox, name))]
         for pod in pods:
@@ -78,7 +78,7 @@ class NeverClearsFinalizer(Releaser):
     """A deleted sandbox returns its pods but keeps its finalizer."""
 
     @override
-    def may_let_go(self, sandbox: Sandbox, released: list[str]) -> bool:
+    def may_let_go(self, sandbox: BatchSandbox, released: list[str]) -> bool:
         return False
 
 
@@ -87,7 +87,7 @@ class FinalizerNeedsALastRelease(Releaser):
     """A sandbox that has already released everything hangs in Terminating."""
 
     @override
-    def may_let_go(self, sandbox: Sandbox, released: list[str]) -> bool:
+    def may_let_go(self, sandbox: BatchSandbox, released: list[str]) -> bool:
         return bool(released) and super().may_let_go(sandbox, released)
 
 
@@ -106,7 +106,7 @@ class ClearsAllFinalizers(Releaser):
     """The finalizers of other controllers are removed along with the pool's."""
 
     @override
-    def remaining_finalizers(self, sandbox: Sandbox) -> list[str]:
+    def remaining_finalizers(self, sandbox: BatchSandbox) -> list[str]:
         return []
 
 
@@ -135,16 +135,16 @@ class PodsOutliveTheirOwner(PodMaker):
 
 
 @mutant("replays-old-releases", caught_by=["release-not-replayed"])
-class ReplaysOldReleases(Ledger):
+class ReplaysOldReleases(PodLedger):
     """Finishing a release frees every pod in alloc-released again, though another may hold it by now."""
 
     @override
-    def __init__(self, pools: Store[Pool], sandboxes: Store[Sandbox], pods: Store[Pod]) -> None:
+    def __init__(self, pools: Store[Pool], sandboxes: Store[BatchSandbox], pods: Store[Pod]) -> None:
         super().__init__(pools, sandboxes, pods)
         self.freed: set[str] = set()
         sandboxes.cache.subscribe(self._replay)
 
-    def _replay(self, old: Sandbox | None, new: Sandbox | None) -> None:
+    def _replay(self, old: BatchSandbox | None, new: BatchSandbox | None) -> None:
         if new and new.terminating:
             self.freed.update(new.allocation.released)
 

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from typing_extensions import override
 
-from ...opensandbox.ledger import Ledger
+from ...opensandbox.ledger import PodLedger
 from ...opensandbox.objects import Pod, Pool
 from ...opensandbox.recycling import Recycler
 from ...opensandbox.restart_config import RestartConfig
@@ -46,7 +46,7 @@ class RestartsOncePerName(Restarter):
     """A finished restart is remembered by its holder's name, and passes for the next one."""
 
     @override
-    def __init__(self, ledger: Ledger) -> None:
+    def __init__(self, ledger: PodLedger) -> None:
         super().__init__(ledger)
         self.last: dict[str, list[str]] = {}
 

@@ -6,11 +6,11 @@ from functools import cached_property
 from typing_extensions import override
 
 from ...opensandbox import keys
-from ...opensandbox.allocation import Allocation, Annotations, format_pods
+from ...opensandbox.allocation import AllocationRecord, Annotations, format_pods
 from ...opensandbox.direct import DirectPods
-from ...opensandbox.objects import Pod, Sandbox
+from ...opensandbox.objects import BatchSandbox, Pod
 from ...opensandbox.slots import Slots
-from ...opensandbox.status import SandboxStatus
+from ...opensandbox.status import BatchSandboxStatus
 from ..registry import mutant
 
 
@@ -19,7 +19,7 @@ class DirectNeverScalesDown(DirectPods):
     """Lowering replicas leaves a direct sandbox's pods in place."""
 
     @override
-    def surplus(self, sandbox: Sandbox, pods: list[Pod]) -> list[Pod]:
+    def surplus(self, sandbox: BatchSandbox, pods: list[Pod]) -> list[Pod]:
         return []
 
 
@@ -28,7 +28,7 @@ class DirectScaleDownOffByOne(DirectPods):
     """The pod whose index equals the new replica count survives."""
 
     @override
-    def surplus(self, sandbox: Sandbox, pods: list[Pod]) -> list[Pod]:
+    def surplus(self, sandbox: BatchSandbox, pods: list[Pod]) -> list[Pod]:
         return [pod for pod in super().surplus(sandbox, pods) if pod.index != sandbox.replicas]
 
 
@@ -37,7 +37,7 @@ class DirectScaleDownRecreatesAll(DirectPods):
     """Lowering replicas deletes every pod, and makes the wanted ones anew."""
 
     @override
-    def surplus(self, sandbox: Sandbox, pods: list[Pod]) -> list[Pod]:
+    def surplus(self, sandbox: BatchSandbox, pods: list[Pod]) -> list[Pod]:
         return pods if super().surplus(sandbox, pods) else []
 
 
@@ -46,7 +46,7 @@ class CreatesWhileScalingDown(DirectPods):
     """Missing pods are created before the surplus ones have been deleted."""
 
     @override
-    async def sync(self, sandbox: Sandbox) -> None:
+    async def sync(self, sandbox: BatchSandbox) -> None:
         if not sandbox.ending:
             await self.fill(sandbox, {pod.index for pod in self.ledger.owned_by(sandbox)})
         await super().sync(sandbox)
@@ -57,7 +57,7 @@ class PooledNeverScalesDown(Slots):
     """Lowering replicas returns no pod to the pool."""
 
     @override
-    def surplus(self, sandbox: Sandbox) -> list[str]:
+    def surplus(self, sandbox: BatchSandbox) -> list[str]:
         return []
 
 
@@ -66,7 +66,7 @@ class ReturnsFirstGrantedPods(Slots):
     """Scaling down returns the first granted pods instead of the last."""
 
     @override
-    def surplus(self, sandbox: Sandbox) -> list[str]:
+    def surplus(self, sandbox: BatchSandbox) -> list[str]:
         return self.living(sandbox)[: len(super().surplus(sandbox))]
 
 
@@ -78,7 +78,7 @@ class GrantsDuringRelease(Slots):
     """A sandbox that is scaled up again gets a pod while its old one is still being recycled."""
 
     @override
-    def may_receive(self, sandbox: Sandbox) -> bool:
+    def may_receive(self, sandbox: BatchSandbox) -> bool:
         return sandbox.allocation.readable and not sandbox.ending
 
 
@@ -87,32 +87,32 @@ class ScalesDownDuringRelease(Slots):
     """A second scale-down begins while the first one's pod is still being recycled."""
 
     @override
-    def surplus(self, sandbox: Sandbox) -> list[str]:
+    def surplus(self, sandbox: BatchSandbox) -> list[str]:
         return self.living(sandbox)[sandbox.replicas :]
 
 
 @mutant("returned-pod-stays-in-status", caught_by=["scale-down-pooled.noop"])
-class ReturnedPodStaysInStatus(SandboxStatus):
+class ReturnedPodStaysInStatus(BatchSandboxStatus):
     """A scaled-away pod that lives on stays in the sandbox's status and endpoints."""
 
     @override
-    def pool_pod_names(self, sandbox: Sandbox) -> list[str]:
+    def pool_pod_names(self, sandbox: BatchSandbox) -> list[str]:
         return [name for name in sandbox.allocation.granted if name not in sandbox.allocation.requested]
 
 
-class AppendOnlyAllocation(Allocation):
+class AppendOnlyAllocation(AllocationRecord):
     @override
     def after_grant(self, pods: Sequence[str]) -> Annotations:
         return {keys.ALLOC_STATUS: format_pods([*self.granted, *pods])}
 
 
 @mutant("regranted-pod-stays-released", caught_by=["scale-down-then-same-pod"])
-class RegrantedPodStaysReleased(Sandbox):
+class RegrantedPodStaysReleased(BatchSandbox):
     """A pod granted again to the sandbox that released it stays in alloc-released, so it is not held."""
 
     @cached_property
     @override
-    def allocation(self) -> Allocation:
+    def allocation(self) -> AllocationRecord:
         return AppendOnlyAllocation(self.annotations)
 
 
@@ -121,5 +121,5 @@ class NeverRefillsAfterScaleDown(Slots):
     """Scaled-away pods keep their slots, so scaling up again grants nothing."""
 
     @override
-    def filled(self, sandbox: Sandbox) -> int:
+    def filled(self, sandbox: BatchSandbox) -> int:
         return super().filled(sandbox) + len(sandbox.allocation.released)

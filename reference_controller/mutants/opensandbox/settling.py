@@ -5,13 +5,13 @@ import asyncio
 from typing_extensions import override
 
 from ...opensandbox.direct import DirectPods
-from ...opensandbox.objects import Pod, Pool, Sandbox
+from ...opensandbox.objects import BatchSandbox, Pod, Pool
 from ...opensandbox.releases import Releaser
 from ...opensandbox.slots import Slots
 from ...opensandbox.status import PoolStatus
 from ...opensandbox.task_record import Task
 from ...opensandbox.tasks import TaskRunner
-from ...opensandbox.wakeups import Wakeups
+from ...opensandbox.wakeups import MainWakeups
 from ...runtime.objects import Key
 from ..registry import mutant
 from ..retries import DropsServerErrors
@@ -24,7 +24,7 @@ class ServedSandboxBlocksTheLine(Slots):
     """The oldest sandbox stays at the head of the line when it has all its pods."""
 
     @override
-    def waiting(self, pool: Key) -> list[Sandbox]:
+    def waiting(self, pool: Key) -> list[BatchSandbox]:
         line = sorted(self.ledger.borrowers(pool), key=lambda sandbox: (sandbox.created, sandbox.name))
         return list(filter(self.demand, line[:1]))
 
@@ -34,7 +34,7 @@ class WaitsForOtherFinalizers(Releaser):
     """The pool's finalizer is removed only once it is the last."""
 
     @override
-    def may_let_go(self, sandbox: Sandbox, released: list[str]) -> bool:
+    def may_let_go(self, sandbox: BatchSandbox, released: list[str]) -> bool:
         return len(sandbox.finalizers) == 1 and super().may_let_go(sandbox, released)
 
 
@@ -43,12 +43,12 @@ class RunningDirectSandboxNeverGrows(DirectPods):
     """A direct sandbox that has a pod counts as set up, whatever its replica count."""
 
     @override
-    async def fill(self, sandbox: Sandbox, present: set[int | None]) -> None:
+    async def fill(self, sandbox: BatchSandbox, present: set[int | None]) -> None:
         if not present:
             await super().fill(sandbox, present)
 
 
-class Resyncs(Wakeups):
+class Resyncs(MainWakeups):
     @override
     def pool_changed(self, old: Pool | None, new: Pool | None) -> None:
         super().pool_changed(old, new)
@@ -88,7 +88,7 @@ class RerunsFinishedTasks(TaskRunner):
     """A finished task is cleared from its executor, and then sent again because the executor lacks it."""
 
     @override
-    async def advance(self, sandbox: Sandbox, index: int, task: Task) -> Task:
+    async def advance(self, sandbox: BatchSandbox, index: int, task: Task) -> Task:
         if task.finished and (pod := self.pod(sandbox, task.pod)):
             await self.stop(pod)
             await self.run(sandbox, index, pod)

@@ -4,10 +4,10 @@ from functools import cached_property
 
 from typing_extensions import override
 
-from ...opensandbox.objects import Pod, Pool, Sandbox
+from ...opensandbox.objects import BatchSandbox, Pod, Pool
 from ...opensandbox.scaler import Scaler
 from ...opensandbox.sizing import Census, Sizing
-from ...opensandbox.wakeups import Wakeups
+from ...opensandbox.wakeups import MainWakeups
 from ...runtime.objects import Json
 from ..registry import mutant
 
@@ -109,7 +109,7 @@ class KeepsFailedIdlePods(Scaler):
     """A failed idle pod counts as buffer and is never replaced."""
 
     @override
-    def why_unfit(self, pod: Pod, waiting: list[Sandbox]) -> str | None:
+    def why_unfit(self, pod: Pod, waiting: list[BatchSandbox]) -> str | None:
         return None if pod.dead else super().why_unfit(pod, waiting)
 
 
@@ -124,7 +124,7 @@ class IgnoresEviction(Pod):
 
 
 @mutant("pod-loss-wakes-no-pool", caught_by=["pool-refills-after-deletion"])
-class PodLossWakesNoPool(Wakeups):
+class PodLossWakesNoPool(MainWakeups):
     """A pool does not notice that one of its pods is deleted."""
 
     @override
@@ -134,7 +134,7 @@ class PodLossWakesNoPool(Wakeups):
 
 
 @mutant("pool-edit-wakes-no-pool", caught_by=["pool-grows"])
-class PoolEditWakesNoPool(Wakeups):
+class PoolEditWakesNoPool(MainWakeups):
     """A pool's new capacity is not acted on until something else changes."""
 
     @override

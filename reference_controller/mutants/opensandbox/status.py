@@ -4,16 +4,16 @@ from typing_extensions import override
 
 from ...opensandbox import keys
 from ...opensandbox.expiry import Expiry
-from ...opensandbox.objects import Pod, Pool, Sandbox
-from ...opensandbox.status import PoolStatus, SandboxStatus
-from ...opensandbox.wakeups import Wakeups
+from ...opensandbox.objects import BatchSandbox, Pod, Pool
+from ...opensandbox.status import BatchSandboxStatus, PoolStatus
+from ...opensandbox.wakeups import MainWakeups
 from ...runtime.objects import Json, Key
 from ...runtime.store import Store
 from ..registry import mutant
 
 
 @mutant("running-counts-as-ready", caught_by=["status-partly-ready", "status-loses-readiness"])
-class RunningCountsAsReady(SandboxStatus):
+class RunningCountsAsReady(BatchSandboxStatus):
     """A running pod counts as ready whatever its probes say."""
 
     @override
@@ -22,7 +22,7 @@ class RunningCountsAsReady(SandboxStatus):
 
 
 @mutant("held-pods-are-not-watched", caught_by=["status-follows-pool-pod"])
-class HeldPodsAreNotWatched(Wakeups):
+class HeldPodsAreNotWatched(MainWakeups):
     """A pooled sandbox's status and endpoints go stale when its pod changes."""
 
     @override
@@ -31,30 +31,30 @@ class HeldPodsAreNotWatched(Wakeups):
 
 
 @mutant("never-reports-failure", caught_by=["status-crash-loop"])
-class NeverReportsFailure(SandboxStatus):
+class NeverReportsFailure(BatchSandboxStatus):
     """A sandbox whose pod cannot run stays Pending."""
 
     @override
-    def failure(self, sandbox: Sandbox, pod: Pod) -> str | None:
+    def failure(self, sandbox: BatchSandbox, pod: Pod) -> str | None:
         return None
 
 
 @mutant("failed-is-final", caught_by=["status-recovers"])
-class FailedIsFinal(SandboxStatus):
+class FailedIsFinal(BatchSandboxStatus):
     """A sandbox stays Failed after its pod recovers."""
 
     @override
-    async def write_status(self, sandbox: Sandbox, pods: list[Pod]) -> None:
+    async def write_status(self, sandbox: BatchSandbox, pods: list[Pod]) -> None:
         if sandbox.status.get("phase") != "Failed":
             await super().write_status(sandbox, pods)
 
 
 @mutant("stale-observed-generation", caught_by=["status-observed-generation"])
-class StaleObservedGeneration(SandboxStatus):
+class StaleObservedGeneration(BatchSandboxStatus):
     """observedGeneration does not follow edits of the spec."""
 
     @override
-    def status(self, sandbox: Sandbox, pods: list[Pod]) -> Json:
+    def status(self, sandbox: BatchSandbox, pods: list[Pod]) -> Json:
         return super().status(sandbox, pods) | {"observedGeneration": 1}
 
 
@@ -68,7 +68,7 @@ class HeldPodsCountAsAvailable(PoolStatus):
 
 
 @mutant("endpoints-in-reverse", caught_by=["endpoints-in-order"])
-class EndpointsInReverse(SandboxStatus):
+class EndpointsInReverse(BatchSandboxStatus):
     """Endpoints are not in the order of the pods."""
 
     @override
@@ -77,11 +77,11 @@ class EndpointsInReverse(SandboxStatus):
 
 
 @mutant("endpoints-written-once", caught_by=["endpoints-after-scale-up", "endpoints-after-recreation"])
-class EndpointsWrittenOnce(SandboxStatus):
+class EndpointsWrittenOnce(BatchSandboxStatus):
     """Endpoints are written when the sandbox first has a ready pod, and never again."""
 
     @override
-    async def write_endpoints(self, sandbox: Sandbox, pods: list[Pod]) -> Sandbox:
+    async def write_endpoints(self, sandbox: BatchSandbox, pods: list[Pod]) -> BatchSandbox:
         if keys.ENDPOINTS in sandbox.annotations or not any(pod.ready for pod in pods):
             return sandbox
         return await super().write_endpoints(sandbox, pods)
@@ -92,7 +92,7 @@ class NeverExpires(Expiry):
     """expireTime never deletes a sandbox."""
 
     @override
-    def deadline(self, sandbox: Sandbox) -> float | None:
+    def deadline(self, sandbox: BatchSandbox) -> float | None:
         return None
 
 
@@ -110,26 +110,26 @@ class KeepsFirstExpiry(Expiry):
     """Moving or removing expireTime has no effect."""
 
     @override
-    def __init__(self, sandboxes: Store[Sandbox]) -> None:
+    def __init__(self, sandboxes: Store[BatchSandbox]) -> None:
         super().__init__(sandboxes)
         self._first: dict[str, float | None] = {}
 
     @override
-    def deadline(self, sandbox: Sandbox) -> float | None:
+    def deadline(self, sandbox: BatchSandbox) -> float | None:
         return self._first.setdefault(sandbox.uid, sandbox.expires_at)
 
 
 @mutant("unscheduled-counts-as-allocated", caught_by=["status-pending"])
-class UnscheduledCountsAsAllocated(SandboxStatus):
+class UnscheduledCountsAsAllocated(BatchSandboxStatus):
     """A pod counts as allocated before it has a node."""
 
     @override
-    def status(self, sandbox: Sandbox, pods: list[Pod]) -> Json:
+    def status(self, sandbox: BatchSandbox, pods: list[Pod]) -> Json:
         return super().status(sandbox, pods) | {"allocated": len(pods)}
 
 
 @mutant("misses-failed-phase", caught_by=["status-pod-failed"])
-class MissesFailedPhase(SandboxStatus):
+class MissesFailedPhase(BatchSandboxStatus):
     """Only waiting containers count as failure, so a pod that failed for good leaves its sandbox Pending."""
 
     @override

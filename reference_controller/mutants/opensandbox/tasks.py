@@ -5,10 +5,10 @@ from typing import Any
 from typing_extensions import override
 
 from ...opensandbox.executors import Executors, NoAnswer
-from ...opensandbox.objects import Pod, Sandbox
+from ...opensandbox.objects import BatchSandbox, Pod
 from ...opensandbox.releases import Releaser
 from ...opensandbox.slots import Slots
-from ...opensandbox.status import SandboxStatus
+from ...opensandbox.status import BatchSandboxStatus
 from ...opensandbox.task_record import Task
 from ...opensandbox.task_specs import TaskSpecs
 from ...opensandbox.tasks import POLL_SECONDS, TaskRunner
@@ -21,7 +21,7 @@ class DropsTaskEnvironment(TaskSpecs):
     """A task is sent without the template's environment."""
 
     @override
-    def task(self, sandbox: Sandbox, index: int) -> Json:
+    def task(self, sandbox: BatchSandbox, index: int) -> Json:
         task = super().task(sandbox, index)
         task["process"].pop("env", None)
         return task
@@ -32,7 +32,7 @@ class FirstTaskPatchForAll(TaskSpecs):
     """Every task gets the first shard's patch."""
 
     @override
-    def patch(self, sandbox: Sandbox, index: int) -> Any:
+    def patch(self, sandbox: BatchSandbox, index: int) -> Any:
         return super().patch(sandbox, 0)
 
 
@@ -43,7 +43,7 @@ class TaskCountIsFixed(TaskRunner):
     _first: int | None = None
 
     @override
-    def count(self, sandbox: Sandbox) -> int:
+    def count(self, sandbox: BatchSandbox) -> int:
         self._first = self._first or super().count(sandbox)
         return self._first
 
@@ -53,7 +53,7 @@ class SilentExecutorFailsTask(TaskRunner):
     """A task fails for good if one call to its executor does."""
 
     @override
-    async def run(self, sandbox: Sandbox, index: int, pod: Pod) -> str:
+    async def run(self, sandbox: BatchSandbox, index: int, pod: Pod) -> str:
         try:
             return await super().run(sandbox, index, pod)
         except NoAnswer:
@@ -75,11 +75,11 @@ class KeepsOldPodAddress(Executors):
 
 
 @mutant("failed-tasks-count-as-succeeded", caught_by=["tasks-counts"])
-class FailedTasksCountAsSucceeded(SandboxStatus):
+class FailedTasksCountAsSucceeded(BatchSandboxStatus):
     """Every task that has exited counts as a success."""
 
     @override
-    def task_counts(self, sandbox: Sandbox) -> Json:
+    def task_counts(self, sandbox: BatchSandbox) -> Json:
         counts = super().task_counts(sandbox)
         return counts | {"taskSucceed": counts["taskSucceed"] + counts["taskFailed"], "taskFailed": 0}
 
@@ -89,7 +89,7 @@ class RetainReleases(TaskRunner):
     """A finished task's pod goes back whatever the policy."""
 
     @override
-    def releases(self, sandbox: Sandbox) -> bool:
+    def releases(self, sandbox: BatchSandbox) -> bool:
         return True
 
 
@@ -98,7 +98,7 @@ class ReleasesOnlyAfterSuccess(TaskRunner):
     """Under Release, a failed task keeps its pod."""
 
     @override
-    def to_return(self, sandbox: Sandbox, tasks: dict[int, Task]) -> list[str]:
+    def to_return(self, sandbox: BatchSandbox, tasks: dict[int, Task]) -> list[str]:
         return super().to_return(sandbox, {i: task for i, task in tasks.items() if task.state == "Succeed"})
 
 
@@ -107,7 +107,7 @@ class RefillsAfterFinishedTask(Slots):
     """A sandbox gets a fresh pod for each one that a finished task returned."""
 
     @override
-    def given_up(self, sandbox: Sandbox) -> int:
+    def given_up(self, sandbox: BatchSandbox) -> int:
         return 0
 
 
@@ -133,7 +133,7 @@ class RestartRerunsTasks(TaskRunner):
     _cleared: frozenset[str] = frozenset()
 
     @override
-    async def run(self, sandbox: Sandbox, index: int, pod: Pod) -> str:
+    async def run(self, sandbox: BatchSandbox, index: int, pod: Pod) -> str:
         if pod.uid not in self._cleared:
             self._cleared |= {pod.uid}
             await self.stop(pod)
@@ -155,7 +155,7 @@ class RecyclesUnderRunningTask(Releaser):
     """A pod is handed on while the last holder's task is still stopping."""
 
     @override
-    def awaiting_task_stop(self, sandbox: Sandbox) -> set[str]:
+    def awaiting_task_stop(self, sandbox: BatchSandbox) -> set[str]:
         return set()
 
 
@@ -173,7 +173,7 @@ class MistypedPatchBlocksDeletion(TaskRunner):
     """A number among a patch's arguments ends each pass early, so the finalizer stays."""
 
     @override
-    async def advance(self, sandbox: Sandbox, index: int, task: Task) -> Task:
+    async def advance(self, sandbox: BatchSandbox, index: int, task: Task) -> Task:
         arguments = self.specs.patch(sandbox, index).get("spec", {}).get("process", {}).get("args", [])
         if not all(isinstance(each, str) for each in arguments):
             raise TypeError("an argument is no string")
@@ -187,11 +187,11 @@ class TaskStaysOnFirstPod(TaskRunner):
     _seen: tuple[Pod, ...] = ()
 
     @override
-    def match(self, sandbox: Sandbox, waiting: list[int]) -> dict[int, Pod]:
+    def match(self, sandbox: BatchSandbox, waiting: list[int]) -> dict[int, Pod]:
         matched = dict(zip(waiting, self.free_pods(sandbox), strict=False))
         self._seen += tuple(matched.values())
         return matched
 
     @override
-    def pod(self, sandbox: Sandbox, name: str) -> Pod | None:
+    def pod(self, sandbox: BatchSandbox, name: str) -> Pod | None:
         return next((pod for pod in self._seen if pod.name == name), None) or super().pod(sandbox, name)
