@@ -14,7 +14,7 @@ COMMAND = [sys.executable, "-m", "sandbox_conformance"]
 
 
 @dataclass
-class Run:
+class MeasuredRun:
     seconds: float
     mebibytes: float
     report: Any
@@ -23,7 +23,7 @@ class Run:
         return f"{self.seconds:.1f} s, {self.mebibytes:.0f} MiB"
 
 
-def measured(*arguments: str, report: str = "report.json", must_pass: bool = True) -> Run:
+def measured(*arguments: str, report: str = "report.json", must_pass: bool = True) -> MeasuredRun:
     with tempfile.TemporaryDirectory() as out, tempfile.TemporaryFile("w+") as log:
         began, peak = time.perf_counter(), 0
         process = subprocess.Popen([*COMMAND, *arguments, f"--out={out}"], stdout=log, stderr=log)
@@ -36,7 +36,7 @@ def measured(*arguments: str, report: str = "report.json", must_pass: bool = Tru
         if process.returncode not in ((0,) if must_pass else (0, 1, 3)):
             log.seek(0)
             sys.exit(f"{log.read()[-4000:]}\n{' '.join(arguments)} exited with {process.returncode}")
-        return Run(seconds, peak / 1024, json.loads((Path(out) / report).read_text()))
+        return MeasuredRun(seconds, peak / 1024, json.loads((Path(out) / report).read_text()))
 
 
 def _kibibytes(pid: int) -> int:

@@ -20,7 +20,7 @@ from urllib.parse import urlsplit
 REFERENCE = [sys.executable, "-m", "sandbox_conformance.bundled.reference_controller"]
 
 
-class Server:
+class RawClient:
     def __init__(self) -> None:
         config = json.loads(Path(os.environ["KUBECONFIG"]).read_text())
         cluster, namespace = config["clusters"][0]["cluster"], config["contexts"][0]["context"]["namespace"]
@@ -46,59 +46,59 @@ class Server:
         return reply.status
 
 
-def flood_reads(server: Server) -> None:
+def flood_reads(client: RawClient) -> None:
     def read() -> None:
-        connection = server.connect()
+        connection = client.connect()
         while True:
-            server.ask(connection, "/a")
+            client.ask(connection, "/a")
 
     for _ in range(8):
         threading.Thread(target=read).start()
 
 
-def flood_writes(server: Server, size: int = 1) -> None:
-    connection = server.connect()
+def flood_writes(client: RawClient, size: int = 1) -> None:
+    connection = client.connect()
     for number in itertools.count():
-        server.ask(connection, "/a", {"metadata": {"annotations": {"noise": str(number).ljust(size)}}})
+        client.ask(connection, "/a", {"metadata": {"annotations": {"noise": str(number).ljust(size)}}})
 
 
-def flood_log(server: Server) -> None:
+def flood_log(client: RawClient) -> None:
     while True:
         sys.stdout.write("noise " * 100_000)
 
 
-def leave_watches_unread(server: Server, count: int, then: Callable[[Server], None]) -> None:
-    connections = [server.connect() for _ in range(count)]
+def leave_watches_unread(client: RawClient, count: int, then: Callable[[RawClient], None]) -> None:
+    connections = [client.connect() for _ in range(count)]
     for connection in connections:
-        server.send(connection, "?watch=true")
-    then(server)
+        client.send(connection, "?watch=true")
+    then(client)
 
 
-def idle(server: Server) -> None:
+def idle(client: RawClient) -> None:
     threading.Event().wait()
 
 
-HABITS: dict[str, Callable[[Server], None]] = {
+HABITS: dict[str, Callable[[RawClient], None]] = {
     "floods-reads": flood_reads,
     "floods-writes": flood_writes,
-    "floods-large-writes": lambda server: flood_writes(server, 200_000),
+    "floods-large-writes": lambda client: flood_writes(client, 200_000),
     "floods-log": flood_log,
-    "never-reads-its-watch": lambda server: leave_watches_unread(server, 8, HABITS["floods-large-writes"]),
-    "floods-watches": lambda server: leave_watches_unread(server, 400, idle),
+    "never-reads-its-watch": lambda client: leave_watches_unread(client, 8, HABITS["floods-large-writes"]),
+    "floods-watches": lambda client: leave_watches_unread(client, 400, idle),
     "ignores-sigterm": idle,
 }
 
 
 def main() -> None:
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
-    server = Server()
+    client = RawClient()
     with subprocess.Popen(REFERENCE), contextlib.suppress(OSError):
         # Or its own first request would pass for the controller's.
         time.sleep(1)
-        connection = server.connect()
-        while server.ask(connection, "/a") != 200:
+        connection = client.connect()
+        while client.ask(connection, "/a") != 200:
             time.sleep(0.1)
-        HABITS[sys.argv[1]](server)
+        HABITS[sys.argv[1]](client)
 
 
 if __name__ == "__main__":

@@ -27,7 +27,7 @@ _KNOWN_PARAMETERS = frozenset(
 
 
 @dataclass(slots=True)
-class Call:
+class ResourceCall:
     request: Request
     target: Target
     kind: Kind

@@ -7,22 +7,22 @@ from collections import defaultdict, deque
 
 from ..kube.objects import finalizers, terminating, uid
 from ..kube.transport import Obj
-from .kinds.catalog import Catalog
+from .kinds.catalog import KindCatalog
 from .kinds.definitions import CLEANUP_FINALIZER
 from .metadata import FOREGROUND, ORPHAN
 from .registry import PERMANENT_NAMESPACES, Deletion, Registry
-from .store import Change, Key, Record, Store
+from .store import ObjectStore, Record, StoreEvent, StoreKey
 
 
-class Collector:
-    def __init__(self, store: Store, catalog: Catalog, registry: Registry) -> None:
+class GarbageCollector:
+    def __init__(self, store: ObjectStore, catalog: KindCatalog, registry: Registry) -> None:
         self._store = store
         self._catalog = catalog
         self._registry = registry
         # By the owner's UID. Dictionaries serve as ordered sets, which keeps runs repeatable.
-        self._dependents: defaultdict[str, dict[Key, None]] = defaultdict(dict)
-        self._emptying: set[Key] = set()
-        self._pending: deque[Key] = deque()
+        self._dependents: defaultdict[str, dict[StoreKey, None]] = defaultdict(dict)
+        self._emptying: set[StoreKey] = set()
+        self._pending: deque[StoreKey] = deque()
         store.observers.append(self._note)
 
     def run(self) -> None:
@@ -30,7 +30,7 @@ class Collector:
             if record := self._store.get(self._pending.popleft()):
                 self._visit(record)
 
-    def _note(self, change: Change) -> None:
+    def _note(self, change: StoreEvent) -> None:
         key, before, after = change.key, _owners(change.old), _owners(change.new)
         if before != after:
             for owner in before:
@@ -127,7 +127,7 @@ class Collector:
     def _dependents_of(self, record: Record) -> list[Record]:
         return list(filter(None, map(self._store.get, self._dependents.get(uid(record.obj), ()))))
 
-    def _find_owner(self, dependent: Key, owner: Obj) -> Record | None:
+    def _find_owner(self, dependent: StoreKey, owner: Obj) -> Record | None:
         kind = self._catalog.of_type(owner["apiVersion"], owner["kind"])
         record = self._store.get(kind.key(dependent.namespace, owner["name"])) if kind else None
         return record if record and uid(record.obj) == owner["uid"] else None
@@ -137,7 +137,7 @@ class Collector:
         if kind is not self._catalog.namespaces or record.key.name not in PERMANENT_NAMESPACES:
             self._registry.delete(kind, record, Deletion(policy=policy))
 
-    def _drop_finalizer(self, key: Key, finalizer: str) -> None:
+    def _drop_finalizer(self, key: StoreKey, finalizer: str) -> None:
         if record := self._store.get(key):
             self._set(record, "finalizers", [name for name in finalizers(record.obj) if name != finalizer])
 

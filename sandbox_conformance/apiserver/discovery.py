@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ..kube.transport import Obj
 from .kinds.base import Kind
-from .kinds.catalog import Catalog
+from .kinds.catalog import KindCatalog
 
 VERSION = {
     "major": "1",
@@ -29,7 +29,7 @@ _SUBRESOURCES: dict[str, Obj] = {
 }
 
 
-def document(catalog: Catalog, path: str) -> Obj | None:
+def document(catalog: KindCatalog, path: str) -> Obj | None:
     roots: dict[str, list[Kind]] = {}
     for kind in catalog:
         roots.setdefault(
@@ -56,7 +56,7 @@ def document(catalog: Catalog, path: str) -> Obj | None:
     return None
 
 
-def _groups(catalog: Catalog) -> dict[str, Obj]:
+def _groups(catalog: KindCatalog) -> dict[str, Obj]:
     groups: dict[str, Obj] = {}
     for resource in (kind.resource for kind in catalog if kind.resource.group):
         version = {"groupVersion": resource.api_version, "version": resource.version}

@@ -6,11 +6,11 @@ import orjson
 
 from ..kube.transport import ApiError, Obj
 from . import refusals
-from .calls import Call
-from .store import Record, Store, position
+from .calls import ResourceCall
+from .store import ObjectStore, Record, position
 
 
-def select(store: Store, call: Call) -> tuple[list[Record], Obj]:
+def select(store: ObjectStore, call: ResourceCall) -> tuple[list[Record], Obj]:
     """One page, and the list's metadata."""
     version, after = _start(store, call)
     matches = call.selector()
@@ -27,7 +27,7 @@ def select(store: Store, call: Call) -> tuple[list[Record], Obj]:
     return records, meta
 
 
-def requested_version(call: Call) -> int:
+def requested_version(call: ResourceCall) -> int:
     """Zero if any version will do."""
     text = call.text("resourceVersion") or "0"
     if not (text.isascii() and text.isdecimal() and len(text) < 20):
@@ -35,7 +35,7 @@ def requested_version(call: Call) -> int:
     return int(text)
 
 
-def require_reached(store: Store, version: int) -> None:
+def require_reached(store: ObjectStore, version: int) -> None:
     if version > store.version:
         cause = {"reason": "ResourceVersionTooLarge", "message": "Too large resource version"}
         message = f"Timeout: Too large resource version: {version}, current: {store.version}"
@@ -46,7 +46,7 @@ def forbidden_option(parameter: str, why: str) -> ApiError:
     return refusals.invalid_option("ListOptions", refusals.forbidden_value(parameter, why))
 
 
-def _start(store: Store, call: Call) -> tuple[int, str]:
+def _start(store: ObjectStore, call: ResourceCall) -> tuple[int, str]:
     """The version to show, and the position after which the page begins."""
     version, match, token = requested_version(call), call.text("resourceVersionMatch"), call.text("continue")
     if call.flag("sendInitialEvents") is not None:

@@ -9,11 +9,11 @@ from ..kube.objects import finalizers, terminating, timestamp
 from ..kube.transport import ApiError, Obj
 from . import refusals
 from .kinds.base import Kind, copy_field
-from .kinds.catalog import Catalog
+from .kinds.catalog import KindCatalog
 from .metadata import FOREGROUND, ORPHAN
 from .patches import same_json
 from .scalars import parse_time
-from .store import Key, Record, Store
+from .store import ObjectStore, Record, StoreKey
 
 PERMANENT_NAMESPACES = ("default", "kube-system")
 
@@ -38,7 +38,7 @@ class Deletion:
 class Registry:
     """Objects passed in come from Kind.decode, and are given up by the caller."""
 
-    def __init__(self, store: Store, catalog: Catalog) -> None:
+    def __init__(self, store: ObjectStore, catalog: KindCatalog) -> None:
         self._store = store
         self._catalog = catalog
 
@@ -143,7 +143,7 @@ class Registry:
             message = f"namespace {namespace} is being terminated"
             cause = refusals.Cause("metadata.namespace", "NamespaceTerminating", message)
             raise refusals.forbidden(kind.resource, name, why, causes=[cause._asdict()])
-        definition = self._store.get(Key(self._catalog.definitions.collection, "", kind.collection))
+        definition = self._store.get(StoreKey(self._catalog.definitions.collection, "", kind.collection))
         if definition and terminating(definition.obj):
             why = "create not allowed while custom resource definition is terminating"
             raise refusals.forbidden(kind.resource, name, why)

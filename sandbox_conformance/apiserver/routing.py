@@ -2,7 +2,7 @@
 
 from ..kube.resources import Target
 from .kinds.base import Kind
-from .kinds.catalog import Catalog
+from .kinds.catalog import KindCatalog
 from .refusals import Unsupported, no_such_path
 
 _REAL_GROUPS = frozenset(
@@ -25,7 +25,7 @@ _REAL_SUBRESOURCES = {
 }
 
 
-def resolve(catalog: Catalog, target: Target) -> Kind:
+def resolve(catalog: KindCatalog, target: Target) -> Kind:
     kind = catalog.at(target.group, target.version, target.plural)
     if kind is None:
         if target.group in _REAL_GROUPS and target.version in ("v1", "v2"):

@@ -9,15 +9,15 @@ from ..kube.objects import uid
 from ..kube.resources import Target, verb_of
 from ..kube.transport import ApiError, Obj, Request, Response
 from . import discovery, listing, refusals, routing, subresources, views
-from .calls import Call
-from .collector import Collector
+from .calls import ResourceCall
+from .collector import GarbageCollector
 from .kinds.base import Kind
-from .kinds.catalog import Catalog
+from .kinds.catalog import KindCatalog
 from .kinds.custom import CustomKind
 from .refusals import Unsupported
 from .registry import PERMANENT_NAMESPACES, Registry
-from .store import Change, Record, Store
-from .watching import Watches
+from .store import ObjectStore, Record, StoreEvent
+from .watching import WatchServer
 
 _SUCCESS = {"kind": "Status", "apiVersion": "v1", "metadata": {}, "status": "Success"}
 _MAX_WARNINGS = 10
@@ -28,11 +28,11 @@ class ApiServer:
 
     def __init__(self, crds: Sequence[Obj] = ()) -> None:
         """Raises ApiError if a CRD is refused. Their schemas are shared, not copied: leave them unchanged."""
-        self._store = Store()
-        self._catalog = Catalog(self._store)
+        self._store = ObjectStore()
+        self._catalog = KindCatalog(self._store)
         self._registry = Registry(self._store, self._catalog)
-        self._collector = Collector(self._store, self._catalog, self._registry)
-        self._watches = Watches(self._store)
+        self._collector = GarbageCollector(self._store, self._catalog, self._registry)
+        self._watches = WatchServer(self._store)
         self._store.collections[self._catalog.definitions.collection].observers.append(self._end_watches)
         for name in PERMANENT_NAMESPACES:
             self._install(self._catalog.namespaces, {"metadata": {"name": name}})
@@ -64,7 +64,7 @@ class ApiServer:
         except (ValueError, orjson.JSONEncodeError) as error:
             raise refusals.bad_request(f"not a {kind.resource.kind}: {error}") from None
 
-    def _end_watches(self, definition: Change) -> None:
+    def _end_watches(self, definition: StoreEvent) -> None:
         if definition.new is None:
             self._watches.end(definition.key.name)
 
@@ -72,7 +72,7 @@ class ApiServer:
         target = Target.parse(request.path)
         if target is None:
             return self._describe(request)
-        call = Call(request, target, routing.resolve(self._catalog, target))
+        call = ResourceCall(request, target, routing.resolve(self._catalog, target))
         view = views.negotiate(call.kind, request.accept, call.text("includeObject"))
         everywhere = call.kind.resource.namespaced and not target.namespace
         match verb_of(request, target), target.subresource:
@@ -122,13 +122,13 @@ class ApiServer:
             raise refusals.method_not_allowed()
         return Response(200, orjson.dumps(document))
 
-    def _current(self, call: Call) -> Record:
+    def _current(self, call: ResourceCall) -> Record:
         return self._registry.get(call.kind, call.target.namespace, call.target.name)
 
-    def _create(self, call: Call, obj: Obj) -> Record:
+    def _create(self, call: ResourceCall, obj: Obj) -> Record:
         return self._registry.create(call.kind, call.target.namespace, obj, dry_run=call.dry_run)
 
-    def _update(self, call: Call) -> tuple[int, Record]:
+    def _update(self, call: ResourceCall) -> tuple[int, Record]:
         kind, target = call.kind, call.target
         obj = call.decode(call.body(kind.message))
         _check_name(call, obj)
@@ -145,7 +145,7 @@ class ApiServer:
             return 201, self._create(call, obj)
         return 200, self._replace(call, self._current(call), obj)
 
-    def _patch(self, call: Call) -> Record:
+    def _patch(self, call: ResourceCall) -> Record:
         call.check_patch_type(call.kind.message)
         current = self._current(call)
         old = call.kind.convert(current.obj)
@@ -153,15 +153,15 @@ class ApiServer:
         _check_name(call, obj)
         return self._replace(call, current, obj)
 
-    def _replace(self, call: Call, current: Record, obj: Obj) -> Record:
+    def _replace(self, call: ResourceCall, current: Record, obj: Obj) -> Record:
         status = call.target.subresource == "status"
         return self._registry.update(call.kind, current, obj, status=status, dry_run=call.dry_run)
 
-    def _require_namespace(self, call: Call) -> None:
+    def _require_namespace(self, call: ResourceCall) -> None:
         if call.target.namespace:
             self._registry.get(self._catalog.namespaces, "", call.target.namespace)
 
-    def _delete(self, call: Call, view: views.View) -> Response:
+    def _delete(self, call: ResourceCall, view: views.View) -> Response:
         options, raw = call.deletion()
         record, gone = self._registry.delete(call.kind, self._current(call), options)
         if gone and not call.kind.delete_returns_object:
@@ -170,7 +170,7 @@ class ApiServer:
         return Response(202 if not gone and raw.get("orphanDependents") is False else 200, view.one(record))
 
 
-def _check_name(call: Call, obj: Obj) -> None:
+def _check_name(call: ResourceCall, obj: Obj) -> None:
     name, expected = obj["metadata"].get("name", ""), call.target.name
     if name != expected:
         raise refusals.bad_request(
@@ -178,7 +178,7 @@ def _check_name(call: Call, obj: Obj) -> None:
         )
 
 
-def _written(call: Call, status: int, body: bytes) -> Response:
+def _written(call: ResourceCall, status: int, body: bytes) -> Response:
     if not call.warnings:
         return Response(status, body)
     header = ", ".join(f"299 - {json.dumps(warning[:256])}" for warning in call.warnings[:_MAX_WARNINGS])

@@ -18,7 +18,7 @@ RETAINED_CHANGES = 20_000
 _MAX_OBJECT_BYTES = 3 * 2**19
 
 
-class Key(NamedTuple):
+class StoreKey(NamedTuple):
     collection: str
     namespace: str
     name: str
@@ -26,30 +26,30 @@ class Key(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Record:
-    key: Key
+    key: StoreKey
     obj: Obj
     body: bytes
 
     @classmethod
-    def of(cls, key: Key, obj: Obj) -> "Record":
+    def of(cls, key: StoreKey, obj: Obj) -> "Record":
         return cls(key, obj, orjson.dumps(obj))
 
 
 @dataclass(frozen=True, slots=True)
-class Change:
+class StoreEvent:
     version: int
     old: Record | None
     new: Record | None
-    key: Key
+    key: StoreKey
 
 
-Observer = Callable[[Change], None]
+Observer = Callable[[StoreEvent], None]
 
 
 @dataclass(slots=True)
-class Collection:
+class StoredCollection:
     namespaces: defaultdict[str, dict[str, Record]] = field(default_factory=lambda: defaultdict(dict))
-    changes: deque[Change] = field(default_factory=deque)
+    changes: deque[StoreEvent] = field(default_factory=deque)
     compacted_through: int = 0
     observers: list[Observer] = field(default_factory=list)
 
@@ -57,7 +57,7 @@ class Collection:
         for group in [self.namespaces.get(namespace, {})] if namespace else self.namespaces.values():
             yield from group.values()
 
-    def changes_after(self, version: int) -> list[Change]:
+    def changes_after(self, version: int) -> list[StoreEvent]:
         """Oldest first. Raises 410 if some are gone."""
         if version < self.compacted_through:
             raise ApiError(410, "Expired", f"too old resource version: {version} ({self.compacted_through})")
@@ -70,14 +70,14 @@ class Collection:
 
     def snapshot(self, namespace: str, version: int) -> list[Record]:
         """The records as they were at that version, in etcd's order."""
-        records: dict[Key, Record | None] = {record.key: record for record in self.records(namespace)}
+        records: dict[StoreKey, Record | None] = {record.key: record for record in self.records(namespace)}
         for change in reversed(self.changes_after(version)):
             if namespace in ("", change.key.namespace):
                 records[change.key] = change.old
         return sorted(filter(None, records.values()), key=lambda record: position(record.key))
 
 
-def position(key: Key) -> str:
+def position(key: StoreKey) -> str:
     return f"{key.namespace}/{key.name}"
 
 
@@ -85,17 +85,17 @@ def at_version(obj: Obj, version: int) -> Obj:
     return {**obj, "metadata": {**obj["metadata"], "resourceVersion": str(version)}}
 
 
-class Store:
+class ObjectStore:
     def __init__(self) -> None:
         self.version = 1
-        self.collections: defaultdict[str, Collection] = defaultdict(Collection)
+        self.collections: defaultdict[str, StoredCollection] = defaultdict(StoredCollection)
         self.observers: list[Observer] = []
 
-    def get(self, key: Key) -> Record | None:
+    def get(self, key: StoreKey) -> Record | None:
         group = self.collections[key.collection].namespaces.get(key.namespace)
         return group.get(key.name) if group else None
 
-    def put(self, key: Key, obj: Obj) -> Record:
+    def put(self, key: StoreKey, obj: Obj) -> Record:
         record = Record.of(key, at_version(obj, self.version + 1))
         if len(record.body) > _MAX_OBJECT_BYTES:
             raise ApiError(500, "", "etcdserver: request is too large")
@@ -104,7 +104,7 @@ class Store:
         self._publish(key, old, record)
         return record
 
-    def remove(self, key: Key) -> Record:
+    def remove(self, key: StoreKey) -> Record:
         """Returns the last state, at the version of its removal."""
         old = self.collections[key.collection].namespaces[key.namespace].pop(key.name)
         self._publish(key, old, None)
@@ -115,9 +115,9 @@ class Store:
             collection.changes.clear()
             collection.compacted_through = self.version
 
-    def _publish(self, key: Key, old: Record | None, new: Record | None) -> None:
+    def _publish(self, key: StoreKey, old: Record | None, new: Record | None) -> None:
         self.version += 1
-        change = Change(self.version, old, new, key)
+        change = StoreEvent(self.version, old, new, key)
         collection = self.collections[key.collection]
         collection.changes.append(change)
         if len(collection.changes) > RETAINED_CHANGES:

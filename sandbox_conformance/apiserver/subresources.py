@@ -7,7 +7,7 @@ from ..kube.objects import annotations, dig, terminating, timestamp
 from ..kube.resources import Resource
 from ..kube.transport import Obj
 from . import fields, patches, refusals
-from .calls import Call, read_deletion
+from .calls import ResourceCall, read_deletion
 from .kinds.custom import CustomKind
 from .kinds.pods import scheduled_condition
 from .registry import Registry
@@ -18,7 +18,7 @@ _BINDINGS = Resource("", "v1", "pods/binding", "Binding")
 _SCALE_METADATA = ("name", "namespace", "uid", "resourceVersion", "creationTimestamp")
 
 
-def bind(registry: Registry, call: Call) -> None:
+def bind(registry: Registry, call: ResourceCall) -> None:
     binding = _named_body(call, "core.v1.Binding")
     node, name = binding["target"].get("name"), call.target.name
     if not node:
@@ -40,7 +40,7 @@ def bind(registry: Registry, call: Call) -> None:
     registry.replace(call.kind, current, bound, dry_run=call.dry_run)
 
 
-def evict(registry: Registry, call: Call) -> None:
+def evict(registry: Registry, call: ResourceCall) -> None:
     """No disruption budgets exist here, so an eviction always goes through."""
     options = read_deletion(_named_body(call, "policy.v1.Eviction").get("deleteOptions", {}))
     options = dataclasses.replace(options, dry_run=options.dry_run or call.dry_run)
@@ -56,7 +56,7 @@ def evict(registry: Registry, call: Call) -> None:
         registry.delete(call.kind, current, dataclasses.replace(options, version=None))
 
 
-def scale(registry: Registry, call: Call, kind: CustomKind) -> Obj:
+def scale(registry: Registry, call: ResourceCall, kind: CustomKind) -> Obj:
     current = registry.get(kind, call.target.namespace, call.target.name)
     if call.request.method == "GET":
         return _scale_of(kind, current)
@@ -94,7 +94,7 @@ def _scale_of(kind: CustomKind, record: Record) -> Obj:
     }
 
 
-def _named_body(call: Call, message: str) -> Obj:
+def _named_body(call: ResourceCall, message: str) -> Obj:
     body = call.typed_body(message)
     if body["metadata"].get("name") != call.target.name:
         raise refusals.bad_request(f"name in URL does not match name in {message.rpartition('.')[2]} object")

@@ -9,21 +9,21 @@ import orjson
 
 from ..kube.transport import ApiError, Obj
 from . import listing
-from .calls import Call
-from .store import Change, Record, Store, at_version
+from .calls import ResourceCall
+from .store import ObjectStore, Record, StoreEvent, at_version
 from .views import View
 
 BOOKMARK_SECONDS = 60.0
 
 
-class Watches:
-    def __init__(self, store: Store) -> None:
+class WatchServer:
+    def __init__(self, store: ObjectStore) -> None:
         self._store = store
-        self._open: set[_Watch] = set()
+        self._open: set[_ServedWatch] = set()
         self._closed = False
 
-    def start(self, call: Call, view: View) -> AsyncGenerator[bytes, None]:
-        return self._stream(_Watch(self._store, call, view))
+    def start(self, call: ResourceCall, view: View) -> AsyncGenerator[bytes, None]:
+        return self._stream(_ServedWatch(self._store, call, view))
 
     def end(self, collection: str) -> None:
         for watch in self._open:
@@ -35,7 +35,7 @@ class Watches:
         for watch in self._open:
             watch.end()
 
-    async def _stream(self, watch: "_Watch") -> AsyncGenerator[bytes, None]:
+    async def _stream(self, watch: "_ServedWatch") -> AsyncGenerator[bytes, None]:
         # Nothing is registered before the first read, because a generator that never started cannot clean
         # up. The changes since the request are replayed from the store.
         collection = self._store.collections[watch.kind.collection]
@@ -58,8 +58,8 @@ class Watches:
             watch.end()
 
 
-class _Watch:
-    def __init__(self, store: Store, call: Call, view: View) -> None:
+class _ServedWatch:
+    def __init__(self, store: ObjectStore, call: ResourceCall, view: View) -> None:
         self.kind = call.kind
         self._store = store
         self._view = view
@@ -75,7 +75,7 @@ class _Watch:
         self._deadline = self._loop.time() + (call.number("timeoutSeconds") or math.inf)
         self.since = self._queue_initial_events(call)
 
-    def observe(self, change: Change) -> None:
+    def observe(self, change: StoreEvent) -> None:
         if self._ended or change.version <= self.since:
             return
         old, new = self._selected(change.old), self._selected(change.new)
@@ -99,7 +99,7 @@ class _Watch:
             await self._wake.wait()
         return self._lines.popleft() if self._lines else None
 
-    def _queue_initial_events(self, call: Call) -> int:
+    def _queue_initial_events(self, call: ResourceCall) -> int:
         """Returns the version after which changes follow."""
         version, match = listing.requested_version(call), call.text("resourceVersionMatch")
         initial = call.flag("sendInitialEvents")

@@ -12,7 +12,7 @@ from ..history import Change, State, key_of, replay
 from ..kube import objects
 from ..kube.resources import PODS
 from .redaction import redact
-from .results import Condition, InjectedFault, Lane, Mark, Span, Timeline
+from .results import Condition, InjectedFault, Lane, LaneSpan, Mark, Timeline
 from .rig import Rig
 from .scenario import OTHER_NAMESPACE
 
@@ -111,7 +111,7 @@ class Drawing:
         near = {uid for pod in pods for uid in self._related[pod]}
         pools = [uid for uid in near if self._last[uid].resource == self._pools]
         holders = sorted(near.difference(pools), key=self._name)
-        spans: dict[str, list[Span]] = {uid: [] for uid in chosen}
+        spans: dict[str, list[LaneSpan]] = {uid: [] for uid in chosen}
         at = 0.0
         for change, state in replay(self._history):
             if objects.uid(change.obj) not in near and objects.uid(change.obj) not in spans:
@@ -123,7 +123,7 @@ class Drawing:
             for uid, lane in spans.items():
                 for latest in state.life(self._last[uid].obj)[-1:]:
                     text = self._adapter.describe(latest.resource, latest.after) if latest.after else "gone"
-                    span = Span(at=at, state=self._condition(latest), text=redact(self._rig, text)[:200])
+                    span = LaneSpan(at=at, state=self._condition(latest), text=redact(self._rig, text)[:200])
                     if uid in idle:
                         span["idle"] = True
                     elif names := [f"{self._noun(h)} {self._name(h)}" for h in holders if uid in held[h]]:
@@ -155,7 +155,7 @@ class Drawing:
         return ("" if namespace == self._rig.site.namespaces[0] else OTHER_NAMESPACE) + short(name)
 
 
-def _elide(spans: list[Span], focus: float) -> list[Span]:
+def _elide(spans: list[LaneSpan], focus: float) -> list[LaneSpan]:
     """Keeps the first, the last and those around `focus`. A span says where others are left out."""
     if len(spans) <= MAX_SPANS:
         return spans
@@ -163,9 +163,9 @@ def _elide(spans: list[Span], focus: float) -> list[Span]:
     window = MAX_SPANS - 4
     start = min(max(1, nearest - window + 4), len(spans) - 1 - window)
 
-    def gap(left_out: list[Span]) -> list[Span]:
+    def gap(left_out: list[LaneSpan]) -> list[LaneSpan]:
         text = f"{len(left_out)} changes left out"
-        return [Span(at=left_out[0]["at"], state="elided", text=text)] if len(left_out) > 1 else left_out
+        return [LaneSpan(at=left_out[0]["at"], state="elided", text=text)] if len(left_out) > 1 else left_out
 
     stop = start + window
     return [spans[0], *gap(spans[1:start]), *spans[start:stop], *gap(spans[stop:-1]), spans[-1]]

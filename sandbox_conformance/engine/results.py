@@ -20,7 +20,7 @@ class StepResult(TypedDict):
 Condition = Literal["ready", "unready", "ending", "exists", "gone", "elided"]
 
 
-class Span(TypedDict):
+class LaneSpan(TypedDict):
     """How an object was, from `at` until the next span."""
 
     at: float
@@ -33,7 +33,7 @@ class Span(TypedDict):
 class Lane(TypedDict):
     kind: str
     name: str
-    spans: list[Span]
+    spans: list[LaneSpan]
 
 
 class Mark(TypedDict):

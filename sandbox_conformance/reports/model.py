@@ -10,7 +10,7 @@ RunResult = Literal["conformant", "partial", "nonconformant", "undecided"]
 Support = Literal["supported", "unsupported", "partial", "undecided", "skipped"]
 
 
-class KnownFailure(TypedDict):
+class KnownFailureStatus(TypedDict):
     reason: str
     where: str
     status: Literal["matches", "differs", "passes", "unjudged"]
@@ -19,7 +19,7 @@ class KnownFailure(TypedDict):
 class Entry(Result):
     deciding: bool
     rerun: str
-    knownFailure: NotRequired[KnownFailure]
+    knownFailure: NotRequired[KnownFailureStatus]
     evidence: NotRequired[list[str]]
     runs: NotRequired[list[Outcome]]
     """One for each repetition. The entry itself is the worst of them."""

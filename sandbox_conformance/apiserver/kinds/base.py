@@ -7,7 +7,7 @@ from ...kube.resources import Resource
 from ...kube.transport import Obj
 from .. import fields, metadata, names
 from ..refusals import Cause
-from ..store import Key
+from ..store import StoreKey
 
 
 class Kind:
@@ -39,8 +39,8 @@ class Kind:
     def singular(self) -> str:
         return self.resource.kind.lower()
 
-    def key(self, namespace: str, name: str) -> Key:
-        return Key(self.collection, namespace if self.resource.namespaced else "", name)
+    def key(self, namespace: str, name: str) -> StoreKey:
+        return StoreKey(self.collection, namespace if self.resource.namespaced else "", name)
 
     def name_problems(self, name: str) -> tuple[str, ...]:
         return names.dns_subdomain(name)

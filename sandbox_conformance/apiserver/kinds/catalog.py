@@ -2,27 +2,27 @@
 
 from collections.abc import Iterator
 
-from ..store import Change, Store
+from ..store import ObjectStore, StoreEvent
 from . import plain
 from .base import Kind
 from .custom import CustomKind
 from .definitions import Definitions
 from .events import CoreEvents, Events
 from .jobs import Jobs
-from .pods import Pods
-from .services import Services
+from .pods import PodKind
+from .services import ServiceKind
 
 
-class Catalog:
-    def __init__(self, store: Store) -> None:
+class KindCatalog:
+    def __init__(self, store: ObjectStore) -> None:
         self.namespaces = plain.Namespaces()
         self.definitions = Definitions()
         self._by_path: dict[tuple[str, str, str], Kind] = {}
         self._by_type: dict[tuple[str, str], Kind] = {}
         self._by_collection: dict[str, Kind] = {}
         core = (
-            Pods(),
-            Services(store),
+            PodKind(),
+            ServiceKind(store),
             plain.ConfigMaps(),
             plain.Secrets(),
             plain.VolumeClaims(),
@@ -52,7 +52,7 @@ class Catalog:
             self._by_path[resource.group, resource.version, resource.plural] = kind
             self._by_type[resource.api_version, resource.kind] = kind
 
-    def _follow_definition(self, change: Change) -> None:
+    def _follow_definition(self, change: StoreEvent) -> None:
         if change.old:
             name = change.key.name
             self._by_path = {key: kind for key, kind in self._by_path.items() if kind.collection != name}

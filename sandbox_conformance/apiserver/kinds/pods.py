@@ -11,7 +11,7 @@ from . import pod_checks, pod_defaults
 from .base import Kind, copy_field
 
 
-class Pods(Kind):
+class PodKind(Kind):
     resource = PODS
     message = "core.v1.Pod"
     short_names = ("po",)

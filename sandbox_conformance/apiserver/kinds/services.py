@@ -9,7 +9,7 @@ from ...kube.resources import SERVICES
 from ...kube.transport import Obj
 from .. import names
 from ..refusals import Cause, Unsupported, bad_value, required
-from ..store import Change, Store
+from ..store import ObjectStore, StoreEvent
 from .base import Kind, fill
 from .pod_checks import check_choice, check_port, check_unique_name
 
@@ -17,7 +17,7 @@ _NETWORK = ipaddress.ip_network("10.96.0.0/12")
 _ALLOCATED = ("clusterIP", "clusterIPs", "ipFamilies", "ipFamilyPolicy")
 
 
-class Services(Kind):
+class ServiceKind(Kind):
     resource = SERVICES
     message = "core.v1.Service"
     short_names = ("svc",)
@@ -27,7 +27,7 @@ class Services(Kind):
     creates_on_update = True
     delete_returns_object = True
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: ObjectStore) -> None:
         self._taken: set[str] = set()
         self._offsets = itertools.count(10)
         store.collections[self.collection].observers.append(self._track_address)
@@ -107,7 +107,7 @@ class Services(Kind):
         )
         fill(spec, ipFamilies=["IPv4", "IPv6"] if dual else ["IPv4"])
 
-    def _track_address(self, change: Change) -> None:
+    def _track_address(self, change: StoreEvent) -> None:
         if change.old:
             self._taken.discard(change.old.obj["spec"].get("clusterIP"))
         if change.new and (address := change.new.obj["spec"].get("clusterIP", "None")) != "None":
