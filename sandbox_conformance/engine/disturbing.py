@@ -49,10 +49,9 @@ class Disturbances:
 
     def answer_at_once(self) -> None:
         """Whatever --request-delay says, until the faults stop."""
-        self._gateway.delay = 0
+        self._gateway.waive_delay()
 
     def lift(self) -> None:
-        self._gateway.delay = self._rig.setup.request_delay
         self._rig.loop.call(self._gateway.lift_faults)
 
     def stop_controller(self) -> None:

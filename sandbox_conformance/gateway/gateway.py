@@ -34,8 +34,9 @@ class Gateway:
         rules: Sequence[Rule] | None = None,
         delay: float = 0,
     ) -> None:
-        self.delay = delay
-        """Every request waits this many seconds before it is served."""
+        """Every request waits `delay` seconds before it is served."""
+        self._delay = delay
+        self._delay_is_waived = False
         self._rules = rules
         self._cluster = cluster
         self._confinement = Confinement(cluster, namespaces)
@@ -64,7 +65,12 @@ class Gateway:
         """Whether a fault that still stands has fired since then."""
         return any(fault.armed and fault.fired and fault.fired[-1] > moment for fault in self.faults)
 
+    def waive_delay(self) -> None:
+        """Until the faults are lifted."""
+        self._delay_is_waived = True
+
     def lift_faults(self) -> None:
+        self._delay_is_waived = False
         for fault in self.faults:
             fault.lifted.set()
         self.watches.stir()
@@ -85,8 +91,8 @@ class Gateway:
         call = Call.begin(time.monotonic(), verb, target, request)
         self.calls.append(call)
         try:
-            if self.delay:
-                await self._counted(call, asyncio.sleep(self.delay))
+            if self._delay and not self._delay_is_waived:
+                await self._counted(call, asyncio.sleep(self._delay))
             self._confinement.check(verb, target, request.method)
             response = await self._serve(
                 call, dataclasses.replace(request, accept=_json_only(request.accept))

@@ -14,13 +14,13 @@ from sandbox_conformance.kube.resources import CONFIG_MAPS, NAMESPACES, NODES, T
 from sandbox_conformance.kube.transport import JSON_PATCH, ApiError, Request
 
 
-def with_gateway(*namespaces):
+def with_gateway(*namespaces, delay=0):
     """The test gets the gateway, a client behind it, and one that goes straight to the server."""
 
     def decorate(test):
         async def run():
             server = ApiServer()
-            direct, gateway = Client(server), Gateway(server, namespaces)
+            direct, gateway = Client(server), Gateway(server, namespaces, delay=delay)
             for name in ("one", "two", "foreign"):
                 await direct.create(NAMESPACES, "", {"metadata": {"name": name}})
                 await direct.create(CONFIG_MAPS, name, {"metadata": {"name": "map"}})
@@ -117,6 +117,20 @@ async def test_a_held_watch_delivers_when_the_faults_stop_and_an_expired_one_say
     assert (await first)[0] == "MODIFIED"
     gateway.watches.cut(CONFIG_MAPS, Fault("expired"), expire=True)
     assert await refusal(anext(events)) == 410
+
+
+@with_gateway("one", delay=3600)
+async def test_a_waived_delay_returns_when_the_faults_stop(gateway, controller, direct):
+    async def is_delayed():
+        request = asyncio.ensure_future(controller.get(CONFIG_MAPS, "one", "map"))
+        await asyncio.wait([request], timeout=0.05)
+        return request.cancel()
+
+    assert await is_delayed()
+    gateway.waive_delay()
+    await controller.get(CONFIG_MAPS, "one", "map")
+    gateway.lift_faults()
+    assert await is_delayed()
 
 
 async def expire_after_a_change(gateway, controller, direct):

@@ -56,6 +56,7 @@ class Stage(Rig):
             last_request=0,
             in_flight=0,
             watches=SimpleNamespace(last_delivery=0),
+            waive_delay=lambda: None,
             fault_hit_since=lambda moment: any(at > moment for f in self.gateway.faults for at in f.fired),
         )
         self.controller = SimpleNamespace(secrets=[], log=str)
