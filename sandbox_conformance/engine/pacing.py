@@ -11,6 +11,11 @@ from .stops import Check, CutShort, Unmet
 _TICK = 0.05
 
 
+def end_of_patience(patience: float, since: float, controller_started: float) -> float:
+    """Patience counts anew after a restart, since the controller has to catch up."""
+    return max(since, controller_started) + patience
+
+
 @dataclass
 class Span:
     """From the start of a run of When steps to the end of the Then steps that follow it."""
@@ -85,8 +90,9 @@ class Pacing:
     ) -> None:
         """Waits a moment, or raises Unmet if the wait that began then is in vain."""
         now = time.monotonic()
-        stirred = max(began, self._rig.last_change, self._rig.controller_started)
-        stalled = now - stirred > (patience or self._limits.patience)
+        stirred = max(began, self._rig.last_change)
+        due = end_of_patience(patience or self._limits.patience, stirred, self._rig.controller_started)
+        stalled = now > due
         overdue = now - began > max(self._limits.deadline, patience or 0)
         if overdue or (stalled and not self._is_waiting_for_us()):
             if overdue and self._was_held_up():

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 
 from ..gateway import Call
 from ..limits import Limits
+from .pacing import end_of_patience
 from .thens import Blamed, Past
 
 
@@ -14,11 +15,11 @@ class Silence:
         self._limits = limits
         self._calls = calls
         self._started = started
-        self._due = time.monotonic() + limits.patience
+        self._began = time.monotonic()
+        self._due = self._end_of_patience()
 
     def until(self, *_: object) -> float:
-        # After a restart it has to catch up.
-        self._due = max(self._due, self._started() + self._limits.patience)
+        self._due = self._end_of_patience()
         last = max((call.at for call in self._writes()), default=0)
         return last + self._limits.never if last <= self._due else 0
 
@@ -26,6 +27,9 @@ class Silence:
         late = [call for call in self._writes() if self._due < call.at <= past.watched_until]
         observed = f"keeps-writing: it still writes after {self._limits.patience:g} s"
         return Blamed(observed, late[-1]) if late else None
+
+    def _end_of_patience(self) -> float:
+        return end_of_patience(self._limits.patience, self._began, self._started())
 
     def _writes(self) -> list[Call]:
         return [call for call in self._calls if call.is_write and not call.is_chatter]

@@ -1,10 +1,12 @@
 """When the suite gives up on a controller, and when all is at rest."""
 
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 
 from sandbox_conformance.engine.pacing import Pacing
+from sandbox_conformance.engine.silence import Silence
 from sandbox_conformance.engine.stops import CutShort, Unmet
 from sandbox_conformance.kube.resources import PODS
 
@@ -177,3 +179,10 @@ def test_its_time_to_stop_writing_counts_from_the_step(stage):
         "passed",
         pytest.approx(41, abs=0.3),
     )
+
+
+def test_a_silence_that_was_never_watched_can_be_judged(stage):
+    silence = Silence(stage.setup.limits, stage.gateway.calls, lambda: START)
+    stage.history.wait(11)
+    call = stage.request()
+    assert silence.observe(SimpleNamespace(watched_until=call.at)).startswith("keeps-writing")

@@ -11,7 +11,7 @@ Pacing.rest:
   - 'if time.monotonic() - began >= self._limits.restless and self._rig.gateway.fault_hit_since(began):'
 Pacing.keep_waiting:
   Two readings of a clock are never exactly equal:
-  - stalled = now - stirred >= (patience or self._limits.patience)
+  - stalled = now >= due
   - overdue = now - began >= max(self._limits.deadline, patience or 0)
   The deadline is longer than a second:
   - overdue = now - began > max(self._limits.deadline, patience or 1)
