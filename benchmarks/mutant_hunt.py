@@ -10,17 +10,19 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+from sandbox_conformance.bundled import FIXTURES
+from sandbox_conformance.engine.catalog import load_catalog
+
 from .measuring import COMMAND
 
 AT_ONCE = 3
-# There is time to start every workload once, without faults, and for nothing else.
-WITHOUT_FAULTS = ["--mode=sweep", "--budget=1", "--jobs=24"]
 
 
 def measure(options: argparse.Namespace) -> Iterator[str]:
     listed = Path(__file__).with_name("hunted.txt").read_text().splitlines()
     rows = filter(None, (line.partition("#")[0].split() for line in listed))
-    flags = {name: flags or WITHOUT_FAULTS for name, *flags in rows}
+    without_faults = _without_faults()
+    flags = {name: flags or without_faults for name, *flags in rows}
     names = options.mutant or list(flags)
     times = []
     with concurrent.futures.ThreadPoolExecutor(AT_ONCE) as pool:
@@ -31,6 +33,12 @@ def measure(options: argparse.Namespace) -> Iterator[str]:
             yield f"{name}: {caught[1]} after {caught[0]:.0f} s" if caught else f"{name}: NOT CAUGHT"
     median = f", in a median of {statistics.median(times):.0f} s" if times else ""
     yield f"explore caught {len(times)} of {len(names)} mutants{median}"
+
+
+def _without_faults() -> list[str]:
+    """Each worker has time to start one workload and nothing else, so there is a worker for each."""
+    most = max(len(load_catalog([path]).scenarios) for path in FIXTURES.glob("*/workloads.feature"))
+    return ["--mode=sweep", "--budget=1", f"--jobs={most}"]
 
 
 def _hunt(name: str, flags: list[str]) -> tuple[float, str] | None:
