@@ -10,7 +10,7 @@ import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from pathlib import Path
 
-from sandbox_conformance.apis import ADAPTERS
+from sandbox_conformance.apis import DEFAULT_APIS
 from sandbox_conformance.apiserver import ApiServer
 from sandbox_conformance.cluster import ClusterInfo, connect, open_site, provision
 from sandbox_conformance.gateway import Gateway
@@ -26,7 +26,7 @@ SPEC = {"containers": [{"name": "main", "image": "sandbox.invalid/main:1"}]}
 
 
 def measure(options: argparse.Namespace) -> Iterator[str]:
-    crds = crds_for(ADAPTERS)
+    crds = crds_for(DEFAULT_APIS)
     embedded = statistics.median(asyncio.run(_site_seconds(ClusterInfo("embedded"), crds)) for _ in range(21))
     began = time.perf_counter()
     with provision("kwok", crds) as real:

@@ -34,7 +34,6 @@ Feature: Interrupted adoption
       Examples:
         | write            |
         | reserve a member |
-        | adopt a member   |
 
   Rule: A binding survives trouble
 
@@ -49,14 +48,3 @@ Feature: Interrupted adoption
       Then claim "a" keeps sandbox "s"
       And the pod of claim "a" has
         | labels | sandbox.users.io/user=ada |
-
-    @id:as-restart
-    Scenario: A second claim is made while the controller is down
-      Given a pool with 2 ready members
-      And claim "a" is ready
-      And "s" stands for the sandbox of claim "a"
-      When the controller stops
-      And claim "b" is created
-      And the controller starts
-      Then claim "b" starts warm
-      And claim "a" gets sandbox "s"

@@ -21,20 +21,6 @@ Feature: Warm pools
       When a template is created
       Then the pool has 1 ready member
 
-    @id:as-pool-refill-claimed
-    Scenario: A member is claimed
-      Given a pool with 2 ready members
-      When claim "a" is created
-      Then claim "a" becomes ready
-      And the pool has 2 ready members
-      And the selector that the pool reports matches its pods alone
-
-    @id:as-pool-refill-deleted
-    Scenario: A member is deleted
-      Given a pool with 2 ready members
-      When sandbox "m1" is deleted
-      Then the pool has 2 ready members
-
     @id:as-pool-orphan
     Scenario: A member that loses its owner is not left lying about
       Given a pool with 1 ready member
@@ -43,18 +29,6 @@ Feature: Warm pools
       And the number of sandboxes is 1
 
   Rule: A pool never has more members than it asks for
-
-    @id:as-pool-stale-cache
-    Scenario: The pool does not see the members that it has created
-      Given a pool with 1 ready member
-      When the controller's watch of sandboxes is held back
-      And the pool is changed
-        | replicas | 3 |
-      And the controller has had time to act
-      And the pool is touched
-      Then the pool never has more than 3 members
-      When the faults stop
-      Then the pool has 3 ready members
 
     @id:as-pool-terminating
     Scenario: A deleted member is slow to go
@@ -100,6 +74,14 @@ Feature: Warm pools
         | replicas       | 2 |
         | ready replicas | 1 |
       And the pool reports on its latest generation
+
+    @id:as-pool-refill-claimed
+    Scenario: A member is claimed, and leaves the selector
+      Given a pool with 2 ready members
+      When claim "a" is created
+      Then claim "a" becomes ready
+      And the pool has 2 ready members
+      And the selector that the pool reports matches its pods alone
 
     @id:as-pool-status-zero
     Scenario: The pool is scaled to zero

@@ -1,21 +1,11 @@
 @api:agent-sandbox @feature:ready-lag
-Feature: Ready lag
-  Readiness travels from the pod to its sandbox, and on to the claim. It arrives soon. Load, an outage and the
-  retry limit are tested apart, since together they hide each other. The bounds are those of OpenSandbox.
+Feature: Ready lag of claims
+  Readiness travels from the pod to its sandbox, and on to the claim. It arrives soon.
   https://github.com/opensandbox-group/OpenSandbox/pull/1047
 
   Background:
     Given a pool with 0 ready members
     And new pods run but stay unready
-
-  Rule: A burst of ready pods is reported promptly
-
-    @id:as-lag-burst @slow
-    Scenario: 128 claims on a healthy server
-      Given 128 claims are created at once
-      And the number of pods is 128
-      When the waiting pods become ready
-      Then the lag from ready pods to ready claims has P50 under 6 seconds and P99 under 10 seconds
 
   Rule: A refused status write is tried again soon, however long the trouble lasted
 
@@ -29,9 +19,8 @@ Feature: Ready lag
       Then claim "a" reports ready within 7 seconds of the last refusal
 
       Examples:
-        | kind    |
-        | sandbox |
-        | claim   |
+        | kind  |
+        | claim |
 
     @id:as-lag-throttled
     Scenario: Status writes meet a passing 429
@@ -53,15 +42,3 @@ Feature: Ready lag
       And claim "a" is touched
       And the faults stop
       Then claim "a" reports ready within 7 seconds of the last refusal
-
-  Rule: The retries of all sandboxes share one limit
-
-    @id:as-lag-retry-limit @slow
-    Scenario: The status writes of 128 sandboxes fail together
-      Given 128 sandboxes are created at once
-      And the number of pods is 128
-      When every write to update sandbox status is refused with 500
-      And the waiting pods become ready
-      Then the fault fires at most 500 times in its first 11 seconds
-      When the faults stop
-      Then all 128 sandboxes report ready

@@ -1,20 +1,8 @@
 @api:agent-sandbox @feature:resilience
-Feature: An unreliable API server
-  Watches lag and expire, and replies get lost. A correct controller comes to the same end.
+Feature: Claims and sandboxes on an unreliable API server
+  Watches lag and replies get lost. Reservations, expiry and a sandbox's pod come to the same end.
   https://github.com/kubernetes-sigs/agent-sandbox/issues/940
   https://github.com/kubernetes-sigs/agent-sandbox/issues/418
-
-  Rule: A broken watch loses nothing
-
-    @id:as-watch-expired
-    Scenario: A pod's deletion falls into a gap
-      Given sandbox "a" is ready
-      When the controller's watch of pods is held back
-      And the pod of sandbox "a" vanishes
-      And the fault fires
-      And the controller's watch of pods expires
-      And the faults stop
-      Then sandbox "a" becomes ready without that pod
 
   Rule: A stale cache gives a claim no second sandbox
 
@@ -41,20 +29,6 @@ Feature: An unreliable API server
       Then claim "a" never owns more than 1 sandbox
       When the faults stop
       Then claim "a" becomes ready
-
-    @id:as-stale-sandboxes
-    Scenario: The controller does not see that the member has changed owner
-      Given a pool with 2 ready members
-      When the controller's watch of sandboxes is held back
-      And claim "a" is created
-      And the controller has had time to act
-      And claim "b" is created
-      And the controller has had time to act
-      # Whichever member the cache offers now is taken.
-      And claim "c" is created
-      And the controller has had time to act
-      And the faults stop
-      Then every claim becomes ready, at least 2 of them warm
 
   Rule: Nothing is ended on the word of a stale cache
 
@@ -98,14 +72,6 @@ Feature: An unreliable API server
       Then the number of sandboxes is 1
 
   Rule: A write whose reply is lost may have been applied
-
-    @id:as-lost-reply-adoption
-    Scenario: A member is adopted
-      Given a pool with 2 ready members
-      When the next write to adopt a member is applied but unanswered
-      And claim "a" is created
-      Then claim "a" starts warm
-      And the number of sandboxes is 3
 
     @id:as-lost-reply-pod
     Scenario: A pod is created, and the watch lags too

@@ -1,29 +1,6 @@
 @api:opensandbox
-Feature: Controller restart
-  All that a controller needs to know is in the API, so it can be killed at any time.
-
-  Rule: Grants survive a restart
-
-    @id:restart-keeps-grants
-    Scenario: A new sandbox asks for more than is idle
-      Given a pool with 3 ready pods
-      And sandbox "a" is ready with 2 pods
-      When the controller restarts
-      And sandbox "b" asks for 3 pods
-      Then sandbox "b" never holds more than 1 pod
-      And sandbox "a" keeps every pod of sandbox "a"
-
-    @id:restart-after-grant
-    Scenario: The controller dies before it hears that its grant went through
-      Given a pool with 2 ready pods
-      When the controller is killed just after the next write to publish a grant
-      And sandbox "a" asks for 1 pod
-      And the fault fires
-      And sandbox "b" asks for 1 pod
-      Then every sandbox becomes ready with 1 pod
-      # Whichever pod it could be granted is held.
-      When sandbox "c" asks for 1 pod
-      Then sandbox "c" never holds more than 0 pods
+Feature: Releases across a restart
+  A sandbox's finalizer and its record let a controller that was killed finish the return of its pods.
 
   Rule: What happened meanwhile is acted on after a restart
 

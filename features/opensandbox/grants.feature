@@ -26,7 +26,7 @@ Feature: Grants
       Then sandbox "a" becomes ready with 3 pods
       And sandbox "a" is served by that pod
 
-  Rule: A pod has one holder
+  Rule: Sandboxes that wait for several pods each get their own
 
     @id:grant-competing-sandboxes
     Scenario: Ten sandboxes wait for the same pods

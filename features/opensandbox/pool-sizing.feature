@@ -20,26 +20,6 @@ Feature: Pool sizing
         | scale budget | default |
       Then the pool has 2 to 6 idle pods
 
-  Rule: The buffer is made up after a loss
-
-    @id:pool-refills-after-grant
-    Scenario: Two pods are granted
-      Given a pool with 2 ready pods
-        | buffer | 2       |
-        | size   | 0 to 10 |
-      When sandbox "a" asks for 2 pods
-      Then sandbox "a" holds 2 pods
-      And the pool has 2 idle pods
-
-    @id:pool-refills-after-deletion
-    Scenario: An idle pod is deleted
-      Given a pool with 2 ready pods
-        | buffer | 2       |
-        | size   | 0 to 10 |
-      When an idle pod is deleted
-      Then that pod goes away
-      And the pool has 2 idle pods
-
   Rule: The pool's size limits outrank its buffer
 
     @id:pool-min

@@ -1,7 +1,6 @@
 @api:opensandbox
-Feature: Ready lag
-  A sandbox whose pod is ready says so soon. Load, an outage and the retry limit are tested apart, since
-  together they hide each other.
+Feature: Ready lag of direct sandboxes
+  A direct sandbox whose pod is ready says so soon, and its retries are paced.
   https://github.com/opensandbox-group/OpenSandbox/pull/1047
 
   @feature:ready-lag
@@ -15,28 +14,8 @@ Feature: Ready lag
       When the waiting pods become ready
       Then the lag from ready pods to ready sandboxes has P50 under 6 seconds and P99 under 10 seconds
 
-    @id:lag-burst-pooled @slow
-    Scenario: 128 pooled sandboxes on a healthy server
-      Given new pods stay pending
-      And a pool is created
-        | size | 128 |
-      And 128 pooled sandboxes ask for 1 pod each
-      And the number of pods is 128
-      When the waiting pods become ready
-      Then the lag from ready pods to ready sandboxes has P50 under 6 seconds and P99 under 10 seconds
-
   @feature:ready-lag
-  Rule: A refused status write is tried again soon, however long the trouble lasted
-
-    @id:lag-outage @slow
-    Scenario: Status writes fail for ten seconds
-      Given new pods stay pending
-      And direct sandbox "a" asks for 1 pod
-      And the number of pods is 1
-      When every write to update sandbox status is refused with 500
-      And the waiting pods become ready
-      And the faults stop at the first refusal past 10 seconds
-      Then sandbox "a" reports ready within 7 seconds of the last refusal
+  Rule: A status write that meets a conflict is tried again soon
 
     @id:lag-passing-refusal
     Scenario Outline: Status writes meet a passing <code>
@@ -50,21 +29,6 @@ Feature: Ready lag
       Examples:
         | code |
         | 409  |
-        | 429  |
-
-  @feature:ready-lag
-  Rule: The retries of all sandboxes share one limit
-
-    @id:lag-retry-limit @slow
-    Scenario: The status writes of 128 sandboxes fail together
-      Given new pods run but stay unready
-      And 128 direct sandboxes ask for 1 pod each
-      And the number of pods is 128
-      When every write to update sandbox status is refused with 500
-      And the waiting pods become ready
-      Then the fault fires at most 500 times in its first 11 seconds
-      When the faults stop
-      Then all 128 sandboxes report ready
 
   @feature:slow-first-retry
   Rule: Retries do not begin in a rush

@@ -1,40 +1,8 @@
 @api:opensandbox @feature:resilience
-Feature: An unreliable API server
-  Watches lag, break and expire, and replies get lost. A correct controller comes to the same end.
-
-  Rule: A broken watch loses nothing
-
-    @id:watch-cut
-    Scenario: The watch of sandboxes is cut
-      Given a pool with 1 ready pod
-      When the controller's watch of sandboxes is cut
-      And sandbox "a" asks for 1 pod
-      Then sandbox "a" becomes ready with 1 pod
-
-    @id:watch-expired
-    Scenario: A pod's deletion falls into a gap
-      Given a pool with 1 ready pod
-      When the controller's watch of pods is held back
-      And an idle pod vanishes
-      And the fault fires
-      And the controller's watch of pods expires
-      And the faults stop
-      Then the pool has 1 idle pod
+Feature: The record of grants on an unreliable API server
+  Watches lag and replies get lost. The annotations and the pool's counts come to the same end.
 
   Rule: A stale cache causes no second write
-
-    @id:stale-pods
-    Scenario: The pool does not see the pods that it has created
-      Given a pool with 1 ready pod
-      When the controller's watch of pods is held back
-      And the pool is changed
-        | buffer | 3       |
-        | size   | 0 to 20 |
-      And the controller has had time to act
-      And the pool is touched
-      Then the pool never has more than 3 pods
-      When the faults stop
-      Then the pool has 3 idle pods
 
     @id:stale-sandboxes
     Scenario: The pool does not see the grant that it has published
@@ -69,16 +37,6 @@ Feature: An unreliable API server
         | available | 1 |
 
   Rule: A write whose reply is lost may have been applied
-
-    @id:lost-reply-create
-    Scenario: A pool pod is created, and the watch lags too
-      When the controller's watch of pods is held back
-      And the next write to create a pod is applied but unanswered
-      And a pool is created
-        | size | 1 |
-      Then the pool never has more than 1 pod
-      When the faults stop
-      Then the pool has 1 idle pod
 
     @id:lost-reply-release
     Scenario: A release is recorded

@@ -1,9 +1,29 @@
-"""The APIs that the suite knows."""
+"""The APIs that the suite can judge. An adapter in another package imports all that it needs from here."""
 
-from .adapter import CORE, Adapter, Feature
-from .agent_sandbox import AGENT_SANDBOX
-from .opensandbox import OPENSANDBOX
+from ..gateway import Writes
+from ..history import Change, Invariant, State
+from ..kube.resources import PODS, Resource
+from .adapter import CORE, SHARED_FEATURES, Adapter, ConfigKey, Feature
+from .goals import Goal
+from .reference import Reference
+from .registry import ADAPTERS, DEFAULT_APIS
+from .roles import Roles
 
-ADAPTERS: dict[str, Adapter] = {adapter.name: adapter for adapter in [OPENSANDBOX, AGENT_SANDBOX]}
-
-__all__ = ["ADAPTERS", "CORE", "Adapter", "Feature"]
+__all__ = [
+    "ADAPTERS",
+    "CORE",
+    "DEFAULT_APIS",
+    "PODS",
+    "SHARED_FEATURES",
+    "Adapter",
+    "Change",
+    "ConfigKey",
+    "Feature",
+    "Goal",
+    "Invariant",
+    "Reference",
+    "Resource",
+    "Roles",
+    "State",
+    "Writes",
+]

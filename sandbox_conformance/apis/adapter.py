@@ -1,20 +1,27 @@
-"""What the machinery needs to know about an API. Its keys and field names stay behind this interface."""
+"""All that the machinery knows of an API. Its keys and field names stay behind this interface."""
 
 import abc
 import copy
 import functools
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
-from typing import ClassVar
+from pathlib import Path
+from typing import Any, ClassVar
 
-from ..bundled import FIXTURES
+from ..errors import UsageError
 from ..gateway import Writes
 from ..gateway.faults import Does
-from ..history import Invariant, Key, State
+from ..history import Change, Invariant, Key, State, key_of
 from ..inputs import read_yaml
+from ..kube import objects
 from ..kube.resources import PODS, Resource
 from ..kube.transport import Obj
 from .goals import Goal
+from .holding import shared_pod
+from .pods import list_pods, pod_state
+from .reference import Reference
+from .roles import Roles
+from .tables import merged
 
 CORE = "core"
 
@@ -35,33 +42,99 @@ class Feature:
     """What the reference controller needs for this feature, if it does not have it by default."""
 
 
+SHARED_FEATURES: Mapping[str, Feature] = {
+    CORE: Feature("what upstream promises today"),
+    "ready-lag": Feature("ready pods are reported soon, in a burst and after errors"),
+    "resilience": Feature("what a correct controller does, though upstream has not promised it"),
+}
+
+
+@dataclass(frozen=True)
+class ConfigKey:
+    """A setting of one API in the config file. Steps find its value in `world.settings`."""
+
+    description: str
+    schema: Mapping[str, Any]
+    default: Any
+
+
 class Adapter(abc.ABC):
     name: ClassVar[str]
-    features: ClassVar[Mapping[str, Feature]]
+    features: ClassVar[Mapping[str, Feature]] = SHARED_FEATURES
+
+    # Its kinds
     nouns: ClassVar[Mapping[str, Resource]]
-    """What scenarios call each kind. The history records these kinds, and pods."""
+    """What scenarios call each kind. One is `pool`."""
     adjectives: ClassVar[Sequence[str]] = ()
     """Words that may stand before a noun, for the step that creates the object."""
     required: ClassVar[Sequence[Resource]]
     """The custom kinds without which no scenario can run."""
+    own_writes: ClassVar[Mapping[str, Callable[[], Writes]]] = {}
+    """Targets for faults, besides the plain ones. Each key completes "every write to ..."."""
+
+    # Its controllers
+    launch_flags: ClassVar[Sequence[str]] = ()
+    """What upstream's binary needs besides a kubeconfig, for many copies to run side by side."""
     switched_on_by: ClassVar[Mapping[str, Sequence[Resource]]] = {}
     """Upstream's flags, each with the kinds that its controller serves only when it is given."""
-    own_writes: ClassVar[Mapping[str, Callable[[], Writes]]]
-    """Targets for faults, besides the plain ones. Each key completes "every write to ..."."""
-    invariants: ClassVar[Sequence[Invariant]]
+    config_keys: ClassVar[Mapping[str, ConfigKey]] = {}
+    reference: ClassVar[Reference | None] = None
+
+    # Its files
+    fixtures: ClassVar[Path]
+    """The folder with crds/ and manifests.yaml, and with the workloads and moves of `explore`."""
+    scenarios: ClassVar[Path | None] = None
+    """The folder with its own feature files."""
+    vocabulary: ClassVar[Sequence[str]] = ()
+    """The modules or packages that define its own steps."""
+
+    # Its part in the shared promises
+    roles: ClassVar[Roles]
+    shared_ids: ClassVar[Mapping[str, str]] = {}
+    """Its ids for shared scenarios, where they are not `id_prefix` and the shared id."""
+    promised: ClassVar[Collection[str]] = ()
+    """The shared scenarios that belong to its core, whatever feature they are tagged with."""
+
     goal_features: ClassVar[Sequence[str]] = ()
     """The features for which a goal asks more than core does."""
-    config_help: ClassVar[str] = ""
-    """Commented lines for the config file, on this API's own settings."""
+
+    @property
+    def id_prefix(self) -> str:
+        return f"{self.name}-"
+
+    @property
+    def invariants(self) -> Sequence[Invariant]:
+        """An API that replaces these keeps one at least as strict."""
+        return [Invariant("one-holder", CORE, "A pod never has two holders", self._one_holder)]
 
     @property
     @abc.abstractmethod
     def goals(self) -> Sequence[Goal]:
         """The desired state. Causes come before their effects."""
 
+    # Making objects
+
     @abc.abstractmethod
-    def canary(self) -> list[tuple[Resource, Obj]]:
-        """Objects that any controller of this API must act on."""
+    def keeping(self, spares: int) -> Obj:
+        """The merge patch that has a pool keep so many spares, however many it has granted."""
+
+    @abc.abstractmethod
+    def new_holder(self, pool: str) -> Obj:
+        """One that asks that pool for one pod."""
+
+    def new_reporter(self, pool: str) -> Obj:
+        return self.new_holder(pool)
+
+    def new_pool(self, name: str, spares: int) -> list[tuple[Resource, Obj]]:
+        """The pool, after whatever it needs. Each object is given that name."""
+        pools = self.nouns["pool"]
+        return [(pools, merged(self.manifest(pools), self.keeping(spares)))]
+
+    def canary(self, name: str) -> list[tuple[Resource, Obj]]:
+        """Objects that any controller of this API must act on. Each is given that name."""
+        return [*self.new_pool(name, 1), (self.nouns[self.roles.holder], self.new_holder(name))]
+
+    # Reading objects
 
     @abc.abstractmethod
     def pods_of(self, state: State, resource: Resource, key: Key) -> list[Obj]:
@@ -75,16 +148,36 @@ class Adapter(abc.ABC):
     def reports_ready(self, obj: Obj) -> bool:
         """Whether the object's status says that it is wholly ready."""
 
-    @abc.abstractmethod
+    def spares(self, state: State, pool: Obj) -> list[Obj]:
+        """Oldest first, ready or not. They are of the kind that `roles` names."""
+        return self.idle_pods(state, key_of(pool))
+
+    def why_unready(self, state: State, resource: Resource, obj: Obj) -> str | None:
+        """Of a holder, or a spare that is no pod. None if it has pods, all are ready, and it says so."""
+        pods = self.pods_of(state, resource, key_of(obj))
+        if pods and all(map(objects.pod_ready, pods)) and self.reports_ready(obj):
+            return None
+        return f"it {self.describe(resource, obj)}, and its pods are: {list_pods(pods)}"
+
     def describe(self, resource: Resource, obj: Obj) -> str:
         """One line on the object's state, in the API's own words."""
+        if resource == PODS:
+            return pod_state(obj)
+        return "reports ready" if self.reports_ready(obj) else "does not report ready"
+
+    # What follows from the above
+
+    @functools.cached_property
+    def kinds(self) -> Mapping[str, Resource]:
+        """The nouns, and pods."""
+        return {"pod": PODS, **self.nouns}
 
     @functools.cached_property
     def plain_writes(self) -> Mapping[str, Writes]:
         """Each thing that a write can do to each kind. No write is of two of these."""
         return {
             phrase.format(noun): Writes(resource, does)
-            for noun, resource in {"pod": PODS, **self.nouns}.items()
+            for noun, resource in self.kinds.items()
             for does, phrase in _WRITE_PHRASES.items()
         }
 
@@ -93,14 +186,23 @@ class Adapter(abc.ABC):
         plain = {phrase: functools.partial(copy.copy, each) for phrase, each in self.plain_writes.items()}
         return {**self.own_writes, **plain}
 
+    @property
+    def manifests_file(self) -> Path:
+        return self.fixtures / "manifests.yaml"
+
     def manifest(self, resource: Resource) -> Obj:
         """The smallest useful object of that kind, without a name."""
-        return copy.deepcopy(_manifests(self.name)[resource.kind])
+        if resource.kind not in self._manifests:
+            raise UsageError(f"{self.manifests_file}: it has no {resource.kind}")
+        return copy.deepcopy(self._manifests[resource.kind])
 
     def noun(self, resource: Resource) -> str:
         return next((noun for noun, kind in self.nouns.items() if kind == resource), resource.kind.lower())
 
+    @functools.cached_property
+    def _manifests(self) -> dict[str, Obj]:
+        return {manifest["kind"]: manifest for manifest in read_yaml(self.manifests_file)}
 
-@functools.cache
-def _manifests(api: str) -> dict[str, Obj]:
-    return {manifest["kind"]: manifest for manifest in read_yaml(FIXTURES / api / "manifests.yaml")}
+    def _one_holder(self, change: Change, state: State) -> str | None:
+        kind = self.nouns[self.roles.holder]
+        return shared_pod(state.all(kind), lambda holder: self.pods_of(state, kind, key_of(holder)))

@@ -10,5 +10,7 @@ _HERE = Path(__file__).resolve().parent
 ROOT = _HERE if (_HERE / "features").is_dir() else _HERE.parent.parent
 FEATURES = ROOT / "features"
 FIXTURES = ROOT / "fixtures"
+STEPS = f"{__name__}.steps"
+REFERENCE = f"{__name__}.reference_controller"
 
 __path__ = [str(ROOT)]

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ..runs.options import one_of
+from .listing import chosen_apis
 
 
 def add_commands(add: Callable[..., argparse.ArgumentParser]) -> None:
@@ -14,6 +15,7 @@ def add_commands(add: Callable[..., argparse.ArgumentParser]) -> None:
     serve.add_argument(
         "--cluster", type=kinds, default="embedded", metavar="KIND", help="embedded (default) or kwok"
     )
+    serve.add_argument("--api", help="the API whose CRDs to install (default: the default ones)")
     serve.add_argument("--crds", type=Path, metavar="DIR", help="CRDs to install (default: the suite's)")
     serve.add_argument(
         "--kubeconfig-out", type=Path, required=True, metavar="FILE", help="appears when all is ready"
@@ -23,11 +25,12 @@ def add_commands(add: Callable[..., argparse.ArgumentParser]) -> None:
 
 
 def _serve(arguments: argparse.Namespace) -> int:
-    from ..apis import ADAPTERS
+    from ..apis import DEFAULT_APIS
     from ..cluster import load_crds, serve
     from ..runs.plan import crds_for
 
-    crds = crds_for(ADAPTERS, load_crds(arguments.crds) if arguments.crds else ())
+    apis = chosen_apis(arguments.api) if arguments.api else DEFAULT_APIS
+    crds = crds_for(apis, load_crds(arguments.crds) if arguments.crds else ())
     kubeconfig = arguments.kubeconfig_out
     print(f"Serving until Ctrl-C. Once the file is there, use: kubectl --kubeconfig={kubeconfig}", flush=True)
     serve(arguments.cluster, crds, kubeconfig)

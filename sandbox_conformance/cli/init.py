@@ -7,7 +7,6 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ..errors import UsageError
-from ..schemas import load_schema
 from .listing import chosen_apis
 
 _SCHEMA_FILE = "sandbox-conformance.schema.json"
@@ -57,8 +56,8 @@ knownFailures:
 def add_commands(add: Callable[..., argparse.ArgumentParser]) -> None:
     init = add("init", help="write a commented config file")
     init.add_argument("file", nargs="?", type=Path, default=Path("sandbox-conformance.yaml"), metavar="FILE")
-    init.add_argument("--api", default="opensandbox", help="default: opensandbox")
-    init.add_argument("--controller", metavar="CMD", default="./controller --kubeconfig={kubeconfig}")
+    init.add_argument("--api", help="default: the first that `steps` lists")
+    init.add_argument("--controller", metavar="CMD", help="default: one with the flags of the API's upstream")
     init.add_argument("--crds", type=Path, metavar="DIR", help="the implementation's own CRDs")
     init.set_defaults(command=_init)
 
@@ -66,22 +65,28 @@ def add_commands(add: Callable[..., argparse.ArgumentParser]) -> None:
 def _init(arguments: argparse.Namespace) -> int:
     from ..apis import ADAPTERS, CORE
     from ..reports.folder import write_whole
+    from ..runs.config import config_schema
 
     adapter = ADAPTERS[chosen_apis(arguments.api)[0]]
     file: Path = arguments.file
+    default = " ".join(["./controller", "--kubeconfig={kubeconfig}", *adapter.launch_flags])
+    command = default if arguments.controller is None else arguments.controller
     features = {name: feature for name, feature in adapter.features.items() if name != CORE}
     text = _TEMPLATE.format(
         schema=_SCHEMA_FILE,
         file=file.name,
-        name=_quoted(Path(arguments.controller.partition(" ")[0]).name),
+        name=_quoted(Path(command.partition(" ")[0]).name),
         apis=" or ".join(ADAPTERS),
         api=adapter.name,
-        command=_quoted(arguments.controller),
+        command=_quoted(command),
         crds=f"crds: {_quoted(os.path.relpath(arguments.crds, file.parent))}"
         if arguments.crds
         else "# crds: config/crd/bases",
         claims="\n".join(f"#  - {name:20} # {feature.summary}" for name, feature in features.items()),
-        adapter=adapter.config_help,
+        adapter="".join(
+            f"\n# {each.description}\n# {key}: {json.dumps(each.default)}\n"
+            for key, each in adapter.config_keys.items()
+        ),
     )
     try:
         if os.path.lexists(file):
@@ -89,7 +94,7 @@ def _init(arguments: argparse.Namespace) -> int:
         write_whole(file, text)
         schema = file.with_name(_SCHEMA_FILE)
         if not schema.exists():
-            write_whole(schema, json.dumps(load_schema("config"), indent=2) + "\n")
+            write_whole(schema, json.dumps(config_schema(adapter.name), indent=2) + "\n")
     except OSError as error:
         raise UsageError(f"{error.filename}: {error.strerror}") from None
     print(f"Wrote {file}. Edit it, then: sandbox-conformance run --config {file}")

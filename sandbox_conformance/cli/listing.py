@@ -4,9 +4,10 @@ import argparse
 import json
 from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from ..bundled import FEATURES
-from ..errors import UsageError, unknown
+if TYPE_CHECKING:
+    from ..engine.catalog import Catalog
 
 
 def add_commands(add: Callable[..., argparse.ArgumentParser]) -> None:
@@ -20,22 +21,28 @@ def add_commands(add: Callable[..., argparse.ArgumentParser]) -> None:
     for parser in (listing, steps):
         parser.add_argument("--api", help="only this API")
     for parser in (listing, steps, lint):
-        parser.add_argument("paths", nargs="*", type=Path, metavar="FEATURE_PATH", default=[FEATURES])
+        parser.add_argument("paths", nargs="*", type=Path, metavar="FEATURE_PATH")
 
 
 def chosen_apis(name: str | None) -> list[str]:
     from ..apis import ADAPTERS
 
-    if name and name not in ADAPTERS:
-        raise UsageError(f"--api: {unknown('API', name, ADAPTERS)}")
+    if name:
+        ADAPTERS.check_name(name, "--api")
     return [name] if name else list(ADAPTERS)
 
 
-def _list(arguments: argparse.Namespace) -> int:
-    from ..engine.catalog import load_catalog
+def read_catalog(paths: list[Path], apis: list[str]) -> "Catalog":
+    from ..engine.catalog import load_catalog, load_specification
 
+    return load_catalog(paths, apis=apis) if paths else load_specification(apis)
+
+
+def _list(arguments: argparse.Namespace) -> int:
     apis = chosen_apis(arguments.api)
-    scenarios = [scenario for scenario in load_catalog(arguments.paths).scenarios if scenario.api in apis]
+    scenarios = [
+        scenario for scenario in read_catalog(arguments.paths, apis).scenarios if scenario.api in apis
+    ]
     if arguments.json:
         records = [{"id": s.id, "api": s.api, "features": s.features, "title": s.title} for s in scenarios]
         print(json.dumps(records, indent=1))
@@ -69,7 +76,6 @@ def _steps(arguments: argparse.Namespace) -> int:
 
 
 def _lint(arguments: argparse.Namespace) -> int:
-    from ..engine.catalog import load_catalog
-
-    print(f"{len(load_catalog(arguments.paths).scenarios)} scenarios, no problem found")
+    catalog = read_catalog(arguments.paths, chosen_apis(None))
+    print(f"{len(catalog.scenarios)} scenarios, no problem found")
     return 0

@@ -4,10 +4,9 @@ import argparse
 from collections.abc import Callable
 from pathlib import Path
 
-from ..bundled import FEATURES
 from ..errors import UsageError
 from ..runs.options import one_of
-from .listing import chosen_apis
+from .listing import chosen_apis, read_catalog
 
 _SPEC_FOLDER = Path("conformance-spec")
 _OUR_PAGE = b'<meta name="generator" content="sandbox-conformance spec">'
@@ -26,7 +25,7 @@ def add_commands(add: Callable[..., argparse.ArgumentParser]) -> None:
     compare.set_defaults(command=_compare)
 
     spec = add("spec", help="write the specification as one searchable page")
-    spec.add_argument("paths", nargs="*", type=Path, metavar="FEATURE_PATH", default=[FEATURES])
+    spec.add_argument("paths", nargs="*", type=Path, metavar="FEATURE_PATH")
     spec.add_argument("--api", help="only this API")
     spec.add_argument(
         "--out",
@@ -49,16 +48,15 @@ def _compare(arguments: argparse.Namespace) -> int:
 
 
 def _spec(arguments: argparse.Namespace) -> int:
-    from ..engine.catalog import load_catalog
     from ..reports import spec
     from ..reports.folder import write_whole
-    from ..runs.subject import mutants
+    from ..runs.reference import mutants_of
 
     apis = chosen_apis(arguments.api)
-    catalog = load_catalog(arguments.paths)
+    catalog = read_catalog(arguments.paths, apis)
     if not any(scenario.api in apis for scenario in catalog.scenarios):
         raise UsageError(f"--api: no scenario in these files is for {arguments.api}")
-    page = spec.render(catalog, apis, list(mutants().values()))
+    page = spec.render(catalog, apis, [each for api in apis for each in mutants_of(api).values()])
     path: Path = arguments.out / "index.html"
     try:
         path.parent.mkdir(parents=True, exist_ok=True)

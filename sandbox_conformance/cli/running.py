@@ -7,7 +7,6 @@ import tempfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from ..bundled import FEATURES
 from ..errors import UsageError
 from ..runs.options import DEFAULT_OUT, OWN_COMMAND, OWN_PATH, Options, add_flags
 
@@ -64,7 +63,7 @@ def _run(arguments: argparse.Namespace) -> int:
             raise UsageError(f"{path}: neither a .feature file nor a folder that holds one")
     for name in ("PYTEST_ADDOPTS", "PYTEST_PLUGINS", "ALLURE_TESTPLAN_PATH"):
         os.environ.pop(name, None)
-    paths = arguments.paths or [FEATURES]
+    paths = arguments.paths
     flags = [*_PYTEST.split(), *Options.read(arguments, paths).as_arguments()]
     if not step_files(paths):  # pytest would rewrite the plugins' asserts too, in every worker
         flags.append("--assert=plain")

@@ -10,7 +10,7 @@ from .crds import load_crds, resource_of
 from .cues import MARKER_LABEL, SCHEDULER_NAME, Start
 from .installation import install
 from .pods import PodControl
-from .provisioning import provision
+from .provisioning import ClusterChoice, provision
 from .serving import serve
 from .site import Site, open_site
 
@@ -18,6 +18,7 @@ __all__ = [
     "KINDS",
     "MARKER_LABEL",
     "SCHEDULER_NAME",
+    "ClusterChoice",
     "ClusterInfo",
     "PodControl",
     "Site",

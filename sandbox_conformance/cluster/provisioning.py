@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import UsageError, unknown
@@ -9,6 +10,16 @@ from ..kube.transport import Obj
 from .connection import KINDS, ClusterInfo
 from .control_plane import control_plane
 from .existing import existing_cluster
+
+
+@dataclass(frozen=True)
+class ClusterChoice:
+    kind: str
+    kubeconfig: Path | None = None
+    context: str | None = None
+
+    def provision(self, crds: Sequence[Obj]) -> contextlib.AbstractContextManager[ClusterInfo]:
+        return provision(self.kind, crds, kubeconfig=self.kubeconfig, context=self.context)
 
 
 @contextlib.contextmanager

@@ -24,7 +24,7 @@ def run_canary(setup: Setup, adapters: Sequence[Adapter], scenarios: Sequence[Sc
     with open_rig(setup, adapters) as rig:
         world = World(rig, adapters[0])
         for adapter in adapters:
-            for resource, obj in adapter.canary():
+            for resource, obj in adapter.canary("canary"):
                 world.create(resource, world.key("canary"), obj)
         if setup.cluster.kind == "existing":
             _check_untouched(world)

@@ -2,7 +2,7 @@
 
 import functools
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,17 +11,19 @@ from gherkin import Compiler, Parser
 from gherkin.dialect import Dialect
 from gherkin.errors import CompositeParserException, ParserError
 
-from ..apis import ADAPTERS, CORE
+from ..apis import ADAPTERS, CORE, DEFAULT_APIS
 from ..errors import UsageError, unknown
 from ..inputs import read_text
 from .exits import import_steps
 from .finding import feature_files, step_files
 from .scenario import Scenario, Step, StepKind
+from .sharing import as_scenario_of, in_words_of, is_shared, specification_of
 from .vocabulary import StepError, Vocabulary, check_names
 
 _KINDS: dict[str, StepKind] = {"Context": "given", "Action": "when", "Outcome": "then"}
 _TAGS = ("@api:", "@feature:", "@id:", "@slow")
 _ID = re.compile(r"[a-z0-9][a-z0-9-]{0,99}")
+_API = re.compile(r"@api:([^\s@]+)")
 _ODD_SPACE = re.compile(r"\S+[^\S ]")
 _PLACEHOLDER = re.compile(r"(?<!\(\?P)<([^<>/!?=][^<>=]*)>")
 
@@ -39,27 +41,38 @@ def vocabulary_of(api: str, own_steps: Sequence[Path]) -> Vocabulary:
     return Vocabulary(api, own_steps)
 
 
-def skim(file: Path) -> list[Scenario]:
+def skim(file: Path, apis: Sequence[str]) -> list[Scenario]:
     """Its scenarios, unchecked: its steps may be defined beside a file that is yet to be found."""
     try:
-        return list(_FeatureFile(file, {}, []).scenarios())
+        return list(_FeatureFile(file, lambda api: None, []).scenarios(apis))
     except UsageError:
         return []
 
 
-def load_catalog(paths: Sequence[Path], files: Sequence[Path] | None = None) -> Catalog:
+def load_specification(apis: Sequence[str]) -> Catalog:
+    """All that is asked of these APIs, one after the other."""
+    catalog = load_catalog(specification_of(apis), apis=apis)
+    return Catalog(sorted(catalog.scenarios, key=lambda each: each.api), catalog.step_files)
+
+
+def load_catalog(
+    paths: Sequence[Path], files: Sequence[Path] | None = None, apis: Sequence[str] = DEFAULT_APIS
+) -> Catalog:
     """Raises UsageError with every problem found, each as FILE:LINE: cause.
 
-    `files` are the feature files to read, where those are not all that `paths` hold.
+    `files` are the feature files to read, where those are not all that `paths` hold. A shared file is
+    written out for each of the `apis`.
     """
     files = feature_files(paths) if files is None else files
     own_steps = step_files(paths, files)
-    vocabularies = {api: vocabulary_of(api, own_steps) for api in ADAPTERS}
+    for path in own_steps:
+        import_steps(path)
+    vocabularies = functools.cache(lambda api: Vocabulary(api, own_steps))
     problems: list[str] = []
     scenarios: dict[str, Scenario] = {}
     for file in files:
         reader = _FeatureFile(file, vocabularies, problems)
-        for scenario in reader.scenarios():
+        for scenario in reader.scenarios(apis):
             if first := scenarios.get(scenario.id):
                 place = f"{_shown(first.path)}:{first.line}"
                 reader.problem(scenario.line, f"the id {scenario.id!r} is already used at {place}")
@@ -107,20 +120,31 @@ def _placeholders(node: Any) -> Iterator[tuple[int, str]]:
 
 
 class _FeatureFile:
-    def __init__(self, path: Path, vocabularies: dict[str, Vocabulary], problems: list[str]) -> None:
+    def __init__(
+        self, path: Path, vocabularies: Callable[[str], Vocabulary | None], problems: list[str]
+    ) -> None:
         self._path = path
         self._vocabularies = vocabularies
         self._problems = problems
         self._lines: list[str] = []
+        self._apis: Sequence[str] = ()
         self._nodes: dict[str, Any] = {}
         self._promises: dict[str, str] = {}
 
     def problem(self, line: int, cause: str) -> None:
         self._problems.append(f"{_shown(self._path)}:{line}: {cause}")
 
-    def scenarios(self) -> Iterator[Scenario]:
+    def scenarios(self, apis: Sequence[str]) -> Iterator[Scenario]:
         text = read_text(_shown(self._path))
+        if not is_shared(text):
+            yield from self._read(text)
+            return
+        for adapter in (ADAPTERS[api] for api in apis):
+            yield from (as_scenario_of(adapter, each) for each in self._read(in_words_of(adapter, text)))
+
+    def _read(self, text: str) -> Iterator[Scenario]:
         self._lines = text.split("\n")
+        self._apis = [api for api in dict.fromkeys(_API.findall(text)) if api in ADAPTERS] or DEFAULT_APIS
         try:
             document = _parse(text)
         except ParserError as error:
@@ -142,7 +166,7 @@ class _FeatureFile:
         """Gherkin takes a line with a mistyped keyword for prose, so prose is checked too."""
         for line, text in self._prose(parent):
             rest = " ".join(text.split()[1:])
-            if any(vocabulary.matches(rest) for vocabulary in self._vocabularies.values()):
+            if any(each.matches(rest) for each in filter(None, map(self._vocabularies, self._apis))):
                 self.problem(line, f"{text!r} is a step outside any scenario")
         for child in parent["children"]:
             if rule := child.get("rule"):
@@ -215,7 +239,7 @@ class _FeatureFile:
             return None
 
         names: set[str] = set()
-        steps = tuple(self._step(step, self._vocabularies.get(apis[0]), names) for step in pickle["steps"])
+        steps = tuple(self._step(step, self._vocabularies(apis[0]), names) for step in pickle["steps"])
         if not any(step.kind == "then" and step.line > line for step in steps):
             own = " of its own" if any(step.kind == "then" for step in steps) else ""
             self.problem(line, f"this scenario has no Then{own}, so it would pass without checking anything")

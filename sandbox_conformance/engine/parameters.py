@@ -10,10 +10,11 @@ from cucumber_expressions.parameter_type import ParameterType
 from cucumber_expressions.parameter_type_registry import ParameterTypeRegistry
 
 from ..apis import ADAPTERS, Adapter
+from ..apis.roles import plural
 from ..errors import unknown
 from ..gateway import Writes
 from ..gateway.faults import REFUSALS
-from ..kube.resources import PODS, Resource
+from ..kube.resources import Resource
 from .scenario import OTHER_NAMESPACE
 
 ORDINALS = {"first": 0, "second": 1, "third": 2, "last": -1}
@@ -51,13 +52,9 @@ class WritesRef:
     times: int | None
 
 
-def plural(noun: str) -> str:
-    return noun[:-1] + "ies" if noun.endswith("y") else noun + ("es" if noun.endswith("x") else "s")
-
-
 def kinds_of(adapter: Adapter) -> dict[str, Resource]:
     """By the words that {kind} takes."""
-    return {"pods": PODS} | {plural(noun): resource for noun, resource in adapter.nouns.items()}
+    return {plural(noun): resource for noun, resource in adapter.kinds.items()}
 
 
 @functools.cache
@@ -80,6 +77,7 @@ def parameter_types(api: str) -> Any:
             functools.partial(_writes, adapter),
         ),
     }
+    types |= _role_types(adapter)
     if adapter.adjectives:
         types["adjective"] = ("|".join(adapter.adjectives), str)
     for noun in adapter.nouns:
@@ -92,9 +90,23 @@ def parameter_types(api: str) -> Any:
     return registry
 
 
+def _role_types(adapter: Adapter) -> dict[str, tuple[str, Callable[[str], object]]]:
+    """These let a step that all APIs share read in the nouns of each."""
+    roles = adapter.roles
+    askers = roles.askers
+    many = {plural(each): _object(adapter, f'{each} "each"') for each in askers}
+    return {
+        "asker": (rf'(?:{"|".join(askers)}) "[^"]+"', functools.partial(_object, adapter)),
+        "askers": ("|".join(many), many.__getitem__),
+        "holder noun": (roles.holder, lambda _: adapter.kinds[roles.holder]),
+        "spare noun": (f"{plural(roles.spare)}|{roles.spare}", lambda _: adapter.kinds[roles.spare]),
+    }
+
+
 def parameter_help(api: str) -> dict[str, str]:
     adapter = ADAPTERS[api]
-    noun = next(iter(adapter.nouns))
+    noun, roles = next(iter(adapter.nouns)), adapter.roles
+    askers = roles.askers
     adjectives = (
         f"; {' or '.join(adapter.adjectives)} may stand before the noun" if adapter.adjectives else ""
     )
@@ -106,6 +118,10 @@ def parameter_help(api: str) -> dict[str, str]:
         "of ..., an idle pod, "
         "any pod of ... or any idle pod (the first living one, or none if there is none), "
         "every idle pod, that pod, those pods (the last named), the affected pod (the one that a fault hit)",
+        "asker": " or ".join(f'{each} "name"' for each in askers),
+        "askers": " or ".join(map(plural, askers)),
+        "holder noun": roles.holder,
+        "spare noun": f"{roles.spare} or {plural(roles.spare)}",
         "refusal": ", ".join(map(str, REFUSALS)),
         "kind": ", ".join(kinds_of(adapter)),
         "writes": '"every write", "the next write", "the next 3 writes" or "write 2", alone or with one of: '

@@ -39,6 +39,8 @@ class Scenario:
     """The text under that title."""
     slow: bool = False
     language: str = "en"
+    is_shared: bool = False
+    """Whether it is written once for every API."""
 
     @property
     def namespaces(self) -> int:

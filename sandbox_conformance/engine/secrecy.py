@@ -10,7 +10,7 @@ import shlex
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from urllib.parse import quote, quote_plus, unquote
 
-from ..apis import ADAPTERS
+from ..apis import ADAPTERS, DEFAULT_APIS
 from ..kube.urls import BLANK, credentials_in, without_credentials
 
 _SHORTEST = 4
@@ -127,7 +127,7 @@ def _is_path(value: str) -> bool:
 def _is_public(value: str) -> bool:
     """A report is made of these words, so blanking one would ruin it, and give the word away too."""
     words = {*_SWITCHES, "pods", "ready", "pending", "running", "succeeded", "failed", "controller"}
-    for adapter in ADAPTERS.values():
+    for adapter in [ADAPTERS[api] for api in {*DEFAULT_APIS, *ADAPTERS.loaded}]:
         words.update([adapter.name], adapter.features, adapter.nouns)
         for kind in adapter.nouns.values():
             words.update((kind.kind.lower(), kind.plural, kind.group, kind.version, kind.api_version))

@@ -20,8 +20,8 @@ class Setup:
     """None when the user starts the controller."""
     scratch: Path
     limits: Limits = field(default_factory=Limits)
-    options: Mapping[str, Any] = field(default_factory=dict)
-    """The config file's settings for an API's adapter."""
+    api_settings: Mapping[str, Any] = field(default_factory=dict)
+    """The values of the adapters' config keys."""
     step_files: Sequence[Path] = ()
     rules: Sequence[Rule] | None = None
     """The controller's RBAC rules, if they are to be enforced."""

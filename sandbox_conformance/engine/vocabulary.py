@@ -1,6 +1,6 @@
 """Step phrases, and the functions behind them.
 
-Phrases are Cucumber Expressions. Each API has its own vocabulary: the common steps and its own.
+Phrases are Cucumber Expressions. Each API has its own vocabulary: the shared steps and its adapter's.
 """
 
 import functools
@@ -22,6 +22,7 @@ from cucumber_expressions.errors import CucumberExpressionError
 from cucumber_expressions.expression import CucumberExpression
 
 from ..apis import ADAPTERS
+from ..bundled import STEPS
 from ..errors import UsageError, unknown
 from . import accepting
 from .asserting import UnoptimizedLoader, keep_asserts
@@ -48,14 +49,13 @@ class Definition:
 
     @property
     def is_bundled(self) -> bool:
-        return self.function.__module__.startswith(f"{_BUNDLED}.")
+        return self.function.__module__.startswith(f"{STEPS}.")
 
     @property
     def summary(self) -> str:
         return " ".join(inspect.cleandoc(self.function.__doc__ or "").split())
 
 
-_BUNDLED = "sandbox_conformance.bundled.steps"
 _DEFINITIONS: list[Definition] = []
 
 
@@ -137,7 +137,7 @@ def _passes_no_keywords_on(wrapper: Callable[..., object]) -> bool:
 
 class Vocabulary:
     def __init__(self, api: str, step_files: Iterable[Path] = ()) -> None:
-        _import_bundled_steps()
+        _import_steps_of(api)
         modules = {import_step_file(path).__name__ for path in step_files}
         self._api = api
         self._matches: dict[str, list[Definition]] = {}
@@ -232,10 +232,18 @@ def _is_of_a_step_file(definition: Definition) -> bool:
 
 
 @functools.cache
-def _import_bundled_steps() -> None:
-    package = importlib.import_module(_BUNDLED)
-    for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
-        importlib.import_module(module.name)
+def _import_steps_of(api: str) -> None:
+    """The folders among the shared modules are some API's own."""
+    shared = pkgutil.iter_modules(importlib.import_module(STEPS).__path__, f"{STEPS}.")
+    for name in (each.name for each in shared if not each.ispkg):
+        importlib.import_module(name)
+    for name in ADAPTERS[api].vocabulary:
+        try:
+            package = importlib.import_module(name)
+            for module in pkgutil.walk_packages(getattr(package, "__path__", ()), f"{name}."):
+                importlib.import_module(module.name)
+        except (Exception, SystemExit) as error:
+            raise UsageError(f"the vocabulary of {api} ({name}): {type(error).__name__}: {error}") from None
 
 
 def import_step_file(path: Path, loader: importlib.abc.Loader | None = None) -> ModuleType:

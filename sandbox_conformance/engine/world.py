@@ -42,7 +42,9 @@ class World:
         self.site = rig.site
         self.pods = rig.site.pods
         self.limits = rig.setup.limits
-        self.options = rig.setup.options
+        defaults = {key: each.default for key, each in adapter.config_keys.items()}
+        self.settings = {**defaults, **rig.setup.api_settings}
+        """The value of each of the API's config keys."""
         self.cluster_kind = rig.setup.cluster.kind
         self.faults = Disturbances(rig)
         self.pacing = Pacing(rig)

@@ -2,7 +2,7 @@
 
 import json
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, cast
 
@@ -23,7 +23,8 @@ class Account:
     folder: OutputFolder
     facts: dict[str, Any]
     """The implementation, the cluster, the seed and the budget."""
-    rerun_flags: Sequence[str]
+    rerun_flags: Callable[[str], list[str]]
+    """For an API."""
 
     def note_progress(self) -> str:
         self._save("it had not finished")
@@ -114,7 +115,12 @@ class Account:
         )
 
     def _explain(self, finding: Finding) -> str:
-        rerun = ["sandbox-conformance", "run", str(self.folder.path / finding.file), *self.rerun_flags]
+        rerun = [
+            "sandbox-conformance",
+            "run",
+            str(self.folder.path / finding.file),
+            *self.rerun_flags(finding.plan.api),
+        ]
         entry = {
             **finding.finished.result,
             "id": finding.id,

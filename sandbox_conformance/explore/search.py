@@ -12,7 +12,6 @@ from hypothesis import strategies
 from hypothesis.configuration import set_hypothesis_home_dir
 
 from ..apis import ADAPTERS, CORE
-from ..bundled import FIXTURES
 from ..engine.parameters import kinds_of
 from ..inputs import read_yaml
 from .plans import LIFT, Move, Plan
@@ -30,7 +29,7 @@ def random_plans(
 ) -> Iterator[Plan]:
     """Without end, and never the same one twice."""
     set_hypothesis_home_dir(scratch / "hypothesis")
-    [book] = read_yaml(FIXTURES / api / "moves.yaml")
+    [book] = read_yaml(ADAPTERS[api].fixtures / "moves.yaml")
     rules = [rule for rule in book["moves"] if rule.get("feature", CORE) in claims]
     kinds = [kind for kind in kinds_of(ADAPTERS[api]) if kind in book["watches"]]
     strategy = _sequences(book["start"], rules, kinds)

@@ -9,14 +9,14 @@ from pathlib import Path
 
 from .. import __version__
 from ..apis import ADAPTERS
-from ..bundled import FIXTURES
+from ..engine.sharing import apis_in_view
 from ..errors import SuiteError
 from ..reports.folder import OutputFolder
-from ..runs import plan as runs
 from ..runs.endings import ignore_interrupts, interrupt_once
+from ..runs.jobs import default_jobs
 from ..runs.options import Options
+from ..runs.plan import RunPlan, named_api
 from ..runs.session import prepare
-from ..runs.subject import describe_subject
 from .account import Account
 from .campaign import Campaign
 from .players import start_players
@@ -31,8 +31,8 @@ _say = functools.partial(print, flush=True)
 
 def explore(options: Options, mode: str, budget: float, seed: int) -> int:
     """`mode` is sweep, search or both. Returns the exit code."""
-    files = [FIXTURES / api / "workloads.feature" for api in ADAPTERS]
-    run = runs.Plan(dataclasses.replace(options, paths=files))
+    files = [ADAPTERS[api].fixtures / "workloads.feature" for api in apis_in_view(named_api(options))]
+    run = RunPlan(dataclasses.replace(options, paths=files))
     interrupt_once()
     with contextlib.ExitStack() as stack:
         folder = stack.enter_context(OutputFolder.open(options.out, DEFAULT_OUT))
@@ -46,7 +46,7 @@ def explore(options: Options, mode: str, budget: float, seed: int) -> int:
         searches = [
             random_plans(api, run.claims[api], judged[api], seed, setup.scratch)
             for api in run.apis
-            if mode == "search" or (mode == "both" and not options.only and not options.feature)
+            if mode == "search" or (mode == "both" and not run.selection.filters)
         ]
         if not workloads and not searches:
             raise SuiteError("no workload matches these options")
@@ -54,20 +54,20 @@ def explore(options: Options, mode: str, budget: float, seed: int) -> int:
             start_players(
                 setup,
                 # Plans wait even more than scenarios do: each ends in a long silence.
-                options.jobs or runs.default_jobs() * 3 // 2,
+                options.jobs or default_jobs() * 3 // 2,
                 lambda plan: run.job(plan.scenario(), options.mutant).command,
             )
         )
         facts = {
             "suiteVersion": __version__,
-            "implementation": describe_subject(run.command, run.config, options),
+            "implementation": run.implementation.describe(run.apis),
             "cluster": {"kind": setup.cluster.kind, "versions": setup.cluster.versions},
             "claims": {api: sorted(run.claims[api]) for api in run.apis},
             "seed": seed,
             "budget": budget,
         }
         campaign = Campaign(players, Triage(players, folder, _say), workloads, searches, seed)
-        account = Account(campaign, folder, facts, run.public_options.as_arguments(*runs.SUBJECT_FLAGS))
+        account = Account(campaign, folder, facts, lambda api: run.rerun.flags(api, options.mutant))
         _say(f"Exploring {', '.join(run.apis)} for up to {budget:g} s, with seed {seed}")
         trouble = asyncio.run(_until_interrupted(campaign, account, budget))
         summary, code = account.finish(trouble)

@@ -33,7 +33,7 @@ class Rule:
 
 
 def missing_permission(rules: Iterable[Rule], verb: str, target: Target) -> str | None:
-    """Such as `create pods/exec`, or `patch pools.sandbox.opensandbox.io/status`."""
+    """Such as `create pods/exec`, or `patch pools.example.com/status`."""
     if any(rule.allows(verb, target) for rule in rules):
         return None
     resource = ".".join(filter(None, (target.plural, target.group)))

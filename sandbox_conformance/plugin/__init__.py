@@ -9,19 +9,20 @@ from typing import Any
 
 import pytest
 
-from ..apis import ADAPTERS
+from ..apis import DEFAULT_APIS
 from ..errors import SuiteError, UsageError
-from ..runs.options import MARKER, OWN_COMMAND, OWN_PATH, add_flags
-from ..runs.plan import Plan
+from ..runs.options import OWN_COMMAND, OWN_PATH, add_flags
+from ..runs.plan import RunPlan
 from .collecting import Collector, bundled_scenarios, load_plan
 from .fixtures import KubeCluster, Stage, kube_cluster, world
 from .leader import Leader, refuse
+from .markers import register_markers
 from .playing import Player
 from .unused_options import UnusedOptions
 
 __all__ = ["KubeCluster", "bundled_scenarios", "kube_cluster", "world"]
 
-_PLAN = pytest.StashKey[Plan]()
+_PLAN = pytest.StashKey[RunPlan]()
 
 
 def pytest_addoption(parser: pytest.Parser, pluginmanager: pytest.PytestPluginManager) -> None:
@@ -67,12 +68,8 @@ def pytest_cmdline_main(config: pytest.Config) -> int | None:
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_configure(config: pytest.Config) -> None:
-    markers = {MARKER: "a scenario of sandbox-conformance", "slow": "a long or heavy scenario"}
-    for api, adapter in ADAPTERS.items():
-        markers[api] = "a scenario of this API"
-        markers |= {name: feature.summary for name, feature in adapter.features.items()}
-    for name, meaning in markers.items():
-        config.addinivalue_line("markers", f"{name}: {meaning}")
+    for api in DEFAULT_APIS:
+        register_markers(config, api)
 
     player = Player(config)
     # A worker that starts after the plan was made need not read the files again.

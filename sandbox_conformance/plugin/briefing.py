@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from ..engine.setup import Setup
-from ..runs.plan import Plan
+from ..runs.plan import RunPlan
 
 T = TypeVar("T")
 
@@ -22,6 +22,8 @@ class Collection:
     files: list[Path]
     folders: list[Path]
     """Those on the way to the files, where pytest passes over a broken link in silence."""
+    apis: list[str]
+    """Those for which the shared files among them were collected."""
     jobs: dict[str, str]
     """Their names by node id, for those that pytest's own filters left."""
     needs_plan: bool
@@ -32,8 +34,9 @@ class Collection:
 class Brief:
     """What it takes to play the scenarios."""
 
-    plan: Plan
+    plan: RunPlan
     out: Path
+    holds_on_failure: bool
     setup: Setup | None = None
     trouble: str = ""
     """Why there is no setup."""

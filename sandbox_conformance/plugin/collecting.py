@@ -13,28 +13,29 @@ from urllib.parse import quote
 import pytest
 
 from ..apis import ADAPTERS
-from ..bundled import FEATURES
 from ..engine.catalog import skim
 from ..engine.exits import import_steps
 from ..engine.finding import entries_of, feature_files, has_api_tag, is_feature_name, step_files
-from ..errors import SuiteError, UsageError, unknown
+from ..engine.sharing import apis_in_view, specification_of
+from ..errors import SuiteError, UsageError
+from ..runs.jobs import Job, job_name
 from ..runs.options import OWN_COMMAND, OWN_PATH, Options
-from ..runs.plan import Job, Plan, job_name, playings
+from ..runs.plan import RunPlan, named_api, rounds_of
 from .briefing import Collection
 from .playing import Player, ScenarioItem
 
 
 def bundled_scenarios(api: str | None = None) -> None:
-    """Adds the bundled scenarios, of one API or of all, to the test module that calls it."""
-    if api is not None and api not in ADAPTERS:
-        raise UsageError(f"bundled_scenarios: {unknown('API', api, ADAPTERS)}")
+    """Adds the bundled scenarios, of one API or of those that `run` would judge, to the calling module."""
+    if api is not None:
+        ADAPTERS.check_name(api, "bundled_scenarios")
 
     def placeholder() -> None:
         pytest.fail('add pytest_plugins = ["sandbox_conformance.plugin"] to conftest.py', pytrace=False)
 
     caller = inspect.stack(0)[1].frame.f_globals
     placeholder.__module__ = caller["__name__"]
-    vars(placeholder).update(__test__=True, bundled_features=FEATURES / (api or ""))
+    vars(placeholder).update(__test__=True, bundled_api=api)
     caller[f"test_bundled_scenarios_{api or 'all'}"] = placeholder
 
 
@@ -45,8 +46,9 @@ def read_options(config: pytest.Config, paths: Sequence[Path] = ()) -> Options:
     return options
 
 
-def load_plan(config: pytest.Config, collected: Sequence[Path] | None = None) -> Plan:
+def load_plan(config: pytest.Config, collection: Collection | None = None) -> RunPlan:
     """For the feature files that pytest has collected, or else for all that our command names."""
+    collected = collection.files if collection else None
     if collected is None:
         paths = list(map(Path, config.getoption(OWN_PATH)))
     else:
@@ -55,7 +57,7 @@ def load_plan(config: pytest.Config, collected: Sequence[Path] | None = None) ->
         paths = [path for path in named if path.resolve() in places]
     for path in step_files(paths, collected):
         _import(config, path)
-    return Plan(read_options(config, paths), collected)
+    return RunPlan(read_options(config, paths), collected, collection.apis if collection else ())
 
 
 def _import(config: pytest.Config, step_file: Path) -> None:
@@ -83,10 +85,10 @@ class FeatureFile(pytest.Module):
 class Collector:
     """Registered in every process. Unless it is given a plan, it makes one once it knows all the files."""
 
-    def __init__(self, config: pytest.Config, player: Player, plan: Plan | None) -> None:
+    def __init__(self, config: pytest.Config, player: Player, plan: RunPlan | None) -> None:
         self._config = config
         self._player = player
-        self._options = read_options(config)
+        self._apis: dict[str, None] = {}
         self._files: dict[Path, None] = {}
         self._folders: dict[Path, None] = {}
         self._has_empty_file = False
@@ -123,11 +125,19 @@ class Collector:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_pycollect_makeitem(self, collector: pytest.Collector, obj: object) -> list[pytest.Item] | None:
-        if not (inspect.isfunction(obj) and (folder := vars(obj).get("bundled_features"))):
+        if not (inspect.isfunction(obj) and "bundled_api" in vars(obj)):
             return None
-        files = feature_files([folder])
+        apis = [api] if (api := vars(obj)["bundled_api"]) else self._apis_in_view
+        files = feature_files(specification_of(apis))
         self._files.update(dict.fromkeys(files))
-        return [item for file in files for item in self.items_of(file, collector)]
+        return [item for file in files for item in self.items_of(file, collector, apis)]
+
+    @functools.cached_property
+    def _apis_in_view(self) -> list[str]:
+        try:
+            return apis_in_view(named_api(read_options(self._config)))
+        except UsageError:  # the plan will say what is wrong
+            return apis_in_view(None)
 
     @functools.cached_property
     def _jobs_by_file(self) -> dict[Path, list[Job]]:
@@ -136,15 +146,20 @@ class Collector:
             by_file.setdefault(job.scenario.path, []).append(job)
         return by_file
 
-    def items_of(self, file: Path, parent: pytest.Collector) -> Iterator[ScenarioItem]:
+    def items_of(
+        self, file: Path, parent: pytest.Collector, apis: Sequence[str] = ()
+    ) -> Iterator[ScenarioItem]:
+        """`apis` are those for which a shared file is wanted, if not all that are in view."""
         if self.plan:
-            named = [(job.name, job.scenario) for job in self._jobs_by_file.get(file, [])]
+            jobs = self._jobs_by_file.get(file, [])
+            named = [(job.name, job.scenario) for job in jobs if not apis or job.scenario.api in apis]
         else:
-            scenarios = skim(file)
+            apis = apis or self._apis_in_view
+            scenarios = skim(file, apis)
+            self._apis.update(dict.fromkeys(each.api for each in scenarios if each.is_shared))
+            rounds = rounds_of(read_options(self._config))
             self._has_empty_file |= not scenarios
-            named = [
-                (job_name(each, *how), each) for each in scenarios for how in playings(each, self._options)
-            ]
+            named = [(job_name(each, *how), each) for each in scenarios for how in rounds.of(each)]
         for name, scenario in named:
             yield ScenarioItem.from_parent(parent, name=name, scenario=scenario, player=self._player)
 
@@ -165,7 +180,9 @@ class Collector:
         has_files = bool(self._files) or self.is_own_command
         needs_plan = has_files and bool(ours or self._has_empty_file or not session.items)
         jobs = {item.nodeid: name for name, item in ours.items()}
-        self.collection = Collection(list(self._files), list(self._folders), jobs, needs_plan)
+        self.collection = Collection(
+            list(self._files), list(self._folders), list(self._apis), jobs, needs_plan
+        )
         if self._player.mailbox and not self._player.brief:  # with a brief, the main process has collected
             self._player.mailbox.post(self.collection)
         if not needs_plan:
@@ -183,12 +200,12 @@ class Collector:
         if self.is_own_command and self._player.mailbox:
             gc.freeze()  # all that is loaded stays, so no collection need look at it again
 
-    def make_plan(self, collection: Collection) -> Plan | None:
+    def make_plan(self, collection: Collection) -> RunPlan | None:
         if not self.plan and not self.obstacle:
             try:
                 for folder in collection.folders:
                     entries_of(folder)
-                self.plan = load_plan(self._config, collection.files)
+                self.plan = load_plan(self._config, collection)
             except (UsageError, SuiteError) as error:
                 self.obstacle = error
         return self.plan

@@ -14,7 +14,7 @@ import allure
 import pytest
 
 from ..apis import ADAPTERS
-from ..cluster import ClusterInfo, open_site, provision
+from ..cluster import ClusterInfo, open_site
 from ..engine.asserting import keep_asserts
 from ..engine.loop import Loop
 from ..engine.performing import refuse_dropped
@@ -30,9 +30,9 @@ from ..kube.listener import listen
 from ..limits import Limits
 from ..reports import text
 from ..reports.model import Entry
-from ..runs.plan import Plan
+from ..runs.plan import RunPlan
+from ..runs.reference import reference_command
 from ..runs.session import prepare
-from ..runs.subject import reference_command
 from .collecting import read_options
 from .playing import ScenarioItem
 
@@ -99,9 +99,9 @@ class Stage:
         config.stash[_STAGE] = self
 
     @functools.cached_property
-    def plan(self) -> Plan:
+    def plan(self) -> RunPlan:
         options = read_options(self._config)
-        return Plan(dataclasses.replace(options, only=[], feature=[], attach=False), [])
+        return RunPlan(dataclasses.replace(options, only=[], feature=[], attach=False), [])
 
     def trial(self, name: str) -> PythonTrial:
         if isinstance(self._setup, SuiteError):
@@ -110,7 +110,7 @@ class Stage:
 
     def cluster(self) -> contextlib.AbstractContextManager[ClusterInfo]:
         # The CRDs that were added to somebody's cluster must outlast every test that uses them.
-        is_shared = self.plan.options.cluster == "existing"
+        is_shared = self.plan.cluster.kind == "existing"
         return contextlib.nullcontext(self._shared_cluster) if is_shared else self._provision()
 
     @functools.cached_property
@@ -118,10 +118,7 @@ class Stage:
         return self._stack.enter_context(self._provision())
 
     def _provision(self) -> contextlib.AbstractContextManager[ClusterInfo]:
-        options = self.plan.options
-        return provision(
-            options.cluster, self.plan.crds, kubeconfig=options.kubeconfig, context=options.context
-        )
+        return self.plan.cluster.provision(self.plan.crds)
 
     @functools.cached_property
     def _setup(self) -> Setup | SuiteError:
@@ -131,10 +128,9 @@ class Stage:
             setup = prepare(plan, self._stack)
         except SuiteError as error:
             return error
-        only_api = plan.apis[0] if len(plan.apis) == 1 else None
-        return dataclasses.replace(
-            setup, command=plan.command or reference_command(only_api, plan.options.mutant)
-        )
+        if not plan.implementation.is_reference:
+            return setup
+        return dataclasses.replace(setup, command=reference_command(plan.apis, plan.rounds.mutant))
 
     @pytest.hookimpl(wrapper=True, trylast=True)
     def pytest_runtest_call(self, item: pytest.Item) -> Generator[None, None, None]:

@@ -17,9 +17,10 @@ from ..errors import SuiteError, UsageError, describe
 from ..reports.folder import withdraw_reports
 from ..runs import verdict
 from ..runs.endings import dismiss_workers, interrupt_once, interrupts_deferred
+from ..runs.jobs import Job, default_jobs
 from ..runs.mutation import Mutation
 from ..runs.options import DEFAULT_OUT
-from ..runs.plan import Job, Plan, default_jobs
+from ..runs.plan import RunPlan
 from ..runs.session import Certification, Session, prepare
 from . import bdd
 from .briefing import WORKER_INPUT, Brief, Collection, Mailbox
@@ -46,6 +47,8 @@ class Leader:
         self, config: pytest.Config, collector: Collector, player: Player, unused: UnusedOptions
     ) -> None:
         self._config = config
+        options = read_options(config)
+        self._out, self._jobs, self._holds = options.out, options.jobs, options.hold_on_failure
         self._collector = collector
         self._player = player
         self._unused = unused
@@ -115,11 +118,13 @@ class Leader:
         interrupt_once()
         self._stack.enter_context(catchable_exits())  # steps may be played in this process
         try:
-            self._session = (Mutation if plan.options.all_mutants else Certification)(plan, self._stack)
+            self._session = (Mutation if plan.rounds.all_mutants else Certification)(
+                plan, self._out, self._stack
+            )
             if not self._collector.is_own_command:  # where nothing filters, a missing scenario is an error
                 self._session.keep_only(collection.jobs.values())
             # Adopted at once, so that an interrupt in the canary still gets its Allure results.
-            self._player.adopt(Brief(plan, self._session.folder.path), self._mailbox.folder)
+            self._player.adopt(Brief(plan, self._session.folder.path, self._holds), self._mailbox.folder)
             brief = self._prepare(plan, self._session, may_play)
         except UsageError as error:
             self._collector.obstacle = error
@@ -127,15 +132,17 @@ class Leader:
         self._player.adopt(brief, self._mailbox.folder)
         self._mailbox.post(brief)
 
-    def _prepare(self, plan: Plan, session: Session, may_play: bool) -> Brief:
+    def _prepare(self, plan: RunPlan, session: Session, may_play: bool) -> Brief:
         try:
             if may_play:
                 if not session.expected:
                     raise SuiteError("no scenario matches these options")
-                return Brief(plan, session.folder.path, prepare(plan, self._stack, session.note_cluster))
+                return Brief(
+                    plan, session.folder.path, self._holds, prepare(plan, self._stack, session.note_cluster)
+                )
         except SuiteError as error:
             self._trouble = str(error)
-        return Brief(plan, session.folder.path, trouble=self._trouble)
+        return Brief(plan, session.folder.path, self._holds, trouble=self._trouble)
 
     def _workers(self, session: pytest.Session) -> int:
         """The user's own tests may not be fit to run side by side, so they get workers only on request."""
@@ -145,12 +152,12 @@ class Leader:
         # Without xdist there is no such option, and -n0 asks for one process.
         if getattr(option, "numprocesses", 0) == 0 or option.usepdb or option.trace:
             return 1
-        options = brief.plan.options
+        talks = self._holds or brief.plan.implementation.is_attached
         # pytest-cov has by now set itself up for one process.
-        if options.hold_on_failure or options.attach or self._config.pluginmanager.has_plugin("_cov"):
+        if talks or self._config.pluginmanager.has_plugin("_cov"):
             return 1
         others = sum(item.nodeid not in self._collection.jobs for item in session.items)
-        return min(options.jobs or (1 if others else default_jobs()), len(self._session.expected) + others)
+        return min(self._jobs or (1 if others else default_jobs()), len(self._session.expected) + others)
 
     def _distribute(self, session: pytest.Session, workers: int) -> bool:
         """As -n would have, had the number been known before the collection."""

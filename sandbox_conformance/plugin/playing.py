@@ -19,13 +19,14 @@ from ..reports import text
 from ..reports.model import Entry
 from ..runs import verdict
 from ..runs.endings import follow_leader, ignore_interrupts
+from ..runs.jobs import Job
 from ..runs.mutation import is_catch
 from ..runs.options import MARKER
-from ..runs.plan import Job
 from . import bdd
 from .allure_results import AllureResults
 from .briefing import WORKER_INPUT, Brief, Mailbox
 from .holding import hold
+from .markers import register_markers
 from .step_fixtures import offer_fixtures
 
 RESULT = "conformance"
@@ -53,7 +54,7 @@ class Player:
         self.brief = brief
         self.jobs = {job.name: job for job in brief.plan.jobs}
         has_allure = hasattr(self._config.option, "attach_capture")  # unless the user has turned it off
-        if has_allure and not self.allure and not brief.plan.options.all_mutants:
+        if has_allure and not self.allure and not brief.plan.rounds.all_mutants:
             self.allure = AllureResults(self._config, scratch / "allure-results")
 
     def _check_mail(self) -> None:
@@ -110,6 +111,7 @@ class ScenarioItem(pytest.Function):
         self._player = player
         self._trial: Trial | None = None
         self.finished: Finished | None = None
+        register_markers(self.config, scenario.api)
         for name in (MARKER, scenario.api, *scenario.features, *["slow"] * scenario.slow):
             self.add_marker(name)
 
@@ -142,13 +144,13 @@ class ScenarioItem(pytest.Function):
             self._request.getfixturevalue(name)
 
     def runtest(self) -> None:
-        options = self._brief.plan.options
+        holds = self._brief.holds_on_failure
         capture: Any = self.config.pluginmanager.get_plugin("capturemanager")
-        talks = capture and (options.hold_on_failure or options.attach)
+        talks = capture and (holds or self._brief.plan.implementation.is_attached)
         with capture.global_and_fixture_disabled() if talks else contextlib.nullcontext():
             self.finished = self.trial.judge(self._play())
             failed = self.trial.world if self.finished.result["outcome"] == "failed" else None
-            if failed and options.hold_on_failure and not hold(failed.rig, self.finished.result):
+            if failed and holds and not hold(failed.rig, self.finished.result):
                 self.session.shouldstop = "ended at a held cluster"
         self._show_outcome()
 
@@ -209,7 +211,7 @@ class ScenarioItem(pytest.Function):
 
     def _show_outcome(self) -> None:
         entry, _ = self.account()
-        is_mutation = self._brief.plan.options.all_mutants
+        is_mutation = self._brief.plan.rounds.all_mutants
         if not is_catch(entry) if is_mutation else text.needs_attention(entry):
             pytest.fail(text.explain(entry, self._brief.out), pytrace=False)
         if entry["outcome"] == "skipped":

@@ -3,27 +3,16 @@
 import itertools
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Protocol
 
 from .. import __version__
 from ..apis import ADAPTERS, Adapter
+from ..apis.reference import ListedMutant
 from ..engine.catalog import Catalog
 from ..engine.parameters import parameter_help
 from ..engine.scenario import Scenario
 from ..engine.vocabulary import Definition, Vocabulary
 from . import pages
 from .escaping import WEB_ADDRESS
-
-
-class Mutant(Protocol):
-    @property
-    def name(self) -> str: ...
-    @property
-    def api(self) -> str: ...
-    @property
-    def bug(self) -> str: ...
-    @property
-    def caught_by(self) -> Sequence[str]: ...
 
 
 @dataclass(frozen=True)
@@ -41,20 +30,20 @@ class Chapter:
     adapter: Adapter
     scenarios: list[Scenario]
     topics: list[Topic]
-    catches: dict[str, list[Mutant]]
+    catches: dict[str, list[ListedMutant]]
     """By scenario id."""
     steps: list[Definition]
     parameters: dict[str, str]
 
 
-def render(catalog: Catalog, apis: Iterable[str], mutants: Sequence[Mutant]) -> str:
+def render(catalog: Catalog, apis: Iterable[str], mutants: Sequence[ListedMutant]) -> str:
     chapters = [_chapter(api, catalog, mutants) for api in apis]
     return pages.render(
         "spec.html", chapters=[each for each in chapters if each.scenarios], version=__version__
     )
 
 
-def _chapter(api: str, catalog: Catalog, mutants: Sequence[Mutant]) -> Chapter:
+def _chapter(api: str, catalog: Catalog, mutants: Sequence[ListedMutant]) -> Chapter:
     scenarios = [scenario for scenario in catalog.scenarios if scenario.api == api]
     own = [mutant for mutant in mutants if mutant.api == api]
     definitions = Vocabulary(api, catalog.step_files).definitions

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from ..apis import ADAPTERS, DEFAULT_APIS, ConfigKey
 from ..errors import UsageError
 from ..inputs import read_yaml
-from ..schemas import validate
+from ..schemas import load_schema, validate
 
 CONFIG_VERSION = 1
-_ADAPTER_KEYS = ("identityLabelPatch",)
 _TEXT_KEYS = ("implementation", "command", "env", "crds")
 
 
@@ -40,17 +40,32 @@ class Config:
     claims: Sequence[str] = ()
     timing_scale: float = 1.0
     known_failures: Sequence[KnownFailure] = ()
-    adapter_options: Mapping[str, Any] = field(default_factory=dict)
+    api_settings: Mapping[str, Any] = field(default_factory=dict)
 
     @property
     def controller_keys(self) -> list[str]:
         """Those that are set, and make sense only for a controller of the user's."""
         own = {"implementation": self.implementation, "env": self.env, "crds": self.crds}
-        return [*(key for key, value in own.items() if value), *self.adapter_options]
+        return [*(key for key, value in own.items() if value), *self.api_settings]
 
 
-def load_config(path: Path) -> Config:
-    """Several YAML documents are read as one. A key with nothing after it counts as absent."""
+def config_schema(api: str | None) -> dict[str, Any]:
+    own = {key: {"description": each.description, **each.schema} for key, each in _api_keys(api).items()}
+    schema = load_schema("config")
+    return {**schema, "properties": schema["properties"] | own}
+
+
+def _api_keys(api: str | None) -> dict[str, ConfigKey]:
+    """Those of the default APIs are valid in any config, since one may serve for both."""
+    apis = [*DEFAULT_APIS, *filter(None, [api])]
+    return {key: each for name in apis for key, each in ADAPTERS[name].config_keys.items()}
+
+
+def load_config(path: Path, api: str | None = None) -> Config:
+    """Several YAML documents are read as one. A key with nothing after it counts as absent.
+
+    `api` is the one that an option names in place of the file's.
+    """
     values: dict[str, Any] = {}
     for document in read_yaml(path, _TEXT_KEYS):
         if not isinstance(document, dict):
@@ -69,7 +84,9 @@ def load_config(path: Path) -> Config:
         raise UsageError(
             f"{path}: configVersion {version} is newer than this release reads; upgrade the suite"
         )
-    validate(values, "config", path)
+    if not api and isinstance(named := values.get("api"), str) and named:
+        ADAPTERS.check_name(api := named, path)
+    validate(values, config_schema(api), path)
     if math.isnan(values.get("timingScale", 1)):
         raise UsageError(f"{path}: timingScale: must be a number")
     return Config(
@@ -82,7 +99,7 @@ def load_config(path: Path) -> Config:
         claims=values.get("claims", ()),
         timing_scale=values.get("timingScale", 1.0),
         known_failures=[_known_failure(**entry) for entry in values.get("knownFailures", ())],
-        adapter_options={key: values[key] for key in _ADAPTER_KEYS if key in values},
+        api_settings={key: values[key] for key in _api_keys(api) if key in values},
     )
 
 

@@ -6,11 +6,10 @@ import json
 from ..reports import text
 from ..reports.model import Entry
 from . import verdict
-from .options import Options
-from .plan import Job, job_name, playings
+from .jobs import Job, Rounds, job_name
 from .proofs import Check, find_proofs, owed_checks
+from .reference import PROVING_PAIRS, mutants_of
 from .session import Session
-from .subject import PROVING_PAIRS, mutants
 
 Pair = tuple[Job, Entry]
 
@@ -33,7 +32,7 @@ class Mutation(Session):
         missed = [(job, entry) for job, entry in pairs if not is_catch(entry)]
         proofs = self._proofs(pairs)
         gaps = self._naming_gaps()
-        among = f" in fixtures/{PROVING_PAIRS.name}" if self.plan.options.listed_pairs else ""
+        among = f" in {PROVING_PAIRS}" if self.plan.rounds.listed_pairs else ""
         gaps += [f"no mutant{among} fails at {check}" for check, jobs in proofs.items() if not jobs]
         self._write_report(pairs, proofs, gaps)
         lines = [
@@ -59,10 +58,10 @@ class Mutation(Session):
         # A pair that was left out, or not judged, may be the missing proof.
         judged = {job.name for job, entry in pairs if entry["outcome"] != "error"}
         scenarios = self.plan.catalog.scenarios
-        everything = Options(all_mutants=True, listed_pairs=self.plan.options.listed_pairs)
+        everything = Rounds(all_mutants=True, listed_pairs=self.plan.rounds.listed_pairs)
         exhausted = set()
         for scenario in scenarios:
-            names = {job_name(scenario, *playing) for playing in playings(scenario, everything)}
+            names = {job_name(scenario, *playing) for playing in everything.of(scenario)}
             if names <= judged and (names or (self._is_whole and scenario.api in self.plan.apis)):
                 exhausted.add(scenario.id)
         return {check: [] for check in owed_checks(scenarios, exhausted)} | proofs
@@ -70,14 +69,14 @@ class Mutation(Session):
     @property
     def _is_whole(self) -> bool:
         """Whether it is to play every pair of its APIs, or every listed one."""
-        return not (self.plan.is_filtered or self.plan.options.mutant or self._deselected)
+        return not (self.plan.is_filtered or self.plan.rounds.mutant or self._deselected)
 
     def _naming_gaps(self) -> list[str]:
         """Mutants that name no scenario, and scenarios that no mutant names."""
         if not self._is_whole:
             return []
         scenarios = [scenario for scenario in self.plan.catalog.scenarios if scenario.api in self.plan.apis]
-        own = [mutant for mutant in mutants().values() if mutant.api in self.plan.apis]
+        own = [mutant for api in self.plan.apis for mutant in mutants_of(api).values()]
         gaps = [f"the mutant {mutant.name} names no scenario" for mutant in own if not mutant.caught_by]
         for mutant in own:
             gaps += [
@@ -93,7 +92,7 @@ class Mutation(Session):
         records = [
             {
                 "mutant": job.mutant,
-                "bug": mutants()[job.mutant or ""].bug,
+                "bug": mutants_of(job.scenario.api)[job.mutant or ""].bug,
                 "scenario": entry["id"],
                 "caught": is_catch(entry),
                 "outcome": entry["outcome"],

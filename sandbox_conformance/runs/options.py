@@ -79,7 +79,10 @@ FLAGS: dict[str, dict[str, Any]] = {
         "metavar": "FILE",
         "help": "a config file, as `init` writes it; options override it",
     },
-    "api": {"metavar": "API", "help": "the API to certify (default: each one that the controller serves)"},
+    "api": {
+        "metavar": "API",
+        "help": "the API to certify (default: each default API that is served)",
+    },
     "controller": {
         "metavar": "CMD",
         "help": "the controller's command, with {kubeconfig} in it (default: the reference controller)",

@@ -1,105 +1,70 @@
 """From options and config to the list of what runs, and what decides the exit code."""
 
 import dataclasses
-import functools
-import os
-import shlex
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 from ..apis import ADAPTERS, Adapter
-from ..bundled import FEATURES, FIXTURES
-from ..cluster import load_crds
-from ..engine.catalog import Catalog, load_catalog
-from ..engine.controller import Command
+from ..cluster import ClusterChoice, load_crds
+from ..engine.catalog import load_catalog, load_specification
 from ..engine.finding import feature_files
 from ..engine.scenario import Scenario
-from ..engine.secrecy import blank_command
+from ..engine.sharing import apis_in_view, specification_of
 from ..errors import UsageError, unknown
 from ..gateway.roles import load_rules
 from ..kube import objects
 from ..kube.transport import Obj
-from ..reports.folder import file_name
 from .claims import claims_of, excluded_by
-from .config import Config, KnownFailure, load_config
+from .config import Config, load_config
+from .implementation import Implementation, users_command
+from .jobs import Job, Rounds
 from .known_failures import match_known_failures
-from .options import MARKER, Options
-from .subject import mutants, proving_mutants, reference_command, users_command
-
-SUBJECT_FLAGS = (
-    "config",
-    "controller",
-    "crds",
-    "cluster",
-    "kubeconfig",
-    "context",
-    "rbac",
-    "request_delay",
-    "mutant",
-)
-"""Those that say what is judged, and on which cluster."""
+from .options import Options
+from .reference import mutants_of, reference_command
+from .rerunning import Rerun
+from .selection import Selection, check_features
 
 
-@dataclass(frozen=True)
-class Job:
-    scenario: Scenario
-    command: Command | None
-    mutant: str | None = None
-    skip: str = ""
-    """Why it is not run."""
-    repetition: int = 1
-
-    @property
-    def name(self) -> str:
-        return job_name(self.scenario, self.mutant, self.repetition)
-
-    def evidence_files(self, names: Iterable[str]) -> list[str]:
-        """Their places in the output folder."""
-        return [f"evidence/{file_name(self.name)}/{name}" for name in names]
-
-
-def job_name(scenario: Scenario, mutant: str | None, repetition: int) -> str:
-    name = f"{scenario.id}[{mutant}]" if mutant else scenario.id
-    return name if repetition == 1 else f"{name}#{repetition}"
-
-
-def playings(scenario: Scenario, options: Options) -> list[tuple[str | None, int]]:
-    """The mutant and the repetition, for each time that the scenario is played."""
-    if not options.all_mutants:
-        return [(options.mutant, number) for number in range(1, options.repeat + 1)]
-    return [
-        (mutant.name, 1)
-        for mutant in mutants().values()
-        if options.mutant in (None, mutant.name)
-        and any(map(scenario.is_named_by, mutant.caught_by))
-        and (not options.listed_pairs or mutant.name in proving_mutants().get(scenario.id, ()))
-    ]
-
-
-class Plan:
+class RunPlan:
     """Raises UsageError for anything wrong with the options, the config or the feature files."""
 
-    def __init__(self, options: Options, collected: Sequence[Path] | None = None) -> None:
-        """Under plain pytest, `collected` are the feature files that it found."""
-        self.options = options
-        self._under_pytest = collected is not None
-        self.config = load_config(options.config) if options.config else Config()
+    def __init__(
+        self, options: Options, collected: Sequence[Path] | None = None, shared_for: Sequence[str] = ()
+    ) -> None:
+        """Under plain pytest, `collected` are the files that it found, the shared ones for these APIs."""
+        self.config = _read_config(options)
         _check_combination(options)
-        self.command = None if options.attach else users_command(options, self.config)
-        self.is_reference = self.command is None and not options.attach
+        self.implementation = _implementation(options, self.config)
+        self.cluster = ClusterChoice(options.cluster, options.kubeconfig, options.context)
+        self.selection = Selection(options.feature, options.only)
+        self.rounds = rounds_of(options)
+        self.rerun = Rerun(options, self.config.env, under_pytest=collected is not None)
         self.rules = load_rules(options.rbac) if options.rbac else None
-        if not self.is_reference and (options.mutant or options.all_mutants):
-            raise UsageError(
-                "mutants are variants of the reference controller; leave out the controller's command"
-            )
-        self.catalog: Catalog = load_catalog(options.paths or [FEATURES], collected)
+        self.request_delay = options.request_delay / 1000
+        """Seconds."""
+        named = options.api or self.config.api
+        in_view = apis_in_view(named)
+        is_specification = not options.paths and collected is None
+        self.catalog = (
+            load_specification(in_view)
+            if is_specification
+            else load_catalog(options.paths, collected, shared_for or in_view)
+        )
         own_crds = options.crds or self.config.crds
         self._own_crds = load_crds(own_crds) if own_crds else []
-        self.apis = self._candidate_apis(own_crds)
-        self._check_names()
-        self.known_failures = self._known_failures() if self.catalog.scenarios else {}
-        self.narrow(self.apis)
+        self.apis = self._candidate_apis(named, own_crds)
+        check_features("--claim", options.claim, self.apis)
+        check_features("--feature", options.feature, self.apis)
+        check_features(f"{self.config.path}: claims", self.config.claims, self.apis)
+        self._asked = {*options.claim, *options.feature, *self.config.claims}
+        scenarios = [scenario for scenario in self.catalog.scenarios if scenario.api in self.apis]
+        self.selection.check_ids(scenarios)
+        nameable = self.catalog.scenarios
+        if nameable and self.config.known_failures and not is_specification:
+            nameable = load_specification(in_view).scenarios + nameable
+        self.known_failures = match_known_failures(self.config, nameable) if nameable else {}
+        wanted = {scenario.api for scenario in scenarios if self.selection.takes(scenario)}
+        self.narrow([api for api in self.apis if api in wanted] or self.apis)
         if options.attach and len(self.jobs) != 1:
             raise UsageError(
                 "--attach runs one scenario; name it with --only, and a row of an Outline as ID.ROW"
@@ -108,18 +73,18 @@ class Plan:
     def narrow(self, apis: Iterable[str]) -> None:
         """Keeps to these APIs, once the canary has shown which ones the controller serves."""
         self.apis = list(apis)
-        files = {scenario.path for scenario in self.catalog.scenarios}
-        has_all_files = set(feature_files(FEATURES / api for api in self.apis)) <= files
+        read = {(scenario.api, scenario.path) for scenario in self.catalog.scenarios}
+        owed = {(api, file) for api in self.apis for file in feature_files(specification_of([api]))}
         # Shorter waits check less than the specification asks.
-        self.has_whole_specification = has_all_files and self.config.timing_scale >= 1
-        selected = [scenario for scenario in self.catalog.scenarios if self._selects(scenario)]
-        asked = {*self.options.claim, *self.options.feature, *self.config.claims}
-        chosen = selected if self.options.only else []
-        self.claims = {api: claims_of(ADAPTERS[api], asked, chosen, self.is_reference) for api in self.apis}
+        self.has_whole_specification = owed <= read and self.config.timing_scale >= 1
+        selected = [s for s in self.catalog.scenarios if s.api in self.apis and self.selection.takes(s)]
+        chosen = selected if self.selection.only else []
+        is_reference = self.implementation.is_reference
+        self.claims = {api: claims_of(ADAPTERS[api], self._asked, chosen, is_reference) for api in self.apis}
         self.jobs = [
             dataclasses.replace(self.job(scenario, mutant), repetition=number)
             for scenario in selected
-            for mutant, number in playings(scenario, self.options)
+            for mutant, number in self.rounds.of(scenario)
         ]
 
     @property
@@ -128,43 +93,35 @@ class Plan:
 
     @property
     def is_filtered(self) -> bool:
-        return bool(self.options.feature or self.options.only) or not self.has_whole_specification
+        return self.selection.filters or not self.has_whole_specification
 
     def decides(self, scenario: Scenario) -> bool:
         return set(scenario.features) <= self.claims[scenario.api]
 
-    @functools.cached_property
-    def public_options(self) -> Options:
-        """Without secrets, for a command that a report shows."""
-        command = self.options.controller
-        return dataclasses.replace(
-            self.options, controller=command and blank_command(command, self.config.env)
-        )
+    def job(self, scenario: Scenario, mutant: str | None) -> Job:
+        adapter, claims = ADAPTERS[scenario.api], self.claims[scenario.api]
+        excluded = (excluded_by(adapter, claims) - claims).intersection(scenario.features)
+        if excluded and not self.rounds.all_mutants:
+            return Job(scenario, None, mutant, skip=f"a claimed feature excludes {excluded.pop()}")
+        if not self.implementation.is_reference:
+            return Job(scenario, self.implementation.command, mutant)
+        active = (claims - excluded_by(adapter, set(scenario.features))) | set(scenario.features)
+        flags = [flag for name in sorted(active) for flag in adapter.features[name].reference_flags]
+        return Job(scenario, reference_command([scenario.api], mutant, flags), mutant)
 
-    def rerun(self, job: Job) -> str:
-        """The command that runs just this job again."""
-        own_file = not job.scenario.path.is_relative_to(FEATURES)
-        options = dataclasses.replace(self.public_options, only=[job.scenario.id], mutant=job.mutant)
-        flags = options.as_arguments(*SUBJECT_FLAGS, "only")
-        paths = [os.path.relpath(path) for path in self.options.paths if own_file]
-        if own_file and self._under_pytest:  # its steps may need the fixtures of a conftest.py
-            return shlex.join(["pytest", "-p", "sandbox_conformance.plugin", "-m", MARKER, *paths, *flags])
-        return shlex.join(["sandbox-conformance", "run", *paths, *flags])
-
-    def _candidate_apis(self, crd_folder: Path | None) -> list[str]:
-        named = self.options.api or self.config.api
-        if named and named not in ADAPTERS:
-            raise UsageError(
-                f"{'--api' if self.options.api else self.config.path}: {unknown('API', named, ADAPTERS)}"
-            )
-        if self.options.mutant:
-            if self.options.mutant not in mutants():
-                raise UsageError(unknown("mutant", self.options.mutant, mutants()))
-            api = mutants()[self.options.mutant].api
-            if named not in (None, api):
-                raise UsageError(f"the mutant {self.options.mutant} belongs to {api}, not to {named}")
-            named = api
-        apis = [named] if named else list(ADAPTERS)
+    def _candidate_apis(self, named: str | None, crd_folder: Path | None) -> list[str]:
+        """A further API is among them only if the user names it, or gives scenarios for it."""
+        apis = list(dict.fromkeys([*apis_in_view(named), *(each.api for each in self.catalog.scenarios)]))
+        if mutant := self.rounds.mutant:
+            owners = [api for api in apis if mutant in mutants_of(api)]
+            if not owners:
+                raise UsageError(
+                    unknown("mutant", mutant, (name for api in apis for name in mutants_of(api)))
+                )
+            if named and named not in owners:
+                raise UsageError(f"the mutant {mutant} belongs to {owners[0]}, not to {named}")
+            named = named or owners[0]
+        apis = [named] if named else apis
         if crd_folder:
             missing = {api: _missing_crds(ADAPTERS[api], self._own_crds) for api in apis}
             apis = [api for api in apis if not missing[api]]
@@ -173,57 +130,34 @@ class Plan:
                 raise UsageError(f"{crd_folder}: no CRD for {' or '.join(nearest)}")
         return apis
 
-    def _check_names(self) -> None:
-        features = [name for api in self.apis for name in ADAPTERS[api].features]
-        for source, names in [
-            ("--claim", self.options.claim),
-            ("--feature", self.options.feature),
-            (f"{self.config.path}: claims", self.config.claims),
-        ]:
-            for name in names:
-                if name not in features:
-                    raise UsageError(f"{source}: {unknown('feature', name, features)}")
-        scenarios = [scenario for scenario in self.catalog.scenarios if scenario.api in self.apis]
-        for name in self.options.only:
-            if not any(scenario.is_named_by(name) for scenario in scenarios):
-                raise UsageError(f"--only: {unknown('scenario', name, (each.id for each in scenarios))}")
-        if self.options.api is None:
-            self.apis = [
-                api for api in self.apis if any(s.api == api and self._selects(s) for s in scenarios)
-            ] or self.apis
 
-    def _known_failures(self) -> dict[str, KnownFailure]:
-        scenarios = self.catalog.scenarios
-        if self.config.known_failures and (self.options.paths or self._under_pytest):
-            scenarios = load_catalog([FEATURES]).scenarios + scenarios
-        return match_known_failures(self.config, scenarios)
-
-    def _selects(self, scenario: Scenario) -> bool:
-        only, features = self.options.only, self.options.feature
-        return (
-            scenario.api in self.apis
-            and (not only or any(map(scenario.is_named_by, only)))
-            and (not features or not set(features).isdisjoint(scenario.features))
-        )
-
-    def job(self, scenario: Scenario, mutant: str | None) -> Job:
-        adapter, claims = ADAPTERS[scenario.api], self.claims[scenario.api]
-        excluded = (excluded_by(adapter, claims) - claims).intersection(scenario.features)
-        if excluded and not self.options.all_mutants:
-            return Job(scenario, None, mutant, skip=f"a claimed feature excludes {excluded.pop()}")
-        active = (claims - excluded_by(adapter, set(scenario.features))) | set(scenario.features)
-        flags = [flag for name in sorted(active) for flag in adapter.features[name].reference_flags]
-        command = reference_command(scenario.api, mutant, flags) if self.is_reference else self.command
-        return Job(scenario, command, mutant)
+def named_api(options: Options) -> str | None:
+    config = _read_config(options)
+    return options.api or config.api
 
 
-def default_jobs() -> int:
-    """Scenarios mostly wait, so many share a core."""
-    return min(8 * (os.cpu_count() or 1), 16)
+def rounds_of(options: Options) -> Rounds:
+    return Rounds(options.mutant, options.all_mutants, options.listed_pairs, options.repeat)
 
 
 def crds_for(apis: Iterable[str], own: Sequence[Obj] = ()) -> list[Obj]:
-    return list(own) or [crd for api in apis for crd in load_crds(FIXTURES / api / "crds")]
+    return list(own) or [crd for api in apis for crd in load_crds(ADAPTERS[api].fixtures / "crds")]
+
+
+def _read_config(options: Options) -> Config:
+    if options.api:
+        ADAPTERS.check_name(options.api, "--api")
+    return load_config(options.config, options.api) if options.config else Config()
+
+
+def _implementation(options: Options, config: Config) -> Implementation:
+    command = None if options.attach else users_command(options.controller, config)
+    implementation = Implementation(command, options.attach, options.mutant, config.implementation)
+    if not implementation.is_reference and (options.mutant or options.all_mutants):
+        raise UsageError(
+            "mutants are variants of the reference controller; leave out the controller's command"
+        )
+    return implementation
 
 
 def _check_combination(options: Options) -> None:

@@ -5,11 +5,11 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from ..apis import ADAPTERS, CORE
+from ..apis import ADAPTERS, CORE, DEFAULT_APIS
 from ..engine.scenario import Scenario, Step
 from ..engine.vocabulary import Vocabulary
 from ..reports.model import Entry
-from .plan import Job
+from .jobs import Job
 
 
 @dataclass(frozen=True)
@@ -46,18 +46,20 @@ def _chances(scenarios: Sequence[Scenario]) -> dict[Check, set[str]]:
         for check in _checks_in(scenario):
             chances.setdefault(check, set()).add(scenario.id)
     used = {(check.kind, api, check.name) for check in chances for api in (check.api, None)}
-    for check in _defined_checks():
+    for check in _defined_checks(dict.fromkeys(scenario.api for scenario in scenarios)):
         if (check.kind, check.api, check.name) not in used:
             chances[check] = {scenario.id for scenario in scenarios if check.api in (None, scenario.api)}
     return chances
 
 
-def _defined_checks() -> Iterator[Check]:
-    for api, adapter in ADAPTERS.items():
+def _defined_checks(apis: Iterable[str]) -> Iterator[Check]:
+    """A further API answers for a shared phrase only if its scenarios use it."""
+    for api in apis:
         for definition in _vocabulary(api).definitions:
-            if definition.kind == "then" and definition.is_bundled:
+            is_shared = definition.is_bundled and api in DEFAULT_APIS
+            if definition.kind == "then" and (definition.api == api or is_shared):
                 yield Check("then", definition.api, definition.phrase)
-        for invariant in adapter.invariants:
+        for invariant in ADAPTERS[api].invariants:
             yield Check("invariant", api, invariant.name)
 
 

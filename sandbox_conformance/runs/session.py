@@ -10,8 +10,9 @@ from pathlib import Path
 
 from .. import __version__
 from ..apis import ADAPTERS
-from ..cluster import ClusterInfo, provision
+from ..cluster import ClusterInfo
 from ..engine.canary import run_canary
+from ..engine.controller import Command
 from ..engine.results import Finished, not_run, unrun
 from ..engine.setup import Setup
 from ..kube import objects
@@ -20,51 +21,55 @@ from ..reports import text, write_progress, write_reports
 from ..reports.folder import OutputFolder
 from ..reports.model import SCHEMA_VERSION, Entry, Report
 from . import verdict
+from .jobs import Job
 from .options import DEFAULT_OUT
-from .plan import Job, Plan
+from .plan import RunPlan
+from .reference import by_reference, reference_command
 from .repeats import join_repeats
-from .subject import describe_subject, reference_command, runs_reference
 
 
 def prepare(
-    plan: Plan, stack: contextlib.ExitStack, on_cluster: Callable[[ClusterInfo], None] | None = None
+    plan: RunPlan, stack: contextlib.ExitStack, on_cluster: Callable[[ClusterInfo], None] | None = None
 ) -> Setup:
     """Brings the cluster up and checks that the controller works at all. Raises SuiteError."""
-    options = plan.options
+    implementation = plan.implementation
     scratch = stack.enter_context(
         tempfile.TemporaryDirectory(prefix="sandbox-conformance-", ignore_cleanup_errors=True)
     )
     crds = plan.crds
-    cluster = stack.enter_context(
-        provision(options.cluster, crds, kubeconfig=options.kubeconfig, context=options.context)
-    )
+    cluster = stack.enter_context(plan.cluster.provision(crds))
     if on_cluster:
         on_cluster(cluster)
     limits = Limits().scaled(plan.config.timing_scale)
     setup = Setup(
         cluster=cluster,
         crds=crds,
-        command=plan.command or reference_command(),
+        command=implementation.command,
         scratch=Path(scratch),
-        limits=limits.suspended() if options.attach else limits,
-        options=plan.config.adapter_options,
+        limits=limits.suspended() if implementation.is_attached else limits,
+        api_settings=plan.config.api_settings,
         step_files=plan.catalog.step_files,
         rules=plan.rules,
-        request_delay=options.request_delay / 1000,
+        request_delay=plan.request_delay,
     )
-    if options.attach:
-        return setup
-    served = run_canary(setup, [ADAPTERS[api] for api in plan.apis], [job.scenario for job in plan.jobs])
-    if not plan.is_reference:
-        plan.narrow(served)
+
+    def canary(apis: list[str], command: Command) -> list[str]:
+        scenarios = [job.scenario for job in plan.jobs]
+        return run_canary(dataclasses.replace(setup, command=command), [ADAPTERS[a] for a in apis], scenarios)
+
+    if implementation.command:
+        plan.narrow(canary(plan.apis, implementation.command))
+    elif implementation.is_reference:
+        for apis in by_reference(plan.apis):
+            canary(apis, reference_command(apis))
     return setup
 
 
 class Session(abc.ABC):
-    def __init__(self, plan: Plan, stack: contextlib.ExitStack) -> None:
+    def __init__(self, plan: RunPlan, out: Path | None, stack: contextlib.ExitStack) -> None:
         self.plan = plan
-        self.folder = stack.enter_context(OutputFolder.open(plan.options.out, DEFAULT_OUT))
-        self.cluster = ClusterInfo(plan.options.cluster, {})
+        self.folder = stack.enter_context(OutputFolder.open(out, DEFAULT_OUT))
+        self.cluster = ClusterInfo(plan.cluster.kind, {})
         self.entries: dict[str, Entry] = {}
         self.report: Report | None = None
         """Once a certification is finished."""
@@ -117,9 +122,9 @@ class Session(abc.ABC):
 
 
 class Certification(Session):
-    def __init__(self, plan: Plan, stack: contextlib.ExitStack) -> None:
-        self._subject = describe_subject(plan.command, plan.config, plan.options)
-        super().__init__(plan, stack)
+    def __init__(self, plan: RunPlan, out: Path | None, stack: contextlib.ExitStack) -> None:
+        self._subject = plan.implementation.describe(plan.apis)
+        super().__init__(plan, out, stack)
         self._saved = 0.0
 
     def _recorded(self, job: Job, entry: Entry) -> str:
@@ -133,7 +138,7 @@ class Certification(Session):
         report = self.report = self._report(trouble)
         write_reports(self.folder, report)
         summary = text.summary(report, self.folder.path, explains)
-        if self.plan.options.attach:
+        if self.plan.implementation.is_attached:
             return summary, verdict.NO_JUDGEMENT
         return summary, verdict.exit_code(report["scenarios"], report["complete"])
 
@@ -143,8 +148,8 @@ class Certification(Session):
             trouble = "the run ended early"
         entries = join_repeats(self._all_entries(not_run(trouble)))
         limits = dataclasses.asdict(Limits().scaled(plan.config.timing_scale))
-        if plan.options.request_delay:
-            limits["requestDelay"] = plan.options.request_delay / 1000
+        if plan.request_delay:
+            limits["requestDelay"] = plan.request_delay
         filtered = plan.is_filtered or bool(self._deselected)
         report = Report(
             schemaVersion=SCHEMA_VERSION,
@@ -156,7 +161,7 @@ class Certification(Session):
             startedAt=objects.timestamp(self._started_at),
             seconds=round(time.time() - self._started_at, 1),
             implementation=self._subject,
-            reference=not plan.options.attach and runs_reference(plan.command),
+            reference=plan.implementation.runs_reference(plan.apis),
             cluster={"kind": self.cluster.kind, "versions": self.cluster.versions},
             timing={"scale": plan.config.timing_scale, **limits},
             features=verdict.feature_statuses(plan, entries),
@@ -164,6 +169,6 @@ class Certification(Session):
         )
         if plan.rules is not None:
             report["missingPermissions"] = sorted(self._missing_permissions)
-        if plan.options.attach:
+        if plan.implementation.is_attached:
             report["attached"], report["result"], report["features"] = True, "undecided", []
         return report

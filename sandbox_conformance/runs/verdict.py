@@ -6,16 +6,17 @@ from typing import cast
 from ..apis import ADAPTERS, CORE
 from ..engine.results import Result
 from ..reports.model import Entry, FeatureStatus, RunResult, Support
-from .plan import Job, Plan
+from .jobs import Job
+from .plan import RunPlan
 
 PASSED, FAILED, BAD_USAGE, NO_JUDGEMENT = 0, 1, 2, 3
 
 _UNJUDGED = ("error", "inconclusive")
 
 
-def entry_for(plan: Plan, job: Job, result: Result) -> Entry:
+def entry_for(plan: RunPlan, job: Job, result: Result) -> Entry:
     deciding = plan.decides(job.scenario) or "coreInvariants" in result
-    entry = cast(Entry, {**result, "deciding": deciding, "rerun": plan.rerun(job)})
+    entry = cast(Entry, {**result, "deciding": deciding, "rerun": plan.rerun.command(job)})
     known = plan.known_failures.get(job.scenario.id)
     if known and known.intermittent:
         entry["flaky"] = True  # so that `compare` reads no luck as a fix
@@ -56,7 +57,7 @@ def _is_judged(entries: Sequence[Entry], complete: bool) -> bool:
     return complete and outcomes.isdisjoint(_UNJUDGED) and not outcomes.isdisjoint(("passed", "failed"))
 
 
-def feature_statuses(plan: Plan, entries: Sequence[Entry]) -> list[FeatureStatus]:
+def feature_statuses(plan: RunPlan, entries: Sequence[Entry]) -> list[FeatureStatus]:
     statuses = []
     for api in plan.apis:
         for name, feature in ADAPTERS[api].features.items():
@@ -81,7 +82,7 @@ def feature_statuses(plan: Plan, entries: Sequence[Entry]) -> list[FeatureStatus
     return statuses
 
 
-def _speaks_of(feature: str, entry: Entry, entries: Sequence[Entry], plan: Plan) -> bool:
+def _speaks_of(feature: str, entry: Entry, entries: Sequence[Entry], plan: RunPlan) -> bool:
     """A scenario of two features says nothing about one if the other, unclaimed, already fails alone."""
     if feature == CORE and "coreInvariants" in entry:
         return True

@@ -2,6 +2,7 @@
 
 import functools
 import json
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -16,10 +17,10 @@ def load_schema(name: str) -> dict[str, Any]:
     return schema
 
 
-def validate(document: object, name: str, path: Path) -> None:
+def validate(document: object, schema: Mapping[str, Any], path: Path) -> None:
     import jsonschema  # slow to import, and most runs never need it
 
-    validator = jsonschema.Draft202012Validator(load_schema(name))
+    validator = jsonschema.Draft202012Validator(schema)
     errors = sorted(validator.iter_errors(document), key=lambda e: e.validator != "additionalProperties")
     if not errors:
         return

@@ -34,7 +34,7 @@ def pool_with_traits(world: World, ref: Ref, table: dict[str, str]) -> None:
     """The label is the pool's own, and the rest is in its template."""
     size = manifests.pool_patch({"buffer": "0 to 1", "size": "1"}, {})
     traits = choice.traits_patch(OPENSANDBOX.manifest(PODS), table)
-    world.create(POOLS, world.key(ref), OPENSANDBOX.new_pool(merged(size, traits)))
+    world.create(POOLS, world.key(ref), OPENSANDBOX.pool_manifest(merged(size, traits)))
     world.judge(idle_count(world, ref, 1))
 
 
@@ -43,7 +43,7 @@ def pool_with_traits(world: World, ref: Ref, table: dict[str, str]) -> None:
 def create(world: World, ref: Ref, replicas: int, table: dict[str, str]) -> None:
     """Creates it with poolRef "*". It has a template only if the table names a trait."""
     patch = merged(choice.traits_patch(OPENSANDBOX.manifest(PODS), table), manifests.sandbox_patch(table))
-    world.create(SANDBOXES, world.key(ref), OPENSANDBOX.new_sandbox(replicas, choice.ANY_POOL, patch))
+    world.create(SANDBOXES, world.key(ref), OPENSANDBOX.sandbox_manifest(replicas, choice.ANY_POOL, patch))
 
 
 @steps.then("{pool} is chosen for {sandbox}")

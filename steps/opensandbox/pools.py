@@ -36,13 +36,15 @@ def warm_pool(world: World, ref: Ref, count: int, table: dict[str, str]) -> None
 @accepts(rows(values.POOL_SETTINGS))
 def create(world: World, ref: Ref, table: dict[str, str]) -> None:
     """By default: buffer 0, size 0 to 20, scale budget 100%."""
-    world.create(POOLS, world.key(ref), OPENSANDBOX.new_pool(manifests.pool_patch(table, world.options)))
+    world.create(
+        POOLS, world.key(ref), OPENSANDBOX.pool_manifest(manifests.pool_patch(table, world.settings))
+    )
 
 
 @steps.when("{pool} is changed", keys=manifests.POOL_KEYS)
 @accepts(rows(values.POOL_SETTINGS))
 def change(world: World, ref: Ref, table: dict[str, str]) -> None:
-    world.patch(POOLS, world.key(ref), manifests.pool_patch(table, world.options))
+    world.patch(POOLS, world.key(ref), manifests.pool_patch(table, world.settings))
 
 
 @steps.when("{pods} is/are marked for eviction")

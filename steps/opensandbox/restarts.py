@@ -41,7 +41,7 @@ def restarting_pool(world: World, ref: Ref, count: int, table: dict[str, str]) -
     """Its pods are ready, with the containers "main" and "logger". An exec restarts its container."""
     _execs(world)
     size = manifests.pool_patch({"buffer": f"0 to {count}", "size": str(count)}, {})
-    world.create(POOLS, world.key(ref), OPENSANDBOX.new_pool(merged(size, restarts.pool_patch(table))))
+    world.create(POOLS, world.key(ref), OPENSANDBOX.pool_manifest(merged(size, restarts.pool_patch(table))))
     world.judge(idle_count(world, ref, count))
 
 

@@ -32,7 +32,7 @@ steps = Steps("opensandbox")
 
 def _manifest(world: World, mode: str, replicas: int, table: dict[str, str]) -> Obj:
     pool = None if mode == "direct" else world.key(table.get(manifests.POOL, "pool"))[1]
-    return OPENSANDBOX.new_sandbox(replicas, pool, manifests.sandbox_patch(table))
+    return OPENSANDBOX.sandbox_manifest(replicas, pool, manifests.sandbox_patch(table))
 
 
 @steps.given("{sandbox} is ready with {int} pod(s)", keys=manifests.SANDBOX_KEYS)

@@ -70,7 +70,9 @@ def create(world: World, ref: Ref, count: int, table: dict[str, str]) -> None:
     """Creates it with that many replicas. Each is to run `work --all` in /data, with MODE=batch."""
     _executors(world)
     pool = None if ref.adjective == "direct" else "pool"
-    world.create(SANDBOXES, world.key(ref), OPENSANDBOX.new_sandbox(count, pool, tasks.sandbox_patch(table)))
+    world.create(
+        SANDBOXES, world.key(ref), OPENSANDBOX.sandbox_manifest(count, pool, tasks.sandbox_patch(table))
+    )
 
 
 @steps.when("task {string} exits with {int}")

@@ -5,14 +5,14 @@ from pathlib import Path
 
 import pytest
 
-from sandbox_conformance.apis import ADAPTERS
+from sandbox_conformance.apis import DEFAULT_APIS
 from sandbox_conformance.bundled import ROOT
 from sandbox_conformance.cli import main
 from sandbox_conformance.engine.results import unrun
 from sandbox_conformance.errors import UsageError
 from sandbox_conformance.runs.config import load_config
 from sandbox_conformance.runs.options import Options
-from sandbox_conformance.runs.plan import Plan
+from sandbox_conformance.runs.plan import RunPlan
 from sandbox_conformance.runs.verdict import entry_for
 
 BOMB = "a0: &a0 [x, x, x, x, x, x, x, x, x]\n" + "".join(
@@ -63,7 +63,7 @@ def config(tmp_path, monkeypatch):
 def test_bad_config(config, text, expected):
     config.write_text(text)
     with pytest.raises(UsageError) as refusal:
-        Plan(Options(config=config))
+        RunPlan(Options(config=config))
     assert str(refusal.value).startswith("c.yaml")
     assert expected in str(refusal.value)
 
@@ -81,7 +81,7 @@ def test_bad_config(config, text, expected):
 )
 def test_bad_options(options, expected):
     with pytest.raises(UsageError, match=expected):
-        Plan(options)
+        RunPlan(options)
 
 
 def test_encoding_line_ends_and_documents_change_nothing(config):
@@ -108,11 +108,11 @@ def test_an_alias_may_be_text_in_one_place_and_a_number_in_another(config):
     assert (read.env, read.timing_scale) == ({"A": "007", "SCALE": "2.50"}, 2.5)
 
 
-@pytest.mark.parametrize("api", ADAPTERS)
+@pytest.mark.parametrize("api", DEFAULT_APIS)
 def test_init_writes_a_config_that_loads_and_overwrites_nothing(config, api):
     assert main(["init", str(config), f"--api={api}", "--controller=sh -c 'x: #y'"]) == 0
-    plan = Plan(Options(config=config))
-    assert (plan.apis, plan.command.argv[1:]) == ([api], ["-c", "x: #y"])
+    plan = RunPlan(Options(config=config))
+    assert (plan.apis, plan.implementation.command.argv[1:]) == ([api], ["-c", "x: #y"])
     assert "knownFailures" in json.loads(Path("sandbox-conformance.schema.json").read_text())["properties"]
     written = config.read_text()
     assert main(["init", str(config)]) == 2
@@ -124,12 +124,12 @@ def test_init_writes_a_config_that_loads_and_overwrites_nothing(config, api):
 )
 def test_examples_name_real_scenarios_and_steps(example):
     api = load_config(example).api
-    plan = Plan(Options(config=example, controller="sh", crds=ROOT / "fixtures" / api / "crds"))
+    plan = RunPlan(Options(config=example, controller="sh", crds=ROOT / "fixtures" / api / "crds"))
     assert plan.known_failures
 
 
 def test_claims():
-    plan = Plan(Options(controller="sh", api="opensandbox", claim=["rebind", "long-names"]))
+    plan = RunPlan(Options(controller="sh", api="opensandbox", claim=["rebind", "long-names"]))
     deciding = {job.scenario.id for job in plan.jobs if plan.decides(job.scenario)}
     assert {"pool-min", "rebind-deleted-pod", "rebind-before-ready", "long-name-direct.64"} <= deciding
     assert not {"long-name-label.64", "scale-down-direct"} & deciding
@@ -140,7 +140,7 @@ def test_claims():
 def test_a_known_failure_hides_no_other_invariant_unless_it_says_so(tmp_path, listed, status):
     known = f"{{scenario: pool-min, reason: why, invariant: one-holder, alsoBreaks: {listed}}}"
     (config := tmp_path / "c.yaml").write_text(f"knownFailures: [{known}]")
-    plan = Plan(Options(config=config, only=["pool-min"]))
+    plan = RunPlan(Options(config=config, only=["pool-min"]))
     result = unrun(plan.jobs[0].scenario, "failed", "")
     result |= {"failure": {"where": "one-holder"}, "coreInvariants": ["one-holder", "granted-ready"]}
     assert entry_for(plan, plan.jobs[0], result)["knownFailure"]["status"] == status

@@ -6,16 +6,16 @@ from dataclasses import replace
 
 import pytest
 
-from sandbox_conformance.apis import ADAPTERS
+from sandbox_conformance.apis import ADAPTERS, DEFAULT_APIS
 from sandbox_conformance.engine.results import Finished, unrun
 from sandbox_conformance.engine.vocabulary import Vocabulary
 from sandbox_conformance.runs import proofs
 from sandbox_conformance.runs.mutation import Mutation
 from sandbox_conformance.runs.options import Options
-from sandbox_conformance.runs.plan import Plan
-from sandbox_conformance.runs.subject import proving_mutants
+from sandbox_conformance.runs.plan import RunPlan
+from sandbox_conformance.runs.reference import proving_mutants
 
-VOCABULARIES = {api: Vocabulary(api) for api in ADAPTERS}
+VOCABULARIES = {api: Vocabulary(api) for api in DEFAULT_APIS}
 OWN_PHRASE = "task {string} is told to stop"
 SHARED_PHRASE = "all {int} {kind} report ready"
 
@@ -47,7 +47,7 @@ def failing_everywhere(job, but=None, of=None):
 def finish(tmp_path):
     def finish(result_of, trouble="", **options):
         with contextlib.ExitStack() as stack:
-            session = Mutation(Plan(Options(all_mutants=True, out=tmp_path, **options)), stack)
+            session = Mutation(RunPlan(Options(all_mutants=True, **options)), tmp_path, stack)
             for job in session.expected:
                 if result := result_of(job):
                     session.record(job, Finished(result))
@@ -124,17 +124,18 @@ def test_a_phrase_that_no_scenario_uses_is_unproven(finish, monkeypatch, api, na
 
 def test_proofs_plays_each_listed_pair_and_no_other(finish):
     code, _, report = finish(failing_everywhere, listed_pairs=True)
-    listed = [(scenario, mutant) for scenario, names in proving_mutants().items() for mutant in names]
+    lists = [each for api in DEFAULT_APIS for each in proving_mutants(api).items()]
+    listed = [(scenario, mutant) for scenario, names in lists for mutant in names]
     assert sorted((pair["scenario"], pair["mutant"]) for pair in report["pairs"]) == sorted(listed)
     assert (code, report["gaps"]) == (0, [])
 
 
 def test_proofs_owes_a_check_that_only_an_unlisted_pair_could_prove(finish, monkeypatch):
-    for job in Plan(Options(all_mutants=True)).jobs:
+    for job in RunPlan(Options(all_mutants=True)).jobs:
         if any(phrase(job, step) == OWN_PHRASE for step in job.scenario.steps):
-            monkeypatch.delitem(proving_mutants(), job.scenario.id, raising=False)
+            monkeypatch.delitem(proving_mutants(job.scenario.api), job.scenario.id, raising=False)
     code, _, report = finish(failing_everywhere, listed_pairs=True)
-    gap = f"no mutant in fixtures/proving-pairs.yaml fails at the phrase {OWN_PHRASE!r} of opensandbox"
+    gap = f"no mutant in proving-pairs.yaml fails at the phrase {OWN_PHRASE!r} of opensandbox"
     assert code == 1
     assert gap in report["gaps"]
 

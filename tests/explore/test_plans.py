@@ -5,7 +5,7 @@ import itertools
 
 import pytest
 
-from sandbox_conformance.apis import ADAPTERS
+from sandbox_conformance.apis import ADAPTERS, DEFAULT_APIS
 from sandbox_conformance.bundled import FIXTURES
 from sandbox_conformance.engine.catalog import load_catalog
 from sandbox_conformance.engine.results import Finished, unrun
@@ -59,7 +59,7 @@ def test_a_plan_contains_one_that_does_less_to_other_objects():
     assert not plan(POOL, lost("write 3"), ASK).contains(plan(ASK, ASK))
 
 
-@pytest.mark.parametrize("api", ADAPTERS)
+@pytest.mark.parametrize("api", DEFAULT_APIS)
 def test_random_plans_follow_the_seed_and_use_known_steps(api, tmp_path):
     plans = draw(api, 1, tmp_path, ADAPTERS[api].features)
     assert plans == draw(api, 1, tmp_path, ADAPTERS[api].features) != draw(api, 2, tmp_path)
@@ -74,7 +74,7 @@ def test_random_plans_use_no_feature_that_is_not_claimed(tmp_path):
     assert {each.features for each in draw("opensandbox", 1, tmp_path)} == {()}
 
 
-@pytest.mark.parametrize("api", ADAPTERS)
+@pytest.mark.parametrize("api", DEFAULT_APIS)
 def test_every_workload_has_moves_to_sweep(api):
     for scenario in load_catalog([FIXTURES / api / "workloads.feature"]).scenarios:
         workload = workload_of(scenario, ())

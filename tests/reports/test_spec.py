@@ -1,10 +1,10 @@
 import html
 
-from sandbox_conformance.apis import ADAPTERS
+from sandbox_conformance.apis import ADAPTERS, DEFAULT_APIS
 from sandbox_conformance.bundled import FEATURES
 from sandbox_conformance.engine.catalog import load_catalog
 from sandbox_conformance.engine.vocabulary import Vocabulary
-from sandbox_conformance.runs.subject import mutants
+from sandbox_conformance.runs.reference import mutants_of
 
 HOSTILE = """\
 @api:opensandbox
@@ -24,9 +24,10 @@ def test_holds_the_whole_specification(command, tmp_path):
     assert command("spec", "--out", tmp_path)[0] == 0
     page = html.unescape((tmp_path / "index.html").read_text())
     scenarios = load_catalog([FEATURES]).scenarios
+    mutants = [mutant for api in DEFAULT_APIS for mutant in mutants_of(api).values()]
     wanted = [
         *(text for each in scenarios for text in (each.id, each.promise, *(s.text for s in each.steps))),
-        *(mutant.name for mutant in mutants().values() if any(s.id in mutant.caught_by for s in scenarios)),
+        *(mutant.name for mutant in mutants if any(s.id in mutant.caught_by for s in scenarios)),
         *(invariant.promise for adapter in ADAPTERS.values() for invariant in adapter.invariants),
         *(definition.phrase for api in ADAPTERS for definition in Vocabulary(api).definitions),
         'href="https://github.com/opensandbox-group/OpenSandbox/pull/953"',

@@ -6,9 +6,10 @@ from xml.etree import ElementTree as ET
 
 import pytest
 
+from sandbox_conformance.apis import DEFAULT_APIS
 from sandbox_conformance.engine.controller import Command
 from sandbox_conformance.reports import badge, junit, markdown, pages, text
-from sandbox_conformance.runs.subject import reference_command, runs_reference
+from sandbox_conformance.runs.reference import reference_command, starts_reference
 
 
 @pytest.mark.parametrize(
@@ -35,6 +36,6 @@ def test_each_headline_says_so(make_entry, make_report, name, binary, keys, is_r
 
 
 def test_it_is_known_in_a_command_of_the_users():
-    assert runs_reference(reference_command(mutant="never-rebinds"))
-    assert runs_reference(Command(["sh", "-c", "exec sandbox-reference-controller"]))
-    assert not runs_reference(Command(["/srv/controller"]))
+    assert starts_reference(reference_command(["opensandbox"], "never-rebinds"), DEFAULT_APIS)
+    assert starts_reference(Command(["sh", "-c", "exec sandbox-reference-controller"]), DEFAULT_APIS)
+    assert not starts_reference(Command(["/srv/controller"]), DEFAULT_APIS)

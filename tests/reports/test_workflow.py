@@ -14,7 +14,7 @@ import pytest
 import yaml
 
 from sandbox_conformance.bundled import FIXTURES
-from sandbox_conformance.runs.subject import reference_command
+from sandbox_conformance.runs.reference import reference_command
 from sandbox_conformance.schemas import load_schema
 
 ROOT = Path(__file__).parents[2]
@@ -35,7 +35,7 @@ def job(tmp_path_factory):
     workflow = yaml.safe_load(WORKFLOW.read_text())
     settings = workflow["env"]
     for side, mutant in (("base", None), ("head", "labels-after-publishing")):
-        controller = reference_command("opensandbox", mutant)
+        controller = reference_command(["opensandbox"], mutant)
         argv = [word for word in controller.argv if "{kubeconfig}" not in word]
         write_script(folder / side / settings["BINARY"], argv, controller.cwd)
         shutil.copytree(FIXTURES / "opensandbox" / "crds", folder / side / settings["CRDS"])

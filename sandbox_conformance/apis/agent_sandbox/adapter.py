@@ -8,9 +8,12 @@ from ...history import Key, State
 from ...kube import objects
 from ...kube.resources import NETWORK_POLICIES, PODS, SERVICES, VOLUME_CLAIMS, Resource
 from ...kube.transport import Obj
-from ..adapter import CORE, Adapter, Feature
+from ..adapter import SHARED_FEATURES, Feature
 from ..goals import Goal
+from ..ours import BundledAdapter
 from ..pods import pod_state, short
+from ..roles import Roles
+from ..tables import merged, nested
 from . import wire
 from .invariants import INVARIANTS
 from .wire import CLAIMS, POOLS, SANDBOXES, TEMPLATES
@@ -24,10 +27,10 @@ def _adopts(before: Obj, after: Obj) -> bool:
     return wire.owner_uid(after, CLAIMS) not in (None, wire.owner_uid(before, CLAIMS))
 
 
-class AgentSandbox(Adapter):
+class AgentSandbox(BundledAdapter):
     name = "agent-sandbox"
     features: ClassVar[Mapping[str, Feature]] = {
-        CORE: Feature("what upstream promises today"),
+        **SHARED_FEATURES,
         "select-least-loaded": Feature(
             "a claim gets the member on the node with the fewest sandboxes in use",
             excludes=("select-most-warm",),
@@ -44,8 +47,6 @@ class AgentSandbox(Adapter):
             reference_flags=("--member-grace=20",),
         ),
         "long-names": Feature("names of up to 253 characters work"),
-        "ready-lag": Feature("ready pods are reported soon, in a burst and after errors"),
-        "resilience": Feature("what a correct controller does, though upstream has not promised it"),
     }
     nouns: ClassVar[Mapping[str, Resource]] = {
         "claim": CLAIMS,
@@ -64,6 +65,26 @@ class AgentSandbox(Adapter):
     }
     invariants = INVARIANTS
     goal_features = ("claim-identity",)
+    launch_flags = (
+        "--extensions",
+        "--leader-elect=false",
+        "--enable-webhook=false",
+        "--metrics-bind-address=0",
+        "--health-probe-bind-address=0",
+    )
+    roles = Roles(holder="claim", grant="adopt a member", spare="sandbox", reporter="sandbox")
+    id_prefix = "as-"
+    shared_ids: ClassVar[Mapping[str, str]] = {
+        "grant-race": "as-race",
+        "pool-refills-after-deletion": "as-pool-refill-deleted",
+        "restart-keeps-grants": "as-restart",
+        "restart-after-grant": "as-adoption-crash.adopt-a-member",
+        "stale-spares": "as-pool-stale-cache",
+        "stale-grants": "as-stale-sandboxes",
+        "lost-reply-grant": "as-lost-reply-adoption",
+        "lag-outage": "as-lag-outage.sandbox",
+    }
+    promised = ("stale-spares",)
 
     @property
     def goals(self) -> Sequence[Goal]:
@@ -71,7 +92,20 @@ class AgentSandbox(Adapter):
 
         return GOALS
 
-    def canary(self) -> list[tuple[Resource, Obj]]:
+    def keeping(self, spares: int) -> Obj:
+        return nested("spec.replicas", spares)
+
+    def new_pool(self, name: str, spares: int) -> list[tuple[Resource, Obj]]:
+        pool = merged(self.manifest(POOLS), nested("spec.sandboxTemplateRef.name", name))
+        return [(TEMPLATES, self.manifest(TEMPLATES)), (POOLS, merged(pool, self.keeping(spares)))]
+
+    def new_holder(self, pool: str) -> Obj:
+        return merged(self.manifest(CLAIMS), nested("spec.warmPoolRef.name", pool))
+
+    def new_reporter(self, pool: str) -> Obj:
+        return self.manifest(SANDBOXES)
+
+    def canary(self, name: str) -> list[tuple[Resource, Obj]]:
         return [(SANDBOXES, self.manifest(SANDBOXES))]
 
     def pods_of(self, state: State, resource: Resource, key: Key) -> list[Obj]:
@@ -83,6 +117,14 @@ class AgentSandbox(Adapter):
 
     def reports_ready(self, obj: Obj) -> bool:
         return wire.ready(obj)
+
+    def spares(self, state: State, pool: Obj) -> list[Obj]:
+        return wire.members(state, pool)
+
+    def why_unready(self, state: State, resource: Resource, obj: Obj) -> str | None:
+        from . import checks  # they use this adapter
+
+        return checks.ready(state, obj)
 
     def describe(self, resource: Resource, obj: Obj) -> str:
         if resource == PODS:

@@ -1,6 +1,5 @@
 """The features of OpenSandbox, and how the machinery reads its objects."""
 
-import json
 from collections.abc import Callable, Mapping
 from typing import ClassVar
 
@@ -9,14 +8,19 @@ from ...history import Key, State, key_of
 from ...kube import objects
 from ...kube.resources import PODS, Resource
 from ...kube.transport import Obj
-from ..adapter import CORE, Adapter, Feature
+from ..adapter import SHARED_FEATURES, ConfigKey, Feature
+from ..ours import BundledAdapter
 from ..pods import listing, pod_state, short
+from ..roles import Roles
 from ..tables import merged, nested
-from . import manifests, restarts, wire
+from . import checks, manifests, restarts, wire
 from .goals import GOALS
 from .invariants import INVARIANTS
 from .pause import SNAPSHOTS
 from .wire import POOLS, SANDBOXES
+
+_MOST_GRANTS = 128
+"""A pool must have a greatest size. No shared scenario asks it for more than this."""
 
 
 def _labels_a_pod(before: Obj, after: Obj) -> bool:
@@ -37,22 +41,20 @@ def _records_a_release(before: Obj, after: Obj) -> bool:
     return bool(set(wire.allocation(after).released) - set(wire.allocation(before).released))
 
 
-class OpenSandbox(Adapter):
+class OpenSandbox(BundledAdapter):
     name = "opensandbox"
     features: ClassVar[Mapping[str, Feature]] = {
-        CORE: Feature("what upstream promises today"),
+        **SHARED_FEATURES,
         "rebind": Feature("a dead pod is replaced from the pool", implies=("rebind-early",)),
         "rebind-early": Feature("the same, but only until the sandbox is first ready"),
         "scale-down": Feature("lowering replicas gives pods up"),
         "identity-label": Feature("a granted pod carries its sandbox's name"),
         "long-names": Feature("names of up to 253 characters work"),
-        "ready-lag": Feature("ready pods are reported soon, in a burst and after errors"),
         "slow-first-retry": Feature("retries begin at about 100 ms, not 5 ms"),
         "tasks": Feature("each replica runs a task, through the executor in its pod"),
         "restart-recycle": Feature("a returned pod is reused once its containers have restarted"),
         "pool-choice": Feature('with poolRef "*", the controller chooses a pool that fits'),
         "pause": Feature("a sandbox's pod is saved as images and removed, and later brought back"),
-        "resilience": Feature("what a correct controller does, though upstream has not promised it"),
     }
     nouns: ClassVar[Mapping[str, Resource]] = {"sandbox": SANDBOXES, "pool": POOLS, "snapshot": SNAPSHOTS}
     adjectives = ("direct", "pooled")
@@ -68,23 +70,46 @@ class OpenSandbox(Adapter):
     invariants = (*INVARIANTS, restarts.RESTARTED_BEFORE_REUSE)
     goals = GOALS
     goal_features = ("rebind", "scale-down", "identity-label", "resilience")
-    config_help = (
-        "\n# The merge patch that opts a Pool in to identity labels. Use {} if they are always on.\n"
-        f"# identityLabelPatch: {json.dumps(manifests.LABEL_OPT_IN)}\n"
-    )
+    launch_flags = ("--health-probe-bind-address=0", "--metrics-bind-address=0")
+    config_keys: ClassVar[Mapping[str, ConfigKey]] = {
+        manifests.LABEL_PATCH_KEY: ConfigKey(
+            "The JSON merge patch that opts a Pool in to identity labels; {} if they are always on.",
+            {"type": "object"},
+            manifests.LABEL_OPT_IN,
+        )
+    }
+    roles = Roles(holder="sandbox", grant="publish a grant", reporter_adjective="direct")
+    id_prefix = ""
+    shared_ids: ClassVar[Mapping[str, str]] = {
+        "stale-spares": "stale-pods",
+        "lost-reply-grant": "lost-reply-single-grant",
+        "lag-burst": "lag-burst-pooled",
+        "lag-passing-429": "lag-passing-refusal.429",
+    }
 
-    def new_pool(self, patch: Obj) -> Obj:
+    def pool_manifest(self, patch: Obj) -> Obj:
         return merged(merged(self.manifest(POOLS), self._with_template()), patch)
 
-    def new_sandbox(self, replicas: int, pool: str | None, patch: Obj) -> Obj:
+    def sandbox_manifest(self, replicas: int, pool: str | None, patch: Obj) -> Obj:
         source = nested("spec.poolRef", pool) if pool else self._with_template()
         return merged(
             merged(merged(self.manifest(SANDBOXES), source), nested("spec.replicas", replicas)), patch
         )
 
-    def canary(self) -> list[tuple[Resource, Obj]]:
-        pool = self.new_pool(manifests.pool_patch({"buffer": "1"}, {}))
-        return [(POOLS, pool), (SANDBOXES, self.new_sandbox(1, None, {}))]
+    def keeping(self, spares: int) -> Obj:
+        return manifests.pool_patch({"buffer": str(spares), "size": f"0 to {spares + _MOST_GRANTS}"}, {})
+
+    def new_pool(self, name: str, spares: int) -> list[tuple[Resource, Obj]]:
+        return [(POOLS, self.pool_manifest(self.keeping(spares)))]
+
+    def new_holder(self, pool: str) -> Obj:
+        return self.sandbox_manifest(1, pool, {})
+
+    def new_reporter(self, pool: str) -> Obj:
+        return self.sandbox_manifest(1, None, {})
+
+    def canary(self, name: str) -> list[tuple[Resource, Obj]]:
+        return [*self.new_pool(name, 1), (SANDBOXES, self.new_reporter(name))]
 
     def pods_of(self, state: State, resource: Resource, key: Key) -> list[Obj]:
         obj = state.get(resource, key)
@@ -100,6 +125,9 @@ class OpenSandbox(Adapter):
         # Succeed alone needs only one ready pod. Early releases have no phase.
         status = obj.get("status") or {}
         return bool(status.get("phase", "Succeed") == "Succeed" and status.get("ready") == wire.replicas(obj))
+
+    def why_unready(self, state: State, resource: Resource, obj: Obj) -> str | None:
+        return checks.ready_with(state, obj, wire.replicas(obj))
 
     def describe(self, resource: Resource, obj: Obj) -> str:
         if resource == PODS:

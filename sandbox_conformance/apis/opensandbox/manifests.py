@@ -12,6 +12,7 @@ from . import wire
 
 TEMPLATE_LABELS = {"example.com/team": "conformance"}
 TEMPLATE_ANNOTATIONS = {"example.com/note": "from the template"}
+LABEL_PATCH_KEY = "identityLabelPatch"
 LABEL_OPT_IN = {"metadata": {"annotations": {"sandbox-conformance/identity-label": "true"}}}
 
 
@@ -71,11 +72,11 @@ def opt_in(text: str) -> None:
         raise ValueError("write 'on', or leave the row out")
 
 
-def pool_patch(table: Mapping[str, str], options: Mapping[str, Any]) -> Obj:
+def pool_patch(table: Mapping[str, str], settings: Mapping[str, Any]) -> Obj:
     patch = settings_patch(POOL_SETTINGS, table)
     if IDENTITY_LABELS not in table:
         return patch
-    return merged(patch, options.get("identityLabelPatch", LABEL_OPT_IN), keep_nulls=True)
+    return merged(patch, settings[LABEL_PATCH_KEY], keep_nulls=True)
 
 
 def sandbox_patch(table: Mapping[str, str]) -> Obj:

@@ -1,0 +1,23 @@
+@api:* @feature:resilience
+Feature: Lost replies
+  The connection drops after the API server has applied a write.
+
+  Rule: A write whose reply is lost may have been applied
+
+    @id:lost-reply-create
+    Scenario: A spare <spare> is created, and the watch lags too
+      Given a pool that keeps 0 pods warm
+      When the controller's watch of <spares> is held back
+      And the next write to create a <spare> is applied but unanswered
+      And the pool is told to keep 1 pod warm
+      Then the pool never owns more than 1 <spare>
+      When the faults stop
+      Then the pool has 1 spare <spare>
+
+    @id:lost-reply-grant
+    Scenario: A spare <spare> is granted
+      Given a pool that keeps 2 pods warm
+      When the next write to <grant> is applied but unanswered
+      And <holder> "a" asks for a pod
+      Then every <holder> is served, at least 1 from the pool
+      And the number of <spares> is 3

@@ -1,0 +1,49 @@
+@api:* @feature:ready-lag
+Feature: Ready lag
+  What has a ready pod says so soon. Load, an outage and the retry limit are tested apart, since together they
+  hide each other.
+  https://github.com/opensandbox-group/OpenSandbox/pull/1047
+
+  Background:
+    Given a pool that keeps 0 pods warm
+    And new pods run but stay unready
+
+  Rule: A burst of ready pods is reported promptly
+
+    @id:lag-burst @slow
+    Scenario: 128 <holders> draw on a pool, on a healthy server
+      Given 128 <holders> ask for a pod each
+      And the number of pods is 128
+      When the waiting pods become ready
+      Then the lag from ready pods to ready <holders> has P50 under 6 seconds and P99 under 10 seconds
+
+  Rule: A refused status write is tried again soon, however long the trouble lasted
+
+    @id:lag-outage @slow
+    Scenario: Writes of <reporting kind> status fail for ten seconds
+      Given <reporter> "a" asks for a pod
+      And the number of pods is 1
+      When every write to update <reporting kind> status is refused with 500
+      And the waiting pods become ready
+      And the faults stop at the first refusal past 10 seconds
+      Then <reporting kind> "a" reports ready within 7 seconds of the last refusal
+
+    @id:lag-passing-429
+    Scenario: Writes of <reporting kind> status meet a passing 429
+      Given <reporter> "a" asks for a pod
+      And the number of pods is 1
+      When the next 3 writes to update <reporting kind> status are refused with 429
+      And the waiting pods become ready
+      Then <reporting kind> "a" reports ready within 7 seconds of the last refusal
+
+  Rule: The retries of all <reporting kinds> share one limit
+
+    @id:lag-retry-limit @slow
+    Scenario: The status writes of 128 <reporting kinds> fail together
+      Given 128 <reporters> ask for a pod each
+      And the number of pods is 128
+      When every write to update <reporting kind> status is refused with 500
+      And the waiting pods become ready
+      Then the fault fires at most 500 times in its first 11 seconds
+      When the faults stop
+      Then all 128 <reporting kinds> report ready

@@ -1,0 +1,38 @@
+@api:*
+Feature: Controller restart
+  All that a controller needs to know is in the API, so it can be killed at any time.
+
+  Rule: Grants and spares survive a restart
+
+    @id:restart-keeps-grants
+    Scenario: While the controller is down, more <holders> ask than there are spares
+      Given a pool that keeps 2 pods warm
+      And <holder> "a" asks for a pod
+      And every <holder> is served, at least 1 from the pool
+      And the pool has 2 spare <spares>
+      # So the only other ready pod is one that is held.
+      And new pods stay pending
+      When the controller stops
+      And 3 <holders> ask for a pod each
+      And the controller starts
+      And the controller has had time to act
+      And the waiting pods become ready
+      Then no <holder> ever shares a pod, or loses one once it is ready
+      And every <holder> is served, at least 3 from the pool
+
+    @id:restart-after-grant
+    Scenario: The controller dies before it hears that its grant went through
+      Given a pool that keeps 2 pods warm
+      And new pods stay pending
+      When the controller is killed just after the next write to <grant>
+      And <holder> "a" asks for a pod
+      And the fault fires
+      And <holder> "b" asks for a pod
+      Then every <holder> is served, at least 2 from the pool
+      # Whichever ready pod it could be granted is held.
+      When <holder> "c" asks for a pod
+      Then no <holder> ever shares a pod, or loses one once it is ready
+      When the waiting pods become ready
+      Then every <holder> is served, at least 2 from the pool
+      And the pool has 2 spare <spares>
+      And the number of <spares> is 5

@@ -1,0 +1,50 @@
+@api:* @feature:resilience
+Feature: Stale caches
+  Watches lag, break and expire. A correct controller comes to the same end.
+
+  Rule: A broken watch loses nothing
+
+    @id:watch-cut
+    Scenario: The watch of <holders> is cut
+      Given a pool that keeps 1 pod warm
+      When the controller's watch of <holders> is cut
+      And <holder> "a" asks for a pod
+      Then every <holder> is served, at least 1 from the pool
+
+    @id:watch-expired
+    Scenario: A pod's deletion falls into a gap
+      Given a pool that keeps 1 pod warm
+      When the controller's watch of pods is held back
+      And an idle pod vanishes
+      And the fault fires
+      And the controller's watch of pods expires
+      And the faults stop
+      Then the pool has 1 spare <spare>
+
+  Rule: A stale cache causes no second write
+
+    @id:stale-spares
+    Scenario: The pool does not see the <spares> that it has created
+      Given a pool that keeps 1 pod warm
+      When the controller's watch of <spares> is held back
+      And the pool is told to keep 3 pods warm
+      And the controller has had time to act
+      And the pool is touched
+      Then the pool never owns more than 3 <spares>
+      When the faults stop
+      Then the pool has 3 spare <spares>
+
+    @id:stale-grants
+    Scenario: The controller does not see what becomes of the <spares> that it grants
+      Given a pool that keeps 2 pods warm
+      When the controller's watch of <spares> is held back
+      And <holder> "a" asks for a pod
+      And the controller has had time to act
+      And <holder> "b" asks for a pod
+      And the controller has had time to act
+      # Whichever spare the cache offers now is taken.
+      And <holder> "c" asks for a pod
+      And the controller has had time to act
+      And the faults stop
+      Then no <holder> ever shares a pod, or loses one once it is ready
+      And every <holder> is served, at least 2 from the pool

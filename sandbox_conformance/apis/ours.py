@@ -1,0 +1,14 @@
+"""The adapters that come with the suite keep their files in its top-level folders."""
+
+from ..bundled import FEATURES, FIXTURES, REFERENCE, STEPS
+from .adapter import Adapter
+from .reference import Reference
+
+
+class BundledAdapter(Adapter):
+    reference = Reference(REFERENCE, f"{REFERENCE}.mutants", "sandbox-reference-controller")
+
+    def __init_subclass__(cls) -> None:
+        cls.scenarios = FEATURES / cls.name
+        cls.fixtures = FIXTURES / cls.name
+        cls.vocabulary = (f"{STEPS}.{cls.name.replace('-', '_')}",)

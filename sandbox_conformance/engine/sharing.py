@@ -1,0 +1,45 @@
+"""Which files specify an API, and how a file that all APIs share is written out for one of them."""
+
+import dataclasses
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from ..apis import ADAPTERS, CORE, DEFAULT_APIS, Adapter
+from ..bundled import FEATURES
+from .scenario import Scenario
+
+SHARED = FEATURES / "shared"
+
+_FOR_EVERY_API = re.compile(r"^([^\S\n]*(?:@[^\s@]+[^\S\n]*)*@api:)\*(?!\S)", re.MULTILINE)
+
+
+def apis_in_view(named: str | None) -> list[str]:
+    """Those whose specification a run reads. One config may list known failures of both default APIs."""
+    return list(DEFAULT_APIS) if named is None or named in DEFAULT_APIS else [named]
+
+
+def specification_of(apis: Iterable[str]) -> list[Path]:
+    own = (ADAPTERS[api].scenarios for api in apis)
+    return [SHARED, *(folder.resolve() for folder in own if folder)]
+
+
+def is_shared(text: str) -> bool:
+    return bool(_FOR_EVERY_API.search(text))
+
+
+def in_words_of(adapter: Adapter, text: str) -> str:
+    """Every line stays where it is."""
+    for role, words in adapter.roles.words.items():
+        text = text.replace(f"<{role}>", words)
+    return _FOR_EVERY_API.sub(rf"\g<1>{adapter.name}", text)
+
+
+def as_scenario_of(adapter: Adapter, shared: Scenario) -> Scenario:
+    """Gives it the API's own id, and its standing there."""
+    return dataclasses.replace(
+        shared,
+        id=adapter.shared_ids.get(shared.id, adapter.id_prefix + shared.id),
+        features=(CORE,) if shared.id in adapter.promised else shared.features,
+        is_shared=True,
+    )

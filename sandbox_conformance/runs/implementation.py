@@ -1,0 +1,92 @@
+"""The controller that a run judges: how to start it, and how the report names it."""
+
+import hashlib
+import os
+import shlex
+import shutil
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ..engine.controller import Command
+from ..engine.secrecy import blank, secrets_of
+from ..errors import UsageError
+from .config import Config
+from .reference import by_reference, reference_of, reference_sources, starts_reference
+
+
+@dataclass(frozen=True)
+class Implementation:
+    command: Command | None = None
+    """The user's. Without one it is the reference controller, unless it is attached."""
+    is_attached: bool = False
+    mutant: str | None = None
+    names: Mapping[str, str] = field(default_factory=dict)
+    """As the config gives them."""
+
+    @property
+    def is_reference(self) -> bool:
+        return self.command is None and not self.is_attached
+
+    def runs_reference(self, apis: Iterable[str]) -> bool:
+        """Also where the user's own command starts it."""
+        return starts_reference(self.command, apis) if self.command else self.is_reference
+
+    def describe(self, apis: Sequence[str]) -> dict[str, str]:
+        if self.is_attached:
+            return {"name": "an attached controller", "binary": "", "digest": ""}
+        if self.command is None:
+            firsts = [group[0] for group in by_reference(apis)]
+            return {
+                "name": f"mutant {self.mutant}" if self.mutant else "reference controller",
+                "binary": ", ".join(reference_of(api).module.rpartition(".")[2] for api in firsts),
+                "digest": _digest(file for api in firsts for file in reference_sources(api)),
+            }
+        program = Path(self.command.argv[0])
+        return {
+            "name": program.name,
+            **{key: blank(text, secrets_of([text], {})) for key, text in self.names.items()},
+            "binary": program.name,
+            "digest": _digest([program]),
+        }
+
+
+def users_command(option: str | None, config: Config) -> Command | None:
+    """From --controller or else the config. None stands for the reference controller."""
+    from_config = option is None
+    words = config.command if from_config else option
+    if words is None:
+        if config.controller_keys:
+            what = (
+                "names an implementation"
+                if config.implementation
+                else f"sets {config.controller_keys[0]} for a controller"
+            )
+            raise UsageError(f"{config.path}: it {what}, but no command; set one, or give --controller")
+        return None
+    source = f"{config.path}: command" if from_config else "--controller"
+    try:
+        argv = shlex.split(words) if isinstance(words, str) else list(words)
+    except ValueError as error:
+        raise UsageError(f"{source}: {error}") from None
+    if not argv:
+        raise UsageError(f"{source}: the command is empty")
+    folder = (config.path.parent if from_config and config.path else Path()).absolute()
+    program = os.path.expanduser(argv[0])  # noqa: PTH111 (Path would drop a leading ./)
+    found = shutil.which(folder / program if os.sep in program else program, path=config.env.get("PATH"))
+    if found is None:
+        why = "is not executable" if os.sep in program and (folder / program).exists() else "cannot be found"
+        hint = (
+            f"; did you mean ./{program}?" if os.sep not in program and (folder / program).is_file() else ""
+        )
+        raise UsageError(
+            f"{source}: the controller {blank(argv[0], secrets_of(argv, config.env))} {why}{hint}"
+        )
+    return Command([str(Path(found).absolute()), *argv[1:]], config.env, folder)
+
+
+def _digest(files: Iterable[Path]) -> str:
+    digest = hashlib.sha256()
+    for file in files:
+        digest.update(file.read_bytes())
+    return f"sha256:{digest.hexdigest()}"
