@@ -89,7 +89,13 @@ Feature: Which sandboxes a claim may get
       When claim "a" is created
       Then claim "a" becomes ready without sandbox "m1"
 
-  Rule: A reservation does not take a sandbox from its claim
+  Rule: A claim that loses the race for a member gets another sandbox
+
+    @id:as-race
+    Scenario: Eight claims meet three members
+      Given a pool with 3 ready members
+      When 8 claims are created at once
+      Then every claim becomes ready, at least 3 of them warm
 
     @id:as-race-lost
     Scenario: A claim has reserved the sandbox that another one won

@@ -1,12 +1,20 @@
 @api:*
 Feature: One holder for each pod
-  However many ask at once, a pod serves one <holder>.
+  However their requests overlap, a pod serves one <holder>.
 
   Rule: Competing <holders> each get a pod of their own
 
-    @id:grant-race
-    Scenario: Eight <holders> meet three spare <spares>
-      Given a pool that keeps 3 pods warm
-      When 8 <holders> ask for a pod each
+    # Holding the first grant back forces the overlap, which a crowd would leave to chance.
+    @id:grant-overlap
+    Scenario: A second <holder> asks while the only spare is being granted
+      Given a pool that keeps 1 pod warm
+      And new pods stay pending
+      When the next write to <grant> is held back
+      And <holder> "a" asks for a pod
+      And the fault fires
+      And <holder> "b" asks for a pod
+      And the controller has had time to act
+      And the faults stop
       Then no <holder> ever shares a pod, or loses one once it is ready
-      And every <holder> is served, at least 3 from the pool
+      When the waiting pods become ready
+      Then every <holder> is served, at least 1 from the pool

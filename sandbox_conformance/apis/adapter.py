@@ -201,7 +201,10 @@ class Adapter(abc.ABC):
 
     @functools.cached_property
     def _manifests(self) -> dict[str, Obj]:
-        return {manifest["kind"]: manifest for manifest in read_yaml(self.manifests_file)}
+        documents = read_yaml(self.manifests_file)
+        if not all(isinstance(each, dict) and "kind" in each for each in documents):
+            raise UsageError(f"{self.manifests_file}: each document needs a `kind`")
+        return {manifest["kind"]: manifest for manifest in documents}
 
     def _one_holder(self, change: Change, state: State) -> str | None:
         kind = self.nouns[self.roles.holder]

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 from importlib.metadata import EntryPoint, entry_points
 
+from ..bundled import SHARED
 from ..errors import UsageError, unknown
 from ..schemas import load_schema
 from .adapter import SHARED_FEATURES, Adapter
@@ -59,6 +60,8 @@ def _load(name: str, entries: list[EntryPoint]) -> Adapter:
     try:
         adapter: Adapter = entries[0].load()
         flaw = next(_flaws(name, adapter), None)
+    except UsageError as error:
+        flaw = str(error)
     except (Exception, SystemExit) as error:
         raise UsageError(f"{source}: {type(error).__name__}: {error}") from None
     if flaw:
@@ -90,9 +93,14 @@ def _flaws(name: str, adapter: object) -> Iterator[str]:
         yield "it has no goal, so every state would be the desired one"
     for key in adapter.config_keys.keys() & load_schema("config")["properties"].keys():
         yield f"the config key {key!r} is the suite's own"
-    for path in filter(None, (adapter.scenarios, adapter.fixtures / "crds", adapter.manifests_file)):
+    for path in filter(None, (adapter.scenarios, adapter.fixtures / "crds")):
         if not path.exists():
             yield f"{path} does not exist"
+    shared = re.findall(r"@id:(\S+)", "".join(file.read_text() for file in SHARED.glob("*.feature")))
+    for scenario in {*adapter.shared_ids, *adapter.promised}.difference(shared):
+        yield unknown("shared scenario", scenario, shared)
+    for kind in adapter.kinds.values():
+        adapter.manifest(kind)
 
 
 ADAPTERS = Adapters()

@@ -9,6 +9,7 @@ from pathlib import Path
 _HERE = Path(__file__).resolve().parent
 ROOT = _HERE if (_HERE / "features").is_dir() else _HERE.parent.parent
 FEATURES = ROOT / "features"
+SHARED = FEATURES / "shared"
 FIXTURES = ROOT / "fixtures"
 STEPS = f"{__name__}.steps"
 REFERENCE = f"{__name__}.reference_controller"

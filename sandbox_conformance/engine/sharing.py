@@ -6,10 +6,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ..apis import ADAPTERS, CORE, DEFAULT_APIS, Adapter
-from ..bundled import FEATURES
+from ..bundled import SHARED
 from .scenario import Scenario
-
-SHARED = FEATURES / "shared"
 
 _FOR_EVERY_API = re.compile(r"^([^\S\n]*(?:@[^\s@]+[^\S\n]*)*@api:)\*(?!\S)", re.MULTILINE)
 

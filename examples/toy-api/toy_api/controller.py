@@ -1,7 +1,6 @@
 """The toy's model answer. It keeps no cache: a watch only wakes it, and each pass lists everything."""
 
 import argparse
-import contextlib
 import json
 import logging
 import threading
@@ -50,11 +49,11 @@ class Controller:
             if pod["metadata"].get("labels", {}).get("rack") == uid
             and "deletionTimestamp" not in pod["metadata"]
         }
-        idle, waiting = self.idle(pods, tickets), 0
+        held = {ticket.get("status", {}).get("pod") for ticket in tickets}
+        idle, waiting = [pod for name, pod in pods.items() if name not in held], 0
         for ticket in tickets:
             status = ticket.get("status", {"pod": "", "ready": False})
-            pod = pods.get(status["pod"]) or next(filter(is_ready, idle), None)
-            idle = [each for each in idle if each is not pod]
+            pod = pods.get(status["pod"]) or self.take(idle)
             waiting += pod is None
             due = {"pod": pod["metadata"]["name"] if pod else "", "ready": bool(pod and is_ready(pod))}
             if due != status:
@@ -68,9 +67,10 @@ class Controller:
         for _ in range(wanted - len(kept)):
             self.core.create_namespaced_pod(namespace, new_pod(rack))
 
-    def idle(self, pods: dict[str, Obj], tickets: list[Obj]) -> list[Obj]:
-        held = {ticket.get("status", {}).get("pod") for ticket in tickets}
-        return [pod for name, pod in pods.items() if name not in held]
+    def take(self, idle: list[Obj]) -> Obj | None:
+        if pod := next(filter(is_ready, idle), None):
+            idle.remove(pod)
+        return pod
 
     def wanted(self, rack: Obj, tickets: list[Obj]) -> int:
         return int(rack["spec"]["spares"])
@@ -83,17 +83,19 @@ class Controller:
 
     def watch(self, plural: str) -> None:
         while True:
-            with contextlib.suppress(Exception):
+            try:
                 events = self.request(plural, watch=True)
                 self.stirred.set()  # for what happened between two watches
                 for _ in events.stream():
                     self.stirred.set()
+            except Exception as error:
+                logging.warning("watching %s: %s", plural, error)
             time.sleep(RETRY_SECONDS)
 
     def request(self, plural: str, **query: bool) -> Any:
         if plural == "pods":
-            return self.core.list_pod_for_all_namespaces_without_preload_content(**query)
-        return self.custom.list_cluster_custom_object_without_preload_content(*API, plural, **query)
+            return self.core.list_pod_for_all_namespaces(_preload_content=False, **query)
+        return self.custom.list_cluster_custom_object(*API, plural, _preload_content=False, **query)
 
 
 def is_ready(pod: Obj) -> bool:

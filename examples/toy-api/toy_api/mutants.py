@@ -8,12 +8,12 @@ from typing_extensions import override
 from .controller import Controller, Obj, main
 
 
-class GrantsHeldPods(Controller):
-    """A pod counts as idle although a ticket names it."""
+class GrantsOnePodTwice(Controller):
+    """Tickets that are served in one pass get the same pod."""
 
     @override
-    def idle(self, pods: dict[str, Obj], tickets: list[Obj]) -> list[Obj]:
-        return list(pods.values())
+    def take(self, idle: list[Obj]) -> Obj | None:
+        return super().take(idle.copy())
 
 
 class NeverRefills(Controller):
@@ -33,7 +33,7 @@ class KeepsOldSpares(Controller):
 
 
 MUTANTS = {
-    "grants-held-pods": (GrantsHeldPods, ["toy-grant-race"]),
+    "grants-one-pod-twice": (GrantsOnePodTwice, ["toy-restart-keeps-grants"]),
     "never-refills": (NeverRefills, ["toy-pool-refills-after-grant"]),
     "keeps-old-spares": (KeepsOldSpares, ["toy-new-image"]),
 }

@@ -13,7 +13,7 @@ from ...runtime.errors import ApiError
 from ..registry import mutant
 
 
-@mutant("last-claim-wins", caught_by=["as-race"])
+@mutant("last-claim-wins", caught_by=["as-race", "as-grant-overlap"])
 class LastClaimWins(Binder):
     """Claims that chose the same member each write themselves in as its owner."""
 

@@ -1,4 +1,7 @@
-"""Bugs in the answer to 410."""
+"""Bugs in the answer to a watch that ends or expires."""
+
+import asyncio
+from contextlib import suppress
 
 from typing_extensions import override
 
@@ -15,3 +18,14 @@ class ResumesAnExpiredWatch(Informer[KubeObject]):
     @override
     def lost_position(self, error: ApiError) -> bool:
         return False
+
+
+@mutant("watches-only-once", caught_by=["as-watch-cut"])
+class WatchesOnlyOnce(Informer[KubeObject]):
+    """After its first watch of a kind has ended, it hears no more of that kind."""
+
+    @override
+    async def watch(self) -> None:
+        with suppress(ApiError):
+            await super().watch()
+        await asyncio.Event().wait()

@@ -32,7 +32,10 @@ class PoolGivesUpWithoutTemplate(WarmPoolReconciler):
         return 0 if pool.status.get("observedGeneration") == pool.generation else super().shortfall(pool)
 
 
-@mutant("counts-what-it-created", caught_by=["as-pool-refill-claimed", "as-pool-refill-deleted"])
+@mutant(
+    "counts-what-it-created",
+    caught_by=["as-pool-refill-claimed", "as-pool-refill-deleted", "as-pool-refills-after-grant"],
+)
 class CountsWhatItCreated(WarmPoolReconciler):
     """The pool counts its creates instead of its members, so it never refills."""
 
@@ -66,7 +69,7 @@ class IgnoresStrays(WarmPoolReconciler):
         return []
 
 
-@mutant("refills-from-a-stale-count", caught_by=["as-pool-stale-cache"])
+@mutant("refills-from-a-stale-count", caught_by=["as-pool-stale-cache", "as-lost-reply-create"])
 class RefillsFromAStaleCount(WarmPoolReconciler):
     """New members count only once the watch brings them, so each pass until then creates more."""
 

@@ -38,7 +38,7 @@ class RetriesShareNoLimit(retries.NoSharedLimit):
     pass
 
 
-@mutant("throttled-write-is-dropped", caught_by=["as-lag-throttled"])
+@mutant("throttled-write-is-dropped", caught_by=["as-lag-throttled", "as-lag-passing-429"])
 class ThrottledWriteIsDropped(retries.DropsThrottled):
     pass
 

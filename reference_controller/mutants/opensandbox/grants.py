@@ -23,7 +23,7 @@ class GrantsUnreadyPods(Granter):
         return not pod.dead and self.ledger.is_idle(pod)
 
 
-@mutant("grants-held-pods", caught_by=["wait-for-returned-pod"])
+@mutant("grants-held-pods", caught_by=["wait-for-returned-pod", "grant-overlap", "stale-grants"])
 class GrantsHeldPods(Granter):
     """A pod that one sandbox holds is granted to another."""
 

@@ -108,7 +108,11 @@ class LostReplyMeansNotApplied(Store[KubeObject]):
         return await super().create(body | {"metadata": metadata})
 
 
-@mutant("regrants-after-lost-reply", caught_by=["lost-reply-grant"], also=[LostReplyMeansNotApplied])
+@mutant(
+    "regrants-after-lost-reply",
+    caught_by=["lost-reply-grant", "lost-reply-single-grant"],
+    also=[LostReplyMeansNotApplied],
+)
 class RegrantsAfterLostReply(Granter):
     """A grant whose reply is lost is rolled back in memory, and its pod offered to the next sandbox."""
 

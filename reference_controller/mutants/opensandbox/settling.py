@@ -19,7 +19,7 @@ from ..retries import DropsServerErrors
 RESYNC_SECONDS = 2.0
 
 
-@mutant("served-sandbox-blocks-the-line", caught_by=["grant-competing-sandboxes"])
+@mutant("served-sandbox-blocks-the-line", caught_by=["grant-competing-sandboxes", "grant-overlap"])
 class ServedSandboxBlocksTheLine(Slots):
     """The oldest sandbox stays at the head of the line when it has all its pods."""
 

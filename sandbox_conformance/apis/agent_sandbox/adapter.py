@@ -75,7 +75,6 @@ class AgentSandbox(BundledAdapter):
     roles = Roles(holder="claim", grant="adopt a member", spare="sandbox", reporter="sandbox")
     id_prefix = "as-"
     shared_ids: ClassVar[Mapping[str, str]] = {
-        "grant-race": "as-race",
         "pool-refills-after-deletion": "as-pool-refill-deleted",
         "restart-keeps-grants": "as-restart",
         "restart-after-grant": "as-adoption-crash.adopt-a-member",

@@ -1,0 +1,103 @@
+"""What the APIs share stands once, and nothing but an adapter knows an API."""
+
+import collections
+import re
+
+import pytest
+import yaml
+
+from sandbox_conformance.apis import ADAPTERS, DEFAULT_APIS
+from sandbox_conformance.apis.roles import plural
+from sandbox_conformance.bundled import ROOT
+from sandbox_conformance.engine.catalog import load_catalog, load_specification
+from sandbox_conformance.errors import UsageError
+from sandbox_conformance.runs.config import load_config
+from sandbox_conformance.runs.options import Options
+from sandbox_conformance.runs.plan import RunPlan
+
+SHARED = """\
+# @api:* in a comment stays as it is
+@slow @api:* @feature:resilience
+Feature: Mine
+  @id:mine
+  Scenario: One <holder>
+    Given a pool that keeps 1 pod warm
+    When <reporter> "a" asks for a pod
+    Then the pool has 1 spare <spare>
+"""
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_a_shared_file_is_written_out_for_each_api(tmp_path, newline):
+    (path := tmp_path / "mine.feature").write_text(SHARED, encoding="utf-8-sig", newline=newline)
+    told = [
+        (s.id, s.api, s.line, s.title, *(x.text for x in s.steps[1:])) for s in load_catalog([path]).scenarios
+    ]
+    assert told == [
+        (
+            "mine",
+            "opensandbox",
+            5,
+            "One sandbox",
+            'direct sandbox "a" asks for a pod',
+            "the pool has 1 spare pod",
+        ),
+        (
+            "as-mine",
+            "agent-sandbox",
+            5,
+            "One claim",
+            'sandbox "a" asks for a pod',
+            "the pool has 1 spare sandbox",
+        ),
+    ]
+
+
+def test_a_mistyped_role_is_refused(tmp_path):
+    (path := tmp_path / "mine.feature").write_text(SHARED.replace("<spare>", "<spair>"))
+    with pytest.raises(UsageError, match=r"mine.feature:8: unknown placeholder <spair>"):
+        load_catalog([path])
+
+
+def test_each_api_has_every_shared_scenario_with_its_released_standing():
+    scenarios = {each.id: each for each in load_specification(DEFAULT_APIS).scenarios if each.is_shared}
+    places = collections.Counter((each.path, each.line) for each in scenarios.values())
+    assert set(places.values()) == {len(DEFAULT_APIS)}
+    assert scenarios["stale-pods"].features == ("resilience",)
+    assert scenarios["as-pool-stale-cache"].features == ("core",)
+
+
+def test_an_api_s_own_folder_is_not_its_whole_specification():
+    own = ADAPTERS["opensandbox"].scenarios
+    assert RunPlan(Options(paths=[own])).is_filtered
+    assert not RunPlan(Options(paths=[own, own.with_name("shared")], api="opensandbox")).is_filtered
+
+
+def test_no_module_of_the_machinery_names_an_api():
+    names = re.compile(
+        "open.?sandbox|agent.?sandbox|batch.?sandbox|sandbox.?claim|identity.?label", re.IGNORECASE
+    )
+    machinery = ROOT / "sandbox_conformance"
+    files = [each for each in machinery.rglob("*.*") if each.suffix in (".py", ".json", ".html")]
+    general = [each for each in files if not each.is_relative_to(machinery / "apis")]
+    assert general
+    assert [
+        str(file) for file in (*general, *(ROOT / "steps").glob("*.py")) if names.search(file.read_text())
+    ] == []
+
+
+@pytest.mark.parametrize("api", ["", "api: opensandbox", "api: agent-sandbox"])
+def test_the_released_key_of_an_api_is_valid_in_any_config(tmp_path, api):
+    (path := tmp_path / "c.yaml").write_text(f"{api}\nidentityLabelPatch: {{}}")
+    assert load_config(path).api_settings == {"identityLabelPatch": {}}
+
+
+@pytest.mark.parametrize("api", DEFAULT_APIS)
+def test_the_example_has_the_adapter_s_launch_flags(api):
+    command = yaml.safe_load((ROOT / "examples" / f"{api}.yaml").read_text())["command"]
+    assert set() < set(ADAPTERS[api].launch_flags) <= set(command)
+
+
+def test_plurals():
+    nouns = ["sandbox", "network policy", "key", "class", "claim"]
+    assert list(map(plural, nouns)) == ["sandboxes", "network policies", "keys", "classes", "claims"]
