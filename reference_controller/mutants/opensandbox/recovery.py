@@ -30,12 +30,11 @@ class ForgetsGrantsOnRestart(PodLedger):
     @override
     def __init__(self, pools: Store[Pool], sandboxes: Store[BatchSandbox], pods: Store[Pod]) -> None:
         super().__init__(pools, sandboxes, pods)
-        self.started_at = sandboxes.cache.position
         self.forgotten = set(self._used)
 
     @override
     def is_idle(self, pod: Pod) -> bool:
-        regranted = any(holder.version > self.started_at for holder in self.holders(pod))
+        regranted = len(self.holders(pod)) > 1
         return (pod.key in self.forgotten and not regranted) or super().is_idle(pod)
 
 
@@ -108,11 +107,7 @@ class LostReplyMeansNotApplied(Store[KubeObject]):
         return await super().create(body | {"metadata": metadata})
 
 
-@mutant(
-    "regrants-after-lost-reply",
-    caught_by=["lost-reply-grant", "lost-reply-single-grant"],
-    also=[LostReplyMeansNotApplied],
-)
+@mutant("regrants-after-lost-reply", caught_by=["lost-reply-grant"], also=[LostReplyMeansNotApplied])
 class RegrantsAfterLostReply(Granter):
     """A grant whose reply is lost is rolled back in memory, and its pod offered to the next sandbox."""
 
@@ -121,6 +116,28 @@ class RegrantsAfterLostReply(Granter):
         for sandbox in self.slots.waiting(pool.key):
             with suppress(ApiError):
                 await self.serve(pool, sandbox.key, deque(self.supply(pool)))
+
+
+_ROLLED_BACK: set[Key] = set()
+
+
+class IdleIfRolledBack(PodLedger):
+    @override
+    def is_idle(self, pod: Pod) -> bool:
+        return pod.key in _ROLLED_BACK or super().is_idle(pod)
+
+
+@mutant("lost-grant-stays-idle", caught_by=["lost-reply-single-grant"], also=[IdleIfRolledBack])
+class LostGrantStaysIdle(Granter):
+    """A pod whose grant got no reply still counts as idle, so the pool does not make up for it."""
+
+    @override
+    async def publish(self, sandbox: BatchSandbox, pods: list[Pod]) -> None:
+        try:
+            await super().publish(sandbox, pods)
+        except ApiError:
+            _ROLLED_BACK.update(pod.key for pod in pods)
+            raise
 
 
 @mutant("overwrites-unseen-grant", caught_by=["stale-sandboxes"])
