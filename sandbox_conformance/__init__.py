@@ -1,7 +1,7 @@
 """A conformance suite for Kubernetes controllers that hand out warm sandbox pods.
 
-`sandbox_conformance.authoring` and the `__all__` of `sandbox_conformance.plugin` are the public Python
-interface. All else may change.
+The public Python interface is `sandbox_conformance.authoring`, the `__all__` of `sandbox_conformance.plugin`,
+and what docs/extending.md names of `sandbox_conformance.apis`. All else may change.
 """
 
 __version__ = "0.1.0"
