@@ -1,4 +1,4 @@
-"""Bugs that show only with a late or broken watch, or a lost reply."""
+"""Bugs that show only with a late or broken watch, a lost reply or a restart."""
 
 import math
 import time
@@ -11,7 +11,8 @@ from ...agent_sandbox.children import Children
 from ...agent_sandbox.claim_status import ClaimStatus
 from ...agent_sandbox.claims import ClaimReconciler
 from ...agent_sandbox.documents import difference
-from ...agent_sandbox.objects import Claim, Sandbox, Template, WarmPool
+from ...agent_sandbox.objects import Claim, Sandbox, SandboxPod, Template, WarmPool
+from ...agent_sandbox.pods import Pods
 from ...agent_sandbox.pools import WarmPoolReconciler
 from ...runtime.cache import T
 from ...runtime.errors import ApiError
@@ -153,3 +154,21 @@ class ExpiryLooksOnce(ClaimReconciler):
             await super().release(claim, sandboxes)
         if (self.deadline(claim) or math.inf) <= time.time():
             self._ended |= {claim.uid}
+
+
+@mutant("restart-replaces-pods", caught_by=["as-restart"])
+class RestartReplacesPods(Pods):
+    """Only memory says which pod a claimed sandbox has, so after a restart it gets a new one."""
+
+    _started: frozenset[str] = frozenset()
+
+    @override
+    async def start(self, sandbox: Sandbox) -> SandboxPod:
+        self._started |= {sandbox.uid}
+        return await super().start(sandbox)
+
+    @override
+    async def sync(self, sandbox: Sandbox) -> None:
+        if sandbox.claim_owner and sandbox.uid not in self._started:
+            await self.stop(sandbox)
+        await super().sync(sandbox)
