@@ -4,6 +4,18 @@ Feature: Claims and sandboxes on an unreliable API server
   https://github.com/kubernetes-sigs/agent-sandbox/issues/940
   https://github.com/kubernetes-sigs/agent-sandbox/issues/418
 
+  Rule: A sandbox outside any pool gets a new pod, though a watch missed the loss of the old one
+
+    @id:as-watch-expired
+    Scenario: A pod's deletion falls into a gap
+      Given sandbox "a" is ready
+      When the controller's watch of pods is held back
+      And the pod of sandbox "a" vanishes
+      And the fault fires
+      And the controller's watch of pods expires
+      And the faults stop
+      Then sandbox "a" becomes ready without that pod
+
   Rule: A stale cache gives a claim no second sandbox
 
     @id:as-stale-claim

@@ -53,3 +53,11 @@ def test_paths_may_hold_what_is_special_to_pytest_or_to_glob(project, monkeypatc
         result = project.command("run", path, f"--config={odd}.yaml", f"--out={odd}.out", "--jobs=2")
         scenarios = project.json(f"{odd}/{odd}.out/report.json")["scenarios"]
         assert (result.ret, [entry["outcome"] for entry in scenarios]) == (1, ["passed", "failed"])
+
+
+def test_one_api_s_bundled_scenarios_hold_the_shared_ones_for_that_api_alone(project):
+    head = "from sandbox_conformance.plugin import bundled_scenarios"
+    project.write("test_it.py", f'{head}\nbundled_scenarios("opensandbox")')
+    assert project.pytest("-k", "watch-cut").ret == 0
+    assert project.outcomes == {"watch-cut": "passed"}
+    assert {each["api"] for each in project.report["features"]} == {"opensandbox"}

@@ -11,7 +11,7 @@ from ...runtime.objects import KubeObject
 from ..registry import mutant
 
 
-@mutant("resumes-an-expired-watch", caught_by=["as-watch-expired"])
+@mutant("resumes-an-expired-watch", caught_by=["as-watch-expired", "as-watch-expired-in-pool"])
 class ResumesAnExpiredWatch(Informer[KubeObject]):
     """A 410 is taken for a broken connection, so the watch is resumed from the expired version for ever."""
 

@@ -23,7 +23,7 @@ from ...runtime.store import Store
 from ..registry import mutant
 
 
-@mutant("skips-the-gap-in-a-watch", caught_by=["as-watch-expired"])
+@mutant("skips-the-gap-in-a-watch", caught_by=["as-watch-expired", "as-watch-expired-in-pool"])
 class SkipsTheGapInAWatch(Informer[KubeObject]):
     """A new list adds and updates objects, but drops none that were deleted meanwhile."""
 

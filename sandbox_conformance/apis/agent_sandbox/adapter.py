@@ -78,6 +78,7 @@ class AgentSandbox(BundledAdapter):
         "pool-refills-after-deletion": "as-pool-refill-deleted",
         "restart-keeps-grants": "as-restart",
         "restart-after-grant": "as-adoption-crash.adopt-a-member",
+        "watch-expired": "as-watch-expired-in-pool",
         "stale-spares": "as-pool-stale-cache",
         "stale-grants": "as-stale-sandboxes",
         "lost-reply-grant": "as-lost-reply-adoption",
