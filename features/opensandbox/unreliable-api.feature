@@ -38,6 +38,16 @@ Feature: The record of grants on an unreliable API server
 
   Rule: A write whose reply is lost may have been applied
 
+    @id:lost-reply-create
+    Scenario: The last pod that the pool's size allows is created, and the watch lags too
+      When the controller's watch of pods is held back
+      And the next write to create a pod is applied but unanswered
+      And a pool is created
+        | size | 1 |
+      Then the pool never has more than 1 pod
+      When the faults stop
+      Then the pool has 1 idle pod
+
     @id:lost-reply-release
     Scenario: A release is recorded
       Given a pool with 1 ready pod

@@ -4,7 +4,7 @@ Feature: Lost replies
 
   Rule: A write whose reply is lost may have been applied
 
-    @id:lost-reply-create
+    @id:lost-reply-spare
     Scenario: A spare <spare> is created, and the watch lags too
       Given a pool that keeps 0 pods warm
       When the controller's watch of <spares> is held back

@@ -69,7 +69,7 @@ class IgnoresStrays(WarmPoolReconciler):
         return []
 
 
-@mutant("refills-from-a-stale-count", caught_by=["as-pool-stale-cache", "as-lost-reply-create"])
+@mutant("refills-from-a-stale-count", caught_by=["as-pool-stale-cache", "as-lost-reply-spare"])
 class RefillsFromAStaleCount(WarmPoolReconciler):
     """New members count only once the watch brings them, so each pass until then creates more."""
 

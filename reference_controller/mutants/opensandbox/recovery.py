@@ -88,7 +88,7 @@ class TrustsAStaleCache(Store[KubeObject]):
         return self.kind(reply)
 
 
-@mutant("lost-reply-means-not-applied", caught_by=["lost-reply-create"])
+@mutant("lost-reply-means-not-applied", caught_by=["lost-reply-create", "lost-reply-spare"])
 class LostReplyMeansNotApplied(Store[KubeObject]):
     """A write whose reply is lost is taken to have failed, and a create is at once sent anew."""
 
