@@ -1,5 +1,7 @@
 """Steps on what every warm pool does. The adapter says which kinds play the parts, and how to read them."""
 
+from collections.abc import Callable, Iterator
+
 from sandbox_conformance.apis.holding import shared_pod, was_made_by
 from sandbox_conformance.apis.pods import list_pods, listing, pod_state, short
 from sandbox_conformance.history import key_of
@@ -9,7 +11,6 @@ from sandbox_conformance.step_kit import (
     PODS,
     Blamed,
     Eventually,
-    Every,
     Never,
     NeverInSpan,
     Past,
@@ -110,51 +111,50 @@ def all_served(world: World, kind: Resource, least: int) -> Then:
     """Each has ready pods of its own, and says so. An API may serve the rest with pods made for them."""
     adapter = world.adapter
 
-    def check(state: State, found: list[Obj]) -> str | None:
-        holders = []
-        for each in found:
+    def check(state: State, holders: list[Obj]) -> str | None:
+        for each in holders:
             holder = state.current(each)
             if observed := adapter.why_unready(state, kind, holder) if holder else "it is gone":
-                return f'{adapter.noun(kind)} "{objects.name(each)}": {observed}'
-            holders.append(each)
-        pods = {objects.uid(each): adapter.pods_of(state, kind, key_of(each)) for each in holders}
+                return f"{_name(world, kind, each)}: {observed}"
+        pods_of = _pods_in(world, state, kind)
         warm = sum(
-            all(was_made_by(state, pod, adapter.nouns["pool"]) for pod in own) for own in pods.values()
+            all(was_made_by(state, pod, adapter.nouns["pool"]) for pod in pods_of(each)) for each in holders
         )
-        shared = shared_pod(holders, lambda holder: pods[objects.uid(holder)])
-        return shared or (None if warm >= least else f"{warm} came from the pool")
+        return shared_pod(holders, pods_of) or (None if warm >= least else f"{warm} came from the pool")
 
-    return Eventually(Every(kind), check)
+    return Eventually(world.kept(kind), check)
 
 
 @steps.then("no {holder noun} ever shares a pod, or loses one once it is ready")
 def pods_stay(world: World, kind: Resource) -> Then:
-    """Unless it is being deleted itself."""
+    """Those that the scenario has deleted do not count."""
 
-    def check(past: Past, _: object) -> str | None:
-        served: dict[str, dict[str, Obj]] = {}
+    def losses(state: State, holders: list[Obj], owed: dict[str, dict[str, Obj]]) -> Iterator[str]:
+        """`owed` remembers the pods that each had while it reported ready, all by UID."""
+        for each in holders:
+            holder, pods = state.current(each), _pods_in(world, state, kind)(each)
+            staying = {objects.uid(pod): pod for pod in pods if not objects.terminating(pod)}
+            had = owed.setdefault(objects.uid(each), {})
+            if lost := [short(objects.name(pod)) for uid, pod in had.items() if uid not in staying]:
+                yield f"{_name(world, kind, each)} has lost {listing(lost)}; its pods are: {list_pods(pods)}"
+            if holder and world.adapter.reports_ready(holder):
+                had |= staying
+
+    def check(past: Past, holders: list[Obj]) -> str | None:
+        owed: dict[str, dict[str, Obj]] = {}
         for change, state in past.replay():
-            observed = _shared_or_lost(world, state, kind, served)
-            if observed:
+            lost = next(losses(state, holders, owed), None)
+            if observed := lost or shared_pod(holders, _pods_in(world, state, kind)):
                 return Blamed(observed, change) if change else observed
         return None
 
-    return NeverInSpan(Every(kind), check)
+    return NeverInSpan(world.kept(kind), check)
 
 
-def _shared_or_lost(
-    world: World, state: State, kind: Resource, served: dict[str, dict[str, Obj]]
-) -> str | None:
-    """`served` remembers the pods that each holder had while it reported ready, all by UID."""
-    holders = [each for each in state.all(kind) if not objects.terminating(each)]
-    pods = {objects.uid(each): world.adapter.pods_of(state, kind, key_of(each)) for each in holders}
-    for holder in holders:
-        uid = objects.uid(holder)
-        now = {objects.uid(pod): pod for pod in pods[uid] if not objects.terminating(pod)}
-        had = served.setdefault(uid, {})
-        if lost := [short(objects.name(had[each])) for each in had if each not in now]:
-            name = f'{world.adapter.noun(kind)} "{objects.name(holder)}"'
-            return f"{name} has lost {listing(lost)}; its pods are: {list_pods(pods[uid])}"
-        if world.adapter.reports_ready(holder):
-            had |= now
-    return shared_pod(holders, lambda holder: pods[objects.uid(holder)])
+def _pods_in(world: World, state: State, kind: Resource) -> Callable[[Obj], list[Obj]]:
+    """A holder that is gone has none, whatever a namesake has."""
+    return lambda holder: world.adapter.pods_of(state, kind, key_of(holder)) if state.current(holder) else []
+
+
+def _name(world: World, kind: Resource, obj: Obj) -> str:
+    return f'{world.adapter.noun(kind)} "{short(objects.name(obj))}"'

@@ -19,8 +19,9 @@ Feature: Ready lag of claims
       Then claim "a" reports ready within 7 seconds of the last refusal
 
       Examples:
-        | kind  |
-        | claim |
+        | kind    |
+        | sandbox |
+        | claim   |
 
     @id:as-lag-throttled
     Scenario: Status writes meet a passing 429

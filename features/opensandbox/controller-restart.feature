@@ -1,6 +1,17 @@
 @api:opensandbox
-Feature: Releases across a restart
-  A sandbox's finalizer and its record let a controller that was killed finish the return of its pods.
+Feature: The record of grants across a restart
+  A sandbox's annotations and finalizer hold all that a controller needs to know, so it can be killed at any time.
+
+  Rule: Each pod of a grant survives a restart
+
+    @id:restart-keeps-grants
+    Scenario: One sandbox holds two pods, and a new one asks for more than is idle
+      Given a pool with 3 ready pods
+      And sandbox "a" is ready with 2 pods
+      When the controller restarts
+      And sandbox "b" asks for 3 pods
+      Then sandbox "b" never holds more than 1 pod
+      And sandbox "a" keeps every pod of sandbox "a"
 
   Rule: What happened meanwhile is acted on after a restart
 

@@ -20,6 +20,17 @@ Feature: Pool sizing
         | scale budget | default |
       Then the pool has 2 to 6 idle pods
 
+  Rule: The buffer is made up for each pod of a grant
+
+    @id:pool-refills-after-grant
+    Scenario: One sandbox is granted two pods
+      Given a pool with 2 ready pods
+        | buffer | 2       |
+        | size   | 0 to 10 |
+      When sandbox "a" asks for 2 pods
+      Then sandbox "a" holds 2 pods
+      And the pool has 2 idle pods
+
   Rule: The pool's size limits outrank its buffer
 
     @id:pool-min

@@ -20,4 +20,4 @@ Feature: Lost replies
       When the next write to <grant> is applied but unanswered
       And <holder> "a" asks for a pod
       Then every <holder> is served, at least 1 from the pool
-      And the number of <spares> is 3
+      And the number of pods is 3

@@ -4,7 +4,7 @@ Feature: Refill
 
   Rule: A pool makes up for each spare that it loses
 
-    @id:pool-refills-after-grant
+    @id:pool-refills
     Scenario: One spare <spare> is granted, and then all of them
       Given a pool that keeps 2 pods warm
       When <holder> "a" asks for a pod

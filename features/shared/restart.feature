@@ -4,7 +4,7 @@ Feature: Controller restart
 
   Rule: Grants and spares survive a restart
 
-    @id:restart-keeps-grants
+    @id:restart-keeps-pods
     Scenario: While the controller is down, more <holders> ask than there are spares
       Given a pool that keeps 2 pods warm
       And <holder> "a" asks for a pod
@@ -35,4 +35,4 @@ Feature: Controller restart
       When the waiting pods become ready
       Then every <holder> is served, at least 2 from the pool
       And the pool has 2 spare <spares>
-      And the number of <spares> is 5
+      And the number of pods is 5

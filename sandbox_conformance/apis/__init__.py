@@ -1,8 +1,9 @@
 """The APIs that the suite can judge. An adapter in another package imports all that it needs from here."""
 
 from ..gateway import Writes
-from ..history import Change, Invariant, State
+from ..history import Change, Invariant, Key, State
 from ..kube.resources import PODS, Resource
+from ..kube.transport import Obj
 from .adapter import CORE, SHARED_FEATURES, Adapter, ConfigKey, Feature
 from .goals import Goal
 from .reference import Reference
@@ -21,6 +22,8 @@ __all__ = [
     "Feature",
     "Goal",
     "Invariant",
+    "Key",
+    "Obj",
     "Reference",
     "Resource",
     "Roles",

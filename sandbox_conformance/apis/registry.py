@@ -45,7 +45,7 @@ class Adapters(Mapping[str, Adapter]):
     def _entries(self) -> dict[str, list[EntryPoint]]:
         found: dict[str, list[EntryPoint]] = {name: [] for name in DEFAULT_APIS}
         for entry in sorted(entry_points(group=GROUP), key=lambda each: each.name):
-            is_ours = entry.module.startswith(f"{__package__}.")
+            is_ours = entry.value.startswith(f"{__package__}.")
             if is_ours or entry.name not in DEFAULT_APIS:
                 found.setdefault(entry.name, []).append(entry)
         return found

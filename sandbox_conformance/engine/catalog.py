@@ -136,7 +136,7 @@ class _FeatureFile:
 
     def scenarios(self, apis: Sequence[str]) -> Iterator[Scenario]:
         text = read_text(_shown(self._path))
-        if not is_shared(text):
+        if not is_shared(self._path):
             yield from self._read(text)
             return
         for adapter in (ADAPTERS[api] for api in apis):

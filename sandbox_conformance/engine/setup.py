@@ -17,7 +17,7 @@ class Setup:
     cluster: ClusterInfo
     crds: Sequence[Obj]
     command: Command | None
-    """None when the user starts the controller."""
+    """None when the user starts the controller, and until a job gives the reference's."""
     scratch: Path
     limits: Limits = field(default_factory=Limits)
     api_settings: Mapping[str, Any] = field(default_factory=dict)

@@ -1,15 +1,12 @@
 """Which files specify an API, and how a file that all APIs share is written out for one of them."""
 
 import dataclasses
-import re
 from collections.abc import Iterable
 from pathlib import Path
 
 from ..apis import ADAPTERS, CORE, DEFAULT_APIS, Adapter
 from ..bundled import SHARED
 from .scenario import Scenario
-
-_FOR_EVERY_API = re.compile(r"^([^\S\n]*(?:@[^\s@]+[^\S\n]*)*@api:)\*(?!\S)", re.MULTILINE)
 
 
 def apis_in_view(named: str | None) -> list[str]:
@@ -22,15 +19,15 @@ def specification_of(apis: Iterable[str]) -> list[Path]:
     return [SHARED, *(folder.resolve() for folder in own if folder)]
 
 
-def is_shared(text: str) -> bool:
-    return bool(_FOR_EVERY_API.search(text))
+def is_shared(file: Path) -> bool:
+    return file.parent == SHARED
 
 
 def in_words_of(adapter: Adapter, text: str) -> str:
     """Every line stays where it is."""
     for role, words in adapter.roles.words.items():
         text = text.replace(f"<{role}>", words)
-    return _FOR_EVERY_API.sub(rf"\g<1>{adapter.name}", text)
+    return text.replace("@api:*", f"@api:{adapter.name}")
 
 
 def as_scenario_of(adapter: Adapter, shared: Scenario) -> Scenario:

@@ -86,6 +86,10 @@ class World:
     def scene(self) -> Scene:
         return Scene(self._writer.made)
 
+    def kept(self, resource: Resource) -> list[Obj]:
+        """Those that the scenario has made and not deleted, whatever the controller has done to them."""
+        return self._writer.kept(resource)
+
     def states_so_far(self) -> Iterator[State]:
         """Those of this span."""
         return self._subjects.states_so_far()

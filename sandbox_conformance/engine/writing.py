@@ -27,6 +27,14 @@ class Writer:
         """Of every kind, recorded or not."""
         self._deleted: set[str] = set()
 
+    def kept(self, resource: Resource) -> list[Obj]:
+        made = (
+            obj
+            for obj in self.made
+            if (obj["apiVersion"], obj["kind"]) == (resource.api_version, resource.kind)
+        )
+        return [obj for obj in made if objects.uid(obj) not in self._deleted]
+
     def create(self, resource: Resource, batch: Mapping[Key, Obj]) -> list[Obj]:
         work = (
             self._client.create(

@@ -15,7 +15,7 @@ from ..reports.folder import OutputFolder
 from ..runs.endings import ignore_interrupts, interrupt_once
 from ..runs.jobs import default_jobs
 from ..runs.options import Options
-from ..runs.plan import RunPlan, named_api
+from ..runs.plan import RunPlan, read_config
 from ..runs.session import prepare
 from .account import Account
 from .campaign import Campaign
@@ -31,8 +31,9 @@ _say = functools.partial(print, flush=True)
 
 def explore(options: Options, mode: str, budget: float, seed: int) -> int:
     """`mode` is sweep, search or both. Returns the exit code."""
-    files = [ADAPTERS[api].fixtures / "workloads.feature" for api in apis_in_view(named_api(options))]
-    run = RunPlan(dataclasses.replace(options, paths=files))
+    config = read_config(options)
+    files = [ADAPTERS[api].fixtures / "workloads.feature" for api in apis_in_view(options.api or config.api)]
+    run = RunPlan(dataclasses.replace(options, paths=files), config=config)
     interrupt_once()
     with contextlib.ExitStack() as stack:
         folder = stack.enter_context(OutputFolder.open(options.out, DEFAULT_OUT))

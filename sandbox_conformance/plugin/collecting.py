@@ -18,9 +18,10 @@ from ..engine.exits import import_steps
 from ..engine.finding import entries_of, feature_files, has_api_tag, is_feature_name, step_files
 from ..engine.sharing import apis_in_view, specification_of
 from ..errors import SuiteError, UsageError
+from ..runs.config import Config
 from ..runs.jobs import Job, job_name
 from ..runs.options import OWN_COMMAND, OWN_PATH, Options
-from ..runs.plan import RunPlan, named_api, rounds_of
+from ..runs.plan import RunPlan, read_config, rounds_of
 from .briefing import Collection
 from .playing import Player, ScenarioItem
 
@@ -46,7 +47,9 @@ def read_options(config: pytest.Config, paths: Sequence[Path] = ()) -> Options:
     return options
 
 
-def load_plan(config: pytest.Config, collection: Collection | None = None) -> RunPlan:
+def load_plan(
+    config: pytest.Config, collection: Collection | None = None, settings: Config | None = None
+) -> RunPlan:
     """For the feature files that pytest has collected, or else for all that our command names."""
     collected = collection.files if collection else None
     if collected is None:
@@ -57,7 +60,7 @@ def load_plan(config: pytest.Config, collection: Collection | None = None) -> Ru
         paths = [path for path in named if path.resolve() in places]
     for path in step_files(paths, collected):
         _import(config, path)
-    return RunPlan(read_options(config, paths), collected, collection.apis if collection else ())
+    return RunPlan(read_options(config, paths), collected, collection.apis if collection else (), settings)
 
 
 def _import(config: pytest.Config, step_file: Path) -> None:
@@ -133,9 +136,14 @@ class Collector:
         return [item for file in files for item in self.items_of(file, collector, apis)]
 
     @functools.cached_property
+    def _settings(self) -> Config:
+        return self.plan.config if self.plan else read_config(read_options(self._config))
+
+    @functools.cached_property
     def _apis_in_view(self) -> list[str]:
         try:
-            return apis_in_view(named_api(read_options(self._config)))
+            named = self._settings.api  # reading them checks the name in --api, too
+            return apis_in_view(read_options(self._config).api or named)
         except UsageError:  # the plan will say what is wrong
             return apis_in_view(None)
 
@@ -205,7 +213,7 @@ class Collector:
             try:
                 for folder in collection.folders:
                     entries_of(folder)
-                self.plan = load_plan(self._config, collection)
+                self.plan = load_plan(self._config, collection, self._settings)
             except (UsageError, SuiteError) as error:
                 self.obstacle = error
         return self.plan

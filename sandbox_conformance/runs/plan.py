@@ -9,6 +9,7 @@ from ..cluster import ClusterChoice, load_crds
 from ..engine.catalog import load_catalog, load_specification
 from ..engine.finding import feature_files
 from ..engine.scenario import Scenario
+from ..engine.secrecy import blank_command
 from ..engine.sharing import apis_in_view, specification_of
 from ..errors import UsageError, unknown
 from ..gateway.roles import load_rules
@@ -29,16 +30,25 @@ class RunPlan:
     """Raises UsageError for anything wrong with the options, the config or the feature files."""
 
     def __init__(
-        self, options: Options, collected: Sequence[Path] | None = None, shared_for: Sequence[str] = ()
+        self,
+        options: Options,
+        collected: Sequence[Path] | None = None,
+        shared_for: Sequence[str] = (),
+        config: Config | None = None,
     ) -> None:
-        """Under plain pytest, `collected` are the files that it found, the shared ones for these APIs."""
-        self.config = _read_config(options)
+        """Under plain pytest, `collected` are the files that it found, the shared ones for these APIs.
+
+        `config` is for a caller that has read it already, since it may be a pipe.
+        """
+        self.config = config or read_config(options)
         _check_combination(options)
         self.implementation = _implementation(options, self.config)
         self.cluster = ClusterChoice(options.cluster, options.kubeconfig, options.context)
         self.selection = Selection(options.feature, options.only)
         self.rounds = rounds_of(options)
-        self.rerun = Rerun(options, self.config.env, under_pytest=collected is not None)
+        self.rerun = Rerun(
+            _subject_flags(options, self.config), options.paths, under_pytest=collected is not None
+        )
         self.rules = load_rules(options.rbac) if options.rbac else None
         self.request_delay = options.request_delay / 1000
         """Seconds."""
@@ -131,11 +141,6 @@ class RunPlan:
         return apis
 
 
-def named_api(options: Options) -> str | None:
-    config = _read_config(options)
-    return options.api or config.api
-
-
 def rounds_of(options: Options) -> Rounds:
     return Rounds(options.mutant, options.all_mutants, options.listed_pairs, options.repeat)
 
@@ -144,10 +149,17 @@ def crds_for(apis: Iterable[str], own: Sequence[Obj] = ()) -> list[Obj]:
     return list(own) or [crd for api in apis for crd in load_crds(ADAPTERS[api].fixtures / "crds")]
 
 
-def _read_config(options: Options) -> Config:
+def read_config(options: Options) -> Config:
     if options.api:
         ADAPTERS.check_name(options.api, "--api")
     return load_config(options.config, options.api) if options.config else Config()
+
+
+def _subject_flags(options: Options, config: Config) -> list[str]:
+    """Those that say what is judged, and on which cluster. A report shows them, so they hold no secret."""
+    command = options.controller and blank_command(options.controller, config.env)
+    names = ("config", "controller", "crds", "cluster", "kubeconfig", "context", "rbac", "request_delay")
+    return dataclasses.replace(options, controller=command).as_arguments(*names)
 
 
 def _implementation(options: Options, config: Config) -> Implementation:

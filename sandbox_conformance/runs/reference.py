@@ -1,8 +1,10 @@
 """Starts an API's reference controller, and asks it for its mutants. None of its code is imported."""
 
+import contextlib
 import functools
 import importlib.util
 import json
+import re
 import subprocess
 import sys
 from collections.abc import Iterable, Sequence
@@ -44,7 +46,10 @@ def reference_command(apis: Sequence[str], mutant: str | None = None, flags: Seq
 
 def reference_sources(api: str) -> list[Path]:
     module = reference_of(api).module
-    if not (spec := importlib.util.find_spec(module)):
+    spec = None
+    with contextlib.suppress(ImportError):  # of a package above it
+        spec = importlib.util.find_spec(module)
+    if not spec:
         raise UsageError(f"the reference controller of {api}, {module}, cannot be found")
     folders = map(Path, spec.submodule_search_locations or ())
     return sorted(file for folder in folders for file in folder.rglob("*.py")) or [Path(str(spec.origin))]
@@ -53,8 +58,9 @@ def reference_sources(api: str) -> list[Path]:
 def starts_reference(command: Command, apis: Iterable[str]) -> bool:
     """Whether a user's own command does, under whatever name."""
     references = filter(None, (ADAPTERS[api].reference for api in apis))
-    names = [name for each in references for name in (each.module, each.script) if name]
-    return any(name in word for word in command.argv for name in names)
+    names = [re.escape(name) for each in references for name in (each.module, each.script) if name]
+    # A folder of that name may hold anybody's controller.
+    return any(re.search(rf"(?<![\w-]){name}(?![\w/-])", " ".join(command.argv)) for name in names)
 
 
 @functools.cache

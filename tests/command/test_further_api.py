@@ -58,8 +58,8 @@ def test_it_gets_every_shared_scenario_in_its_own_nouns(shell):
 @pytest.mark.parametrize(
     ("mutant", "scenario", "where"),
     [
-        ("grants-one-pod-twice", "toy-restart-keeps-grants", "one-holder"),
-        ("never-refills", "toy-pool-refills-after-grant", "the pool has 2 spare pods"),
+        ("grants-one-pod-twice", "toy-restart-keeps-pods", "one-holder"),
+        ("never-refills", "toy-pool-refills", "the pool has 2 spare pods"),
     ],
 )
 def test_the_shared_promises_catch_its_bugs_and_the_rerun_command_works(shell, mutant, scenario, where):
@@ -68,6 +68,19 @@ def test_the_shared_promises_catch_its_bugs_and_the_rerun_command_works(shell, m
     [entry] = shell.report()["scenarios"]
     assert (code, entry["failure"]["where"]) == (1, where)
     assert shell.run(*shlex.split(entry["rerun"])[1:])[0] == 1
+
+
+def test_a_holder_that_the_controller_deletes_is_missed(shell, site):
+    deletion = (
+        "        for ticket in self.all('tickets'):\n"
+        "            if ticket.get('status', {}).get('ready'):\n"
+        "                place = ticket['metadata']['namespace'], 'tickets', ticket['metadata']['name']\n"
+        "                self.custom.delete_namespaced_custom_object(*API, *place)\n"
+    )
+    site.edit("controller.py", "        while self.stirred", deletion + "        while self.stirred")
+    shell.write("quick.yaml", "timingScale: 0.4")
+    assert shell.run("run", "--api=toy", "--only=toy-restart-keeps-pods", "--config=quick.yaml")[0] == 1
+    assert 'ticket "a" has lost' in shell.report()["scenarios"][0]["message"]
 
 
 def test_its_config_key_reaches_its_steps_and_is_unknown_to_other_apis(shell, site):
@@ -91,6 +104,7 @@ def test_init_writes_its_keys(shell):
 def test_a_run_without_api_does_not_even_import_it(shell, site):
     site.edit("adapter.py", "TOY = Toy()", "raise SystemExit(0)")
     site.register("usurper", "opensandbox = toy_api.adapter:TOY")
+    site.register("mistyped", "other = not-a-module:TOY")
     command = f"--controller={shell.reference} --kubeconfig={{kubeconfig}}"
     assert shell.run("run", command, "--only=watch-cut", "--only=as-watch-cut")[0] == 0
     assert outcomes(shell) == {"watch-cut": "passed", "as-watch-cut": "passed"}
@@ -143,6 +157,7 @@ def test_without_a_reference_it_asks_for_a_controller(shell, site):
             "shared scenario 'stale'",
         ),
         ("adapter.py", '"toy_api.steps",', '"toy_api.words",', "the vocabulary of toy (toy_api.words)"),
+        ("adapter.py", '"toy_api.controller"', '"toys.controller"', "toys.controller, cannot be found"),
         ("fixtures/manifests.yaml", "kind: Rack", "kind: Shelf", "manifests.yaml: it has no Rack"),
         (
             "fixtures/manifests.yaml",

@@ -15,47 +15,20 @@ from sandbox_conformance.runs.config import load_config
 from sandbox_conformance.runs.options import Options
 from sandbox_conformance.runs.plan import RunPlan
 
-SHARED = """\
-# @api:* in a comment stays as it is
-@slow @api:* @feature:resilience
-Feature: Mine
-  @id:mine
-  Scenario: One <holder>
-    Given a pool that keeps 1 pod warm
-    When <reporter> "a" asks for a pod
-    Then the pool has 1 spare <spare>
-"""
+
+def test_a_shared_file_is_written_out_in_the_nouns_of_each_api():
+    scenarios = load_catalog([ROOT / "features/shared/ready-lag.feature"]).scenarios
+    told = {each.id: (each.api, each.steps[2].text) for each in scenarios}
+    assert told["lag-burst-pooled"] == ("opensandbox", "128 sandboxes ask for a pod each")
+    assert told["as-lag-burst"] == ("agent-sandbox", "128 claims ask for a pod each")
+    assert told["lag-retry-limit"] == ("opensandbox", "128 direct sandboxes ask for a pod each")
 
 
-@pytest.mark.parametrize("newline", ["\n", "\r\n"])
-def test_a_shared_file_is_written_out_for_each_api(tmp_path, newline):
-    (path := tmp_path / "mine.feature").write_text(SHARED, encoding="utf-8-sig", newline=newline)
-    told = [
-        (s.id, s.api, s.line, s.title, *(x.text for x in s.steps[1:])) for s in load_catalog([path]).scenarios
-    ]
-    assert told == [
-        (
-            "mine",
-            "opensandbox",
-            5,
-            "One sandbox",
-            'direct sandbox "a" asks for a pod',
-            "the pool has 1 spare pod",
-        ),
-        (
-            "as-mine",
-            "agent-sandbox",
-            5,
-            "One claim",
-            'sandbox "a" asks for a pod',
-            "the pool has 1 spare sandbox",
-        ),
-    ]
-
-
-def test_a_mistyped_role_is_refused(tmp_path):
-    (path := tmp_path / "mine.feature").write_text(SHARED.replace("<spare>", "<spair>"))
-    with pytest.raises(UsageError, match=r"mine.feature:8: unknown placeholder <spair>"):
+def test_a_user_s_file_must_name_its_api(tmp_path):
+    (path := tmp_path / "mine.feature").write_text(
+        "@api:*\nFeature: F\n@id:a\nScenario: S\nThen nothing is leaked"
+    )
+    with pytest.raises(UsageError, match=r"mine.feature:4: unknown API '\*'"):
         load_catalog([path])
 
 

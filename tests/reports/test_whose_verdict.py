@@ -38,4 +38,5 @@ def test_each_headline_says_so(make_entry, make_report, name, binary, keys, is_r
 def test_it_is_known_in_a_command_of_the_users():
     assert starts_reference(reference_command(["opensandbox"], "never-rebinds"), DEFAULT_APIS)
     assert starts_reference(Command(["sh", "-c", "exec sandbox-reference-controller"]), DEFAULT_APIS)
+    assert not starts_reference(Command(["/srv/sandbox-reference-controller/mine"]), DEFAULT_APIS)
     assert not starts_reference(Command(["/srv/controller"]), DEFAULT_APIS)

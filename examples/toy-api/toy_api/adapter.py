@@ -2,12 +2,20 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import ClassVar
 
-from sandbox_conformance.apis import PODS, Adapter, ConfigKey, Goal, Reference, Resource, Roles, State
-
-Obj = dict[str, Any]
-Key = tuple[str, str]
+from sandbox_conformance.apis import (
+    PODS,
+    Adapter,
+    ConfigKey,
+    Goal,
+    Key,
+    Obj,
+    Reference,
+    Resource,
+    Roles,
+    State,
+)
 
 RACKS = Resource("toy.example.com", "v1", "racks", "Rack")
 TICKETS = Resource("toy.example.com", "v1", "tickets", "Ticket")

@@ -33,8 +33,8 @@ class KeepsOldSpares(Controller):
 
 
 MUTANTS = {
-    "grants-one-pod-twice": (GrantsOnePodTwice, ["toy-restart-keeps-grants"]),
-    "never-refills": (NeverRefills, ["toy-pool-refills-after-grant"]),
+    "grants-one-pod-twice": (GrantsOnePodTwice, ["toy-restart-keeps-pods"]),
+    "never-refills": (NeverRefills, ["toy-pool-refills"]),
     "keeps-old-spares": (KeepsOldSpares, ["toy-new-image"]),
 }
 

@@ -1,7 +1,6 @@
 """The steps for what only this API has."""
 
-from typing import Any
-
+from sandbox_conformance.apis import Obj
 from sandbox_conformance.authoring import Eventually, Ref, State, Steps, World
 
 steps = Steps("toy")
@@ -14,7 +13,7 @@ def change_image(world: World, ref: Ref) -> None:
 
 @steps.then("the spares of {pool} run its image")
 def spares_run_image(world: World, ref: Ref) -> Eventually:
-    def check(state: State, rack: dict[str, Any]) -> str | None:
+    def check(state: State, rack: Obj) -> str | None:
         images = {pod["spec"]["containers"][0]["image"] for pod in world.adapter.spares(state, rack)}
         return None if images == {rack["spec"]["image"]} else f"they run {sorted(images)}"
 

@@ -34,7 +34,7 @@ class PoolGivesUpWithoutTemplate(WarmPoolReconciler):
 
 @mutant(
     "counts-what-it-created",
-    caught_by=["as-pool-refill-claimed", "as-pool-refill-deleted", "as-pool-refills-after-grant"],
+    caught_by=["as-pool-refill-claimed", "as-pool-refill-deleted", "as-pool-refills"],
 )
 class CountsWhatItCreated(WarmPoolReconciler):
     """The pool counts its creates instead of its members, so it never refills."""

@@ -28,7 +28,7 @@ class ClaimsTurnReadyInSingleFile(ClaimStatus):
         return await super().write(claim, status)
 
 
-@mutant("backoff-has-no-cap", caught_by=["as-lag-outage"])
+@mutant("backoff-has-no-cap", caught_by=["as-lag-outage", "as-lag-sandbox-outage"])
 class BackoffHasNoCap(retries.NoCap):
     pass
 

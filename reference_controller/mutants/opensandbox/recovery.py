@@ -23,7 +23,10 @@ from ...runtime.store import Store
 from ..registry import mutant
 
 
-@mutant("forgets-grants-on-restart", caught_by=["restart-keeps-grants", "restart-after-grant"])
+@mutant(
+    "forgets-grants-on-restart",
+    caught_by=["restart-keeps-grants", "restart-after-grant", "restart-keeps-pods"],
+)
 class ForgetsGrantsOnRestart(PodLedger):
     """Pods granted before a restart count as idle after it."""
 

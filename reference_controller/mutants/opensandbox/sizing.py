@@ -32,7 +32,7 @@ class IgnoresPoolMin(Pool):
         self.spec["capacitySpec"]["poolMin"] = 0
 
 
-@mutant("never-refills-buffer", caught_by=["pool-refills-after-grant"])
+@mutant("never-refills-buffer", caught_by=["pool-refills-after-grant", "pool-refills"])
 class NeverRefillsBuffer(Sizing):
     """Held pods count as buffer, so a grant is not made up for."""
 

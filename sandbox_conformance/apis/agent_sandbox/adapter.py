@@ -76,13 +76,13 @@ class AgentSandbox(BundledAdapter):
     id_prefix = "as-"
     shared_ids: ClassVar[Mapping[str, str]] = {
         "pool-refills-after-deletion": "as-pool-refill-deleted",
-        "restart-keeps-grants": "as-restart",
+        "restart-keeps-pods": "as-restart",
         "restart-after-grant": "as-adoption-crash.adopt-a-member",
         "watch-expired": "as-watch-expired-in-pool",
         "stale-spares": "as-pool-stale-cache",
         "stale-grants": "as-stale-sandboxes",
         "lost-reply-grant": "as-lost-reply-adoption",
-        "lag-outage": "as-lag-outage.sandbox",
+        "lag-outage": "as-lag-sandbox-outage",
     }
     promised = ("stale-spares",)
 
