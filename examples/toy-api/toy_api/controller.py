@@ -8,28 +8,29 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from kubernetes import client, config
+from kubernetes import config
 
 Obj = dict[str, Any]
 
-API = ("toy.example.com", "v1")
+PODS = "/api/v1/{}pods"
+RACKS = "/apis/toy.example.com/v1/{}racks"
+TICKETS = "/apis/toy.example.com/v1/{}tickets"
 RETRY_SECONDS = 0.25
 
 
 class Controller:
     def __init__(self, kubeconfig: str) -> None:
-        connection = config.new_client_from_config(kubeconfig)
-        self.core: Any = client.CoreV1Api(connection)
-        self.custom: Any = client.CustomObjectsApi(connection)
+        # The client's typed APIs would triple the time to start, which every scenario pays.
+        self.client: Any = config.new_client_from_config(kubeconfig)
         self.stirred = threading.Event()
 
     def run(self) -> None:
-        for plural in ("pods", "racks", "tickets"):
-            threading.Thread(target=self.watch, args=(plural,), daemon=True).start()
+        for kind in (PODS, RACKS, TICKETS):
+            threading.Thread(target=self.watch, args=(kind,), daemon=True).start()
         while self.stirred.wait():
             self.stirred.clear()
             try:
-                for rack in self.all("racks"):
+                for rack in self.all(RACKS):
                     self.reconcile(rack)
             except Exception as error:
                 logging.warning("%s", error)
@@ -40,12 +41,12 @@ class Controller:
         name, namespace, uid = (rack["metadata"][key] for key in ("name", "namespace", "uid"))
         tickets = [
             each
-            for each in self.all("tickets")
+            for each in self.all(TICKETS)
             if (each["metadata"]["namespace"], each["spec"]["rack"]) == (namespace, name)
         ]
         pods = {
             pod["metadata"]["name"]: pod
-            for pod in self.all("pods")
+            for pod in self.all(PODS)
             if pod["metadata"].get("labels", {}).get("rack") == uid
             and "deletionTimestamp" not in pod["metadata"]
         }
@@ -57,15 +58,13 @@ class Controller:
             waiting += pod is None
             due = {"pod": pod["metadata"]["name"] if pod else "", "ready": bool(pod and is_ready(pod))}
             if due != status:
-                self.custom.replace_namespaced_custom_object_status(
-                    *API, namespace, "tickets", ticket["metadata"]["name"], {**ticket, "status": due}
-                )
+                self.request("PUT", path(TICKETS, ticket) + "/status", {**ticket, "status": due})
         wanted = self.wanted(rack, tickets) + waiting
         kept = [pod for pod in idle if self.is_current(pod, rack)][:wanted]
         for pod in (pod for pod in idle if pod not in kept):
-            self.core.delete_namespaced_pod(pod["metadata"]["name"], namespace)
+            self.request("DELETE", path(PODS, pod))
         for _ in range(wanted - len(kept)):
-            self.core.create_namespaced_pod(namespace, new_pod(rack))
+            self.request("POST", PODS.format(f"namespaces/{namespace}/"), new_pod(rack))
 
     def take(self, idle: list[Obj]) -> Obj | None:
         if pod := next(filter(is_ready, idle), None):
@@ -78,24 +77,35 @@ class Controller:
     def is_current(self, pod: Obj, rack: Obj) -> bool:
         return bool(pod["spec"]["containers"][0]["image"] == rack["spec"]["image"])
 
-    def all(self, plural: str) -> list[Obj]:
-        return list(json.load(self.request(plural))["items"])
+    def all(self, kind: str) -> list[Obj]:
+        return list(json.loads(self.request("GET", kind.format("")).data)["items"])
 
-    def watch(self, plural: str) -> None:
+    def watch(self, kind: str) -> None:
         while True:
             try:
-                events = self.request(plural, watch=True)
+                events = self.request("GET", kind.format("") + "?watch=true")
                 self.stirred.set()  # for what happened between two watches
                 for _ in events.stream():
                     self.stirred.set()
             except Exception as error:
-                logging.warning("watching %s: %s", plural, error)
+                logging.warning("watching: %s", error)
             time.sleep(RETRY_SECONDS)
 
-    def request(self, plural: str, **query: bool) -> Any:
-        if plural == "pods":
-            return self.core.list_pod_for_all_namespaces(_preload_content=False, **query)
-        return self.custom.list_cluster_custom_object(*API, plural, _preload_content=False, **query)
+    def request(self, method: str, target: str, body: Obj | None = None) -> Any:
+        headers = {"Content-Type": "application/json"}
+        sent = self.client.param_serialize(
+            method, target, header_params=headers, body=body, auth_settings=["BearerToken"]
+        )
+        reply = self.client.call_api(*sent).response
+        if reply.status >= 300:
+            raise OSError(f"{method} {target}: {reply.data.decode()}")
+        if method != "GET":
+            reply.drain_conn()
+        return reply
+
+
+def path(kind: str, obj: Obj) -> str:
+    return kind.format(f"namespaces/{obj['metadata']['namespace']}/") + f"/{obj['metadata']['name']}"
 
 
 def is_ready(pod: Obj) -> bool:
