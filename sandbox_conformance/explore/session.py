@@ -55,7 +55,7 @@ def explore(options: Options, mode: str, budget: float, seed: int) -> int:
             start_players(
                 setup,
                 # Plans wait even more than scenarios do: each ends in a long silence.
-                options.jobs or default_jobs() * 3 // 2,
+                options.jobs or default_jobs(setup.cluster.kind) * 3 // 2,
                 lambda plan: run.job(plan.scenario(), options.mutant).command,
             )
         )

@@ -157,7 +157,8 @@ class Leader:
         if talks or self._config.pluginmanager.has_plugin("_cov"):
             return 1
         others = sum(item.nodeid not in self._collection.jobs for item in session.items)
-        return min(self._jobs or (1 if others else default_jobs()), len(self._session.expected) + others)
+        wanted = self._jobs or (1 if others else default_jobs(brief.setup.cluster.kind))
+        return min(wanted, len(self._session.expected) + others)
 
     def _distribute(self, session: pytest.Session, workers: int) -> bool:
         """As -n would have, had the number been known before the collection."""

@@ -54,6 +54,6 @@ def job_name(scenario: Scenario, mutant: str | None, repetition: int) -> str:
     return name if repetition == 1 else f"{name}#{repetition}"
 
 
-def default_jobs() -> int:
-    """Scenarios mostly wait, so many share a core."""
-    return min(8 * (os.cpu_count() or 1), 16)
+def default_jobs(cluster: str) -> int:
+    """Scenarios mostly wait, so many share a core. Fewer do if a real control plane needs the cores too."""
+    return min((4 if cluster == "kwok" else 8) * (os.cpu_count() or 1), 16)

@@ -101,7 +101,11 @@ FLAGS: dict[str, dict[str, Any]] = {
     "mutant": {"metavar": "NAME", "help": "run the reference controller with this bug"},
     "all_mutants": {"action": "store_true", "help": argparse.SUPPRESS},
     "listed_pairs": {"action": "store_true", "help": argparse.SUPPRESS},
-    "jobs": {"type": positive, "metavar": "N", "help": "scenarios at once (default: 8 a core, at most 16)"},
+    "jobs": {
+        "type": positive,
+        "metavar": "N",
+        "help": "scenarios at once (default: 8 a core, or 4 on kwok; at most 16)",
+    },
     "repeat": {
         "type": positive,
         "metavar": "N",
