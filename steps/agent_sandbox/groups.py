@@ -12,7 +12,7 @@ from sandbox_conformance.kube.transport import Obj
 from sandbox_conformance.step_kit import Eventually, Ref, State, Steps, Then, Unmet, World, accepts
 
 from .making import create
-from .pools import STARTS, a_start, caught_up, grow
+from .pools import STARTS, a_start, caught_up, give_up_if_grace_ran_out, grow
 
 steps = Steps("agent-sandbox")
 
@@ -64,6 +64,8 @@ def claims_get(world: World, names: str) -> Then:
     wanted = [name.strip() for name in names.split(",")]
     for name in set(wanted) - set(groups.values()):
         raise SuiteError(unknown("group of members", name, set(groups.values())))
+    if {wire.bound_name(world.state.get(CLAIMS, world.key(ref))) for ref in claims} - {"", *groups}:
+        give_up_if_grace_ran_out(world)
 
     def check(state: State, *found: Obj) -> str | None:
         for ref, claim, group in zip(claims, found, itertools.cycle(wanted)):

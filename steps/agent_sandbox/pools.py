@@ -2,6 +2,7 @@
 
 import contextlib
 import math
+import time
 
 from sandbox_conformance.apis.agent_sandbox import checks, wire
 from sandbox_conformance.apis.agent_sandbox.manifests import SETTINGS
@@ -14,6 +15,7 @@ from sandbox_conformance.kube import objects
 from sandbox_conformance.kube.transport import Obj
 from sandbox_conformance.step_kit import (
     OTHER_NAMESPACE,
+    CutShort,
     Delay,
     Eventually,
     Never,
@@ -35,6 +37,8 @@ from .making import change, create, settable
 steps = Steps("agent-sandbox")
 
 STARTS = {start.value: start for start in Start if start is not Start.UNSCHEDULED}
+_GRACE_SECONDS = 20
+"""What a controller that claims stuck-members is set to, in every scenario."""
 
 
 def a_start(state: str) -> None:
@@ -83,10 +87,26 @@ def grow(world: World, ref: Ref, count: int) -> list[Obj]:
 
     # A controller whose cache lags may create too many and then drop any of them. That is for other
     # scenarios to judge. Once its counts are true it has seen them all, so those that are left will stay.
-    world.wait_for(grown)
-    caught_up(world, ref)
-    world.wait_for(grown)
+    try:
+        world.wait_for(grown)
+        caught_up(world, ref)
+        world.wait_for(grown)
+    except Unmet:
+        if len(newcomers(world.state)) > count:
+            give_up_if_grace_ran_out(world)
+        raise
     return newcomers(world.state)
+
+
+def give_up_if_grace_ran_out(world: World) -> None:
+    """For a step that meets a sandbox it did not expect: it may rightly stand in for a stuck member."""
+    to_wall_clock = time.time() - time.monotonic()
+    for each in world.state.changes(SANDBOXES):
+        is_unready_member = wire.owner_uid(each.before, POOLS) and not wire.ready(each.before)
+        if each.deletes and is_unready_member and not world.is_own_write(each.version):
+            born = objects.epoch(each.obj["metadata"]["creationTimestamp"])
+            if each.at + to_wall_clock - born >= _GRACE_SECONDS:
+                raise CutShort("the scene took so long that a member's grace period ran out; lower --jobs")
 
 
 @steps.given("{pool} gains {sandbox}, {word} on node {word}")

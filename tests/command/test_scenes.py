@@ -2,6 +2,8 @@
 
 import sys
 
+import pytest
+
 # As agent-sandbox v0.5.6 does now and then: one member too many, and then it drops one that has a pod by now.
 OVERSHOOTS = """
 import asyncio
@@ -48,3 +50,51 @@ def test_the_members_that_a_pool_gains_are_those_that_stay(shell):
     code, output = shell.run("run", "features", "--controller", f"{sys.executable} overshoots.py")
     assert code == 0, output
     assert [each["outcome"] for each in shell.report()["scenarios"]] == ["passed", "passed"], output
+
+
+# It replaces a stuck member only when the pool next grows, as any controller may on a slow cluster.
+REPLACES_LATE = """
+from sandbox_conformance.bundled.reference_controller import main
+from sandbox_conformance.bundled.reference_controller.agent_sandbox.pools import WarmPoolReconciler
+
+fill, filled = WarmPoolReconciler.fill, set()
+
+async def fill_once(self, pool):
+    if pool.replicas not in filled:
+        await fill(self, pool)
+        filled.add(pool.replicas)
+
+WarmPoolReconciler.fill = fill_once
+main.main()
+"""
+SLOW_SCENES = """
+@api:agent-sandbox
+Feature: Slow scenes
+  Background:
+    Given a pool with 0 ready members
+    And the pool gains 1 member called "old", unready on node a
+    And the pool gains sandbox "younger", unready on node a
+    Then sandbox "younger" goes away after a grace period of {grace} seconds
+
+  @id:growth
+  Scenario: The pool grows
+    Given the pool gains sandbox "new", ready on node a
+    Then sandbox "new" is a member of the pool
+
+  @id:choice
+  Scenario: A claim chooses
+    When 1 claims are created one after another
+    Then those claims get members called "old"
+"""
+
+
+@pytest.mark.parametrize(("grace", "outcome"), [(20, "inconclusive"), (13, "failed")])
+def test_a_scene_that_outlasts_the_grace_period_blames_no_controller(shell, grace, outcome):
+    shell.write("late.py", REPLACES_LATE)
+    shell.write("features/slow.feature", SLOW_SCENES.format(grace=grace))
+    controller = f"{sys.executable} late.py --member-grace={grace}"
+    _, output = shell.run("run", "features", "--controller", controller)
+    growth, choice = shell.report()["scenarios"]
+    assert (growth["outcome"], choice["outcome"]) == (outcome, outcome), output
+    assert ("grace period" if grace == 20 else "it has 3 new") in growth["message"]
+    assert ("grace period" if grace == 20 else "a sandbox of no group") in choice["message"]
