@@ -51,6 +51,7 @@ Feature: Which sandboxes a claim may get
       And the pod of sandbox "m1" fails
       And the pool has taken note
       When claim "a" is created
+      And claim "a" has chosen within the members' grace period
       Then claim "a" becomes ready without sandbox "m1"
 
   Rule: A claim takes nothing but members of its own pool

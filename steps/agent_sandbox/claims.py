@@ -19,7 +19,16 @@ from sandbox_conformance.step_kit import (
     accepts,
 )
 
+from .pools import give_up_if_grace_ran_out
+
 steps = Steps("agent-sandbox")
+
+
+@steps.when("{claim} has chosen within the members' grace period")
+def chosen_in_time(world: World, ref: Ref) -> None:
+    """Inconclusive if the pool has dropped a stuck member by then: the claim could not be tempted by it."""
+    world.judge(Eventually(ref, checks.bound))
+    give_up_if_grace_ran_out(world)
 
 
 def _has(world: World, state: State, claim: Obj, wanted: Ref) -> str | None:

@@ -99,7 +99,7 @@ def grow(world: World, ref: Ref, count: int) -> list[Obj]:
 
 
 def give_up_if_grace_ran_out(world: World) -> None:
-    """For a step that meets a sandbox it did not expect: it may rightly stand in for a stuck member."""
+    """A controller is right to replace a stuck member, even one that the scene needs."""
     to_wall_clock = time.time() - time.monotonic()
     for each in world.state.changes(SANDBOXES):
         is_unready_member = wire.owner_uid(each.before, POOLS) and not wire.ready(each.before)

@@ -85,16 +85,23 @@ Feature: Slow scenes
   Scenario: A claim chooses
     When 1 claims are created one after another
     Then those claims get members called "old"
+
+  @id:temptation
+  Scenario: A claim has no member left to pass over
+    When claim "a" is created
+    And claim "a" has chosen within the members' grace period
+    Then claim "a" starts cold
 """
 
 
 @pytest.mark.parametrize(("grace", "outcome"), [(20, "inconclusive"), (13, "failed")])
-def test_a_scene_that_outlasts_the_grace_period_blames_no_controller(shell, grace, outcome):
+def test_a_scene_that_outlasts_the_grace_period_decides_nothing(shell, grace, outcome):
     shell.write("late.py", REPLACES_LATE)
     shell.write("features/slow.feature", SLOW_SCENES.format(grace=grace))
     controller = f"{sys.executable} late.py --member-grace={grace}"
     _, output = shell.run("run", "features", "--controller", controller)
-    growth, choice = shell.report()["scenarios"]
+    growth, choice, temptation = shell.report()["scenarios"]
     assert (growth["outcome"], choice["outcome"]) == (outcome, outcome), output
     assert ("grace period" if grace == 20 else "it has 3 new") in growth["message"]
     assert ("grace period" if grace == 20 else "a sandbox of no group") in choice["message"]
+    assert temptation["outcome"] == ("inconclusive" if grace == 20 else "passed"), output
