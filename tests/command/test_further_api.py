@@ -71,10 +71,9 @@ def test_the_shared_promises_catch_its_bugs(shell, mutant, scenario, where):
 
 def test_a_holder_that_the_controller_deletes_is_missed(shell, site):
     deletion = (
-        "        for ticket in self.all('tickets'):\n"
+        "        for ticket in self.all(TICKETS):\n"
         "            if ticket.get('status', {}).get('ready'):\n"
-        "                place = ticket['metadata']['namespace'], 'tickets', ticket['metadata']['name']\n"
-        "                self.custom.delete_namespaced_custom_object(*API, *place)\n"
+        "                self.request('DELETE', path(TICKETS, ticket))\n"
     )
     site.edit("controller.py", "        while self.stirred", deletion + "        while self.stirred")
     shell.write("quick.yaml", "timingScale: 0.4")
