@@ -16,11 +16,11 @@ from ..errors import UsageError, unknown
 from ..inputs import read_text
 from .exits import import_steps
 from .finding import feature_files, step_files
-from .scenario import Scenario, Step, StepKind
+from .scenario import Scenario
+from .scripts import Script
 from .sharing import as_scenario_of, in_words_of, is_shared, specification_of
-from .vocabulary import StepError, Vocabulary, check_names
+from .vocabulary import Vocabulary
 
-_KINDS: dict[str, StepKind] = {"Context": "given", "Action": "when", "Outcome": "then"}
 _TAGS = ("@api:", "@feature:", "@id:", "@slow")
 _ID = re.compile(r"[a-z0-9][a-z0-9-]{0,99}")
 _API = re.compile(r"@api:([^\s@]+)")
@@ -238,8 +238,8 @@ class _FeatureFile:
         if len(self._problems) > known:
             return None
 
-        names: set[str] = set()
-        steps = tuple(self._step(step, self._vocabularies(apis[0]), names) for step in pickle["steps"])
+        script = Script(self._path, self._vocabularies(apis[0]), self.problem)
+        steps = tuple(script.read(step, self._nodes[step["astNodeIds"][0]]) for step in pickle["steps"])
         if not any(step.kind == "then" and step.line > line for step in steps):
             own = " of its own" if any(step.kind == "then" for step in steps) else ""
             self.problem(line, f"this scenario has no Then{own}, so it would pass without checking anything")
@@ -256,27 +256,6 @@ class _FeatureFile:
             topic=feature["name"],
             prose="\n".join(text.strip() for text in feature["description"].split("\n")),
             slow="@slow" in tags,
+            manifest_namespaces=script.namespaces,
             language=feature["language"],
         )
-
-    def _step(self, pickled: Any, vocabulary: Vocabulary | None, names: set[str]) -> Step:
-        node = self._nodes[pickled["astNodeIds"][0]]
-        argument = pickled.get("argument", {})
-        rows = argument.get("dataTable", {}).get("rows", [])
-        step = Step(
-            keyword=node["keyword"].strip(),
-            kind=_KINDS.get(pickled["type"], "given"),
-            text=" ".join(pickled["text"].split()),
-            line=node["location"]["line"],
-            table=tuple(tuple(cell["value"] for cell in row["cells"]) for row in rows),
-        )
-        try:
-            if pickled["type"] not in _KINDS:
-                raise StepError("begin this step with Given, When or Then")
-            if "docString" in argument:
-                raise StepError("steps take no doc string; use a table")
-            if vocabulary:
-                check_names(vocabulary.bind(step), names)
-        except StepError as error:
-            self.problem(step.line, str(error))
-        return step

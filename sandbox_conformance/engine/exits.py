@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from ..errors import UsageError
-from .vocabulary import import_step_file
+from .step_files import import_step_file
 
 
 def import_steps(path: Path, loader: importlib.abc.Loader | None = None) -> None:

@@ -18,6 +18,9 @@ class Step:
     text: str
     line: int = 0
     table: tuple[tuple[str, ...], ...] = ()
+    doc_string: str | None = None
+    file: Path | None = None
+    """Its feature file."""
 
     def __str__(self) -> str:
         return f"{self.keyword} {self.text}"
@@ -38,6 +41,10 @@ class Scenario:
     prose: str = ""
     """The text under that title."""
     slow: bool = False
+    tags: tuple[str, ...] = ()
+    """The user's own, without the @."""
+    manifest_namespaces: tuple[str, ...] = ()
+    """Those that its manifests name, in order."""
     language: str = "en"
     is_shared: bool = False
     """Whether it is written once for every API."""

@@ -22,6 +22,8 @@ class Setup:
     limits: Limits = field(default_factory=Limits)
     api_settings: Mapping[str, Any] = field(default_factory=dict)
     """The values of the adapters' config keys."""
+    pod_template: Obj | None = None
+    """The user's, in place of the adapters' own."""
     step_files: Sequence[Path] = ()
     rules: Sequence[Rule] | None = None
     """The controller's RBAC rules, if they are to be enforced."""

@@ -10,12 +10,9 @@ import importlib.util
 import inspect
 import pkgutil
 import re
-import sys
-import traceback
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from types import ModuleType
 from typing import Any, TypeVar
 
 from cucumber_expressions.errors import CucumberExpressionError
@@ -25,9 +22,9 @@ from ..apis import ADAPTERS
 from ..bundled import STEPS
 from ..errors import UsageError, unknown
 from . import accepting
-from .asserting import UnoptimizedLoader, keep_asserts
 from .parameters import parameter_types
 from .scenario import Step, StepKind
+from .step_files import import_step_file, is_in_view
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
@@ -145,7 +142,7 @@ class Vocabulary:
             definition
             for definition in _DEFINITIONS
             if definition.api in (None, api)
-            and (definition.function.__module__ in modules or not _is_of_a_step_file(definition))
+            and (definition.is_bundled or is_in_view(definition.function.__module__, modules))
         ]
 
     def bind(self, step: Step) -> BoundStep:
@@ -218,19 +215,6 @@ def _table(step: Step, definition: Definition) -> dict[str, dict[str, str]]:
     return {"table": table}
 
 
-_USERS_PREFIX = "sandbox_conformance_steps:"
-_STEP_FILES: dict[Path, ModuleType] = {}
-
-
-def _is_of_a_step_file(definition: Definition) -> bool:
-    """Also where a user's test has imported that file again, under its ordinary name."""
-    if definition.is_bundled:
-        return False
-    name = definition.function.__module__
-    file = getattr(sys.modules.get(name), "__file__", None)
-    return name.startswith(_USERS_PREFIX) or bool(file and Path(file).resolve() in _STEP_FILES)
-
-
 @functools.cache
 def _import_steps_of(api: str) -> None:
     """The folders among the shared modules are some API's own."""
@@ -244,28 +228,3 @@ def _import_steps_of(api: str) -> None:
                 importlib.import_module(module.name)
         except (Exception, SystemExit) as error:
             raise UsageError(f"the vocabulary of {api} ({name}): {type(error).__name__}: {error}") from None
-
-
-def import_step_file(path: Path, loader: importlib.abc.Loader | None = None) -> ModuleType:
-    """Only the first call runs the file, so whoever has a loader of their own must come first."""
-    if path in _STEP_FILES:
-        return _STEP_FILES[path]
-    name = f"{_USERS_PREFIX}{path}"
-    keep_asserts()
-    spec = importlib.util.spec_from_file_location(
-        name, path, loader=loader or UnoptimizedLoader(name, str(path))
-    )
-    assert spec and spec.loader
-    module = sys.modules[name] = importlib.util.module_from_spec(spec)
-    try:
-        spec.loader.exec_module(module)
-    except KeyboardInterrupt:
-        raise
-    except BaseException as error:  # sys.exit and pytest.importorskip too
-        lines = [
-            frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)
-        ]
-        line = lines[-1] if lines else getattr(error, "lineno", 1)
-        raise UsageError(f"{path}:{line}: {type(error).__name__}: {error}") from None
-    _STEP_FILES[path] = module
-    return module

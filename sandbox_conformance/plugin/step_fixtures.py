@@ -6,7 +6,8 @@ from typing import Any
 
 import pytest
 
-from ..engine.vocabulary import BoundStep, import_step_file
+from ..engine.step_files import import_step_file
+from ..engine.vocabulary import BoundStep
 from ..errors import UsageError
 
 _REGISTERED = pytest.StashKey[set[str]]()

@@ -12,7 +12,7 @@ from ..inputs import read_yaml
 from ..schemas import load_schema, validate
 
 CONFIG_VERSION = 1
-_TEXT_KEYS = ("implementation", "command", "env", "crds")
+_TEXT_KEYS = ("implementation", "command", "env", "crds", "template")
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,7 @@ class Config:
     command: str | Sequence[str] | None = None
     env: Mapping[str, str] = field(default_factory=dict)
     crds: Path | None = None
+    template: Path | None = None
     claims: Sequence[str] = ()
     timing_scale: float = 1.0
     known_failures: Sequence[KnownFailure] = ()
@@ -96,6 +97,7 @@ def load_config(path: Path, api: str | None = None) -> Config:
         command=values.get("command"),
         env=values.get("env", {}),
         crds=path.parent / Path(values["crds"]).expanduser() if "crds" in values else None,
+        template=path.parent / Path(values["template"]).expanduser() if "template" in values else None,
         claims=values.get("claims", ()),
         timing_scale=values.get("timingScale", 1.0),
         known_failures=[_known_failure(**entry) for entry in values.get("knownFailures", ())],

@@ -5,9 +5,11 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from ..apis import ADAPTERS, Adapter
+from ..apis.templates import read_pod_template
 from ..cluster import ClusterChoice, load_crds
 from ..engine.catalog import load_catalog, load_specification
 from ..engine.finding import feature_files
+from ..engine.kinds import check_against_kinds
 from ..engine.scenario import Scenario
 from ..engine.secrecy import blank_command
 from ..engine.sharing import apis_in_view, specification_of
@@ -52,6 +54,7 @@ class RunPlan:
         self.rules = load_rules(options.rbac) if options.rbac else None
         self.request_delay = options.request_delay / 1000
         """Seconds."""
+        self.pod_template = read_pod_template(self.config.template) if self.config.template else None
         named = options.api or self.config.api
         in_view = apis_in_view(named)
         is_specification = not options.paths and collected is None
@@ -69,6 +72,7 @@ class RunPlan:
         self._asked = {*options.claim, *options.feature, *self.config.claims}
         scenarios = [scenario for scenario in self.catalog.scenarios if scenario.api in self.apis]
         self.selection.check_ids(scenarios)
+        check_against_kinds(scenarios, self.catalog.step_files, self._own_crds)
         nameable = self.catalog.scenarios
         if nameable and self.config.known_failures and not is_specification:
             nameable = load_specification(in_view).scenarios + nameable

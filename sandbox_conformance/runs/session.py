@@ -48,6 +48,7 @@ def prepare(
         scratch=Path(scratch),
         limits=limits.suspended() if implementation.is_attached else limits,
         api_settings=plan.config.api_settings,
+        pod_template=plan.pod_template,
         step_files=plan.catalog.step_files,
         rules=plan.rules,
         request_delay=plan.request_delay,
