@@ -1,6 +1,9 @@
-"""Reads CRDs from a directory, and installs them on a real API server."""
+"""Reads CRDs from a file or a folder, and installs them on a real API server."""
 
 import asyncio
+import contextlib
+import itertools
+import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -17,27 +20,23 @@ from ..kube.transport import ApiError, Obj
 from .waiting import poll
 
 _SUFFIXES = (".yaml", ".yml", ".json")
+_KUSTOMIZE_FILES = ("kustomization", "kustomizeconfig")
+_SIDE_FILES = ("._", ".#")
+"""How the names of macOS's resource forks and of Emacs's locks begin."""
+_PATCHED_KEYS = {"conversion", "preserveUnknownFields"}
+_MOST_FOLDERS_SEARCHED = 2000
 
 
-def load_crds(directory: Path) -> list[Obj]:
-    """Each CRD in the directory's files, cut down to its storage version: no conversion webhook runs."""
-    try:
-        paths = sorted(p for p in directory.iterdir() if p.suffix.lower() in _SUFFIXES and not p.is_dir())
-    except OSError as error:
-        raise UsageError(f"{directory}: cannot read CRDs from here: {error.strerror}") from None
-    crds: list[Obj] = []
-    sources: dict[str, Path] = {}
-    for path in paths:
-        for document in _definitions(_documents(path)):
-            crd = _storage_version_only(path, document)
-            name = objects.name(crd)
-            if name in sources:
-                raise UsageError(f"{path}: the CRD {name} is defined twice; the first is in {sources[name]}")
-            sources[name] = path
-            crds.append(crd)
-    if not crds:
-        raise UsageError(f"{directory}: no CustomResourceDefinition in any .yaml, .yml or .json file")
-    return crds
+def load_crds(source: Path) -> list[Obj]:
+    """Each CRD in a file, or in a folder's files, cut down to its storage version: no webhook converts."""
+    if crds := _read(_files_in(source) if os.path.isdir(source) else [source]):  # noqa: PTH112 (never raises)
+        return crds
+    if source.is_dir():
+        cause, below = "in any .yaml, .yml or .json file", _folders_with_crds(source)
+    else:
+        cause, below = "in this file", _folders_with_crds(source.parent) if _is_of_kustomize(source) else []
+    hint = f"; did you mean {' or '.join(map(str, below[:3]))}?" if below else ""
+    raise UsageError(f"{source}: no CustomResourceDefinition {cause}{hint}")
 
 
 def resource_of(crd: Obj) -> Resource:
@@ -77,6 +76,53 @@ async def wait_until_served(client: Client, crds: Sequence[Obj]) -> None:
     await asyncio.gather(*(wait(resource_of(crd)) for crd in crds))
 
 
+def _files_in(folder: Path) -> list[Path]:
+    try:
+        named = (path for path in sorted(folder.iterdir()) if path.suffix.lower() in _SUFFIXES)
+        return [p for p in named if not (p.name.startswith(_SIDE_FILES) or _is_of_kustomize(p) or p.is_dir())]
+    except OSError as error:
+        raise UsageError(f"{folder}: cannot read CRDs from here: {error.strerror}") from None
+
+
+def _is_of_kustomize(path: Path) -> bool:
+    return path.stem.lower() in _KUSTOMIZE_FILES
+
+
+def _read(files: Sequence[Path]) -> list[Obj]:
+    found = [(path, document) for path in files for document in _definitions(_documents(path))]
+    whole = [dig(document, "metadata", "name") for _, document in found if not _is_patch(document)]
+    crds: list[Obj] = []
+    sources: dict[str, Path] = {}
+    for path, document in found:
+        if _is_patch(document) and dig(document, "metadata", "name") in whole:
+            continue
+        crd = _storage_version_only(path, document)
+        name = objects.name(crd)
+        if name in sources:
+            raise UsageError(f"{path}: the CRD {name} is defined twice; the first is in {sources[name]}")
+        sources[name] = path
+        crds.append(crd)
+    return crds
+
+
+def _is_patch(document: Obj) -> bool:
+    """As kubebuilder writes them, for webhooks and their certificates. They leave the schema as it is."""
+    spec = document.get("spec") or {}
+    return isinstance(spec, dict) and spec.keys() <= _PATCHED_KEYS
+
+
+def _folders_with_crds(top: Path) -> list[Path]:
+    found = []
+    for folder, below, _ in itertools.islice(os.walk(top), _MOST_FOLDERS_SEARCHED):
+        below[:] = sorted(n for n in below if not n.startswith(".") and n not in ("vendor", "node_modules"))
+        with contextlib.suppress(UsageError):
+            if _read(
+                [p for p in _files_in(Path(folder)) if p.is_file() and CRDS.kind in inputs.read_text(p)]
+            ):
+                found.append(Path(folder))
+    return found
+
+
 def _documents(path: Path) -> list[Any]:
     if path.suffix.lower() != ".json":
         return inputs.read_yaml(path)
@@ -106,6 +152,8 @@ def _storage_version_only(path: Path, crd: Obj) -> Obj:
 
     if crd.get("apiVersion") != CRDS.api_version:
         raise malformed(f"apiVersion must be {CRDS.api_version}")
+    if _is_patch(crd):
+        raise malformed("it has no group, names or versions; if it is a patch, give the CRD that it patches")
     for field in ("metadata.name", "spec.group", "spec.names.plural", "spec.names.kind"):
         value = dig(crd, *field.split("."))
         if not value or not isinstance(value, str):

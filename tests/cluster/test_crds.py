@@ -56,3 +56,34 @@ def test_a_duplicate_names_both_files(tmp_path, make_crd):
 def test_finding_no_crd_is_an_error(tmp_path, folder, cause):
     with pytest.raises(UsageError, match=cause):
         load_crds(tmp_path / folder)
+
+
+def test_one_file_of_any_name_may_hold_them_all(tmp_path, make_crd):
+    (path := tmp_path / "install").write_text(yaml.safe_dump_all([make_crd("A"), None, make_crd("B")]))
+    assert load_crds(path) == [make_crd("A"), make_crd("B")]
+
+
+def patch_of(crd, **spec):
+    return yaml.safe_dump({**crd, "spec": spec})
+
+
+def test_side_files_kustomizations_and_webhook_patches_are_passed_over(tmp_path, make_crd):
+    (tmp_path / "crd.yaml").write_text(yaml.safe_dump(make_crd()))
+    (tmp_path / "._crd.yaml").write_bytes(b"\0\5\26\7Mac OS X")
+    (tmp_path / "a_webhook.yaml").write_text(patch_of(make_crd(), conversion={"strategy": "Webhook"}))
+    for name in ("kustomization.yaml", "kustomizeconfig.yaml"):
+        (tmp_path / name).write_text("patches:\npatches:\n")
+    assert load_crds(tmp_path) == [make_crd()]
+    (tmp_path / "schema_patch.yaml").write_text(patch_of(make_crd(), versions=[]))
+    with pytest.raises(UsageError, match=r"schema_patch\.yaml"):
+        load_crds(tmp_path)
+
+
+@pytest.mark.parametrize("given", [".", "config/crd", "config/crd/kustomization.yaml"])
+def test_crds_further_down_are_pointed_out(tmp_path, make_crd, given):
+    for folder, text in (("bases", yaml.safe_dump(make_crd())), ("patches", patch_of(make_crd()))):
+        (tmp_path / "config/crd" / folder).mkdir(parents=True)
+        (tmp_path / "config/crd" / folder / "widgets.yaml").write_text(text)
+    (tmp_path / "config/crd/kustomization.yaml").write_text("resources: [bases/widgets.yaml]")
+    with pytest.raises(UsageError, match=r"did you mean \S+/config/crd/bases\?$"):
+        load_crds(tmp_path / given)
