@@ -1,7 +1,6 @@
 """Finds feature files, and the step files beside them. Nothing that may hold a scenario is passed over."""
 
 import contextlib
-import itertools
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -9,10 +8,17 @@ from pathlib import Path
 from ..errors import UsageError
 
 _API_TAG = re.compile(rb"[^\w#|@]*(@[^@#]*)*?@api:")
+_DOC_STRING = re.compile(rb'^[ \t]*("""|```)[\w/+. -]*$.*?^[ \t]*\1', re.MULTILINE | re.DOTALL)
+_RESOURCE_FORK = "._"
+"""macOS puts such a file beside each other one, in archives and on foreign disks."""
 
 
 def is_feature_name(path: Path) -> bool:
-    return path.suffix.lower() == ".feature"
+    return path.suffix.lower() == ".feature" and not path.name.startswith(_RESOURCE_FORK)
+
+
+def is_step_file_name(path: Path) -> bool:
+    return f"_{path.name}".endswith("_steps.py") and not path.name.startswith((_RESOURCE_FORK, ".#"))
 
 
 def feature_files(paths: Iterable[Path]) -> list[Path]:
@@ -57,17 +63,16 @@ def entries_of(folder: Path) -> list[Path]:
 
 
 def has_api_tag(path: Path) -> bool:
-    """Goes by bytes, since somebody else's feature file may have any encoding. Ours have no doc strings."""
-    lines = path.read_bytes().replace(b"\0", b"").splitlines()
-    head = itertools.takewhile(lambda line: not line.lstrip().startswith(b'"""'), lines)
-    return any(map(_API_TAG.match, head))
+    """Goes by bytes, since somebody else's feature file may have any encoding. A doc string holds no tag."""
+    text = b"\n".join(path.read_bytes().replace(b"\0", b"").splitlines())
+    return any(map(_API_TAG.match, _DOC_STRING.sub(b"", text).splitlines()))
 
 
 def step_files(paths: Sequence[Path], files: Sequence[Path] | None = None) -> list[Path]:
     """A user's own steps lie beside their feature files, or in a folder that they name."""
     beside = {file.parent for file in (feature_files(paths) if files is None else files)}
     folders = beside | {path.resolve() for path in paths if path.is_dir()}
-    found = (file for folder in folders for name in ("steps.py", "*_steps.py") for file in folder.glob(name))
+    found = (file for folder in folders for file in folder.glob("*steps.py") if is_step_file_name(file))
     # The folder that plain pytest is given is most often a whole project.
     return sorted(file for file in found if _is_ours(file, by_default=files is None or file.parent in beside))
 
