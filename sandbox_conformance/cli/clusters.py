@@ -16,7 +16,12 @@ def add_commands(add: Callable[..., argparse.ArgumentParser]) -> None:
         "--cluster", type=kinds, default="embedded", metavar="KIND", help="embedded (default) or kwok"
     )
     serve.add_argument("--api", help="the API whose CRDs to install (default: the default ones)")
-    serve.add_argument("--crds", type=Path, metavar="DIR", help="CRDs to install (default: the suite's)")
+    serve.add_argument(
+        "--crds",
+        type=Path,
+        metavar="PATH",
+        help="a file or folder with the CRDs to install (default: the suite's)",
+    )
     serve.add_argument(
         "--kubeconfig-out", type=Path, required=True, metavar="FILE", help="appears when all is ready"
     )

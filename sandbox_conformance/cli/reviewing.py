@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ..errors import UsageError
 from ..runs.options import one_of
-from .listing import chosen_apis, read_catalog
+from .listing import add_sources, read_catalog, read_settings
 
 _SPEC_FOLDER = Path("conformance-spec")
 _OUR_PAGE = b'<meta name="generator" content="sandbox-conformance spec">'
@@ -25,7 +25,7 @@ def add_commands(add: Callable[..., argparse.ArgumentParser]) -> None:
     compare.set_defaults(command=_compare)
 
     spec = add("spec", help="write the specification as one searchable page")
-    spec.add_argument("paths", nargs="*", type=Path, metavar="FEATURE_PATH")
+    add_sources(spec)
     spec.add_argument("--api", help="only this API")
     spec.add_argument(
         "--out",
@@ -52,10 +52,12 @@ def _spec(arguments: argparse.Namespace) -> int:
     from ..reports.folder import write_whole
     from ..runs.reference import mutants_of
 
-    apis = chosen_apis(arguments.api)
-    catalog = read_catalog(arguments.paths, apis)
+    config, apis = read_settings(arguments)
+    catalog = read_catalog(config, arguments.paths, apis)
     if not any(scenario.api in apis for scenario in catalog.scenarios):
-        raise UsageError(f"--api: no scenario in these files is for {arguments.api}")
+        raise UsageError(
+            f"{'--api' if arguments.api else config.path}: no scenario in these files is for {apis[0]}"
+        )
     page = spec.render(catalog, apis, [each for api in apis for each in mutants_of(api).values()])
     path: Path = arguments.out / "index.html"
     try:

@@ -21,7 +21,11 @@ _PYTEST = (
 def add_commands(add: Callable[..., argparse.ArgumentParser]) -> None:
     run = add("run", help="run the scenarios against a controller, and write a report")
     run.add_argument(
-        "paths", nargs="*", type=Path, metavar="FEATURE_PATH", help="default: the whole specification"
+        "paths",
+        nargs="*",
+        type=Path,
+        metavar="FEATURE_PATH",
+        help="default: the whole specification, and the config's featurePaths",
     )
     add_flags(run.add_argument)
     run.set_defaults(command=_run)
@@ -57,6 +61,7 @@ def _run(arguments: argparse.Namespace) -> int:
     import pytest
 
     from ..engine.finding import is_feature_name, step_files
+    from ..runs.plan import read_config
 
     for path in arguments.paths:
         if path.is_file() and not is_feature_name(path):
@@ -64,9 +69,11 @@ def _run(arguments: argparse.Namespace) -> int:
     for name in ("PYTEST_ADDOPTS", "PYTEST_PLUGINS", "ALLURE_TESTPLAN_PATH"):
         os.environ.pop(name, None)
     paths = arguments.paths
-    flags = [*_PYTEST.split(), *Options.read(arguments, paths).as_arguments()]
-    if not step_files(paths):  # pytest would rewrite the plugins' asserts too, in every worker
-        flags.append("--assert=plain")
+    options = Options.read(arguments, paths)
+    flags = [*_PYTEST.split(), *options.as_arguments()]
+    is_pipe = options.config and not options.config.is_file()  # it can be read only once
+    if not (step_files(paths) or is_pipe or step_files(read_config(options).feature_paths)):
+        flags.append("--assert=plain")  # pytest would rewrite the plugins' asserts too, in every worker
     with tempfile.TemporaryDirectory(prefix="sandbox-conformance-", ignore_cleanup_errors=True) as temp:
         code = int(pytest.main([*flags, f"--basetemp={temp}", *(f"{OWN_PATH}={p}" for p in paths), "."]))
     return min(code, 3)  # pytest's own codes for trouble all mean that there is no judgement

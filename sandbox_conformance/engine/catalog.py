@@ -2,8 +2,8 @@
 
 import functools
 import re
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +11,10 @@ from gherkin import Compiler, Parser
 from gherkin.dialect import Dialect
 from gherkin.errors import CompositeParserException, ParserError
 
-from ..apis import ADAPTERS, CORE, DEFAULT_APIS
+from ..apis import ADAPTERS, CORE, DEFAULT_APIS, Feature
 from ..errors import UsageError, unknown
 from ..inputs import read_text
+from . import tags as tagging
 from .exits import import_steps
 from .finding import feature_files, step_files
 from .scenario import Scenario
@@ -21,17 +22,23 @@ from .scripts import Script
 from .sharing import as_scenario_of, in_words_of, is_shared, specification_of
 from .vocabulary import Vocabulary
 
-_TAGS = ("@api:", "@feature:", "@id:", "@slow")
 _ID = re.compile(r"[a-z0-9][a-z0-9-]{0,99}")
 _API = re.compile(r"@api:([^\s@]+)")
 _ODD_SPACE = re.compile(r"\S+[^\S ]")
 _PLACEHOLDER = re.compile(r"(?<!\(\?P)<([^<>/!?=][^<>=]*)>")
+_PLACEHOLDER_IN_YAML = re.compile(r"^[^#]*?(<\w+(?:[ -]\w+)*>)")
+_NO_FEATURES: Mapping[str, Feature] = {}
 
 
 @dataclass(frozen=True)
 class Catalog:
     scenarios: list[Scenario]
     step_files: list[Path]
+    own_features: Mapping[str, Feature] = field(default_factory=dict)
+    """Those that the user's config declares, for every API."""
+
+    def features_of(self, api: str) -> dict[str, Feature]:
+        return {**ADAPTERS[api].features, **self.own_features}
 
 
 def vocabulary_of(api: str, own_steps: Sequence[Path]) -> Vocabulary:
@@ -41,22 +48,30 @@ def vocabulary_of(api: str, own_steps: Sequence[Path]) -> Vocabulary:
     return Vocabulary(api, own_steps)
 
 
-def skim(file: Path, apis: Sequence[str]) -> list[Scenario]:
+def skim(
+    file: Path, apis: Sequence[str], own_features: Mapping[str, Feature] = _NO_FEATURES
+) -> list[Scenario]:
     """Its scenarios, unchecked: its steps may be defined beside a file that is yet to be found."""
     try:
-        return list(_FeatureFile(file, lambda api: None, []).scenarios(apis))
+        return list(_FeatureFile(file, lambda api: None, [], own_features).scenarios(apis))
     except UsageError:
         return []
 
 
-def load_specification(apis: Sequence[str]) -> Catalog:
-    """All that is asked of these APIs, one after the other."""
-    catalog = load_catalog(specification_of(apis), apis=apis)
-    return Catalog(sorted(catalog.scenarios, key=lambda each: each.api), catalog.step_files)
+def load_specification(
+    apis: Sequence[str], own_paths: Sequence[Path] = (), own_features: Mapping[str, Feature] = _NO_FEATURES
+) -> Catalog:
+    """All that is asked of these APIs, one after the other, with the user's own scenarios."""
+    catalog = load_catalog([*specification_of(apis), *own_paths], apis=apis, own_features=own_features)
+    return Catalog(sorted(catalog.scenarios, key=lambda each: each.api), catalog.step_files, own_features)
 
 
 def load_catalog(
-    paths: Sequence[Path], files: Sequence[Path] | None = None, apis: Sequence[str] = DEFAULT_APIS
+    paths: Sequence[Path],
+    files: Sequence[Path] | None = None,
+    apis: Sequence[str] = DEFAULT_APIS,
+    own_features: Mapping[str, Feature] = _NO_FEATURES,
+    more_steps: Sequence[Path] = (),
 ) -> Catalog:
     """Raises UsageError with every problem found, each as FILE:LINE: cause.
 
@@ -64,25 +79,41 @@ def load_catalog(
     written out for each of the `apis`.
     """
     files = feature_files(paths) if files is None else files
-    own_steps = step_files(paths, files)
+    own_steps = sorted({*step_files(paths, files), *more_steps})
     for path in own_steps:
         import_steps(path)
     vocabularies = functools.cache(lambda api: Vocabulary(api, own_steps))
     problems: list[str] = []
     scenarios: dict[str, Scenario] = {}
-    for file in files:
-        reader = _FeatureFile(file, vocabularies, problems)
-        for scenario in reader.scenarios(apis):
-            if first := scenarios.get(scenario.id):
-                place = f"{_shown(first.path)}:{first.line}"
-                reader.problem(scenario.line, f"the id {scenario.id!r} is already used at {place}")
-            scenarios.setdefault(scenario.id, scenario)
+    read = [
+        scenario
+        for file in files
+        for scenario in _FeatureFile(file, vocabularies, problems, own_features).scenarios(apis)
+    ]
+    # An Outline's id names its rows, so it clashes with a scenario of that id too.
+    bundled = {each.id.partition(".")[0] for each in read if is_specified(each)}
+    for scenario in read:
+        if (name := scenario.id.partition(".")[0]) in bundled and not is_specified(scenario):
+            problems.append(f"{place_of(scenario)}: a bundled scenario has the id {name!r}; choose another")
+        elif (first := scenarios.setdefault(scenario.id, scenario)) is not scenario:
+            problems.append(
+                f"{place_of(scenario)}: the id {scenario.id!r} is already used at {place_of(first)}"
+            )
     if problems:
         raise UsageError("\n".join(dict.fromkeys(problems)))
-    return Catalog(list(scenarios.values()), own_steps)
+    return Catalog(list(scenarios.values()), own_steps, own_features)
 
 
-def _shown(path: Path) -> Path:
+def is_specified(scenario: Scenario) -> bool:
+    """Whether it comes with its API, and is not the user's own."""
+    return any(map(scenario.path.is_relative_to, specification_of([scenario.api])))
+
+
+def place_of(scenario: Scenario) -> str:
+    return f"{shown(scenario.path)}:{scenario.line}"
+
+
+def shown(path: Path) -> Path:
     return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
 
 
@@ -106,11 +137,14 @@ def _is_outline(keyword: str, language: str) -> bool:
 
 
 def _placeholders(node: Any) -> Iterator[tuple[int, str]]:
-    """The line and the name of each, in an Outline's title and in any step or table."""
+    """The line and the name of each, in an Outline's title and doc strings, and in any step or table."""
     texts = [(node, node["name"])] if node.get("examples") else []
     for step in node["steps"]:
         rows = step.get("dataTable", {}).get("rows", [])
         texts += [(step, step["text"]), *((row, cell["value"]) for row in rows for cell in row["cells"])]
+        if node.get("examples") and "docString" in step:
+            lines = step["docString"]["content"].split("\n")
+            texts += [(step, found[1]) for line in lines if (found := _PLACEHOLDER_IN_YAML.match(line))]
     for holder, text in texts:
         for name in _PLACEHOLDER.findall(text):
             words = name.split()
@@ -121,8 +155,13 @@ def _placeholders(node: Any) -> Iterator[tuple[int, str]]:
 
 class _FeatureFile:
     def __init__(
-        self, path: Path, vocabularies: Callable[[str], Vocabulary | None], problems: list[str]
+        self,
+        path: Path,
+        vocabularies: Callable[[str], Vocabulary | None],
+        problems: list[str],
+        own_features: Mapping[str, Feature],
     ) -> None:
+        self._own_features = own_features
         self._path = path
         self._vocabularies = vocabularies
         self._problems = problems
@@ -132,10 +171,10 @@ class _FeatureFile:
         self._promises: dict[str, str] = {}
 
     def problem(self, line: int, cause: str) -> None:
-        self._problems.append(f"{_shown(self._path)}:{line}: {cause}")
+        self._problems.append(f"{shown(self._path)}:{line}: {cause}")
 
     def scenarios(self, apis: Sequence[str]) -> Iterator[Scenario]:
-        text = read_text(_shown(self._path))
+        text = read_text(shown(self._path))
         if not is_shared(self._path):
             yield from self._read(text)
             return
@@ -217,15 +256,23 @@ class _FeatureFile:
                 found.append((index + 1, text))
         return found
 
+    def _features_of(self, apis: Sequence[str]) -> list[str]:
+        return [
+            *(name for api in apis if api in ADAPTERS for name in ADAPTERS[api].features),
+            *self._own_features,
+        ]
+
     def _scenario(self, feature: Any, pickle: Any) -> Scenario | None:
         node, *row = (self._nodes[node_id] for node_id in pickle["astNodeIds"])
         line = node["location"]["line"]
         tags = [tag["name"] for tag in pickle["tags"]]
-        apis, features, ids = ([t.removeprefix(p) for t in tags if t.startswith(p)] for p in _TAGS[:3])
+        apis, features, ids = ([t.removeprefix(p) for t in tags if t.startswith(p)] for p in tagging.PREFIXES)
         known = len(self._problems)
-        for tag in tags:
-            if tag != "@slow" and not tag.startswith(_TAGS[:3]):
-                self.problem(line, unknown("tag", tag, _TAGS))
+        own_tags = [tag for tag in dict.fromkeys(tags) if not tagging.is_ours(tag)]
+        for tag in own_tags:
+            # The features of both default APIs are markers in any run.
+            if objection := tagging.objection_to(tag, self._features_of([*DEFAULT_APIS, *apis])):
+                self.problem(line, objection)
         if len(ids) != 1 or not _ID.fullmatch(ids[0]):
             self.problem(line, "a scenario needs one tag @id:NAME, in lower-case letters, digits and dashes")
         if len(set(apis)) != 1:
@@ -233,8 +280,10 @@ class _FeatureFile:
         elif apis[0] not in ADAPTERS:
             self.problem(line, unknown("API", apis[0], ADAPTERS))
         else:
-            for name in set(features) - set(ADAPTERS[apis[0]].features):
-                self.problem(line, unknown("feature", name, ADAPTERS[apis[0]].features))
+            valid = self._features_of(apis)
+            for name in (name for name in features if name not in valid):
+                hint = "A config declares your own under `features`, and --config names it"
+                self.problem(line, f"{unknown('feature', name, valid)}. {hint}")
         if len(self._problems) > known:
             return None
 
@@ -255,7 +304,8 @@ class _FeatureFile:
             line=row[0]["location"]["line"] if row else line,
             topic=feature["name"],
             prose="\n".join(text.strip() for text in feature["description"].split("\n")),
-            slow="@slow" in tags,
+            slow=tagging.SLOW in tags,
+            tags=tuple(tag[1:] for tag in own_tags),
             manifest_namespaces=script.namespaces,
             language=feature["language"],
         )

@@ -16,7 +16,7 @@ from ..runs.plan import RunPlan
 from .collecting import Collector, bundled_scenarios, load_plan
 from .fixtures import KubeCluster, Stage, kube_cluster, world
 from .leader import Leader, refuse
-from .markers import register_markers
+from .markers import TagSelection, register_markers
 from .playing import Player
 from .unused_options import UnusedOptions
 
@@ -78,5 +78,5 @@ def pytest_configure(config: pytest.Config) -> None:
     )
     unused = UnusedOptions(config)
     leaders = [] if hasattr(config, "workerinput") else [Leader(config, collector, player, unused)]
-    for part in (player, collector, Stage(config), unused, *leaders):
+    for part in (player, collector, Stage(config), TagSelection(), unused, *leaders):
         config.pluginmanager.register(part)

@@ -13,6 +13,7 @@ from allure_commons.model2 import Attachment, Label, Parameter, StatusDetails, T
 from allure_commons.utils import now, uuid4
 from allure_pytest.listener import AllureListener
 
+from ..engine.tags import marker_of
 from ..reports import text
 from ..reports.escaping import markdown_text, one_line, printable
 from ..reports.folder import OutputFolder
@@ -147,7 +148,10 @@ def _describe(result: TestResult, entry: Entry, evidence: dict[str, str]) -> Non
         ("suite", entry["features"][0]),
         ("story", printable(entry["promise"])),
         *(("feature", feature) for feature in entry["features"]),
+        *(("tag", printable(tag)) for tag in entry.get("tags", [])),
     ]
+    markers = [Label("tag", marker_of(tag)) for tag in entry.get("tags", [])]
+    result.labels = [label for label in result.labels if label not in markers]
     result.labels = [label for label in result.labels if label.name not in ("parentSuite", "suite")]
     result.labels += [Label(name, value) for name, value in labels]
     _describe_steps(result, entry)

@@ -22,6 +22,8 @@ class Collection:
     files: list[Path]
     folders: list[Path]
     """Those on the way to the files, where pytest passes over a broken link in silence."""
+    callers: list[Path]
+    """The test modules whose `bundled_scenarios()` brought the config's own feature files in."""
     apis: list[str]
     """Those for which the shared files among them were collected."""
     jobs: dict[str, str]

@@ -1,5 +1,6 @@
 """Turns our feature files into pytest items, and leaves all else to pytest."""
 
+import dataclasses
 import functools
 import gc
 import importlib.abc
@@ -22,12 +23,16 @@ from ..runs.config import Config
 from ..runs.jobs import Job, job_name
 from ..runs.options import OWN_COMMAND, OWN_PATH, Options
 from ..runs.plan import RunPlan, read_config, rounds_of
+from ..runs.sources import configured_steps
 from .briefing import Collection
 from .playing import Player, ScenarioItem
 
 
 def bundled_scenarios(api: str | None = None) -> None:
-    """Adds the bundled scenarios, of one API or of those that `run` would judge, to the calling module."""
+    """Adds the bundled scenarios, of one API or of those that `run` would judge, to the calling module.
+
+    The scenarios of the config's `featurePaths` come with them.
+    """
     if api is not None:
         ADAPTERS.check_name(api, "bundled_scenarios")
 
@@ -58,9 +63,13 @@ def load_plan(
         named = (Path(argument.partition("::")[0]) for argument in config.args)
         places = {place for file in collected for place in (file, *file.parents)}
         paths = [path for path in named if path.resolve() in places]
-    for path in step_files(paths, collected):
+    options = read_options(config, paths)
+    settings = settings or read_config(options)
+    files = feature_files(paths or settings.feature_paths) if collected is None else collected
+    for path in sorted({*step_files(paths, collected), *configured_steps(settings, files)}):
         _import(config, path)
-    return RunPlan(read_options(config, paths), collected, collection.apis if collection else (), settings)
+    apis, callers = (collection.apis, collection.callers) if collection else ([], [])
+    return RunPlan(options, collected, apis, settings, callers)
 
 
 def _import(config: pytest.Config, step_file: Path) -> None:
@@ -94,6 +103,7 @@ class Collector:
         self._apis: dict[str, None] = {}
         self._files: dict[Path, None] = {}
         self._folders: dict[Path, None] = {}
+        self._callers: dict[Path, None] = {}
         self._has_empty_file = False
         self.is_own_command: bool = config.getoption(OWN_COMMAND)
         self.collection: Collection | None = None
@@ -132,20 +142,30 @@ class Collector:
             return None
         apis = [api] if (api := vars(obj)["bundled_api"]) else self._apis_in_view
         files = feature_files(specification_of(apis))
-        self._files.update(dict.fromkeys(files))
-        return [item for file in files for item in self.items_of(file, collector, apis)]
+        own = [file for file in feature_files(self._usable_settings.feature_paths) if file not in files]
+        self._files.update(dict.fromkeys([*files, *own]))
+        if own:
+            self._callers[collector.path] = None
+        return [
+            *(item for file in files for item in self.items_of(file, collector, apis)),
+            *(item for file in own for item in self.items_of(file, collector)),
+        ]
 
     @functools.cached_property
     def _settings(self) -> Config:
         return self.plan.config if self.plan else read_config(read_options(self._config))
 
     @functools.cached_property
-    def _apis_in_view(self) -> list[str]:
+    def _usable_settings(self) -> Config:
         try:
             named = self._settings.api  # reading them checks the name in --api, too
-            return apis_in_view(read_options(self._config).api or named)
+            return dataclasses.replace(self._settings, api=read_options(self._config).api or named)
         except UsageError:  # the plan will say what is wrong
-            return apis_in_view(None)
+            return Config()
+
+    @property
+    def _apis_in_view(self) -> list[str]:
+        return apis_in_view(self._usable_settings.api)
 
     @functools.cached_property
     def _jobs_by_file(self) -> dict[Path, list[Job]]:
@@ -163,7 +183,7 @@ class Collector:
             named = [(job.name, job.scenario) for job in jobs if not apis or job.scenario.api in apis]
         else:
             apis = apis or self._apis_in_view
-            scenarios = skim(file, apis)
+            scenarios = skim(file, apis, self._usable_settings.features)
             self._apis.update(dict.fromkeys(each.api for each in scenarios if each.is_shared))
             rounds = rounds_of(read_options(self._config))
             self._has_empty_file |= not scenarios
@@ -183,13 +203,14 @@ class Collector:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_collection_finish(self, session: pytest.Session) -> None:
-        # A scenario that was reached in two ways is played once.
-        ours = {item.name: item for item in reversed(session.items) if isinstance(item, ScenarioItem)}
+        # A scenario that was reached in two ways is played once: in its own file, under its own conftest.py.
+        found = [item for item in reversed(session.items) if isinstance(item, ScenarioItem)]
+        ours = {item.name: item for item in sorted(found, key=lambda i: isinstance(i.parent, FeatureFile))}
         has_files = bool(self._files) or self.is_own_command
         needs_plan = has_files and bool(ours or self._has_empty_file or not session.items)
         jobs = {item.nodeid: name for name, item in ours.items()}
         self.collection = Collection(
-            list(self._files), list(self._folders), list(self._apis), jobs, needs_plan
+            list(self._files), list(self._folders), list(self._callers), list(self._apis), jobs, needs_plan
         )
         if self._player.mailbox and not self._player.brief:  # with a brief, the main process has collected
             self._player.mailbox.post(self.collection)

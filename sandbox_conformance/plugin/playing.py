@@ -21,12 +21,11 @@ from ..runs import verdict
 from ..runs.endings import follow_leader, ignore_interrupts
 from ..runs.jobs import Job
 from ..runs.mutation import is_catch
-from ..runs.options import MARKER
 from . import bdd
 from .allure_results import AllureResults
 from .briefing import WORKER_INPUT, Brief, Mailbox
 from .holding import hold
-from .markers import register_markers
+from .markers import mark
 from .step_fixtures import offer_fixtures
 
 RESULT = "conformance"
@@ -111,9 +110,7 @@ class ScenarioItem(pytest.Function):
         self._player = player
         self._trial: Trial | None = None
         self.finished: Finished | None = None
-        register_markers(self.config, scenario.api)
-        for name in (MARKER, scenario.api, *scenario.features, *["slow"] * scenario.slow):
-            self.add_marker(name)
+        mark(self, scenario)
 
     @property
     def trial(self) -> Trial:

@@ -19,6 +19,8 @@ class KnownFailureStatus(TypedDict):
 class Entry(Result):
     deciding: bool
     rerun: str
+    tags: NotRequired[list[str]]
+    """The user's own, without the @."""
     knownFailure: NotRequired[KnownFailureStatus]
     evidence: NotRequired[list[str]]
     runs: NotRequired[list[Outcome]]

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from .. import __version__
-from ..apis import ADAPTERS, Adapter
+from ..apis import ADAPTERS, Adapter, Feature
 from ..apis.reference import ListedMutant
 from ..engine.catalog import Catalog
 from ..engine.parameters import parameter_help
@@ -28,6 +28,7 @@ class Topic:
 @dataclass(frozen=True)
 class Chapter:
     adapter: Adapter
+    features: dict[str, Feature]
     scenarios: list[Scenario]
     topics: list[Topic]
     catches: dict[str, list[ListedMutant]]
@@ -49,6 +50,7 @@ def _chapter(api: str, catalog: Catalog, mutants: Sequence[ListedMutant]) -> Cha
     definitions = Vocabulary(api, catalog.step_files).definitions
     return Chapter(
         adapter=ADAPTERS[api],
+        features=catalog.features_of(api),
         scenarios=scenarios,
         topics=[_topic(list(group)) for _, group in itertools.groupby(scenarios, lambda each: each.path)],
         catches={s.id: [m for m in own if any(map(s.is_named_by, m.caught_by))] for s in scenarios},

@@ -1,27 +1,42 @@
 """Which features an implementation is held to."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
-from ..apis import CORE, Adapter
+from ..apis import ADAPTERS, CORE, Feature
 from ..engine.scenario import Scenario
 from ..errors import UsageError
 
 
-def claims_of(adapter: Adapter, asked: set[str], chosen: Iterable[Scenario], is_reference: bool) -> set[str]:
-    """`chosen` are the scenarios that were named one by one, which claims their features."""
-    claims = {CORE, *asked} & set(adapter.features)
+def claims_of(
+    api: str,
+    features: Mapping[str, Feature],
+    asked: set[str],
+    chosen: Iterable[Scenario],
+    matched: Iterable[Scenario],
+    is_reference: bool,
+) -> set[str]:
+    """`chosen` are the scenarios that were named one by one, and `matched` those that a glob fits too.
+
+    Both claim their features, but a glob does not choose between features that exclude each other.
+    """
+    claims = {CORE, *asked} & set(features)
     for name in claims:
-        if clash := claims.intersection(adapter.features[name].excludes):
+        if clash := claims.intersection(features[name].excludes):
             raise UsageError(f"the features {name} and {clash.pop()} exclude each other; claim one")
-    claims |= {name for scenario in chosen if scenario.api == adapter.name for name in scenario.features}
+    claims |= _features_in(chosen, api)
+    loosely = _features_in(matched, api)
+    claims |= loosely - excluded_by(features, claims | loosely)
     if is_reference:
-        # Of features that exclude each other, the one that needs no flag is the default.
-        default = {
-            name for name, each in adapter.features.items() if not (each.excludes and each.reference_flags)
-        }
-        claims |= default - excluded_by(adapter, claims)
-    return claims | {implied for name in claims for implied in adapter.features[name].implies}
+        # It knows none of the user's own. Of those that exclude each other, it has the one without a flag.
+        known = ADAPTERS[api].features
+        default = {name for name, each in known.items() if not (each.excludes and each.reference_flags)}
+        claims |= default - excluded_by(features, claims)
+    return claims | {implied for name in claims for implied in features[name].implies}
 
 
-def excluded_by(adapter: Adapter, claims: set[str]) -> set[str]:
-    return {other for name in claims for other in adapter.features[name].excludes}
+def excluded_by(features: Mapping[str, Feature], claims: set[str]) -> set[str]:
+    return {other for name in claims for other in features[name].excludes}
+
+
+def _features_in(scenarios: Iterable[Scenario], api: str) -> set[str]:
+    return {name for scenario in scenarios if scenario.api == api for name in scenario.features}

@@ -1,18 +1,23 @@
 """The config file: what an implementation says about itself."""
 
 import math
+import os
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ..apis import ADAPTERS, DEFAULT_APIS, ConfigKey
+from ..apis import ADAPTERS, DEFAULT_APIS, ConfigKey, Feature
+from ..engine.finding import feature_files, is_feature_name
+from ..engine.tags import is_reserved
 from ..errors import UsageError
 from ..inputs import read_yaml
 from ..schemas import load_schema, validate
 
 CONFIG_VERSION = 1
-_TEXT_KEYS = ("implementation", "command", "env", "crds", "template")
+_TEXT_KEYS = ("implementation", "command", "env", "crds", "template", "features", "featurePaths")
+_FEATURE_NAME = re.compile(r"[a-z0-9][a-z0-9-]{0,99}")
 
 
 @dataclass(frozen=True)
@@ -38,6 +43,8 @@ class Config:
     env: Mapping[str, str] = field(default_factory=dict)
     crds: Path | None = None
     template: Path | None = None
+    features: Mapping[str, Feature] = field(default_factory=dict)
+    feature_paths: Sequence[Path] = ()
     claims: Sequence[str] = ()
     timing_scale: float = 1.0
     known_failures: Sequence[KnownFailure] = ()
@@ -87,6 +94,11 @@ def load_config(path: Path, api: str | None = None) -> Config:
         )
     if not api and isinstance(named := values.get("api"), str) and named:
         ADAPTERS.check_name(api := named, path)
+    if isinstance(values.get("features"), list):
+        raise UsageError(
+            f"{path}: features: expected `name: summary` lines; "
+            "folders go under featurePaths, and the features that must pass under claims"
+        )
     validate(values, config_schema(api), path)
     if math.isnan(values.get("timingScale", 1)):
         raise UsageError(f"{path}: timingScale: must be a number")
@@ -96,13 +108,44 @@ def load_config(path: Path, api: str | None = None) -> Config:
         api=values.get("api"),
         command=values.get("command"),
         env=values.get("env", {}),
-        crds=path.parent / Path(values["crds"]).expanduser() if "crds" in values else None,
-        template=path.parent / Path(values["template"]).expanduser() if "template" in values else None,
+        crds=_beside(path, values["crds"]) if "crds" in values else None,
+        template=_beside(path, values["template"]) if "template" in values else None,
+        features=_own_features(path, values.get("features", {}), api),
+        feature_paths=_feature_paths(path, values.get("featurePaths", [])),
         claims=values.get("claims", ()),
         timing_scale=values.get("timingScale", 1.0),
         known_failures=[_known_failure(**entry) for entry in values.get("knownFailures", ())],
         api_settings={key: values[key] for key in _api_keys(api) if key in values},
     )
+
+
+def _beside(config: Path, name: str) -> Path:
+    return config.parent / os.path.expanduser(name)  # noqa: PTH111 (Path raises for an unknown user)
+
+
+def _own_features(path: Path, summaries: Mapping[str, str], api: str | None) -> dict[str, Feature]:
+    for name in map(str, summaries):
+        source = f"{path}: features: {name!r}"
+        if not _FEATURE_NAME.fullmatch(name) or name not in summaries:
+            raise UsageError(f"{source} must be in lower-case letters, digits and dashes")
+        for each in (*filter(None, [api]), *DEFAULT_APIS):
+            if name in ADAPTERS[each].features:
+                raise UsageError(f"{source} is already a feature of {each}; give yours another name")
+        if is_reserved(name):
+            raise UsageError(f"{source} is already a pytest marker; give the feature another name")
+    return {name: Feature(" ".join(summary.split())) for name, summary in summaries.items()}
+
+
+def _feature_paths(path: Path, names: str | Sequence[str]) -> list[Path]:
+    paths = [_beside(path, name) for name in ([names] if isinstance(names, str) else names)]
+    try:
+        feature_files(paths)
+    except UsageError as error:
+        raise UsageError(f"{path}: featurePaths: {error}") from None
+    for each in paths:
+        if not (each.is_dir() or is_feature_name(each)):
+            raise UsageError(f"{path}: featurePaths: {each}: neither a .feature file nor a folder")
+    return [each.resolve() for each in paths]
 
 
 def _known_failure(**entry: Any) -> KnownFailure:

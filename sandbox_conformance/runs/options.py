@@ -9,8 +9,6 @@ from typing import Any
 from ..errors import unknown
 
 DEFAULT_OUT = Path("conformance-report")
-MARKER = "conformance"
-"""The pytest marker that every scenario has."""
 OWN_COMMAND = "--conformance-command"
 """Set by `run` and `mutants`, under which every feature file is ours and must be played."""
 OWN_PATH = "--conformance-path"
@@ -87,7 +85,11 @@ FLAGS: dict[str, dict[str, Any]] = {
         "metavar": "CMD",
         "help": "the controller's command, with {kubeconfig} in it (default: the reference controller)",
     },
-    "crds": {"type": Path, "metavar": "DIR", "help": "the implementation's own CRDs (default: the suite's)"},
+    "crds": {
+        "type": Path,
+        "metavar": "PATH",
+        "help": "a file or folder with the implementation's own CRDs (default: the suite's)",
+    },
     "cluster": {
         "type": one_of("cluster", "embedded", "kwok", "existing"),
         "metavar": "KIND",
@@ -97,7 +99,11 @@ FLAGS: dict[str, dict[str, Any]] = {
     "context": {"metavar": "NAME", "help": "for --cluster existing"},
     "claim": {"action": "append", "metavar": "FEATURE", "help": "a feature whose scenarios must pass"},
     "feature": {"action": "append", "metavar": "FEATURE", "help": "run only this feature, and claim it"},
-    "only": {"action": "append", "metavar": "ID", "help": "run only this scenario, and claim its features"},
+    "only": {
+        "action": "append",
+        "metavar": "ID",
+        "help": "run only this scenario, or those that a glob fits, and claim their features",
+    },
     "mutant": {"metavar": "NAME", "help": "run the reference controller with this bug"},
     "all_mutants": {"action": "store_true", "help": argparse.SUPPRESS},
     "listed_pairs": {"action": "store_true", "help": argparse.SUPPRESS},

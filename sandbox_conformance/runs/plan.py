@@ -4,10 +4,9 @@ import dataclasses
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from ..apis import ADAPTERS, Adapter
+from ..apis import ADAPTERS
 from ..apis.templates import read_pod_template
 from ..cluster import ClusterChoice, load_crds
-from ..engine.catalog import load_catalog, load_specification
 from ..engine.finding import feature_files
 from ..engine.kinds import check_against_kinds
 from ..engine.scenario import Scenario
@@ -15,7 +14,6 @@ from ..engine.secrecy import blank_command
 from ..engine.sharing import apis_in_view, specification_of
 from ..errors import UsageError, unknown
 from ..gateway.roles import load_rules
-from ..kube import objects
 from ..kube.transport import Obj
 from .claims import claims_of, excluded_by
 from .config import Config, load_config
@@ -26,6 +24,7 @@ from .options import Options
 from .reference import mutants_of, reference_command
 from .rerunning import Rerun
 from .selection import Selection, check_features
+from .sources import covered_apis, nameable_scenarios, read_catalog
 
 
 class RunPlan:
@@ -37,10 +36,12 @@ class RunPlan:
         collected: Sequence[Path] | None = None,
         shared_for: Sequence[str] = (),
         config: Config | None = None,
+        callers: Sequence[Path] = (),
     ) -> None:
         """Under plain pytest, `collected` are the files that it found, the shared ones for these APIs.
 
-        `config` is for a caller that has read it already, since it may be a pipe.
+        `config` is for a caller that has read it already, since it may be a pipe. `callers` are the test
+        modules that brought the config's own feature files in.
         """
         self.config = config or read_config(options)
         _check_combination(options)
@@ -49,7 +50,9 @@ class RunPlan:
         self.selection = Selection(options.feature, options.only)
         self.rounds = rounds_of(options)
         self.rerun = Rerun(
-            _subject_flags(options, self.config), options.paths, under_pytest=collected is not None
+            _subject_flags(options, self.config),
+            [*options.paths, *callers],
+            under_pytest=collected is not None,
         )
         self.rules = load_rules(options.rbac) if options.rbac else None
         self.request_delay = options.request_delay / 1000
@@ -58,27 +61,28 @@ class RunPlan:
         named = options.api or self.config.api
         in_view = apis_in_view(named)
         is_specification = not options.paths and collected is None
-        self.catalog = (
-            load_specification(in_view)
-            if is_specification
-            else load_catalog(options.paths, collected, shared_for or in_view)
-        )
+        self.catalog = read_catalog(self.config, options.paths, shared_for or in_view, collected)
         own_crds = options.crds or self.config.crds
         self._own_crds = load_crds(own_crds) if own_crds else []
         self.apis = self._candidate_apis(named, own_crds)
-        check_features("--claim", options.claim, self.apis)
-        check_features("--feature", options.feature, self.apis)
-        check_features(f"{self.config.path}: claims", self.config.claims, self.apis)
+        check_features("--claim", options.claim, self.apis, self.config.features)
+        check_features("--feature", options.feature, self.apis, self.config.features)
+        check_features(f"{self.config.path}: claims", self.config.claims, self.apis, self.config.features)
         self._asked = {*options.claim, *options.feature, *self.config.claims}
         scenarios = [scenario for scenario in self.catalog.scenarios if scenario.api in self.apis]
         self.selection.check_ids(scenarios)
         check_against_kinds(scenarios, self.catalog.step_files, self._own_crds)
         nameable = self.catalog.scenarios
         if nameable and self.config.known_failures and not is_specification:
-            nameable = load_specification(in_view).scenarios + nameable
+            nameable = nameable_scenarios(self.config, in_view) + nameable
         self.known_failures = match_known_failures(self.config, nameable) if nameable else {}
         wanted = {scenario.api for scenario in scenarios if self.selection.takes(scenario)}
         self.narrow([api for api in self.apis if api in wanted] or self.apis)
+        if self.has_whole_specification and not self.selection.filters and self._unchecked_claims:
+            raise UsageError(
+                f"{self.config.path}: the feature {self._unchecked_claims[0]} is claimed, but no scenario "
+                f"of {' or '.join(self.apis)} has it; list its feature files under featurePaths"
+            )
         if options.attach and len(self.jobs) != 1:
             raise UsageError(
                 "--attach runs one scenario; name it with --only, and a row of an Outline as ID.ROW"
@@ -89,12 +93,17 @@ class RunPlan:
         self.apis = list(apis)
         read = {(scenario.api, scenario.path) for scenario in self.catalog.scenarios}
         owed = {(api, file) for api in self.apis for file in feature_files(specification_of([api]))}
+        has_own = set(feature_files(self.config.feature_paths)) <= {file for _, file in read}
         # Shorter waits check less than the specification asks.
-        self.has_whole_specification = owed <= read and self.config.timing_scale >= 1
+        self.has_whole_specification = owed <= read and has_own and self.config.timing_scale >= 1
         selected = [s for s in self.catalog.scenarios if s.api in self.apis and self.selection.takes(s)]
-        chosen = selected if self.selection.only else []
+        chosen = list(filter(self.selection.names, selected))
+        matched = selected if self.selection.only else []
         is_reference = self.implementation.is_reference
-        self.claims = {api: claims_of(ADAPTERS[api], self._asked, chosen, is_reference) for api in self.apis}
+        self.claims = {
+            api: claims_of(api, self.catalog.features_of(api), self._asked, chosen, matched, is_reference)
+            for api in self.apis
+        }
         self.jobs = [
             dataclasses.replace(self.job(scenario, mutant), repetition=number)
             for scenario in selected
@@ -107,23 +116,29 @@ class RunPlan:
 
     @property
     def is_filtered(self) -> bool:
-        return self.selection.filters or not self.has_whole_specification
+        return self.selection.filters or not self.has_whole_specification or bool(self._unchecked_claims)
+
+    @property
+    def _unchecked_claims(self) -> list[str]:
+        """The user's own features that would hold for want of a scenario."""
+        checked = {name for each in self.catalog.scenarios if each.api in self.apis for name in each.features}
+        return sorted(self._asked.intersection(self.config.features) - checked)
 
     def decides(self, scenario: Scenario) -> bool:
         return set(scenario.features) <= self.claims[scenario.api]
 
     def job(self, scenario: Scenario, mutant: str | None) -> Job:
-        adapter, claims = ADAPTERS[scenario.api], self.claims[scenario.api]
-        excluded = (excluded_by(adapter, claims) - claims).intersection(scenario.features)
+        features, claims = self.catalog.features_of(scenario.api), self.claims[scenario.api]
+        excluded = (excluded_by(features, claims) - claims).intersection(scenario.features)
         if excluded and not self.rounds.all_mutants:
             return Job(scenario, None, mutant, skip=f"a claimed feature excludes {excluded.pop()}")
         if not self.implementation.is_reference:
             return Job(scenario, self.implementation.command, mutant)
-        active = (claims - excluded_by(adapter, set(scenario.features))) | set(scenario.features)
-        flags = [flag for name in sorted(active) for flag in adapter.features[name].reference_flags]
+        active = (claims - excluded_by(features, set(scenario.features))) | set(scenario.features)
+        flags = [flag for name in sorted(active) for flag in features[name].reference_flags]
         return Job(scenario, reference_command([scenario.api], mutant, flags), mutant)
 
-    def _candidate_apis(self, named: str | None, crd_folder: Path | None) -> list[str]:
+    def _candidate_apis(self, named: str | None, crd_source: Path | None) -> list[str]:
         """A further API is among them only if the user names it, or gives scenarios for it."""
         apis = list(dict.fromkeys([*apis_in_view(named), *(each.api for each in self.catalog.scenarios)]))
         if mutant := self.rounds.mutant:
@@ -136,13 +151,7 @@ class RunPlan:
                 raise UsageError(f"the mutant {mutant} belongs to {owners[0]}, not to {named}")
             named = named or owners[0]
         apis = [named] if named else apis
-        if crd_folder:
-            missing = {api: _missing_crds(ADAPTERS[api], self._own_crds) for api in apis}
-            apis = [api for api in apis if not missing[api]]
-            if not apis:
-                nearest = min(missing.values(), key=len)
-                raise UsageError(f"{crd_folder}: no CRD for {' or '.join(nearest)}")
-        return apis
+        return covered_apis(apis, self._own_crds, crd_source) if crd_source else apis
 
 
 def rounds_of(options: Options) -> Rounds:
@@ -186,9 +195,3 @@ def _check_combination(options: Options) -> None:
         raise UsageError(
             "--attach waits for a controller that you start; leave out --controller and --mutant"
         )
-
-
-def _missing_crds(adapter: Adapter, crds: Sequence[Obj]) -> list[str]:
-    served = {(objects.name(crd), version["name"]) for crd in crds for version in crd["spec"]["versions"]}
-    wanted = ((f"{kind.plural}.{kind.group}", kind.version) for kind in adapter.required)
-    return [f"{name} at {version}" for name, version in wanted if (name, version) not in served]

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ..apis import DEFAULT_APIS
-from ..engine.sharing import specification_of
+from ..engine.catalog import is_specified
+from ..engine.tags import MARKER
 from .jobs import Job
-from .options import MARKER
 
 
 class Rerun:
@@ -24,7 +24,7 @@ class Rerun:
     def command(self, job: Job) -> str:
         scenario = job.scenario
         flags = [*self.flags(scenario.api, job.mutant), f"--only={scenario.id}"]
-        if any(map(scenario.path.is_relative_to, specification_of([scenario.api]))):
+        if is_specified(scenario):
             return shlex.join(["sandbox-conformance", "run", *flags])
         if self._under_pytest:  # its steps may need the fixtures of a conftest.py
             plugin = ["pytest", "-p", "sandbox_conformance.plugin", "-m", MARKER]

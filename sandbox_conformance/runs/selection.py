@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 
 from ..apis import ADAPTERS
 from ..engine.scenario import Scenario
@@ -12,23 +13,44 @@ from ..errors import UsageError, unknown
 class Selection:
     features: Sequence[str] = ()
     only: Sequence[str] = ()
+    """Ids or globs."""
 
     @property
     def filters(self) -> bool:
         return bool(self.features or self.only)
 
     def takes(self, scenario: Scenario) -> bool:
-        is_named = not self.only or any(map(scenario.is_named_by, self.only))
+        is_named = not self.only or any(_fits(scenario, name) for name in self.only)
         return is_named and (not self.features or not set(self.features).isdisjoint(scenario.features))
+
+    def names(self, scenario: Scenario) -> bool:
+        """By its id, and not by a glob."""
+        return any(map(scenario.is_named_by, self.only))
 
     def check_ids(self, scenarios: Sequence[Scenario]) -> None:
         for name in self.only:
-            if not any(scenario.is_named_by(name) for scenario in scenarios):
-                raise UsageError(f"--only: {unknown('scenario', name, (each.id for each in scenarios))}")
+            if any(_fits(scenario, name) for scenario in scenarios):
+                continue
+            if not set(name).isdisjoint("*?["):
+                raise UsageError(f"--only: no scenario's id fits {name!r}; `list` shows the ids")
+            raise UsageError(f"--only: {unknown('scenario', name, (each.id for each in scenarios))}")
 
 
-def check_features(source: str, names: Iterable[str], apis: Iterable[str]) -> None:
-    features = [name for api in apis for name in ADAPTERS[api].features]
+def _fits(scenario: Scenario, glob: str) -> bool:
+    return fnmatchcase(scenario.id, glob) or fnmatchcase(scenario.id.partition(".")[0], glob)
+
+
+def mentions(scenario: Scenario, words: Iterable[str]) -> bool:
+    """Whether each is somewhere in its title, its Rule or its steps, in any letter case."""
+    texts = [scenario.title, scenario.promise]
+    for step in scenario.steps:
+        texts += [str(step), *(cell for row in step.table for cell in row), step.doc_string or ""]
+    text = "\n".join(texts).casefold()
+    return all(word.casefold() in text for word in words)
+
+
+def check_features(source: str, names: Iterable[str], apis: Iterable[str], own: Iterable[str]) -> None:
+    features = [*(name for api in apis for name in ADAPTERS[api].features), *own]
     for name in names:
         if name not in features:
             raise UsageError(f"{source}: {unknown('feature', name, features)}")

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import cast
 
-from ..apis import ADAPTERS, CORE
+from ..apis import CORE
 from ..engine.results import Result
 from ..reports.model import Entry, FeatureStatus, RunResult, Support
 from .jobs import Job
@@ -17,6 +17,8 @@ _UNJUDGED = ("error", "inconclusive")
 def entry_for(plan: RunPlan, job: Job, result: Result) -> Entry:
     deciding = plan.decides(job.scenario) or "coreInvariants" in result
     entry = cast(Entry, {**result, "deciding": deciding, "rerun": plan.rerun.command(job)})
+    if job.scenario.tags:
+        entry["tags"] = list(job.scenario.tags)
     known = plan.known_failures.get(job.scenario.id)
     if known and known.intermittent:
         entry["flaky"] = True  # so that `compare` reads no luck as a fix
@@ -60,7 +62,7 @@ def _is_judged(entries: Sequence[Entry], complete: bool) -> bool:
 def feature_statuses(plan: RunPlan, entries: Sequence[Entry]) -> list[FeatureStatus]:
     statuses = []
     for api in plan.apis:
-        for name, feature in ADAPTERS[api].features.items():
+        for name, feature in plan.catalog.features_of(api).items():
             own = [
                 entry for entry in entries if entry["api"] == api and _speaks_of(name, entry, entries, plan)
             ]
@@ -86,7 +88,7 @@ def _speaks_of(feature: str, entry: Entry, entries: Sequence[Entry], plan: RunPl
     """A scenario of two features says nothing about one if the other, unclaimed, already fails alone."""
     if feature == CORE and "coreInvariants" in entry:
         return True
-    implied = ADAPTERS[entry["api"]].features[feature].implies
+    implied = plan.catalog.features_of(entry["api"])[feature].implies
     if not {feature, *implied}.intersection(entry["features"]):
         return False
     others = set(entry["features"]) - {feature, *implied} - plan.claims[entry["api"]]
