@@ -3,9 +3,12 @@
 import argparse
 import json
 import os
-from collections.abc import Callable
+import shlex
+import shutil
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from ..bundled import EXAMPLES
 from ..errors import UsageError
 from .listing import chosen_apis
 
@@ -26,14 +29,24 @@ api: {api}
 
 # Started anew for each scenario, in this file's folder. {{kubeconfig}} and {{namespace}} are filled in.
 # Many copies run at once, so turn off every listener, such as health probes and metrics.
-command: {command}
+{upstream}command: {command}
 
 # The controller inherits little more than PATH. Reports never hold these values.
 # env:
 #   POD_NAMESPACE: "{{namespace}}"
 
-# A folder with the implementation's own CRDs, relative to this file. Without it, the suite's are used.
+# A file or folder with the implementation's own CRDs, relative to this file. By default, the suite's.
 {crds}
+
+# A pool, template or pod manifest of yours. Every scenario's pods are built from its pod template.
+# template: config/samples/pool.yaml
+
+# Your own feature files, or folders of them. They run together with the bundled scenarios.
+# featurePaths: [conformance/features]
+
+# Your own features, for the tag @feature:NAME. They are reported, and claimed below, like the bundled ones.
+# features:
+#   gpu-pools: a sandbox that asks for a GPU gets a pod that has one
 
 # Core must pass. All other features run and are reported; these must pass too.
 claims:
@@ -56,26 +69,40 @@ knownFailures:
 def add_commands(add: Callable[..., argparse.ArgumentParser]) -> None:
     init = add("init", help="write a commented config file")
     init.add_argument("file", nargs="?", type=Path, default=Path("sandbox-conformance.yaml"), metavar="FILE")
-    init.add_argument("--api", help="default: the first that `steps` lists")
-    init.add_argument("--controller", metavar="CMD", help="default: one with the flags of the API's upstream")
-    init.add_argument("--crds", type=Path, metavar="DIR", help="the implementation's own CRDs")
+    init.add_argument("--api", help="default: the first that --crds covers, or else that `steps` lists")
+    init.add_argument(
+        "--controller", metavar="CMD", help="a program alone gets the flags of the API's upstream"
+    )
+    init.add_argument(
+        "--crds", type=Path, metavar="PATH", help="a file or folder with the implementation's own CRDs"
+    )
     init.set_defaults(command=_init)
 
 
 def _init(arguments: argparse.Namespace) -> int:
     from ..apis import ADAPTERS, CORE
+    from ..cluster import load_crds
     from ..reports.folder import write_whole
     from ..runs.config import config_schema
+    from ..runs.sources import covered_apis
 
-    adapter = ADAPTERS[chosen_apis(arguments.api)[0]]
+    apis, notes = chosen_apis(arguments.api), []
+    try:
+        if arguments.crds:
+            apis = covered_apis(apis, load_crds(arguments.crds), arguments.crds)
+    except UsageError as error:  # they may be yet to be generated
+        notes.append(f"A run would refuse these CRDs: {error}")
+    adapter = ADAPTERS[apis[0]]
     file: Path = arguments.file
-    default = " ".join(["./controller", "--kubeconfig={kubeconfig}", *adapter.launch_flags])
-    command = default if arguments.controller is None else arguments.controller
+    command, lacking = _command(arguments.controller, adapter.name, file.parent)
+    if lacking:
+        notes.append(f"Upstream's binary also needs: {' '.join(lacking)}")
     features = {name: feature for name, feature in adapter.features.items() if name != CORE}
     text = _TEMPLATE.format(
         schema=_SCHEMA_FILE,
         file=file.name,
-        name=_quoted(Path(command.partition(" ")[0]).name),
+        name=_quoted(Path(_words(command)[0]).name),
+        upstream=f"# {notes[-1]}\n" if lacking else "",
         apis=" or ".join(ADAPTERS),
         api=adapter.name,
         command=_quoted(command),
@@ -97,8 +124,46 @@ def _init(arguments: argparse.Namespace) -> int:
             write_whole(schema, json.dumps(config_schema(adapter.name), indent=2) + "\n")
     except OSError as error:
         raise UsageError(f"{error.filename}: {error.strerror}") from None
-    print(f"Wrote {file}. Edit it, then: sandbox-conformance run --config {file}")
+    print(f"Wrote {file}. Edit it, then: sandbox-conformance run --config {shlex.quote(str(file))}")
+    example = EXAMPLES / f"{adapter.name}.yaml"
+    where = f"The config for upstream's controller is {example}" if example.exists() else ""
+    print(*notes, *filter(None, [where]), f"All examples are in {EXAMPLES}", sep="\n")
     return 0
+
+
+def _command(given: str | None, api: str, folder: Path) -> tuple[str, Sequence[str]]:
+    """To run in that folder; and those of upstream's flags that it lacks."""
+    from ..apis import ADAPTERS
+    from ..engine.controller import Command
+    from ..runs.reference import starts_reference
+
+    command = "./controller" if given is None else given
+    program, *arguments = _words(command)
+    flags = [] if starts_reference(Command([program, *arguments]), [api]) else ADAPTERS[api].launch_flags
+    if given and os.path.isfile(program) and not os.path.isabs(program):  # noqa: PTH113, PTH117 (never raise)
+        from_folder = os.path.relpath(program, folder)
+        if os.sep in program or not shutil.which(program):
+            program = from_folder if from_folder.startswith("..") else f"./{from_folder}"
+            command = " ".join(map(_word, [program, *arguments]))
+    if not arguments:
+        return " ".join([command, "--kubeconfig={kubeconfig}", *flags]), []
+    names = {word.partition("=")[0].lstrip("-") for word in arguments}
+    return command, [flag for flag in flags if flag.partition("=")[0].lstrip("-") not in names]
+
+
+def _words(command: str) -> list[str]:
+    try:
+        words = shlex.split(command)
+    except ValueError as error:
+        raise UsageError(f"--controller: {error}") from None
+    if not words:
+        raise UsageError("--controller: the command is empty")
+    return words
+
+
+def _word(text: str) -> str:
+    """Braces need no quotes, since no shell reads the command."""
+    return text if text and set(text).isdisjoint(" \t\n'\"\\") else shlex.quote(text)
 
 
 def _quoted(text: str) -> str:
