@@ -1,7 +1,7 @@
 """What a file of your own steps imports."""
 
 from .engine.asserting import keep_asserts
-from .engine.parameters import PodsRef, Ref
+from .engine.references import PodsRef, Ref
 from .engine.thens import Eventually, Never
 from .engine.vocabulary import Steps
 from .engine.world import World

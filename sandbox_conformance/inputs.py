@@ -1,6 +1,7 @@
 """Reads the files that users write. Each problem becomes a UsageError that names the file."""
 
 import codecs
+import contextlib
 import copy
 from collections.abc import Collection, Iterator
 from pathlib import Path
@@ -79,7 +80,7 @@ def _documents(text: str, text_keys: Collection[str]) -> Iterator[Any]:
     for node in yaml.compose_all(text, _Loader):
         if isinstance(node, yaml.MappingNode):
             node.value = [(k, _as_text(v) if str(k.value) in text_keys else v) for k, v in node.value]
-        yield _Loader("").construct_document(node)
+        yield construct_yaml(node)
 
 
 def read_yaml(path: Path, text_keys: Collection[str] = ()) -> list[Any]:
@@ -87,10 +88,33 @@ def read_yaml(path: Path, text_keys: Collection[str] = ()) -> list[Any]:
 
     Under the top-level `text_keys`, what looks like a number or a boolean stays as it was typed.
     """
-    text = read_text(path)
+    return parse_yaml(read_text(path), path, text_keys)
+
+
+def parse_yaml(text: str, path: object, text_keys: Collection[str] = ()) -> list[Any]:
+    """As `read_yaml`, for a text that comes from there."""
+    with _naming_problems(text, path):
+        return [document for document in _documents(text, text_keys) if document is not None]
+
+
+def compose_yaml(text: str, path: object) -> yaml.Node | None:
+    """One value, which still knows how it was typed. `construct_yaml` gives what a node of it means."""
+    with _naming_problems(text, path):
+        node: yaml.Node | None = yaml.compose(text, _Loader)
+        if node:
+            construct_yaml(node)
+        return node
+
+
+def construct_yaml(node: yaml.Node) -> Any:
+    return _Loader("").construct_document(node)
+
+
+@contextlib.contextmanager
+def _naming_problems(text: str, path: object) -> Iterator[None]:
     try:
         _check_size(path, text)
-        return [document for document in _documents(text, text_keys) if document is not None]
+        yield
     except yaml.MarkedYAMLError as error:
         line = f":{error.problem_mark.line + 1}" if error.problem_mark else ""
         hint = ""
@@ -104,7 +128,7 @@ def read_yaml(path: Path, text_keys: Collection[str] = ()) -> list[Any]:
         raise UsageError(f"{path}: not valid YAML: {str(error).splitlines()[0]}") from None
 
 
-def _check_size(path: Path, text: str) -> None:
+def _check_size(path: object, text: str) -> None:
     """Counts nodes as if aliases were expanded, from the event stream, before anything is built."""
     total = 0
     anchored: dict[str, int] = {}

@@ -1,8 +1,13 @@
 """All that the bundled steps take from the engine. What `authoring` lacks of this is not public."""
 
 from .authoring import PODS, Eventually, Never, PodsRef, Ref, Resource, State, Steps, World
-from .engine.accepting import accepts, check_name, gives_a_name
+from .engine.accepting import accepts, check_name, gives_a_name, takes_a_manifest, varies
+from .engine.aliases import Aliases
+from .engine.choices import Choice, Chosen
+from .engine.field_tables import FieldKeys
+from .engine.manifest_steps import Manifest
 from .engine.parameters import WritesRef
+from .engine.references import Group, Objects
 from .engine.results import percentile
 from .engine.scenario import OTHER_NAMESPACE
 from .engine.silence import Silence
@@ -15,15 +20,22 @@ __all__ = [
     "NEVER_FIRED",
     "OTHER_NAMESPACE",
     "PODS",
+    "Aliases",
     "Blamed",
+    "Choice",
+    "Chosen",
     "CutShort",
     "Delay",
     "Eventually",
     "Ever",
     "Every",
+    "FieldKeys",
     "Found",
+    "Group",
+    "Manifest",
     "Never",
     "NeverInSpan",
+    "Objects",
     "Past",
     "PodsRef",
     "Ref",
@@ -41,4 +53,6 @@ __all__ = [
     "check_name",
     "gives_a_name",
     "percentile",
+    "takes_a_manifest",
+    "varies",
 ]

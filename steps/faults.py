@@ -1,18 +1,20 @@
 """Steps that disturb the controller: its writes, its watches and its process."""
 
 import math
+import sys
+from dataclasses import replace
 
 from sandbox_conformance.gateway import Call, Fault
-from sandbox_conformance.kube import objects
+from sandbox_conformance.history import key_of
 from sandbox_conformance.step_kit import (
     LAST_FAULT,
     NEVER_FIRED,
-    PODS,
     Blamed,
+    Choice,
+    Chosen,
     Found,
     NeverInSpan,
     Past,
-    PodsRef,
     Ref,
     Resource,
     State,
@@ -20,36 +22,44 @@ from sandbox_conformance.step_kit import (
     Then,
     World,
     WritesRef,
+    accepts,
 )
 
 steps = Steps()
 
+FAULT = Choice("fault")
+TROUBLE = Choice("trouble")
+STOP_OR_START = Choice("stops or starts")
 
-@steps.when("{writes} is/are refused with {refusal}")
-def refuse(world: World, writes: WritesRef, code: int) -> None:
+
+def _aimed(world: World, writes: WritesRef) -> WritesRef:
+    """At what its target names now."""
+    if not (target := writes.target):
+        return writes
+    keys = [world.key(target)] if isinstance(target, Ref) else map(key_of, world.select(target))
+    aimed = replace(writes.make(), resource=target.resource, keys=frozenset(keys))
+    return replace(writes, make=lambda: aimed)
+
+
+@steps.when("{writes} is/are {fault}")
+def disturb_writes(world: World, writes: WritesRef, fault: Chosen) -> None:
+    """Until the faults stop."""
+    fault(world, writes=_aimed(world, writes))
+
+
+@FAULT.wording("refused with {refusal}")
+def refuse(world: World, code: int, *, writes: WritesRef) -> None:
     world.faults.refuse(writes, code)
 
 
-@steps.when("{pods} cannot be deleted")
-def refuse_deletion(world: World, pods: PodsRef) -> None:
-    """The controller's deletions of it are refused with 500, until the faults stop."""
-    world.faults.refuse_named(PODS, [objects.name(pod) for pod in world.select(pods)], "delete")
-
-
-@steps.when("{object} cannot be written to")
-def refuse_writes(world: World, ref: Ref) -> None:
-    """All the controller's writes to it are refused with 500, until the faults stop."""
-    world.faults.refuse_named(ref.resource, [world.key(ref)[1]])
-
-
-@steps.when("{writes} is/are applied but unanswered")
-def lose_reply(world: World, writes: WritesRef) -> None:
+@FAULT.wording("applied but unanswered")
+def lose_reply(world: World, *, writes: WritesRef) -> None:
     """The connection drops in place of the reply."""
     world.faults.lose_reply(writes)
 
 
-@steps.when("{writes} is/are held back")
-def hold_back(world: World, writes: WritesRef) -> None:
+@FAULT.wording("held back")
+def hold_back(world: World, *, writes: WritesRef) -> None:
     """It reaches the API server when the faults stop."""
     world.faults.hold_back(writes)
 
@@ -57,41 +67,46 @@ def hold_back(world: World, writes: WritesRef) -> None:
 @steps.when("the controller is killed just before {writes}")
 def kill_before(world: World, writes: WritesRef) -> None:
     """It is started again at once."""
-    world.faults.kill_at(writes, after=False)
+    world.faults.kill_at(_aimed(world, writes), after=False)
 
 
 @steps.when("the controller is killed just after {writes}")
 def kill_after(world: World, writes: WritesRef) -> None:
     """The write is applied. The controller is started again at once."""
-    world.faults.kill_at(writes, after=True)
+    world.faults.kill_at(_aimed(world, writes), after=True)
 
 
 @steps.when("the controller stops just after {writes}")
 def stop_after(world: World, writes: WritesRef) -> None:
     """The write is applied. The controller is killed, and stays down until it is told to start."""
-    world.faults.kill_at(writes, after=True, for_good=True)
+    world.faults.kill_at(_aimed(world, writes), after=True, for_good=True)
 
 
-@steps.when("the controller's watch of {kind} is held back")
-def hold_watch(world: World, resource: Resource) -> None:
+@steps.when("the controller's watch of {kind} {trouble}")
+def disturb_watch(world: World, resource: Resource, trouble: Chosen) -> None:
+    trouble(world, resource=resource)
+
+
+@TROUBLE.wording("is held back")
+def hold_watch(world: World, *, resource: Resource) -> None:
     """Its events arrive when the faults stop."""
     world.faults.hold_watch(resource)
 
 
-@steps.when("the controller's watch of {kind} is held back from {writes} on")
-def hold_watch_from(world: World, resource: Resource, writes: WritesRef) -> None:
-    """Its events, that of the write among them, arrive when the faults stop."""
-    world.faults.hold_watch(resource, beginning=writes)
+@TROUBLE.wording("is held back from {writes} on")
+def hold_watch_from(world: World, writes: WritesRef, *, resource: Resource) -> None:
+    """So does the event of that write."""
+    world.faults.hold_watch(resource, beginning=_aimed(world, world.edit.resolved(writes)))
 
 
-@steps.when("the controller's watch of {kind} is cut")
-def cut_watch(world: World, resource: Resource) -> None:
+@TROUBLE.wording("is cut")
+def cut_watch(world: World, *, resource: Resource) -> None:
     """Events that were held back are dropped. The controller can resume where it was."""
     world.faults.cut_watch(resource, expire=False)
 
 
-@steps.when("the controller's watch of {kind} expires")
-def expire_watch(world: World, resource: Resource) -> None:
+@TROUBLE.wording("expires")
+def expire_watch(world: World, *, resource: Resource) -> None:
     """Events that were held back are dropped, and 410 tells the controller to list again."""
     world.faults.cut_watch(resource, expire=True)
 
@@ -130,13 +145,18 @@ def stop_faults_after(world: World, seconds: int) -> None:
     stop_faults(world)
 
 
-@steps.when("the controller stops")
+@steps.when("the controller {stops or starts}")
+def stop_or_start(world: World, which: Chosen) -> None:
+    which(world)
+
+
+@STOP_OR_START.wording("stops")
 def stop_controller(world: World) -> None:
     """With SIGKILL."""
     world.faults.stop_controller()
 
 
-@steps.when("the controller (re)starts")
+@STOP_OR_START.wording("(re)starts")
 def restart_controller(world: World) -> None:
     """A controller that is running is killed first."""
     world.faults.start_controller()
@@ -176,14 +196,23 @@ def writes_in_flight(world: World, most: int) -> Then:
     return NeverInSpan(LAST_FAULT, check, until, may_starve=world.limits.never, outlasts_work=True)
 
 
-@steps.then("the controller writes to no pod")
-def no_pod_writes(world: World) -> Then:
-    """It may still create and delete them."""
+def _a_limit(amount: range, writes: WritesRef) -> None:
+    if amount.start or not 0 < len(amount) < sys.maxsize:
+        raise ValueError('write "no" or "at most" and a number')
+    if writes.make().where:
+        raise ValueError("only a fault can tell those writes from others; name a plain kind of write")
 
-    def check(past: Past, pods: object) -> str | None:
-        for call in past.calls:
-            if call.target and call.target.is_a(PODS) and call.verb in ("update", "patch"):
-                return Blamed(f"it wrote to pod {call.target.name}", call)
-        return None
 
-    return NeverInSpan(Found(lambda state: state.all(PODS), "there was no pod"), check)
+@steps.then("the controller sends {amount} write(s) to {target}")
+@accepts(_a_limit)
+def write_count(world: World, amount: range, writes: WritesRef) -> Then:
+    """Those that are refused count too."""
+    counted = _aimed(world, writes).make()
+
+    def check(past: Past, _: object) -> str | None:
+        calls = list(filter(counted.may_include, past.calls))
+        return None if len(calls) in amount else Blamed(f"it sent {len(calls)}", calls[amount.stop - 1])
+
+    if (kind := counted.resource) and counted.does != "create" and not writes.target:
+        return NeverInSpan(Found(lambda state: state.all(kind), f"there was no {kind.kind.lower()}"), check)
+    return NeverInSpan(writes.target if isinstance(writes.target, Ref) else world.scene, check)

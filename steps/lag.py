@@ -11,7 +11,6 @@ from sandbox_conformance.step_kit import (
     Delay,
     Eventually,
     Every,
-    Found,
     Past,
     Ref,
     Resource,
@@ -20,26 +19,10 @@ from sandbox_conformance.step_kit import (
     Then,
     Within,
     World,
-    accepts,
     percentile,
 )
 
 steps = Steps()
-
-
-def _some(count: int) -> None:
-    if count == 0:
-        raise ValueError("with 0 of them, this step is about nothing")
-
-
-@steps.then("all {int} {kind} report ready")
-@accepts(_some)
-def all_ready(world: World, count: int, resource: Resource) -> Then:
-    def check(state: State, found: list[Obj]) -> str | None:
-        ready = sum(map(world.adapter.reports_ready, found))
-        return None if ready == len(found) == count else f"{ready} of {len(found)} do"
-
-    return Eventually(Found(lambda state: state.all(resource), "there is none"), check)
 
 
 @steps.then("the lag from ready pods to ready {kind} has P50 under {int} seconds and P99 under {int} seconds")

@@ -3,15 +3,15 @@
 from collections.abc import Callable, Iterator
 
 from sandbox_conformance.apis.holding import shared_pod, was_made_by
-from sandbox_conformance.apis.pods import list_pods, listing, pod_state, short
+from sandbox_conformance.apis.pods import list_pods, listing, short
 from sandbox_conformance.history import key_of
 from sandbox_conformance.kube import objects
 from sandbox_conformance.kube.transport import Obj
 from sandbox_conformance.step_kit import (
-    PODS,
     Blamed,
+    Choice,
+    Chosen,
     Eventually,
-    Never,
     NeverInSpan,
     Past,
     Ref,
@@ -19,91 +19,33 @@ from sandbox_conformance.step_kit import (
     State,
     Steps,
     Then,
-    Unmet,
     World,
 )
 
+from .counts import has
+from .making import SETTINGS
+
 steps = Steps()
 
+STOCK = Choice("stock")
 
-@steps.given("{pool} that keeps {int} pod(s) warm")
-def warm_pool(world: World, ref: Ref, count: int) -> None:
+
+@steps.given("{pool} with {int} {stock}", keys=SETTINGS)
+def warm_pool(world: World, ref: Ref, count: int, stock: Chosen, table: dict[str, str]) -> None:
+    """Creates it, and waits until it has them."""
+    stock(world, ref=ref, count=count, table=table)
+
+
+@STOCK.wording("spare(s)")
+def with_spares(world: World, *, ref: Ref, count: int, table: dict[str, str]) -> None:
     """It makes up for each that it grants."""
-    keep(world, ref, count)
-    world.judge(has_spares(world, ref, count, world.adapter.kinds[world.adapter.roles.spare]))
+    world.edit.make_pool(ref, count, table)
+    fill(world, ref, count, f"spare {world.adapter.roles.spare}")
     world.rest()  # or the controller may not have seen that all are ready
 
 
-@steps.when("{pool} is told to keep {int} pod(s) warm")
-def keep(world: World, ref: Ref, count: int) -> None:
-    """It is created if need be."""
-    key = world.key(ref)
-    if world.state.get(ref.resource, key):
-        world.patch(ref.resource, key, world.adapter.keeping(count))
-        return
-    for resource, obj in world.adapter.new_pool(key[1], count):
-        if not world.state.get(resource, key):
-            world.create(resource, key, obj)
-
-
-def _asker(world: World, ref: Ref) -> Obj:
-    adapter, pool = world.adapter, world.key("pool")[1]
-    is_holder = (ref.adjective, ref.noun) == ("", adapter.roles.holder)
-    return adapter.new_holder(pool) if is_holder else adapter.new_reporter(pool)
-
-
-@steps.when("{asker} asks for a pod")
-def ask(world: World, ref: Ref) -> None:
-    """Creates it. If it draws on a pool, that is the default one."""
-    world.create(ref.resource, world.key(ref), _asker(world, ref))
-
-
-@steps.when("{int} {askers} ask for a pod each")
-def ask_at_once(world: World, count: int, ref: Ref) -> None:
-    """All at once. They are named "n1", "n2" and so on, after any that are already so named."""
-    first = world.notes.get("askers", 0) + 1
-    world.notes["askers"] = first + count - 1
-    manifest = _asker(world, ref)
-    world.create_all(ref.resource, {world.key(f"n{n}"): manifest for n in range(first, first + count)})
-
-
-@steps.when("a spare {spare noun} of {pool} is deleted")
-def delete_spare(world: World, kind: Resource, ref: Ref) -> None:
-    """The oldest. From here on, "that pod" is its pod."""
-    spares = world.adapter.spares(world.state, world.get(ref))
-    if not spares:
-        raise Unmet(f"{ref} has no spare")
-    key = key_of(spares[0])
-    world.remember(spares[:1] if kind == PODS else world.adapter.pods_of(world.state, kind, key))
-    world.delete(kind, key)
-
-
-@steps.then("{pool} has {int} spare {spare noun}")
-def has_spares(world: World, ref: Ref, count: int, kind: Resource) -> Then:
-    """All ready, and held by nobody."""
-
-    def condition(state: State, spare: Obj) -> str:
-        return pod_state(spare) if kind == PODS else world.adapter.why_unready(state, kind, spare) or "ready"
-
-    def check(state: State, pool: Obj) -> str | None:
-        spares = world.adapter.spares(state, pool)
-        if [condition(state, each) for each in spares] == ["ready"] * count:
-            return None
-        told = (f"{short(objects.name(each))} ({condition(state, each)})" for each in spares)
-        return f"it has {len(spares)}: {listing(told)}"
-
-    return Eventually(ref, check)
-
-
-@steps.then("{pool} never owns more than {int} {spare noun}")
-def never_owns_more(world: World, ref: Ref, most: int, kind: Resource) -> Then:
-    """Terminating ones count."""
-
-    def check(state: State, pool: Obj) -> str | None:
-        owned = [short(objects.name(each)) for each in state.owned_by(kind, pool)]
-        return f"it owns {len(owned)}: {listing(owned)}" if len(owned) > most else None
-
-    return Never(ref, check)
+def fill(world: World, pool: Ref, count: int, things: str) -> None:
+    world.judge(has(world, pool, "has", range(count, count + 1), things, {}))
 
 
 @steps.then("every {holder noun} is served, at least {int} from the pool")

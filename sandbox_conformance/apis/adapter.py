@@ -3,25 +3,31 @@
 import abc
 import copy
 import functools
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, ClassVar
+from types import MappingProxyType
+from typing import Any, ClassVar, Protocol, Self
 
+from ..cluster.pods import PodControl
 from ..errors import UsageError
 from ..gateway import Writes
 from ..gateway.faults import Does
 from ..history import Change, Invariant, Key, State, key_of
 from ..inputs import read_yaml
-from ..kube import objects
-from ..kube.resources import PODS, Resource
-from ..kube.transport import Obj
+from ..kube import objects, paths
+from ..kube.client import Client
+from ..kube.resources import PODS, Resource, Target
+from ..kube.transport import Obj, Request, Response
 from .goals import Goal
 from .holding import shared_pod
+from .measures import Measure, common_measures
 from .pods import list_pods, pod_state
 from .reference import Reference
 from .roles import Roles
-from .tables import merged
+from .tables import Settings, merged, with_settings
+from .templates import with_template
+from .values import count
 
 CORE = "core"
 
@@ -58,6 +64,10 @@ class ConfigKey:
     default: Any
 
 
+class StandIn(Protocol):
+    async def answer(self, request: Request, target: Target) -> Response: ...
+
+
 class Adapter(abc.ABC):
     name: ClassVar[str]
     features: ClassVar[Mapping[str, Feature]] = SHARED_FEATURES
@@ -69,6 +79,12 @@ class Adapter(abc.ABC):
     """Words that may stand before a noun, for the step that creates the object."""
     required: ClassVar[Sequence[Resource]]
     """The custom kinds without which no scenario can run."""
+    pod_templates: ClassVar[Mapping[Resource, str]] = {}
+    """The field path of the pod template, for each kind that has one."""
+    numbered: ClassVar[str] = "n"
+    """Objects that a step creates at once are named so, with a number."""
+    references: ClassVar[Collection[str]] = ()
+    """The table keys whose value is what the scenario calls another object."""
     own_writes: ClassVar[Mapping[str, Callable[[], Writes]]] = {}
     """Targets for faults, besides the plain ones. Each key completes "every write to ..."."""
 
@@ -97,6 +113,17 @@ class Adapter(abc.ABC):
 
     goal_features: ClassVar[Sequence[str]] = ()
     """The features for which a goal asks more than core does."""
+
+    # What a run's config says; see `configured`
+    own_template: Obj | None = None
+    config: Mapping[str, Any] = MappingProxyType({})
+
+    def configured(self, template: Obj | None, config: Mapping[str, Any]) -> Self:
+        """A copy that builds on the user's pod template, and knows the values of its config keys."""
+        twin = copy.copy(self)
+        twin.own_template = template
+        twin.config = {**{key: each.default for key, each in self.config_keys.items()}, **config}
+        return twin
 
     @property
     def id_prefix(self) -> str:
@@ -130,6 +157,27 @@ class Adapter(abc.ABC):
         pools = self.nouns["pool"]
         return [(pools, merged(self.manifest(pools), self.keeping(spares)))]
 
+    def blank(self, resource: Resource, adjective: str, name_of: Callable[[str], str]) -> Obj:
+        """What `is created` makes without a table. `name_of("pool")` is the default pool's name."""
+        phrase = f"{adjective} {self.noun(resource)}".strip()
+        if phrase == self.roles.holder:
+            return self.new_holder(name_of("pool"))
+        if phrase == self.roles.reporter_phrase:
+            return self.new_reporter(name_of("pool"))
+        return self.manifest(resource) if resource in self.kinds.values() else {}
+
+    def settings(self, resource: Resource) -> Settings:
+        """The table keys that a step which makes or changes that kind takes, besides field paths."""
+        return {"spares": lambda text: self.keeping(count(text))} if resource == self.nouns["pool"] else {}
+
+    def edited(self, resource: Resource, obj: Obj, table: Mapping[str, str]) -> Obj:
+        """A copy with the table's settings. Its field paths are yet to come. Raises ValueError."""
+        return with_settings(obj, self.settings(resource), table)
+
+    def why_too_late(self, obj: Obj, table: Mapping[str, str]) -> str | None:
+        """Why a change of that object, as it last was, can no longer show what the scenario is after."""
+        return None
+
     def canary(self, name: str) -> list[tuple[Resource, Obj]]:
         """Objects that any controller of this API must act on. Each is given that name."""
         return [*self.new_pool(name, 1), (self.nouns[self.roles.holder], self.new_holder(name))]
@@ -159,6 +207,14 @@ class Adapter(abc.ABC):
             return None
         return f"it {self.describe(resource, obj)}, and its pods are: {list_pods(pods)}"
 
+    def measures(self) -> Iterable[Measure]:
+        """What a step can count."""
+        return common_measures(self)
+
+    def stand_ins(self, client: Client, pods: PodControl) -> Mapping[str, StandIn]:
+        """What answers in the kubelet's place in one scenario, by the subresource of pods."""
+        return {}
+
     def describe(self, resource: Resource, obj: Obj) -> str:
         """One line on the object's state, in the API's own words."""
         if resource == PODS:
@@ -184,7 +240,10 @@ class Adapter(abc.ABC):
     @functools.cached_property
     def writes(self) -> Mapping[str, Callable[[], Writes]]:
         plain = {phrase: functools.partial(copy.copy, each) for phrase, each in self.plain_writes.items()}
-        return {**self.own_writes, **plain}
+        edits = {
+            f"edit a {noun}": functools.partial(Writes, kind, "edit") for noun, kind in self.kinds.items()
+        }
+        return {**self.own_writes, **plain, **edits}
 
     @property
     def manifests_file(self) -> Path:
@@ -194,7 +253,17 @@ class Adapter(abc.ABC):
         """The smallest useful object of that kind, without a name."""
         if resource.kind not in self._manifests:
             raise UsageError(f"{self.manifests_file}: it has no {resource.kind}")
-        return copy.deepcopy(self._manifests[resource.kind])
+        manifest, place = self._manifests[resource.kind], self.template_path(resource)
+        if self.own_template and place is not None and (own := paths.read(manifest, place)):
+            template = with_template(own, self.own_template)
+            manifest = paths.written(paths.written(manifest, place, None), place, template)
+        return copy.deepcopy(manifest)
+
+    def template_path(self, resource: Resource) -> paths.Path | None:
+        """A pod is its own template."""
+        if resource in self.pod_templates:
+            return paths.parse(self.pod_templates[resource])
+        return () if resource == PODS else None
 
     def noun(self, resource: Resource) -> str:
         return next((noun for noun, kind in self.nouns.items() if kind == resource), resource.kind.lower())

@@ -4,13 +4,13 @@ import time
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from ..errors import SuiteError
-from ..kube import objects
+from ..kube import objects, paths
+from ..kube.paths import merged as merged
 from ..kube.transport import Obj
-from .values import count
+from .values import count, reading_row
 
 Settings = Mapping[str, Callable[[str], Obj]]
-"""For each table key, from the value's text to a merge patch."""
+"""For each table key, from the value's text to the field paths that it sets, and their values."""
 
 
 def nested(path: str, value: Any) -> Obj:
@@ -18,29 +18,13 @@ def nested(path: str, value: Any) -> Obj:
     return {first: nested(rest, value) if rest else value}
 
 
-def merged(base: Obj, patch: Obj, keep_nulls: bool = False) -> Obj:
-    """Applies a JSON merge patch. With `keep_nulls`, joins two patches."""
-    result = dict(base)
-    for key, value in patch.items():
-        if isinstance(value, dict):
-            inner = result.get(key)
-            result[key] = merged(inner if isinstance(inner, dict) else {}, value, keep_nulls)
-        elif value is None and not keep_nulls:
-            result.pop(key, None)
-        else:
-            result[key] = value
-    return result
-
-
-def settings_patch(settings: Settings, table: Mapping[str, str]) -> Obj:
-    patch: Obj = {}
+def with_settings(obj: Obj, settings: Settings, table: Mapping[str, str]) -> Obj:
+    """Rows that are none of these settings are passed over. Raises ValueError."""
     for key, text in table.items():
-        if key in settings:
-            try:
-                patch = merged(patch, settings[key](text), keep_nulls=True)
-            except ValueError as error:
-                raise SuiteError(f"the table row '{key} | {text}' cannot be read: {error}") from None
-    return patch
+        with reading_row(key, text):
+            for path, value in settings[key](text).items() if key in settings else ():
+                obj = paths.written(obj, paths.parse(path), value)
+    return obj
 
 
 def differences(

@@ -1,10 +1,12 @@
 """Readers of the values in steps. Each raises ValueError for one that can never occur."""
 
+import contextlib
 import difflib
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 
 from ..apiserver import names
+from ..kube.resources import Resource
 
 Readers = Mapping[str, Callable[[str], object]]
 
@@ -54,12 +56,18 @@ def image(text: str) -> str:
 CONDITION = one_of("True", "False", "Unknown")
 
 
+@contextlib.contextmanager
+def reading_row(key: str, text: str) -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        raise ValueError(f"the table row '{key} | {text}' cannot be read: {error}") from None
+
+
 def read_rows(readers: Readers, table: Mapping[str, str]) -> None:
     for key, text in table.items():
-        try:
+        with reading_row(key, text):
             readers.get(key, str)(text)
-        except ValueError as error:
-            raise ValueError(f"the table row '{key} | {text}' cannot be read: {error}") from None
 
 
 # Rules for `accepts`, whose parameters are named as those of the step.
@@ -70,14 +78,11 @@ def rows(*readers: Readers) -> Callable[[Mapping[str, str]], None]:
     return lambda table: read_rows(joined, table)
 
 
-def in_order(least: int, most: int) -> None:
-    if least > most:
-        raise ValueError(f"no number is from {least} to {most}")
-
-
-def breakable(least: int) -> None:
-    if least == 0:
-        raise ValueError("nothing is ever fewer than 0, so this step cannot fail")
+def reported(by_kind: Mapping[Resource, Readers], resource: Resource, table: Mapping[str, str]) -> None:
+    readers = by_kind.get(resource, {})
+    if lacking := [key for key in table if key not in readers]:
+        raise ValueError(f"no {resource.kind} reports {lacking[0]!r}")
+    read_rows(readers, table)
 
 
 def on_a_node(node: str) -> None:

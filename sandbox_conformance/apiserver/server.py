@@ -40,6 +40,9 @@ class ApiServer:
             self._install(self._catalog.definitions, crd)
 
     async def send(self, request: Request) -> Response:
+        return self.answer(request)
+
+    def answer(self, request: Request) -> Response:
         try:
             return self._serve(request)
         except ApiError as error:

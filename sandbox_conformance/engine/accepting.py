@@ -1,21 +1,26 @@
 """Refuses, when a file is read, the values of a bundled step that can never occur."""
 
 import inspect
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypeVar
 
 from ..apiserver.names import dns_subdomain
-from .parameters import PodsRef, Ref
+from .choices import Chosen
+from .parameters import WritesRef
+from .references import Group, PodsRef, Ref
 from .scenario import OTHER_NAMESPACE
 
+T = TypeVar("T")
 Function = TypeVar("Function", bound=Callable[..., object])
 
 Rule = Callable[..., object]
-"""It takes some of a step's arguments, by their names, and raises ValueError."""
+"""It takes some of a step's arguments, by their names, or `adapter`, and raises ValueError."""
 
 _RULES: dict[object, Sequence[Rule]] = {}
 _SIGNED: set[object] = set()
 _NAME_GIVERS: set[object] = set()
+_MANIFEST_TAKERS: set[object] = set()
+_VARIANTS: dict[object, Rule] = {}
 
 
 def accepts(*rules: Rule, signed: bool = False) -> Callable[[Function], Function]:
@@ -36,17 +41,48 @@ def gives_a_name(function: Function) -> Function:
     return function
 
 
-def check_values(function: Callable[..., object], values: Sequence[Any], table: dict[str, Any]) -> None:
+def takes_a_manifest(function: Function) -> Function:
+    """For a step that gets `manifest`: the file that its text names, or else its doc string."""
+    _MANIFEST_TAKERS.add(function)
+    return function
+
+
+def wants_manifest(function: Callable[..., object]) -> bool:
+    return function in _MANIFEST_TAKERS
+
+
+def varies(rule: Callable[..., str]) -> Callable[[Function], Function]:
+    """For a Then whose words choose among several checks. The rule names the one, and each needs a proof."""
+
+    def note(function: Function) -> Function:
+        _VARIANTS[function] = rule
+        return function
+
+    return note
+
+
+def variant(function: Callable[..., object], arguments: Mapping[str, Any]) -> str:
+    chosen = (value.wording.phrase for value in arguments.values() if isinstance(value, Chosen))
+    return str(apply_rule(_VARIANTS[function], arguments)) if function in _VARIANTS else next(chosen, "")
+
+
+def arguments_of(function: Callable[..., object], values: Sequence[Any], **others: Any) -> dict[str, Any]:
+    return dict(zip(list(inspect.signature(function).parameters)[1:], values, strict=False)) | others
+
+
+def apply_rule(rule: Callable[..., T], arguments: Mapping[str, Any]) -> T:
+    return rule(**{name: arguments[name] for name in inspect.signature(rule).parameters if name in arguments})
+
+
+def check_values(function: Callable[..., object], arguments: Mapping[str, Any]) -> None:
     """Raises ValueError."""
-    for value in values:
+    for value in arguments.values():
         if isinstance(value, int) and value < 0 and function not in _SIGNED:
             raise ValueError(f"{value} cannot occur here: write a number from 0")
-    if rules := _RULES.get(function):
-        arguments = dict(zip(list(inspect.signature(function).parameters)[1:], values, strict=False)) | table
-        for rule in rules:
-            rule(
-                **{name: arguments[name] for name in inspect.signature(rule).parameters if name in arguments}
-            )
+        if isinstance(value, Chosen):
+            check_values(value.wording.function, arguments_of(value.wording.function, value.values))
+    for rule in _RULES.get(function, ()):
+        apply_rule(rule, arguments)
 
 
 def given_names(function: Callable[..., object], values: Sequence[Any]) -> list[str]:
@@ -54,10 +90,16 @@ def given_names(function: Callable[..., object], values: Sequence[Any]) -> list[
     return [name for name in names if isinstance(name, str)] if function in _NAME_GIVERS else []
 
 
-def refs(values: Sequence[Any]) -> Iterator[Ref]:
+def refs(values: Iterable[Any]) -> Iterator[Ref]:
     for value in values:
-        if isinstance(ref := value.owner if isinstance(value, PodsRef) else value, Ref):
-            yield ref
+        if isinstance(value, Ref):
+            yield value
+        elif isinstance(value, PodsRef | Group):
+            yield from refs([value.owner])
+        elif isinstance(value, WritesRef):
+            yield from refs([value.target])
+        elif isinstance(value, Chosen):
+            yield from refs(value.values)
 
 
 def check_name(name: str) -> None:

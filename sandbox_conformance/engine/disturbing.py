@@ -1,6 +1,6 @@
 """What a step can do to the controller: to its writes, its watches and its process."""
 
-from ..gateway import Fault, Writes, faults
+from ..gateway import Fault, faults
 from ..kube.resources import Resource
 from .parameters import WritesRef
 from .rig import Rig
@@ -15,9 +15,6 @@ class Disturbances:
 
     def refuse(self, writes: WritesRef, code: int) -> None:
         self._inject(writes, faults.refuse(code))
-
-    def refuse_named(self, resource: Resource, names: list[str], does: faults.Does | None = None) -> None:
-        self.refuse(WritesRef(lambda: Writes(resource, does, names=frozenset(names)), 0, None), 500)
 
     def lose_reply(self, writes: WritesRef) -> None:
         self._inject(writes, faults.lose_reply)

@@ -4,6 +4,7 @@ import time
 from collections.abc import Sequence
 
 from ..apis import CORE, Adapter
+from ..apis.pods import listing
 from ..history import Breach, Change, find_breaches, find_doubts
 from ..kube.resources import PODS
 from .evidence import Evidence
@@ -117,6 +118,8 @@ class Judgement:
         return failure
 
     def _fail(self, failure: Failure) -> None:
+        if pruned := self._rig.pruned_fields():
+            failure["observed"] += f" (the CRDs pruned {listing(pruned)})"
         for key in ("observed", "write", "events"):
             if key in failure:
                 failure[key] = redact(self._rig, failure[key])

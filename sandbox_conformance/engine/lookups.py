@@ -7,7 +7,7 @@ from ..apis import Adapter
 from ..history import Key
 from ..kube.resources import Resource
 from .naming import Naming
-from .parameters import Ref
+from .references import Ref
 from .rig import Rig
 
 

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from ..apis import Adapter
 from ..history import Key, State, key_of
 from ..kube import objects
+from ..kube.resources import PODS, Resource
 from ..kube.transport import Obj
-from .parameters import ORDINALS, PodsRef, Ref
+from .references import ORDINALS, Objects, PodsRef, Ref
 from .scenario import OTHER_NAMESPACE
 
 
@@ -17,11 +18,23 @@ class Naming:
         self.real_names: dict[str, str] = {}
         """Where they differ from what the scenario calls an object."""
         self.those_pods: list[Obj] = []
+        self._implied: set[str] = set()
+
+    def imply(self, noun: str, name: str) -> None:
+        """`the NOUN` means that object, until the scenario makes one of its own so."""
+        self.real_names[noun] = name
+        self._implied.add(noun)
+
+    def drop_implied(self, ref: Ref) -> None:
+        if ref.alias in self._implied:
+            self._implied.remove(ref.alias)
+            del self.real_names[ref.alias]
 
     def as_now(self) -> "Naming":
         """A later step may give a name another meaning."""
         frozen = Naming(self._adapter, self._namespaces)
         frozen.real_names = dict(self.real_names)
+        frozen.those_pods = self.those_pods
         return frozen
 
     def key(self, ref: Ref | str) -> Key:
@@ -42,8 +55,29 @@ class Naming:
         owner = self.owner(pods)
         if pods.idle:
             return self._adapter.idle_pods(state, self.key(owner))
-        found = self._adapter.pods_of(state, owner.resource, self.key(owner))
+        found = self.pods_of(state, owner.resource, self.key(owner))
         return [pod for pod in found if pods.which != "any" or not objects.pod_dead(pod)]
+
+    def pods_of(self, state: State, resource: Resource, key: Key) -> list[Obj]:
+        if resource in self._adapter.nouns.values():
+            return self._adapter.pods_of(state, resource, key)
+        obj = state.get(resource, key)
+        return [] if obj is None else [obj] if resource == PODS else state.owned_by(PODS, obj)
+
+    def living(self, state: State, named: Objects, terminating: bool = False) -> list[Obj]:
+        """All that a phrase may mean in this state. A terminating one counts if it is named or asked for."""
+        if isinstance(named, Ref):
+            return list(filter(None, [state.get(named.resource, self.key(named))]))
+        if isinstance(named, PodsRef) and named.which in ("that", "affected"):
+            return list(filter(None, map(state.current, self.those_pods)))
+        if isinstance(named, PodsRef):
+            found = self.named(state, named) if named.which in ORDINALS else self.candidates(state, named)
+        elif named.owner:
+            owners = self.living(state, named.owner)
+            found = [each for owner in owners for each in state.owned_by(named.resource, owner)]
+        else:
+            found = state.all(named.resource)
+        return [each for each in found if terminating or not objects.terminating(each)]
 
     def named(self, state: State, pods: PodsRef) -> list[Obj]:
         """Nothing, unless the phrase fits this state."""
@@ -57,7 +91,7 @@ class Naming:
         return self.candidates(state, pods) if pods.which in ("any", "the") else self.named(state, pods)
 
 
-def last_seen(state: State, ref: Ref, key: Key) -> Obj | None:
+def last_seen(state: State, resource: Resource, key: Key) -> Obj | None:
     """The object's latest version, even if it is gone."""
-    versions = (change.obj for change in reversed(state.changes(ref.resource)))
-    return state.get(ref.resource, key) or next((obj for obj in versions if key_of(obj) == key), None)
+    versions = (change.obj for change in reversed(state.changes(resource)))
+    return state.get(resource, key) or next((obj for obj in versions if key_of(obj) == key), None)

@@ -1,11 +1,14 @@
-"""The parameter types of step phrases: how a scenario names objects, pods and writes."""
+"""The parameter types of step phrases."""
 
 import functools
+import inspect
 import re
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from cucumber_expressions.expression import CucumberExpression
 from cucumber_expressions.parameter_type import ParameterType
 from cucumber_expressions.parameter_type_registry import ParameterTypeRegistry
 
@@ -15,32 +18,14 @@ from ..errors import unknown
 from ..gateway import Writes
 from ..gateway.faults import REFUSALS
 from ..kube.resources import Resource
+from .choices import CHOICES, Choice, Chosen, Wording
+from .references import Grammar, PodsRef, Ref
 from .scenario import OTHER_NAMESPACE
 
-ORDINALS = {"first": 0, "second": 1, "third": 2, "last": -1}
+Types = dict[str, tuple[str, Callable[[str], object]]]
 
-
-@dataclass(frozen=True)
-class Ref:
-    """`sandbox "a"`; or `the pool`, which is short for `pool "pool"`."""
-
-    noun: str
-    resource: Resource
-    alias: str
-    adjective: str = ""
-
-    def __str__(self) -> str:
-        return f"the {self.noun}" if self.alias == self.noun else f'{self.noun} "{self.alias}"'
-
-
-@dataclass(frozen=True)
-class PodsRef:
-    """`the pod of sandbox "a"`, `every idle pod`, `that pod`, and so on."""
-
-    which: str
-    """the, every, any, an, an ordinal, that or affected."""
-    idle: bool = False
-    owner: Ref | None = None
+_CLUSTER = "the cluster"
+_AMOUNT = r"no|any|-?\d+ to -?\d+|(?:at most |at least |more than |fewer than )?-?\d+"
 
 
 @dataclass(frozen=True)
@@ -48,8 +33,10 @@ class WritesRef:
     """`every write to create a pod`, `the next 3 writes to ...`, `write 2 to ...`."""
 
     make: Callable[[], Writes]
-    skip: int
-    times: int | None
+    skip: int = 0
+    times: int | None = None
+    target: Ref | PodsRef | None = None
+    """Only the writes to that."""
 
 
 def kinds_of(adapter: Adapter) -> dict[str, Resource]:
@@ -59,29 +46,15 @@ def kinds_of(adapter: Adapter) -> dict[str, Resource]:
 
 @functools.cache
 def parameter_types(api: str) -> Any:
-    adapter = ADAPTERS[api]
-    kinds = kinds_of(adapter)
-    any_object = _object_pattern(adapter, "|".join(adapter.nouns))
-    pods = (
-        r"that pod|those pods|the affected pod|"
-        rf"(?:the|every|any|an|the (?:{'|'.join(ORDINALS)})) "
-        rf"(?:idle pod(?: of (?:{any_object}))?|pod of (?:{any_object}))"
+    """Import the API's steps first: they define the choices."""
+    types = _plain_types(ADAPTERS[api])
+    plain = _registry(types)
+    return _registry(
+        types | {each.name: _choice_type(each, api, plain) for each in CHOICES if each.wordings(api)}
     )
-    types: dict[str, tuple[str, Callable[[str], object]]] = {
-        "object": (any_object, functools.partial(_object, adapter)),
-        "pods": (pods, functools.partial(_pods, adapter)),
-        "kind": ("|".join(kinds), kinds.__getitem__),
-        "refusal": ("|".join(map(str, REFUSALS)), int),
-        "writes": (
-            r"(?:every write|the next (?:\d+ )?writes?|write \d+)(?: to .+?)?",
-            functools.partial(_writes, adapter),
-        ),
-    }
-    types |= _role_types(adapter)
-    if adapter.adjectives:
-        types["adjective"] = ("|".join(adapter.adjectives), str)
-    for noun in adapter.nouns:
-        types[noun] = (_object_pattern(adapter, noun), functools.partial(_object, adapter))
+
+
+def _registry(types: Types) -> Any:
     registry = ParameterTypeRegistry()
     for name, (pattern, transform) in types.items():
         registry.define_parameter_type(
@@ -90,73 +63,134 @@ def parameter_types(api: str) -> Any:
     return registry
 
 
-def _role_types(adapter: Adapter) -> dict[str, tuple[str, Callable[[str], object]]]:
-    """These let a step that all APIs share read in the nouns of each."""
-    roles = adapter.roles
-    askers = roles.askers
-    many = {plural(each): _object(adapter, f'{each} "each"') for each in askers}
-    return {
-        "asker": (rf'(?:{"|".join(askers)}) "[^"]+"', functools.partial(_object, adapter)),
-        "askers": ("|".join(many), many.__getitem__),
-        "holder noun": (roles.holder, lambda _: adapter.kinds[roles.holder]),
-        "spare noun": (f"{plural(roles.spare)}|{roles.spare}", lambda _: adapter.kinds[roles.spare]),
+def _plain_types(adapter: Adapter) -> Types:
+    grammar, kinds = Grammar(adapter), kinds_of(adapter)
+    things = {word for each in adapter.measures() for word in (each.thing, each.things)}
+    types: Types = {
+        "object": (grammar.object, grammar.read_object),
+        "pods": (grammar.pods, grammar.read_pods),
+        "subject": (grammar.subject, grammar.read_objects),
+        "objects": (grammar.objects, grammar.read_objects),
+        "many": (grammar.many, grammar.read_many),
+        "owner": (
+            f"{_CLUSTER}|{grammar.object}",
+            lambda text: None if text == _CLUSTER else grammar.read_object(text),
+        ),
+        "has": ("has|holds|owns", str),
+        "amount": (_AMOUNT, _amount),
+        "things": ("|".join(sorted(things)), str),
+        "kind": ("|".join(kinds), kinds.__getitem__),
+        "refusal": ("|".join(map(str, REFUSALS)), int),
+        "target": (".+?", functools.partial(_target, adapter)),
+        "writes": (
+            r"(?:every write|the next (?:\d+ )?writes?|write \d+)(?: to .+?)?",
+            functools.partial(_writes, adapter),
+        ),
     }
+    # These let a step that all APIs share read in the nouns of each.
+    roles = adapter.roles
+    types["holder noun"] = (roles.holder, lambda _: adapter.kinds[roles.holder])
+    types["spare noun"] = (f"{plural(roles.spare)}|{roles.spare}", lambda _: adapter.kinds[roles.spare])
+    if adapter.adjectives:
+        types["adjective"] = ("|".join(adapter.adjectives), str)
+    return types | {noun: (grammar.of_noun(noun), grammar.read_object) for noun in adapter.nouns}
+
+
+def _choice_type(choice: Choice, api: str, registry: Any) -> tuple[str, Callable[[str], Chosen]]:
+    expressions = {each: CucumberExpression(each.phrase, registry) for each in choice.wordings(api)}
+
+    def choose(text: str) -> Chosen:
+        matches = ((each, expression.match(text)) for each, expression in expressions.items())
+        wording, arguments = next(match for match in matches if match[1] is not None)
+        return Chosen(wording, [each.value for each in arguments])
+
+    # A group that captures would become an argument of its own.
+    patterns = (re.sub(r"(?<!\\)\((?!\?)", "(?:", each.regexp[1:-1]) for each in expressions.values())
+    return "|".join(patterns), choose
+
+
+def _amount(text: str) -> range:
+    numbers = [int(each) for each in re.findall(r"-?\d+", text)] or [0]
+    if min(numbers) < 0:
+        raise ValueError(f"{min(numbers)} cannot occur here: write a number from 0")
+    least, most = numbers[0], numbers[-1]
+    if least > most:
+        raise ValueError(f"no number is from {least} to {most}")
+    bounded = {
+        "any": range(1, sys.maxsize),
+        "at most": range(most + 1),
+        "fewer than": range(most),
+        "at least": range(least, sys.maxsize),
+        "more than": range(least + 1, sys.maxsize),
+    }
+    return bounded.get(text.rstrip(" 0123456789"), range(least, most + 1))
+
+
+def _target(adapter: Adapter, text: str) -> WritesRef:
+    if text in adapter.writes:
+        return WritesRef(adapter.writes[text])
+    grammar, subject = Grammar(adapter), text.removeprefix("delete ")
+    if not re.fullmatch(grammar.subject, subject):
+        raise ValueError(unknown("kind of write", text, adapter.writes))
+    target = grammar.read_objects(subject)
+    assert isinstance(target, Ref | PodsRef)
+    return WritesRef(lambda: Writes(does=None if subject == text else "delete"), target=target)
+
+
+def _writes(adapter: Adapter, text: str) -> WritesRef:
+    head, _, effect = text.partition(" to ")
+    aim = _target(adapter, effect) if effect else WritesRef(Writes)
+    number = int(found[0]) if (found := re.search(r"\d+", head)) else 1
+    if number < 1:
+        raise ValueError("writes are counted from 1")
+    if head.startswith("write"):
+        return WritesRef(aim.make, number - 1, 1, aim.target)
+    return WritesRef(aim.make, 0, None if head.startswith("every") else number, aim.target)
 
 
 def parameter_help(api: str) -> dict[str, str]:
     adapter = ADAPTERS[api]
     noun, roles = next(iter(adapter.nouns)), adapter.roles
-    askers = roles.askers
     adjectives = (
         f"; {' or '.join(adapter.adjectives)} may stand before the noun" if adapter.adjectives else ""
     )
+    measures = {each.name: each.summary for each in adapter.measures()}
+    settings = {noun: ", ".join(adapter.settings(kind)) for noun, kind in adapter.nouns.items()}
     return {
         "object": f'NOUN "name", or "the NOUN", where NOUN is {", ".join(adapter.nouns)}{adjectives}. '
+        'Or pod "name", or any kind as a manifest spells it: ConfigMap "name". '
         f"A name that begins with {OTHER_NAMESPACE} lives in a second namespace. "
         f"{{{noun}}} and so on take one noun.",
         "pods": f'the pod of {noun} "a", every pod of ..., the first, second, third or last pod '
-        "of ..., an idle pod, "
+        'of ..., an idle pod, pod "name", '
         "any pod of ... or any idle pod (the first living one, or none if there is none), "
         "every idle pod, that pod, those pods (the last named), the affected pod (the one that a fault hit)",
-        "asker": " or ".join(f'{each} "name"' for each in askers),
-        "askers": " or ".join(map(plural, askers)),
+        "subject": "an {object}, or {pods}",
+        "objects": "a {subject}; every NOUN; the, every, any or no NOUN of an {object}, which owns them; "
+        "no pod of ...; no idle pod",
+        "many": f"the plural of a NOUN or of pod{adjectives}",
+        "owner": f"an {{object}}, or {_CLUSTER}",
+        "has": "has, holds or owns, as the {things} need",
+        "amount": "3, 2 to 6, at most 3, at least 3, more than 3, fewer than 3, no, any",
+        "things": " ".join(f"{name}: {summary}." for name, summary in measures.items()),
         "holder noun": roles.holder,
         "spare noun": f"{roles.spare} or {plural(roles.spare)}",
         "refusal": ", ".join(map(str, REFUSALS)),
         "kind": ", ".join(kinds_of(adapter)),
-        "writes": '"every write", "the next write", "the next 3 writes" or "write 2", alone or with one of: '
-        + "".join(f"to {effect}; " for effect in adapter.own_writes)
-        + "to create, change or delete a NOUN; to update NOUN status. Here pod is a NOUN too.",
+        "writes": '"every write", "the next write", "the next 3 writes" or "write 2", '
+        'alone or with "to {target}"',
+        "target": "".join(f"{effect}; " for effect in adapter.own_writes)
+        + "create, change or delete a NOUN; update NOUN status; edit a NOUN (a change, or its status). "
+        "Here pod is a NOUN too. Or a {subject}, alone or after delete.",
+        **{
+            each.name: " ".join(map(_wording_help, each.wordings(api)))
+            for each in CHOICES
+            if each.wordings(api)
+        },
+        **{f"settings of a {noun}": keys for noun, keys in settings.items() if keys},
     }
 
 
-def _object_pattern(adapter: Adapter, nouns: str) -> str:
-    adjective = f"(?:(?:{'|'.join(adapter.adjectives)}) )?" if adapter.adjectives else ""
-    return rf'{adjective}(?:{nouns}) "[^"]+"|(?:a|the) (?:{nouns})'
-
-
-def _object(adapter: Adapter, text: str) -> Ref:
-    words, _, alias = text.removesuffix('"').partition(' "')
-    noun = max((noun for noun in adapter.nouns if words.endswith(noun)), key=len)
-    adjective = words.removesuffix(noun).strip() if alias else ""
-    return Ref(noun, adapter.nouns[noun], alias or noun, adjective)
-
-
-def _pods(adapter: Adapter, text: str) -> PodsRef:
-    head, _, owner = text.partition(" of ")
-    words = head.split()
-    which = words[1] if words[1] in (*ORDINALS, "affected") else words[0].replace("those", "that")
-    return PodsRef(which, "idle" in words, _object(adapter, owner) if owner else None)
-
-
-def _writes(adapter: Adapter, text: str) -> WritesRef:
-    head, _, effect = text.partition(" to ")
-    if effect and effect not in adapter.writes:
-        raise ValueError(unknown("kind of write", effect, adapter.writes))
-    make = adapter.writes[effect] if effect else Writes
-    number = int(found[0]) if (found := re.search(r"\d+", head)) else 1
-    if number < 1:
-        raise ValueError("writes are counted from 1")
-    if head.startswith("write"):
-        return WritesRef(make, skip=number - 1, times=1)
-    return WritesRef(make, skip=0, times=None if head.startswith("every") else number)
+def _wording_help(wording: Wording) -> str:
+    summary = " ".join(inspect.cleandoc(wording.function.__doc__ or "").split())
+    return f"[{wording.phrase}] {summary}".strip()

@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 from ..errors import SuiteError
@@ -20,6 +21,7 @@ _EVENTUALLY = {"eventually", "Eventually"}
 
 
 def perform(step: BoundStep, kind: StepKind, world: World, fixtures: Mapping[str, object]) -> None:
+    step = replace(step, values=list(map(world.edit.resolved, step.values)))
     known, reach = len(world.expect.taken), None
     if kind == "then":
         world.lookups.note(refs(step.values))
@@ -55,7 +57,7 @@ def _call(step: BoundStep, world: World, fixtures: Mapping[str, object], reading
     world.reading = reading
     try:
         with noting_thens() as made:
-            returned = step.definition.function(world, *step.values, **step.table, **fixtures)
+            returned = step.definition.function(world, *step.values, **step.keywords, **fixtures)
         for then in _thens(returned):
             world.judge(then)
     except BaseException as error:

@@ -43,6 +43,12 @@ class Rig:
         tidy = setup.cluster.kind == "existing"
         self.site = self.enter(open_site(setup.cluster, setup.crds, namespaces=namespaces, tidy=tidy))
         self.gateway = Gateway(self.site.transport, self.site.namespaces, setup.rules, setup.request_delay)
+        self.stand_ins = {
+            subresource: each
+            for adapter in adapters
+            for subresource, each in adapter.stand_ins(self.site.client, self.site.pods).items()
+        }
+        self.gateway.handlers.update({("pods", name): each.answer for name, each in self.stand_ins.items()})
         self.recorder = Recorder(self.site.client, self.site.namespaces, _recorded(adapters, setup.crds))
         stack.callback(self.loop.call, self.recorder.stop)
         self.loop.run(self.recorder.start())
@@ -179,6 +185,17 @@ class Rig:
             raise ControllerFailure(f"the controller {flood}")
         if self.controller.killed and not self.stays_down:
             self.start_controller()
+
+    def pruned_fields(self) -> list[str]:
+        """What the cluster dropped from the writes of suite and controller."""
+        of_calls = ((call.target, field) for call in self.gateway.calls for field in call.pruned)
+        found = {
+            f"{field} of {target.plural}"
+            for target, field in (*self.site.client.pruned, *of_calls)
+            # A Go client writes an empty creationTimestamp into every template.
+            if target and "." in target.group and not field.endswith("creationTimestamp")
+        }
+        return sorted(found)
 
     def catch_up(self) -> None:
         """One round trip through the loop and the cluster."""

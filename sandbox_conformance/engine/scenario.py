@@ -1,7 +1,7 @@
 """A scenario as it is run: one Gherkin Scenario, or one row of an Outline."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
@@ -18,8 +18,8 @@ class Step:
     text: str
     line: int = 0
     table: tuple[tuple[str, ...], ...] = ()
-    doc_string: str | None = None
-    file: Path | None = None
+    doc_string: str | None = field(default=None, repr=False)
+    file: Path | None = field(default=None, repr=False)
     """Its feature file."""
 
     def __str__(self) -> str:
@@ -51,7 +51,8 @@ class Scenario:
 
     @property
     def namespaces(self) -> int:
-        return 2 if any(f'"{OTHER_NAMESPACE}' in step.text for step in self.steps) else 1
+        names_another = any(f'"{OTHER_NAMESPACE}' in step.text for step in self.steps)
+        return 2 if names_another or len(self.manifest_namespaces) > 1 else 1
 
     @property
     def is_timed(self) -> bool:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from .scenario import Step, StepKind
-from .vocabulary import StepError, Vocabulary, check_names
+from .vocabulary import BoundStep, StepError, Vocabulary, check_names
 
 _KINDS: dict[str, StepKind] = {"Context": "given", "Action": "when", "Outcome": "then"}
 
@@ -27,14 +27,24 @@ class Script:
             text=" ".join(pickled["text"].split()),
             line=node["location"]["line"],
             table=tuple(tuple(cell["value"] for cell in row["cells"]) for row in rows),
+            doc_string=argument.get("docString", {}).get("content"),
+            file=self._file,
         )
         try:
             if pickled["type"] not in _KINDS:
                 raise StepError("begin this step with Given, When or Then")
-            if "docString" in argument:
-                raise StepError("steps take no doc string; use a table")
             if self._vocabulary:
-                check_names(self._vocabulary.bind(step), self._names)
+                self._follow(self._vocabulary.bind(step))
         except StepError as error:
             self._problem(step.line, str(error))
         return step
+
+    def _follow(self, step: BoundStep) -> None:
+        check_names(step, self._names)
+        if step.manifest:
+            self.namespaces = step.manifest.namespaces(self.namespaces)
+            if len(self.namespaces) > 2:
+                named = ", ".join(self.namespaces)
+                raise StepError(
+                    f"{step.manifest.source}: a scenario has two namespaces, and its manifests name {named}"
+                )

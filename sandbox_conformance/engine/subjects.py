@@ -13,7 +13,7 @@ from ..kube.resources import PODS
 from ..kube.transport import Obj
 from .naming import Naming, last_seen
 from .pacing import Pacing
-from .parameters import PodsRef, Ref
+from .references import PodsRef, Ref
 from .rig import Rig
 from .stops import CutShort, Unmet
 from .thens import Ever, Every, Found, LastFault, Part, Past
@@ -126,7 +126,9 @@ class Subjects:
         ref = part if isinstance(part, Ref) else part.ref
         key = self._naming.key(ref)
         if isinstance(part, Ever):
-            return Bound(lambda: lambda state: last_seen(state, ref, key), f"{ref} has never existed", ref)
+            return Bound(
+                lambda: lambda state: last_seen(state, ref.resource, key), f"{ref} has never existed", ref
+            )
 
         def finder() -> Finder:
             found = None

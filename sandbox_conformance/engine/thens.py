@@ -16,7 +16,7 @@ from ..gateway import Call
 from ..history import Change, State
 from ..kube.resources import Resource
 from ..kube.transport import Obj
-from .parameters import PodsRef, Ref
+from .references import PodsRef, Ref
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from .performing import perform
 from .redaction import log_tail, redact
 from .results import Finished, Measurement, percentile, unrun
 from .rig import ControllerFailure, Rig, open_rig
-from .scenario import Scenario
+from .scenario import Scenario, Step
 from .setup import Setup
 from .stops import CutShort, Skip, Unmet
 from .vocabulary import BoundStep
@@ -44,6 +44,10 @@ class Trial:
             self.world = self._make_world()
             self.world.rig.start_controller()
         return self.world
+
+    @property
+    def next_step(self) -> Step:
+        return self.scenario.steps[self._played]
 
     def begin_step(self, kind: str, text: str) -> None:
         world, steps, index = self.start(), self.scenario.steps, self._played

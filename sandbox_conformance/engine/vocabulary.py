@@ -10,7 +10,7 @@ import importlib.util
 import inspect
 import pkgutil
 import re
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -19,9 +19,12 @@ from cucumber_expressions.errors import CucumberExpressionError
 from cucumber_expressions.expression import CucumberExpression
 
 from ..apis import ADAPTERS
-from ..bundled import STEPS
+from ..bundled import FEATURES, STEPS
 from ..errors import UsageError, unknown
 from . import accepting
+from .aliases import ALIASES, Alias
+from .field_tables import FieldKeys, FieldTable
+from .manifest_steps import Manifest, read_manifest
 from .parameters import parameter_types
 from .scenario import Step, StepKind
 from .step_files import import_step_file, is_in_view
@@ -98,7 +101,18 @@ class BoundStep:
 
     definition: Definition
     values: list[Any]
-    table: dict[str, dict[str, str]]
+    keywords: dict[str, Any]
+    """Its `table` and its `manifest`, where it takes them."""
+    fields: FieldTable | None = None
+    """The rows of its table that are field paths."""
+    is_reworded: bool = False
+    """Its text is a retired phrase."""
+    variant: str = ""
+    """Which of its checks the words choose, if it has several."""
+
+    @property
+    def manifest(self) -> Manifest | None:
+        return self.keywords.get("manifest")
 
     @property
     def fixtures(self) -> list[str]:
@@ -112,7 +126,7 @@ class BoundStep:
             if each.kind in (each.POSITIONAL_OR_KEYWORD, each.KEYWORD_ONLY)
             and each.default is each.empty
             and each not in positional
-            and each.name not in self.table
+            and each.name not in self.keywords
         ]
 
 
@@ -147,72 +161,126 @@ class Vocabulary:
 
     def bind(self, step: Step) -> BoundStep:
         """Raises StepError."""
-        matches = self.matches(step.text)
+        try:
+            rows = _rows(step)
+            text, table = (
+                (step.text, rows) if self._fitting(step.text) else reworded(self._api, step.text, rows)
+            )
+            return self._bind(self._definition(step, text), step, text, table)
+        except ValueError as error:
+            raise StepError(str(error)) from None
+
+    def matches(self, text: str) -> list[Definition]:
+        """Those that it fits, as it stands or reworded."""
+        if found := self._fitting(text):
+            return found
+        alias, texts = _alias_of(self._api, text)
+        return self._fitting(alias.core.format(*texts)) if alias else []
+
+    def _fitting(self, text: str) -> list[Definition]:
+        if text not in self._matches:
+            self._matches[text] = [each for each in self.definitions if _pattern(self._api, each).match(text)]
+        return self._matches[text]
+
+    def _definition(self, step: Step, text: str) -> Definition:
+        matches = self._fitting(text)
         usable = [definition for definition in matches if step.kind in _USABLE_AS[definition.kind]]
         if not usable:
             if matches:
-                raise StepError(
+                raise ValueError(
                     f"{step.text!r} is a {matches[0].kind.title()} step, not a {step.kind.title()}"
                 )
             phrases = (each.phrase for each in self.definitions if step.kind in _USABLE_AS[each.kind])
-            raise StepError(unknown("step", step.text, phrases))
+            raise ValueError(unknown("step", step.text, phrases))
+        # A user's step stays theirs when the core grows a form like it, and never stands in for one of ours.
+        wants_ours = text != step.text or bool(step.file and step.file.is_relative_to(FEATURES))
+        usable = [each for each in usable if each.is_bundled == wants_ours] or usable
         if len(usable) > 1:
-            raise StepError(f"{step.text!r} fits both {usable[0].phrase!r} and {usable[1].phrase!r}")
-        definition = usable[0]
-        try:
-            values = [argument.value for argument in _expression(self._api, definition).match(step.text)]
-            table = _table(step, definition)
-            if definition.is_bundled:
-                accepting.check_values(definition.function, values, table)
-        except ValueError as error:
-            raise StepError(str(error)) from None
-        function = definition.function
+            raise ValueError(f"{step.text!r} fits both {usable[0].phrase!r} and {usable[1].phrase!r}")
+        return usable[0]
+
+    def _bind(self, definition: Definition, step: Step, text: str, table: dict[str, str]) -> BoundStep:
+        function, keys, adapter = definition.function, definition.keys, ADAPTERS[self._api]
         if inspect.iscoroutinefunction(function) or inspect.isgeneratorfunction(function):
-            raise StepError(
+            raise ValueError(
                 f"the step function {function.__name__} would never run: write it without async or yield"
             )
-        return BoundStep(definition, values, table)
+        values = [argument.value for argument in _expression(self._api, definition).match(text)]
+        _check_keys(definition, table)
+        keywords: dict[str, Any] = {} if keys is None else {"table": table}
+        if accepting.wants_manifest(function):
+            keywords["manifest"] = read_manifest(adapter, step, next(iter(values), None))
+        elif step.doc_string is not None:
+            raise ValueError("this step takes no doc string; use a table")
+        if not definition.is_bundled:
+            return BoundStep(definition, values, keywords)
+        arguments = accepting.arguments_of(function, values, **keywords, adapter=adapter)
+        accepting.check_values(function, arguments)
+        fields = None
+        if isinstance(keys, FieldKeys) and table:
+            kind = accepting.apply_rule(keys.kind, arguments)
+            rows = {key: value for key, value in table.items() if key not in keys.own}
+            fields = FieldTable(adapter, kind, rows, keys.sets)
+            if keys.sets:
+                adapter.edited(kind, adapter.blank(kind, "", str), rows)
+        return BoundStep(
+            definition, values, keywords, fields, text != step.text, accepting.variant(function, arguments)
+        )
 
-    def matches(self, text: str) -> list[Definition]:
-        if text not in self._matches:
-            self._matches[text] = [each for each in self.definitions if self.pattern(each).match(text)]
-        return self._matches[text]
 
-    def pattern(self, definition: Definition) -> re.Pattern[str]:
-        return _pattern(self._api, definition)
+def reworded(api: str, text: str, table: Mapping[str, str]) -> tuple[str, dict[str, str]]:
+    """A retired phrase as its core form, and any other step as it is. Raises ValueError."""
+    _import_steps_of(api)
+    alias, texts = _alias_of(api, text)
+    return alias.reword(texts, table) if alias else (text, dict(table))
 
 
 @functools.cache
-def _expression(api: str, definition: Definition) -> Any:
+def _alias_of(api: str, text: str) -> tuple[Alias | None, list[str]]:
+    """With the text of each of its parameters."""
+    for alias in ALIASES:
+        if alias.api in (None, api) and _pattern(api, alias).match(text):
+            return alias, [argument.group.value for argument in _expression(api, alias).match(text)]
+    return None, []
+
+
+@functools.cache
+def _expression(api: str, form: Definition | Alias) -> Any:
     try:
-        return CucumberExpression(definition.phrase, parameter_types(api))
+        return CucumberExpression(form.phrase, parameter_types(api))
     except CucumberExpressionError as error:
-        code = definition.function.__code__
+        assert isinstance(form, Definition)
+        code = form.function.__code__
         raise UsageError(f"{code.co_filename}:{code.co_firstlineno}: {error}") from None
 
 
 @functools.cache
-def _pattern(api: str, definition: Definition) -> re.Pattern[str]:
-    return re.compile(_expression(api, definition).regexp)
+def _pattern(api: str, form: Definition | Alias) -> re.Pattern[str]:
+    return re.compile(_expression(api, form).regexp)
 
 
-def _table(step: Step, definition: Definition) -> dict[str, dict[str, str]]:
-    if definition.keys is None:
-        if step.table:
-            raise StepError("this step takes no table")
-        return {}
-    if definition.kind == "then" and not step.table:
-        raise StepError("this step asserts nothing without a table")
+def _rows(step: Step) -> dict[str, str]:
     table: dict[str, str] = {}
     for row in step.table:
         if len(row) != 2:
-            raise StepError("a step's table has two columns: a key and its value")
-        if row[0] not in definition.keys:
-            raise StepError(unknown("table key", row[0], definition.keys))
+            raise ValueError("a step's table has two columns: a key and its value")
         if row[0] in table:
-            raise StepError(f"the table key {row[0]!r} appears twice")
+            raise ValueError(f"the table key {row[0]!r} appears twice")
         table[row[0]] = row[1]
-    return {"table": table}
+    return table
+
+
+def _check_keys(definition: Definition, table: Mapping[str, str]) -> None:
+    keys = definition.keys
+    if keys is None:
+        if table:
+            raise ValueError("this step takes no table")
+        return
+    if definition.kind == "then" and not table and not (isinstance(keys, FieldKeys) and keys.is_optional):
+        raise ValueError("this step asserts nothing without a table")
+    for key in table:
+        if key not in keys:
+            raise ValueError(unknown("table key", key, keys))
 
 
 @functools.cache

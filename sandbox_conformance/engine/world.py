@@ -6,19 +6,23 @@ from contextlib import AbstractAsyncContextManager
 from typing import Any, TypeVar
 
 from ..apis import Adapter
+from ..apis.adapter import StandIn
 from ..gateway import Call, Fault
-from ..gateway.gateway import Handler
 from ..history import Key, State
 from ..kube import objects
 from ..kube.resources import Resource
 from ..kube.transport import Obj
+from .accepting import refs
+from .applying import Applier
 from .disturbing import Disturbances
+from .editing import Editor
 from .expectations import Expectations
+from .field_tables import FieldCheck, FieldTable
 from .lookups import Lookups
 from .naming import Naming, last_seen
 from .pacing import Pacing
-from .parameters import PodsRef, Ref
 from .reading import Reading
+from .references import Group, Objects, PodsRef, Ref
 from .rig import Rig
 from .stops import Check, Unmet
 from .subjects import Subjects
@@ -36,14 +40,13 @@ class World:
 
     def __init__(self, rig: Rig, adapter: Adapter, features: Collection[str] = ()) -> None:
         self.rig = rig
-        self.adapter = adapter
+        self.adapter = adapter = adapter.configured(rig.setup.pod_template, rig.setup.api_settings)
         self.features = features
         """Those that the scenario is tagged with."""
         self.site = rig.site
         self.pods = rig.site.pods
         self.limits = rig.setup.limits
-        defaults = {key: each.default for key, each in adapter.config_keys.items()}
-        self.settings = {**defaults, **rig.setup.api_settings}
+        self.settings = dict(adapter.config)
         """The value of each of the API's config keys."""
         self.cluster_kind = rig.setup.cluster.kind
         self.faults = Disturbances(rig)
@@ -51,6 +54,8 @@ class World:
         self._naming = Naming(adapter, rig.site.namespaces)
         self._subjects = Subjects(rig, self._naming, self.pacing)
         self._writer = Writer(rig, self.pacing)
+        self.edit = Editor(rig, adapter, self._naming, self._writer, self.faults)
+        self.manifests = Applier(rig, adapter, self._naming, self._writer, self.edit)
         self.expect = Expectations(rig, self.pacing, self._subjects)
         self.names = self._naming.real_names
         self.notes: dict[str, Any] = {}
@@ -102,7 +107,7 @@ class World:
 
     def last_seen(self, ref: Ref) -> Obj:
         """The object's latest version, even if it is gone."""
-        return last_seen(self.state, ref, self.key(ref)) or self.get(ref)
+        return last_seen(self.state, ref.resource, self.key(ref)) or self.get(ref)
 
     def describe(self, ref: Ref, obj: Obj) -> str:
         return f"{ref} {self.adapter.describe(ref.resource, obj)}"
@@ -118,6 +123,24 @@ class World:
         if reading.is_then and not pods:
             self.expect.doubts.append(f"there is nothing to judge: {self._naming.owner(ref)} has no such pod")
         return pods
+
+    def pods_of(self, resource: Resource, key: Key) -> list[Obj]:
+        return self._naming.pods_of(self.state, resource, key)
+
+    def living(self, named: Objects, terminating: bool = False) -> Callable[[State], list[Obj]]:
+        """What the phrase may mean in any state, by the names of this moment."""
+        naming = self._naming.as_now()
+        return lambda state: naming.living(state, named, terminating)
+
+    def owner_of(self, named: PodsRef | Group) -> Ref | None:
+        return self._naming.owner(named) if isinstance(named, PodsRef) else named.owner
+
+    def fields(self, resource: Resource, table: Mapping[str, str]) -> FieldCheck:
+        fields, naming = FieldTable(self.adapter, resource, table, sets=False), self._naming.as_now()
+        self.lookups.note(refs(self.edit.resolved(each.of) for each in fields.references))
+        return FieldCheck(
+            fields, self.edit.kinds.schema(resource), lambda state: self.edit.finder(state, naming)
+        )
 
     def remember(self, pods: list[Obj]) -> None:
         """From here on they are "that pod" or "those pods"."""
@@ -198,8 +221,8 @@ class World:
     def controller_started(self) -> float:
         return self.rig.controller_started
 
-    def answer_for_kubelet(self, subresource: str, handler: Handler) -> None:
-        self.rig.gateway.handlers["pods", subresource] = handler
+    def stand_in(self, subresource: str) -> StandIn:
+        return self.rig.stand_ins[subresource]
 
     def run(self, work: Coroutine[Any, Any, T]) -> T:
         """On the event loop of the cluster and the stand-ins."""

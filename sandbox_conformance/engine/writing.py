@@ -2,11 +2,11 @@
 
 import asyncio
 import time
-from collections.abc import Coroutine, Iterable, Mapping
+from collections.abc import Callable, Coroutine, Iterable, Mapping
 from typing import Any, TypeVar
 
 from ..history import Key, key_of
-from ..kube import objects
+from ..kube import objects, paths
 from ..kube.resources import PODS, Resource
 from ..kube.transport import ApiError, Obj
 from .pacing import Pacing
@@ -16,6 +16,7 @@ from .stops import Misstep, Unmet
 T = TypeVar("T")
 
 _WRITES_AT_ONCE = 16
+_CONFLICTS = 100
 
 
 class Writer:
@@ -54,6 +55,35 @@ class Writer:
             self._write(resource, [self._client.patch(resource, *key, patch, subresource=subresource)])
         except ApiError as error:
             raise self._refusal("change", resource, key, error) from None
+
+    def read(self, resource: Resource, key: Key) -> Obj | None:
+        """From the cluster, which the history may lag behind."""
+        try:
+            return self._rig.loop.run(self._client.get(resource, *key))
+        except ApiError as error:
+            if error.code != 404:
+                raise
+            return None
+
+    def update(self, resource: Resource, key: Key, patch_for: Callable[[Obj], Obj], subresource: str) -> Obj:
+        """Returns the object as it was. A patch replaces a list whole, so it must meet that very version."""
+        for _ in range(_CONFLICTS):
+            try:
+                old = self._rig.loop.run(self._client.get(resource, *key))
+                patch = patch_for(old)
+                if _has_a_list(patch):
+                    patch = paths.merged(
+                        patch, {"metadata": {"resourceVersion": str(objects.version(old))}}, True
+                    )
+                if patch:
+                    self._write(
+                        resource, [self._client.patch(resource, *key, patch, subresource=subresource)]
+                    )
+                return old
+            except ApiError as error:
+                if error.code != 409:
+                    raise self._refusal("change", resource, key, error) from None
+        raise Misstep(f"the scenario could not change a {resource.kind}: it met {_CONFLICTS} conflicts")
 
     def delete(self, resource: Resource, key: Key, options: Mapping[str, Any]) -> None:
         obj = self._rig.state.get(resource, key) if resource in self._rig.recorder.resources else None
@@ -121,3 +151,7 @@ class Writer:
     def _has_seen(self, obj: Obj) -> bool:
         life = self._rig.state.life(obj)
         return bool(life) and (life[-1].after is None or life[-1].version >= objects.version(obj))
+
+
+def _has_a_list(patch: object) -> bool:
+    return isinstance(patch, list) or (isinstance(patch, dict) and any(map(_has_a_list, patch.values())))

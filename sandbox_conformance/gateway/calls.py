@@ -30,6 +30,8 @@ class Call:
     """The write may have removed its object, whose last version no reply carries."""
     listed: frozenset[str] = frozenset()
     """What the reply to a collection's deletion lists: UIDs, or in a Table names."""
+    pruned: tuple[str, ...] = ()
+    """The fields that the server dropped from the write."""
 
     @classmethod
     def begin(cls, at: float, verb: str, target: Target | None, request: Request) -> "Call":
@@ -49,7 +51,7 @@ class Call:
         return self.target is not None and self.target.plural in CHATTER
 
     def note_reply(self, response: Response, dry_run: bool = False) -> None:
-        self.status = response.status
+        self.status, self.pruned = response.status, tuple(response.unknown_fields)
         if response.stream or (response.ok and (dry_run or not self.is_write)):
             return
         try:

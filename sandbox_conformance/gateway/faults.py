@@ -37,18 +37,21 @@ class Writes:
     """A class of writes. None stands for any."""
 
     resource: Resource | None = None
-    does: Does | None = None
+    does: Does | Literal["edit"] | None = None
+    """An edit is a change, or an update of the status."""
     where: Callable[[Obj, Obj], bool] | None = None
     """Given the object before and after a change."""
-    names: frozenset[str] | None = None
+    keys: frozenset[tuple[str, str]] | None = None
+    """Namespaces and names."""
 
     def may_include(self, call: Call) -> bool:
         if call.target is None or not call.is_write or call.is_chatter:
             return False
         effect = does(call.verb, call.target)
         of_kind = self.resource is None or call.target.is_a(self.resource)
-        named = self.names is None or call.target.name in self.names
-        return of_kind and named and effect is not None and self.does in (None, effect)
+        named = self.keys is None or (call.target.namespace, call.target.name) in self.keys
+        effects = ("change", "status") if self.does == "edit" else (self.does or effect,)
+        return of_kind and named and effect is not None and effect in effects
 
 
 @dataclass(eq=False)

@@ -6,7 +6,7 @@ from typing import Any
 
 import orjson
 
-from .resources import Resource
+from .resources import Resource, Target
 from .transport import JSON, MERGE_PATCH, ApiError, Obj, Request, Transport
 
 
@@ -15,6 +15,8 @@ class Client:
 
     def __init__(self, transport: Transport) -> None:
         self._transport = transport
+        self.pruned: list[tuple[Target | None, str]] = []
+        """Each field that the server dropped from a write."""
 
     async def request(
         self,
@@ -29,6 +31,7 @@ class Client:
         response = await self._transport.send(Request(method, path, query or {}, data, content_type))
         if not response.ok:
             raise ApiError.from_response(response)
+        self.pruned += [(Target.parse(path), field) for field in response.unknown_fields]
         reply: Obj = response.json()
         return reply
 

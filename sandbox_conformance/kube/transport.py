@@ -4,6 +4,7 @@ The fake API server, a real one over HTTPS and the gateway are each a Transport,
 in-process callers skip the network.
 """
 
+import re
 from collections.abc import AsyncGenerator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Protocol
@@ -44,6 +45,11 @@ class Response:
     @property
     def ok(self) -> bool:
         return self.status < 300
+
+    @property
+    def unknown_fields(self) -> list[str]:
+        """The paths that the server dropped from a write, as it warns of them."""
+        return re.findall(r'unknown field \\"(.+?)\\""', self.headers.get("Warning", ""))
 
     def json(self) -> Any:
         return orjson.loads(self.body)

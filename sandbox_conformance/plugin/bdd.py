@@ -6,8 +6,7 @@ encoding, and differs from Gherkin's on Backgrounds, so it could play steps that
 
 import inspect
 from collections import OrderedDict
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Collection, Mapping, Sequence
 from types import ModuleType
 from typing import Any
 
@@ -18,7 +17,7 @@ from pytest_bdd import gherkin_parser, parser, reporting
 from pytest_bdd.feature import features
 from pytest_bdd.parsers import StepParser
 
-from ..engine.scenario import Scenario, Step
+from ..engine.scenario import Scenario, Step, StepKind
 from ..engine.trial import Trial
 from ..engine.vocabulary import BoundStep, Definition, Vocabulary
 from ..reports import text
@@ -68,17 +67,17 @@ def _datatable(step: Step) -> gherkin_parser.DataTable | None:
 
 
 class _Phrase(StepParser):
-    """A Cucumber Expression of one API."""
+    """It fits the steps that were bound to its definition, whether as they stand or reworded."""
 
-    def __init__(self, vocabulary: Vocabulary, definition: Definition) -> None:
+    def __init__(self, definition: Definition, texts: Collection[str]) -> None:
         super().__init__(definition.phrase)
-        self._pattern = vocabulary.pattern(definition)
+        self._texts = texts
 
     def is_matching(self, name: str) -> bool:
-        return bool(self._pattern.match(name))
+        return name in self._texts
 
     def parse_arguments(self, name: str) -> dict[str, Any]:
-        return {"_text": name}
+        return {}
 
 
 def define_steps(
@@ -86,33 +85,31 @@ def define_steps(
 ) -> None:
     """For this item alone, so that neither another API nor the user's own features see them."""
     holder, manager = ModuleType("steps"), item.session._fixturemanager
-    uses = {(each.definition, step.kind): step for step, each in bound.items()}
-    for number, ((definition, kind), step) in enumerate(uses.items()):
-        fixtures = bound[step].fixtures
+    uses: dict[tuple[Definition, StepKind], list[Step]] = {}
+    for step, each in bound.items():
+        uses.setdefault((each.definition, step.kind), []).append(step)
+    for number, ((definition, kind), steps) in enumerate(uses.items()):
+        fixtures = bound[steps[0]].fixtures
         if hasattr(definition.function, "__wrapped__"):  # its decorator may give the others
             fixtures = [name for name in fixtures if name == "request" or manager.getfixturedefs(name, item)]
-        function = _step_function(trial, vocabulary, step, fixtures)
+        function = _step_function(trial, bound, fixtures)
 
         class Namespace:  # pytest-bdd puts a step's fixture among its caller's locals
-            pytest_bdd.step(_Phrase(vocabulary, definition), kind)(function)
+            pytest_bdd.step(_Phrase(definition, {step.text for step in steps}), kind)(function)
 
         vars(holder).update({f"step_{number}_{name}": value for name, value in vars(Namespace).items()})
     manager.parsefactories(holder=holder, node=item)
 
 
-def _step_function(
-    trial: Trial, vocabulary: Vocabulary, example: Step, asks_for: list[str]
-) -> Callable[..., None]:
-    """For every step of the example's kind and phrase."""
+def _step_function(trial: Trial, bound: Mapping[Step, BoundStep], asks_for: list[str]) -> Callable[..., None]:
+    """The trial has checked that pytest-bdd is at its next step."""
 
-    def perform(_text: str, datatable: Sequence[Sequence[str]] = (), **fixtures: object) -> None:
-        bound = vocabulary.bind(replace(example, text=_text, table=tuple(map(tuple, datatable))))
+    def perform(**fixtures: object) -> None:
         with allure.step(STEP):
-            trial.perform(bound, fixtures)
+            trial.perform(bound[trial.next_step], fixtures)
 
-    own = list(inspect.signature(perform).parameters.values())
-    asked = (own[0].replace(name=name) for name in asks_for)
-    vars(perform)["__signature__"] = inspect.Signature([own[0], *asked, own[1]])
+    asked = [inspect.Parameter(name, inspect.Parameter.POSITIONAL_OR_KEYWORD) for name in asks_for]
+    vars(perform)["__signature__"] = inspect.Signature(asked)
     return perform
 
 

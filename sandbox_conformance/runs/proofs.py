@@ -7,7 +7,7 @@ from typing import Literal
 
 from ..apis import ADAPTERS, CORE, DEFAULT_APIS
 from ..engine.scenario import Scenario, Step
-from ..engine.vocabulary import Vocabulary
+from ..engine.vocabulary import BoundStep, Vocabulary
 from ..reports.model import Entry
 from .jobs import Job
 
@@ -45,7 +45,9 @@ def _chances(scenarios: Sequence[Scenario]) -> dict[Check, set[str]]:
     for scenario in scenarios:
         for check in _checks_in(scenario):
             chances.setdefault(check, set()).add(scenario.id)
-    used = {(check.kind, api, check.name) for check in chances for api in (check.api, None)}
+    used = {
+        (check.kind, api, check.name.partition(": ")[0]) for check in chances for api in (check.api, None)
+    }
     for check in _defined_checks(dict.fromkeys(scenario.api for scenario in scenarios)):
         if (check.kind, check.api, check.name) not in used:
             chances[check] = {scenario.id for scenario in scenarios if check.api in (None, scenario.api)}
@@ -82,7 +84,12 @@ def _failed_checks(scenario: Scenario, entry: Entry) -> Iterator[Check]:
 
 
 def _phrase(scenario: Scenario, step: Step) -> Check:
-    return Check("then", scenario.api, _vocabulary(scenario.api).bind(step).definition.phrase)
+    return Check("then", scenario.api, check_name(_vocabulary(scenario.api).bind(step)))
+
+
+def check_name(step: BoundStep) -> str:
+    """Where its words choose among several checks, each is one of its own."""
+    return step.definition.phrase + (f": {step.variant}" if step.variant else "")
 
 
 _vocabulary = functools.cache(Vocabulary)

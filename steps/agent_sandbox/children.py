@@ -1,7 +1,7 @@
 """Steps on what the controller makes: pods, services, volumes and network policies."""
 
-from sandbox_conformance.apis.agent_sandbox import checks, readers, values, wire
-from sandbox_conformance.apis.pods import list_pods, short
+from sandbox_conformance.apis.agent_sandbox import checks, readers, values
+from sandbox_conformance.apis.pods import list_pods
 from sandbox_conformance.apis.values import rows
 from sandbox_conformance.kube import objects
 from sandbox_conformance.kube.resources import SERVICES
@@ -19,22 +19,6 @@ from sandbox_conformance.step_kit import (
 steps = Steps("agent-sandbox")
 
 _NO_POLICY = "it does not own exactly one network policy"
-
-
-@steps.then("the pod(s) of {object} has/have", keys=readers.POD_KEYS)
-@accepts(rows(values.POD))
-def pods_have(world: World, ref: Ref, table: dict[str, str]) -> Then:
-    """There is one at least. In a list of labels, "key-" means that it is absent."""
-
-    def check(state: State, obj: Obj) -> str | None:
-        pods = wire.staying(wire.pods_of(state, obj))
-        for pod in pods:
-            for key, text in table.items():
-                if observed := readers.pod_difference(pod, key, text):
-                    return f"pod {short(objects.name(pod))} has {observed}"
-        return None if pods else f"there is no pod: {world.describe(ref, obj)}"
-
-    return Eventually(ref, check)
 
 
 @steps.then("{sandbox} has a headless service for its pod alone")

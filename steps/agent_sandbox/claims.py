@@ -1,8 +1,8 @@
 """Steps on which sandbox a claim gets."""
 
 from sandbox_conformance.apis.agent_sandbox import checks, wire
-from sandbox_conformance.apis.agent_sandbox.wire import CLAIMS, SANDBOXES
-from sandbox_conformance.apis.pods import list_pods, short
+from sandbox_conformance.apis.agent_sandbox.wire import CLAIMS
+from sandbox_conformance.apis.pods import short
 from sandbox_conformance.apis.values import on_a_node
 from sandbox_conformance.kube import objects
 from sandbox_conformance.kube.transport import Obj
@@ -65,31 +65,6 @@ def starts_cold(world: World, ref: Ref) -> Then:
     return Eventually(ref, lambda state, claim: checks.started(state, claim, False))
 
 
-@steps.then("{claim} becomes ready without {sandbox}")
-def ready_without(world: World, ref: Ref, other: Ref) -> Then:
-    """Nor does it reserve that sandbox. A new sandbox of the same name is another sandbox."""
-    unwanted = world.last_seen(other)
-
-    def check(state: State, claim: Obj) -> str | None:
-        if state.current(unwanted) and objects.name(unwanted) in (
-            wire.bound_name(claim),
-            wire.reservation(claim),
-        ):
-            return f"it {world.adapter.describe(CLAIMS, claim)}"
-        return checks.ready(state, claim)
-
-    return Eventually(ref, check)
-
-
-@steps.then("{claim} never owns more than {int} sandbox(es)")
-def never_more(world: World, ref: Ref, most: int) -> Then:
-    def check(state: State, claim: Obj) -> str | None:
-        owned = state.owned_by(SANDBOXES, claim)
-        return f"it owns {checks.list_sandboxes(owned)}" if len(owned) > most else None
-
-    return Never(ref, check)
-
-
 @steps.then("every claim becomes ready, at least {int} of them warm")
 def all_ready(world: World, least: int) -> Then:
     def check(state: State, claims: list[Obj]) -> str | None:
@@ -104,28 +79,6 @@ def all_ready(world: World, least: int) -> Then:
         return None if warm >= least else f"{warm} started warm"
 
     return Eventually(Every(CLAIMS), check)
-
-
-@steps.then("the sandbox of {claim} carries its UID")
-def sandbox_identity(world: World, ref: Ref) -> Then:
-    """And no longer the label of the pool."""
-
-    def check(state: State, claim: Obj) -> str | None:
-        labels = objects.labels(wire.sandbox_of(state, claim))
-        fits = labels.get(wire.CLAIM_LABEL) == objects.uid(claim) and wire.POOL_LABEL not in labels
-        return checks.bound(state, claim) or (None if fits else f"its labels are {labels}")
-
-    return Eventually(ref, check)
-
-
-@steps.then("the pod of {claim} carries its UID")
-def pod_identity(world: World, ref: Ref) -> Then:
-    def check(state: State, claim: Obj) -> str | None:
-        pods = wire.pods_of(state, claim)
-        found = [objects.labels(pod).get(wire.CLAIM_LABEL, "absent") for pod in pods]
-        return None if found == [objects.uid(claim)] else f"on {list_pods(pods)} it is {', '.join(found)}"
-
-    return Eventually(ref, check)
 
 
 @steps.then("{claim} gets a sandbox on node {word}")

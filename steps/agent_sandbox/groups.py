@@ -5,38 +5,23 @@ import itertools
 
 from sandbox_conformance.apis.agent_sandbox import checks, wire
 from sandbox_conformance.apis.agent_sandbox.wire import CLAIMS, POOLS
-from sandbox_conformance.apis.values import on_a_node
 from sandbox_conformance.errors import SuiteError, unknown
 from sandbox_conformance.kube import objects
 from sandbox_conformance.kube.transport import Obj
-from sandbox_conformance.step_kit import Eventually, Ref, State, Steps, Then, Unmet, World, accepts
+from sandbox_conformance.step_kit import Chosen, Eventually, Ref, State, Steps, Then, Unmet, World
 
-from .making import create
-from .pools import STARTS, a_start, caught_up, give_up_if_grace_ran_out, grow
+from ..making import create
+from .pools import caught_up, give_up_if_grace_ran_out, grow
 
 steps = Steps("agent-sandbox")
 
 
-@steps.given("{pool} gains {int} member(s) called {string}, unscheduled")
-def gain_group(world: World, ref: Ref, count: int, group: str) -> None:
+@steps.given("{pool} gains {int} member(s) called {string}, {placement}")
+def gain_group(world: World, ref: Ref, count: int, group: str, placement: Chosen) -> None:
     """They are younger than the others, and join any that are already called so."""
-    _add_group(world, ref, count, group)
-
-
-@steps.given("{pool} gains {int} member(s) called {string}, {word} on node {word}")
-@accepts(a_start, on_a_node)
-def gain_group_on_node(world: World, ref: Ref, count: int, group: str, state: str, node: str) -> None:
-    """As "unscheduled", and then their pods are pending, unready or ready on node a, b or c."""
-    pods = _add_group(world, ref, count, group)
-    world.on_pods(pods, lambda pod: world.pods.advance(pod, STARTS[state], node))
-    caught_up(world, ref)
-
-
-def _add_group(world: World, ref: Ref, count: int, group: str) -> list[Obj]:
-    """Returns the pods of the new members."""
     members = grow(world, ref, count)
     world.notes.setdefault("groups", {}).update({objects.name(each): group for each in members})
-    return [pod for each in members for pod in wire.pods_of(world.state, each)]
+    placement(world, pool=ref, members=members)
 
 
 @steps.when("{int} claims are created one after another")

@@ -5,22 +5,21 @@ import math
 import time
 
 from sandbox_conformance.apis.agent_sandbox import checks, wire
-from sandbox_conformance.apis.agent_sandbox.manifests import SETTINGS
 from sandbox_conformance.apis.agent_sandbox.readers import STATUS
 from sandbox_conformance.apis.agent_sandbox.wire import POOLS, SANDBOXES, TEMPLATES
 from sandbox_conformance.apis.tables import differences
-from sandbox_conformance.apis.values import on_a_node, one_of
+from sandbox_conformance.apis.values import on_a_node
 from sandbox_conformance.cluster import Start
 from sandbox_conformance.kube import objects
 from sandbox_conformance.kube.transport import Obj
 from sandbox_conformance.step_kit import (
     OTHER_NAMESPACE,
+    Choice,
+    Chosen,
     CutShort,
     Delay,
     Eventually,
-    Never,
     Past,
-    PodsRef,
     Ref,
     State,
     Steps,
@@ -32,41 +31,56 @@ from sandbox_conformance.step_kit import (
     gives_a_name,
 )
 
-from .making import change, create, settable
+from ..making import change, create
+from ..pods import a_start, place
+from ..warm_pools import STOCK, fill
 
 steps = Steps("agent-sandbox")
 
-STARTS = {start.value: start for start in Start if start is not Start.UNSCHEDULED}
+PLACEMENT = Choice("placement")
 _GRACE_SECONDS = 20
 """What a controller that claims stuck-members is set to, in every scenario."""
 
 
-def a_start(state: str) -> None:
-    one_of(*STARTS)(state)
-
-
-@steps.given("{pool} with {int} ready member(s)", keys=SETTINGS[POOLS])
-@accepts(settable)
-def warm_pool(world: World, ref: Ref, count: int, table: dict[str, str]) -> None:
+@STOCK.wording("ready member(s)", "agent-sandbox")
+def with_members(world: World, *, ref: Ref, count: int, table: dict[str, str]) -> None:
     """Its template is created if need be. The members of "the pool" are called "m1", "m2" and so on."""
     prefix = OTHER_NAMESPACE if ref.alias.startswith(OTHER_NAMESPACE) else ""
     template = Ref("template", TEMPLATES, prefix + table.get("template", "template"))
     if not world.state.get(TEMPLATES, world.key(template)):
         create(world, template, {})
     create(world, ref, {**table, "replicas": str(count)})
-    world.judge(ready_members(world, ref, count))
+    fill(world, ref, count, "ready member")
     caught_up(world, ref)
     if ref.alias == "pool":
         for number, member in enumerate(wire.members(world.state, world.get(ref)), 1):
             world.names[f"m{number}"] = objects.name(member)
 
 
-@steps.given("{pool} gains {sandbox}, unscheduled")
+@steps.given("{pool} gains {sandbox}, {placement}")
 @gives_a_name
-def gain(world: World, ref: Ref, member: Ref) -> None:
-    """The pool grows by one member, which is younger than the others. Later pods stay unscheduled too."""
+def gain(world: World, ref: Ref, member: Ref, placement: Chosen) -> None:
+    """The pool grows by one member, which is younger than the others. Later pods stay unscheduled."""
     [newcomer] = grow(world, ref, 1)
     world.names[member.alias] = objects.name(newcomer)
+    if placement.values:
+        world.remember(wire.pods_of(world.state, newcomer))
+    placement(world, pool=ref, members=[newcomer])
+    if "ready" in placement.values:
+        world.judge(Eventually(member, checks.ready))
+
+
+@PLACEMENT.wording("unscheduled", "agent-sandbox")
+def unscheduled(world: World, *, pool: Ref, members: list[Obj]) -> None:
+    """As a new member is."""
+
+
+@PLACEMENT.wording("{word} on node {word}", "agent-sandbox")
+@accepts(a_start, on_a_node)
+def on_node(world: World, state: str, node: str, *, pool: Ref, members: list[Obj]) -> None:
+    """Pending, unready or ready, on node a, b or c."""
+    place(world, state, node, pods=[pod for each in members for pod in wire.pods_of(world.state, each)])
+    caught_up(world, pool)
 
 
 def grow(world: World, ref: Ref, count: int) -> list[Obj]:
@@ -109,18 +123,6 @@ def give_up_if_grace_ran_out(world: World) -> None:
                 raise CutShort("the scene took so long that a member's grace period ran out; lower --jobs")
 
 
-@steps.given("{pool} gains {sandbox}, {word} on node {word}")
-@gives_a_name
-@accepts(a_start, on_a_node)
-def gain_on_node(world: World, ref: Ref, member: Ref, state: str, node: str) -> None:
-    """As "unscheduled", and then its pod is pending, unready or ready on node a, b or c."""
-    gain(world, ref, member)
-    place(world, PodsRef("the", owner=member), state, node)
-    if state == "ready":
-        world.judge(Eventually(member, checks.ready))
-    caught_up(world, ref)
-
-
 @steps.when("{pool} has taken note")
 def caught_up(world: World, ref: Ref) -> None:
     """Waits for its counts to be true, which shows that the controller has seen its members as they are."""
@@ -133,48 +135,6 @@ def caught_up(world: World, ref: Ref) -> None:
     # Wrong counts are for their own scenarios to judge. By then the controller has had time enough.
     with contextlib.suppress(Unmet):
         world.wait_for(world.check_of(ref, check), patience=world.limits.never)
-
-
-@steps.when("{pods} is/are {word} on node {word}")
-@accepts(a_start, on_a_node)
-def place(world: World, pods: PodsRef, state: str, node: str) -> None:
-    """For unscheduled pods: pending has no address yet, unready has one, and ready is ready."""
-    world.on_pods(world.select(pods), lambda pod: world.pods.advance(pod, STARTS[state], node))
-
-
-@steps.when("new pods start on node {word}")
-@accepts(on_a_node)
-def start_on(world: World, node: str) -> None:
-    world.treat_new_pods(start=Start.READY, node=node)
-
-
-@steps.when("the scheduler reports {pods} as {word}")
-def refuse_to_schedule(world: World, pods: PodsRef, reason: str) -> None:
-    """PodScheduled is False with that reason, such as Unschedulable."""
-    world.on_pods(world.select(pods), lambda pod: world.pods.mark_unschedulable(pod, reason))
-
-
-@steps.then("{pool} has {int} ready member(s)")
-def ready_members(world: World, ref: Ref, count: int) -> Then:
-    """And no others, terminating ones aside."""
-
-    def check(state: State, pool: Obj) -> str | None:
-        members = wire.members(state, pool)
-        fits = len(members) == count and not any(checks.ready(state, each) for each in members)
-        return None if fits else f"its members are: {checks.list_sandboxes(members)}"
-
-    return Eventually(ref, check)
-
-
-@steps.then("{pool} never has more than {int} member(s)")
-def never_more(world: World, ref: Ref, most: int) -> Then:
-    """Terminating ones count."""
-
-    def check(state: State, pool: Obj) -> str | None:
-        members = state.owned_by(SANDBOXES, pool)
-        return f"it has {len(members)}: {checks.list_sandboxes(members)}" if len(members) > most else None
-
-    return Never(ref, check)
 
 
 @steps.then("{sandbox} is a member of {pool}")

@@ -6,6 +6,7 @@ from sandbox_conformance.apis.agent_sandbox import checks, values, wire
 from sandbox_conformance.apis.agent_sandbox.readers import STATUS
 from sandbox_conformance.apis.pods import list_pods
 from sandbox_conformance.apis.tables import differences
+from sandbox_conformance.apis.values import reported
 from sandbox_conformance.kube import objects
 from sandbox_conformance.kube.transport import Obj
 from sandbox_conformance.step_kit import (
@@ -21,13 +22,16 @@ from sandbox_conformance.step_kit import (
     Within,
     World,
     accepts,
+    varies,
 )
+
+from ..objects import by_subject
 
 steps = Steps("agent-sandbox")
 
 
 def _reportable(ref: Ref, table: dict[str, str]) -> None:
-    values.read_status(ref.resource, table)
+    reported(values.STATUS, ref.resource, table)
 
 
 @steps.then("{object} becomes ready")
@@ -41,10 +45,29 @@ def ready_on(world: World, ref: Ref, pods: PodsRef) -> Then:
     return _ready_with(ref, pods, wanted=True)
 
 
-@steps.then("{object} becomes ready without {pods}")
-def ready_without(world: World, ref: Ref, pods: PodsRef) -> Then:
-    """A new pod of the same name is another pod."""
-    return _ready_with(ref, pods, wanted=False)
+def _of_pods_or_sandbox(ref: Ref, other: Ref | PodsRef) -> str:
+    if isinstance(other, Ref) and (ref.resource, other.resource) != (wire.CLAIMS, wire.SANDBOXES):
+        raise ValueError("write pods, or for a claim a sandbox")
+    return by_subject(other)
+
+
+@steps.then("{object} becomes ready without {subject}")
+@varies(_of_pods_or_sandbox)
+def ready_without(world: World, ref: Ref, other: Ref | PodsRef) -> Then:
+    """Pods, or a sandbox, which the claim does not reserve either. A new one of the same name is another."""
+    if isinstance(other, PodsRef):
+        return _ready_with(ref, other, wanted=False)
+    unwanted = world.last_seen(other)
+
+    def check(state: State, claim: Obj) -> str | None:
+        if state.current(unwanted) and objects.name(unwanted) in (
+            wire.bound_name(claim),
+            wire.reservation(claim),
+        ):
+            return f"it {world.adapter.describe(wire.CLAIMS, claim)}"
+        return checks.ready(state, claim)
+
+    return Eventually(ref, check)
 
 
 def _ready_with(ref: Ref, pods: PodsRef, wanted: bool) -> Then:
@@ -79,18 +102,6 @@ def reports_addresses(world: World, ref: Ref) -> Then:
         real = wire.pod_addresses(wire.pods_of(state, obj))
         listed = wire.addresses(obj)
         return None if real and listed == real else f"it reports {listed}, and its pod has {real}"
-
-    return Eventually(ref, check)
-
-
-@steps.then("the Ready condition of {object} is of its latest generation")
-def ready_generation(world: World, ref: Ref) -> Then:
-    def check(state: State, obj: Obj) -> str | None:
-        seen, latest = (
-            objects.condition(obj, "Ready").get("observedGeneration"),
-            obj["metadata"]["generation"],
-        )
-        return None if seen == latest else f"observedGeneration is {seen}, and generation is {latest}"
 
     return Eventually(ref, check)
 

@@ -4,14 +4,12 @@ from collections.abc import Iterable
 
 from sandbox_conformance.apis.agent_sandbox import manifests, wire
 from sandbox_conformance.apis.agent_sandbox.wire import SANDBOXES
-from sandbox_conformance.apis.tables import merged, nested
-from sandbox_conformance.apis.values import rows
+from sandbox_conformance.apis.tables import nested
 from sandbox_conformance.history import Change, key_of
 from sandbox_conformance.kube import objects
 from sandbox_conformance.kube.resources import CONFIG_MAPS
 from sandbox_conformance.kube.transport import Obj
 from sandbox_conformance.step_kit import (
-    PODS,
     Blamed,
     NeverInSpan,
     Past,
@@ -20,8 +18,10 @@ from sandbox_conformance.step_kit import (
     Steps,
     Then,
     World,
-    accepts,
+    varies,
 )
+
+from ..objects import by_subject
 
 steps = Steps("agent-sandbox")
 
@@ -33,11 +33,6 @@ def _owned_by_stranger(world: World) -> Obj:
     return nested("metadata.ownerReferences", [manifests.reference_to(world.notes["stranger"])])
 
 
-def _make_pod(world: World, alias: str, patch: Obj) -> None:
-    world.create(PODS, world.key(alias), merged(world.adapter.manifest(PODS), patch))
-    world.remember([world.get(Ref("pod", PODS, alias))])
-
-
 @steps.when("{object} belongs to someone else")
 def foreign(world: World, ref: Ref) -> None:
     """It is created so, or changes hands if it exists."""
@@ -45,31 +40,7 @@ def foreign(world: World, ref: Ref) -> None:
     if world.state.get(ref.resource, key):
         world.patch(ref.resource, key, patch)
     else:
-        world.create(ref.resource, key, merged(world.adapter.manifest(ref.resource), patch))
-
-
-@steps.given("a pod named {string} belongs to someone else")
-def foreign_pod(world: World, alias: str) -> None:
-    _make_pod(world, alias, _owned_by_stranger(world))
-
-
-@steps.given("a pod named {string} belongs to nobody", keys=("labels",))
-@accepts(rows({"labels": manifests.keyed}))
-def ownerless_pod(world: World, alias: str, table: dict[str, str]) -> None:
-    _make_pod(world, alias, {"metadata": {key: manifests.pairs(text) for key, text in table.items()}})
-
-
-@steps.when("{sandbox} loses its owner")
-def orphan(world: World, ref: Ref) -> None:
-    world.patch(SANDBOXES, world.key(ref), nested("metadata.ownerReferences", None))
-
-
-@steps.when("{sandbox} refers to its owner by the API version {word}")
-def old_reference(world: World, ref: Ref, version: str) -> None:
-    """As after an upgrade."""
-    owner = objects.owner(world.get(ref))
-    older = {**owner, "apiVersion": f"{wire.POOLS.group}/{version}"}
-    world.patch(SANDBOXES, world.key(ref), nested("metadata.ownerReferences", [older]))
+        world.edit.make([ref], {}, patch)
 
 
 @steps.when("{sandbox} poses as a member of {pool}")
@@ -92,28 +63,20 @@ def rename(world: World, ref: Ref, alias: str) -> None:
     world.create(SANDBOXES, world.key(alias), {"metadata": metadata, "spec": original["spec"]})
 
 
-@steps.then("{object} is left alone")
-def left_alone(world: World, ref: Ref) -> Then:
+@steps.then("{subject} is/are left alone")
+@varies(by_subject)
+def left_alone(world: World, ref: Ref | PodsRef) -> Then:
     """The controller never changes or deletes it. It may write its status."""
 
-    def check(past: Past, obj: Obj) -> str | None:
-        same = (
-            each
-            for each in past.changes()
-            if each.resource == ref.resource and key_of(each.obj) == key_of(obj)
-        )
-        return _meddling(same)
+    def of_object(past: Past, obj: Obj) -> str | None:
+        of_kind = (each for each in past.changes() if each.resource == ref.resource)
+        return _meddling(each for each in of_kind if key_of(each.obj) == key_of(obj))
 
-    return NeverInSpan(ref, check)
-
-
-@steps.then("{pods} is/are left alone")
-def pods_left_alone(world: World, ref: PodsRef) -> Then:
-    def check(past: Past, pods: list[Obj]) -> str | None:
+    def of_pods(past: Past, pods: list[Obj]) -> str | None:
         uids = set(map(objects.uid, pods))
         return _meddling(each for each in past.changes() if objects.uid(each.obj) in uids)
 
-    return NeverInSpan(ref, check)
+    return NeverInSpan(ref, of_pods if isinstance(ref, PodsRef) else of_object)
 
 
 def _meddling(changes: Iterable[Change]) -> str | None:

@@ -3,7 +3,6 @@
 from sandbox_conformance.apis.opensandbox import checks, wire
 from sandbox_conformance.apis.opensandbox.wire import SANDBOXES
 from sandbox_conformance.apis.pods import listing
-from sandbox_conformance.apis.values import breakable
 from sandbox_conformance.kube import objects
 from sandbox_conformance.kube.transport import Obj
 from sandbox_conformance.step_kit import (
@@ -15,7 +14,6 @@ from sandbox_conformance.step_kit import (
     Steps,
     Then,
     World,
-    accepts,
 )
 
 steps = Steps("opensandbox")
@@ -26,34 +24,6 @@ def give_back(world: World, ref: Ref, pods: PodsRef) -> None:
     """As a client does, through alloc-release."""
     names = [objects.name(pod) for pod in world.select(pods)]
     world.patch(SANDBOXES, world.key(ref), wire.release_request(world.get(ref), names))
-
-
-@steps.then("{sandbox} holds {int} pod(s)")
-def holds_count(world: World, ref: Ref, count: int) -> Then:
-    """By its record: alloc-status minus alloc-released."""
-
-    def check(state: State, sandbox: Obj) -> str | None:
-        return None if wire.held_count(state, sandbox) == count else world.describe(ref, sandbox)
-
-    return Eventually(ref, check)
-
-
-@steps.then("{sandbox} never holds more than {int} pod(s)")
-def never_holds_more(world: World, ref: Ref, most: int) -> Then:
-    return Never(
-        ref, lambda state, it: world.describe(ref, it) if wire.held_count(state, it) > most else None
-    )
-
-
-@steps.then("{sandbox} never holds fewer than {int} pod(s)")
-@accepts(breakable)
-def never_holds_fewer(world: World, ref: Ref, least: int) -> Then:
-    def check(state: State, sandbox: Obj) -> str | None:
-        if not state.current(sandbox):
-            return f"{ref} does not exist"
-        return world.describe(ref, sandbox) if wire.held_count(state, sandbox) < least else None
-
-    return Never(ref, check)
 
 
 @steps.then("{sandbox} is served by {pods}")

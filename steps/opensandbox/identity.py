@@ -4,11 +4,10 @@ from collections.abc import Iterator
 
 from sandbox_conformance.apis.opensandbox import identity, wire
 from sandbox_conformance.apis.opensandbox.wire import POOLS, SANDBOXES
-from sandbox_conformance.apis.pods import listing, short
+from sandbox_conformance.apis.pods import short
 from sandbox_conformance.gateway import Fault
 from sandbox_conformance.history import key_of
 from sandbox_conformance.kube import objects
-from sandbox_conformance.kube.transport import Obj
 from sandbox_conformance.step_kit import (
     LAST_FAULT,
     Blamed,
@@ -18,20 +17,27 @@ from sandbox_conformance.step_kit import (
     NeverInSpan,
     Past,
     Ref,
-    State,
     Steps,
     Then,
     Within,
     World,
+    varies,
 )
 
 steps = Steps("opensandbox")
 
 
-@steps.then("the pods of {sandbox} carry its identity label")
+def _of_pool_or_sandbox(ref: Ref) -> str:
+    if ref.resource not in (POOLS, SANDBOXES):
+        raise ValueError("only a pool or a sandbox labels its pods")
+    return ref.noun
+
+
+@steps.then("the pods of {object} carry its identity label")
+@varies(_of_pool_or_sandbox)
 def carry_label(world: World, ref: Ref) -> Then:
-    """The name itself up to 63 characters; beyond that, any one value that no other sandbox has."""
-    return Eventually(ref, identity.labelled_as)
+    """The name itself up to 63 characters; beyond that, any one value that no other of its kind has."""
+    return Eventually(ref, identity.pool_labelled if ref.resource == POOLS else identity.labelled_as)
 
 
 @steps.then("the pods of {sandbox} had their label before they were granted")
@@ -54,33 +60,6 @@ def labelled_first(world: World, ref: Ref) -> Then:
         lambda state: wire.allocation(state.get(SANDBOXES, key)).granted, f"{ref} was granted no pod"
     )
     return NeverInSpan(grants, check)
-
-
-@steps.then("the pods of {pool} carry its name label")
-def carry_pool_label(world: World, ref: Ref) -> Then:
-    """By the same rule."""
-    return Eventually(ref, identity.pool_labelled)
-
-
-@steps.then("an idle pod carries an identity label")
-def idle_labelled(world: World) -> Then:
-    def check(state: State, pool: Obj) -> str | None:
-        return None if any(map(wire.identity, world.adapter.idle_pods(state, key_of(pool)))) else "none does"
-
-    return Eventually(Ref("pool", POOLS, "pool"), check)
-
-
-@steps.then("no idle pod carries an identity label")
-def idle_unlabelled(world: World) -> Then:
-    pool = world.key("pool")
-
-    def check(state: State, once_idle: object) -> str | None:
-        labelled = list(filter(wire.identity, world.adapter.idle_pods(state, pool)))
-        observed = (f"{objects.name(pod)} is labelled {wire.identity(pod)}" for pod in labelled)
-        return listing(observed) if labelled else None
-
-    idle = (world.adapter.idle_pods(state, pool) for state in world.states_so_far())
-    return Eventually(next(filter(None, idle), []), check)
 
 
 @steps.then("each labelled pod is granted or unlabelled within {int} seconds of the first refusal")

@@ -1,18 +1,17 @@
 """Steps that pause and resume a sandbox, and end its commit Job in the Job controller's place."""
 
 from sandbox_conformance.apis.opensandbox import pause
-from sandbox_conformance.apis.opensandbox.pause import SNAPSHOTS
 from sandbox_conformance.apis.opensandbox.wire import SANDBOXES
 from sandbox_conformance.apis.tables import nested
+from sandbox_conformance.history import key_of
 from sandbox_conformance.kube import objects
 from sandbox_conformance.kube.resources import JOBS
-from sandbox_conformance.kube.transport import Obj
 from sandbox_conformance.step_kit import (
+    Choice,
+    Chosen,
     Eventually,
-    Never,
     Ref,
     Skip,
-    State,
     Steps,
     Then,
     Unmet,
@@ -23,28 +22,14 @@ from .sandboxes import reports
 
 steps = Steps("opensandbox")
 
-
-def _lacks_job(state: State, sandbox: Obj) -> str | None:
-    return (
-        None
-        if pause.commit_job(state, sandbox)
-        else "no unfinished snapshot of it has a Job that is yet to end"
-    )
-
-
-def _end_job(world: World, ref: Ref, succeeds: bool) -> None:
-    sandbox = world.get(ref)
-    world.wait_for(lambda state: _lacks_job(state, sandbox))
-    if not (job := pause.commit_job(world.state, sandbox)):
-        raise Unmet("its Job is gone again")
-    world.patch(JOBS, (objects.namespace(job), objects.name(job)), pause.job_ending(succeeds), "status")
+ENDING = Choice("succeeds or fails")
 
 
 @steps.given("{sandbox} is paused")
 def paused(world: World, ref: Ref) -> None:
     """From here on, "that pod" is the one that it had."""
     ask_to_pause(world, ref)
-    job_succeeds(world, ref)
+    job_succeeds(world, ref=ref)
     world.judge(reports(world, ref, {"phase": "Paused"}))
 
 
@@ -60,34 +45,27 @@ def ask_to_pause(world: World, ref: Ref) -> None:
     world.patch(SANDBOXES, world.key(ref), nested("spec.pause", True))
 
 
-@steps.when("{sandbox} is asked to resume")
-def ask_to_resume(world: World, ref: Ref) -> None:
-    world.patch(SANDBOXES, world.key(ref), nested("spec.pause", False))
+@steps.when("the commit Job of {sandbox} {succeeds or fails}")
+def end_job(world: World, ref: Ref, ending: Chosen) -> None:
+    ending(world, ref=ref)
 
 
-@steps.when("the commit Job of {sandbox} succeeds")
-def job_succeeds(world: World, ref: Ref) -> None:
+@ENDING.wording("succeeds", "opensandbox")
+def job_succeeds(world: World, *, ref: Ref) -> None:
     _end_job(world, ref, succeeds=True)
 
 
-@steps.when("the commit Job of {sandbox} fails")
-def job_fails(world: World, ref: Ref) -> None:
+@ENDING.wording("fails", "opensandbox")
+def job_fails(world: World, *, ref: Ref) -> None:
     _end_job(world, ref, succeeds=False)
 
 
-@steps.then("{sandbox} gets a new commit Job")
-def gets_job(world: World, ref: Ref) -> Then:
-    """One that is yet to end, owned by a snapshot of the sandbox."""
-    return Eventually(ref, _lacks_job)
-
-
-@steps.then("{sandbox} gets no snapshot")
-def gets_no_snapshot(world: World, ref: Ref) -> Then:
-    def check(state: State, sandbox: Obj) -> str | None:
-        names = [objects.name(each) for each in state.all(SNAPSHOTS) if pause.is_of(each, sandbox)]
-        return f"it has the snapshot {names[0]}" if names else None
-
-    return Never(ref, check)
+def _end_job(world: World, ref: Ref, succeeds: bool) -> None:
+    sandbox, missing = world.get(ref), "no unfinished snapshot of it has a Job that is yet to end"
+    world.wait_for(lambda state: None if pause.commit_jobs(state, sandbox) else missing)
+    if not (jobs := pause.commit_jobs(world.state, sandbox)):
+        raise Unmet("its Job is gone again")
+    world.patch(JOBS, key_of(jobs[0]), pause.job_ending(succeeds), "status")
 
 
 @steps.then("{sandbox} runs the images of its snapshot")

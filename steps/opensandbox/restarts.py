@@ -2,19 +2,20 @@
 
 import math
 
-from sandbox_conformance.apis.opensandbox import OPENSANDBOX, manifests, restarts, values
+from sandbox_conformance.apis.opensandbox import restarts
 from sandbox_conformance.apis.opensandbox.exec_stand_in import Exec, ExecStandIn
-from sandbox_conformance.apis.opensandbox.wire import POOLS
 from sandbox_conformance.apis.pods import listing, short
-from sandbox_conformance.apis.tables import merged
-from sandbox_conformance.apis.values import one_of, rows
+from sandbox_conformance.apis.values import one_of, read_rows
+from sandbox_conformance.errors import SuiteError, unknown
 from sandbox_conformance.kube import objects
 from sandbox_conformance.kube.transport import Obj
 from sandbox_conformance.step_kit import (
+    PODS,
+    Choice,
+    Chosen,
     Eventually,
     Found,
     PodsRef,
-    Ref,
     State,
     Steps,
     Then,
@@ -22,54 +23,66 @@ from sandbox_conformance.step_kit import (
     accepts,
 )
 
-from ..objects import idle_count
-
 steps = Steps("opensandbox")
+
+BEHAVIOUR = Choice("restart behaviour")
 
 
 def _execs(world: World) -> ExecStandIn:
-    if "execs" not in world.notes:
-        world.notes["execs"] = ExecStandIn(world.site.client, world.pods)
-        world.answer_for_kubelet("exec", world.notes["execs"].answer)
-    execs: ExecStandIn = world.notes["execs"]
+    execs = world.stand_in("exec")
+    assert isinstance(execs, ExecStandIn)
     return execs
 
 
-@steps.given("{pool} that recycles its {int} pod(s) by restart", keys=restarts.SETTINGS)
-@accepts(rows(restarts.SETTINGS))
-def restarting_pool(world: World, ref: Ref, count: int, table: dict[str, str]) -> None:
-    """Its pods are ready, with the containers "main" and "logger". An exec restarts its container."""
-    _execs(world)
-    size = manifests.pool_patch({"buffer": f"0 to {count}", "size": str(count)}, {})
-    world.create(POOLS, world.key(ref), OPENSANDBOX.pool_manifest(merged(size, restarts.pool_patch(table))))
-    world.judge(idle_count(world, ref, count))
+def _container(pod: Obj, called: str) -> str:
+    if (name := restarts.container(pod, called)) not in restarts.containers(pod):
+        raise SuiteError(unknown("container", called, restarts.containers(pod)))
+    return name
 
 
-@steps.when("container {string} is slow to restart")
-@accepts(lambda name: one_of(*restarts.CONTAINERS)(name))
-def slow_to_restart(world: World, name: str) -> None:
-    """In every pod, until the slow containers restart."""
-    _execs(world).slow.add(name)
+@steps.when("the containers {restart behaviour}")
+def containers_behave(world: World, behaviour: Chosen) -> None:
+    """Those of every pod. Otherwise any command restarts its container at once."""
+    behaviour(world)
 
 
-@steps.when("the slow containers restart")
+@BEHAVIOUR.wording("called {string} are slow to restart", "opensandbox")
+def slow_to_restart(world: World, called: str) -> None:
+    """Until the containers finish restarting."""
+    pods = world.state.all(PODS)
+    having = [pod for pod in pods if restarts.container(pod, called) in restarts.containers(pod)]
+    _execs(world).slow.update([_container(pod, called) for pod in having or pods] or [called])
+
+
+@BEHAVIOUR.wording("finish restarting", "opensandbox")
 def finish_restarts(world: World) -> None:
     """Those that were sent a command."""
     world.run(_execs(world).finish())
 
 
-@steps.when("containers ignore every command")
+@BEHAVIOUR.wording("ignore every command", "opensandbox")
 def ignore_all(world: World) -> None:
     _execs(world).ignored = math.inf
 
 
-@steps.when("containers ignore their first command")
+@BEHAVIOUR.wording("ignore their first command", "opensandbox")
 def ignore_first(world: World) -> None:
     _execs(world).ignored = 1
 
 
-@steps.then("the containers of {pods} are", keys=restarts.CONTAINERS)
-@accepts(rows(values.CONTAINERS))
+class _ContainerNames(tuple[str, ...]):
+    def __contains__(self, name: object) -> bool:
+        return True
+
+
+def _restarted_or_not(table: dict[str, str]) -> None:
+    read_rows(dict.fromkeys(table, one_of("restarted", "untouched")), table)
+
+
+@steps.then(
+    "the containers of {pods} are", keys=_ContainerNames(["a container's name", '"main" for the first'])
+)
+@accepts(_restarted_or_not)
 def containers_are(world: World, ref: PodsRef, table: dict[str, str]) -> Then:
     """Each is "restarted" or "untouched" since the pod was last granted."""
     selected = world.select(ref)
@@ -80,7 +93,7 @@ def containers_are(world: World, ref: PodsRef, table: dict[str, str]) -> Then:
             if not grants or not state.life(pod):
                 return f"pod {short(objects.name(pod))} has never been granted"
             fresh = restarts.restarted_since(state, pod, grants[-1].version)
-            seen = {name: "restarted" if name in fresh else "untouched" for name in table}
+            seen = {name: "restarted" if _container(pod, name) in fresh else "untouched" for name in table}
             if seen != table:
                 return ", ".join(f"{name} is {word}" for name, word in seen.items())
         return None

@@ -3,19 +3,22 @@
 import math
 import time
 
-from sandbox_conformance.apis.opensandbox import OPENSANDBOX, checks, manifests, values, wire
+from sandbox_conformance.apis.opensandbox import checks, manifests, tasks, values, wire
 from sandbox_conformance.apis.opensandbox.wire import SANDBOXES
-from sandbox_conformance.apis.tables import differences, nested
-from sandbox_conformance.apis.values import label_key, rows
+from sandbox_conformance.apis.tables import differences, merged, nested
+from sandbox_conformance.apis.values import label_key, read_rows, reported
 from sandbox_conformance.errors import SuiteError
 from sandbox_conformance.history import key_of
 from sandbox_conformance.kube import objects
 from sandbox_conformance.kube.transport import Obj
 from sandbox_conformance.step_kit import (
-    CutShort,
+    Choice,
+    Chosen,
     Delay,
     Eventually,
     Every,
+    FieldKeys,
+    Objects,
     Past,
     PodsRef,
     Ref,
@@ -25,35 +28,53 @@ from sandbox_conformance.step_kit import (
     Within,
     World,
     accepts,
+    varies,
 )
+
+from .tasks import executors_of, one_on_each_pod
 
 steps = Steps("opensandbox")
 
-
-def _manifest(world: World, mode: str, replicas: int, table: dict[str, str]) -> Obj:
-    pool = None if mode == "direct" else world.key(table.get(manifests.POOL, "pool"))[1]
-    return OPENSANDBOX.sandbox_manifest(replicas, pool, manifests.sandbox_patch(table))
+WORK = Choice("pods or tasks")
+_KEYS = FieldKeys(lambda: SANDBOXES, sets=True, own=tasks.KEYS)
 
 
-@steps.given("{sandbox} is ready with {int} pod(s)", keys=manifests.SANDBOX_KEYS)
-@accepts(rows(manifests.SANDBOX_SETTINGS))
-def ready_sandbox(world: World, ref: Ref, replicas: int, table: dict[str, str]) -> None:
-    create(world, ref, replicas, table)
-    world.judge(becomes_ready(world, ref, replicas))
+@WORK.wording("pod(s)", "opensandbox")
+def _pods(world: World) -> bool:
+    return False
 
 
-@steps.when("{sandbox} asks for {int} pod(s)", keys=manifests.SANDBOX_KEYS)
-@accepts(rows(manifests.SANDBOX_SETTINGS))
-def create(world: World, ref: Ref, replicas: int, table: dict[str, str]) -> None:
-    """Creates it. It draws on the default pool unless it is direct, or the table names another."""
-    world.create(SANDBOXES, world.key(ref), _manifest(world, ref.adjective, replicas, table))
+@WORK.wording("task(s)", "opensandbox")
+def _tasks(world: World) -> bool:
+    """One for each pod. Each is to run `work --all` in /data, with MODE=batch."""
+    return True
 
 
-@steps.when("{int} {adjective} sandboxes ask for {int} pod(s) each")
-def create_many(world: World, count: int, mode: str, replicas: int) -> None:
-    """All at once, named "s1", "s2" and so on."""
-    manifest = _manifest(world, mode, replicas, {})
-    world.create_all(SANDBOXES, {world.key(f"s{number + 1}"): manifest for number in range(count)})
+def _fit_the_work(work: Chosen, table: dict[str, str]) -> None:
+    if work.wording.function is _pods and (keys := table.keys() & set(tasks.KEYS)):
+        raise ValueError(f"the table key {keys.pop()!r} is for tasks")
+    read_rows(values.TASK_SETTINGS, table)
+
+
+@steps.given("{sandbox} is ready with {int} {pods or tasks}", keys=_KEYS)
+@accepts(_fit_the_work)
+def ready_sandbox(world: World, ref: Ref, count: int, work: Chosen, table: dict[str, str]) -> None:
+    """It asks for them, and its pods are ready or its tasks are running."""
+    create(world, ref, count, work, table)
+    world.judge((one_on_each_pod if work(world) else becomes_ready)(world, ref, count))
+
+
+@steps.when("{sandbox} asks for {int} {pods or tasks}", keys=_KEYS)
+@accepts(_fit_the_work)
+def create(world: World, ref: Ref, count: int, work: Chosen, table: dict[str, str]) -> None:
+    """Creates it. It draws on the default pool unless it is direct, or the table names another or "*"."""
+    patch = nested("spec.replicas", count)
+    if work(world):
+        executors_of(world)
+        patch = merged(patch, tasks.sandbox_patch(table))
+    # A direct sandbox has no pool, whatever the table says.
+    unread = (*tasks.KEYS, *[manifests.POOL] * (ref.adjective == "direct"))
+    world.edit.make([ref], {key: text for key, text in table.items() if key not in unread}, patch)
 
 
 @steps.when("{sandbox} is scaled to {int} pod(s)")
@@ -61,18 +82,27 @@ def scale(world: World, ref: Ref, replicas: int) -> None:
     world.patch(SANDBOXES, world.key(ref), nested("spec.replicas", replicas))
 
 
-@steps.when("{sandbox} is changed", keys=manifests.SANDBOX_SETTINGS)
-@accepts(rows(manifests.SANDBOX_SETTINGS))
-def change(world: World, ref: Ref, table: dict[str, str]) -> None:
-    if "expires" in table and wire.expiry(world.last_seen(ref)) < time.time() + 1:
-        raise CutShort("the expiry time came before it could be changed")
-    world.patch(SANDBOXES, world.key(ref), manifests.sandbox_patch(table))
+def _one_or_every(ref: Objects) -> str:
+    if ref.resource != SANDBOXES or (not isinstance(ref, Ref) and ref.owner):
+        raise ValueError('name a sandbox, or write "every sandbox"')
+    return "a sandbox" if isinstance(ref, Ref) else "every sandbox"
 
 
-@steps.then("{sandbox} becomes ready with {int} pod(s)")
-def becomes_ready(world: World, ref: Ref, count: int) -> Then:
-    """Exactly that many ready pods serve it, and its status says so."""
-    return Eventually(ref, lambda state, sandbox: checks.ready_with(state, sandbox, count))
+@steps.then("{objects} becomes ready with {int} pod(s)")
+@varies(_one_or_every)
+def becomes_ready(world: World, ref: Objects, count: int) -> Then:
+    """A sandbox, or every sandbox. Exactly that many ready pods serve it, and its status says so."""
+    if isinstance(ref, Ref):
+        return Eventually(ref, lambda state, sandbox: checks.ready_with(state, sandbox, count))
+
+    def check(state: State, sandboxes: list[Obj]) -> str | None:
+        for key in map(key_of, sandboxes):
+            sandbox = state.get(SANDBOXES, key)
+            if observed := checks.ready_with(state, sandbox, count) if sandbox else "it does not exist":
+                return f'sandbox "{key[1]}": {observed}'
+        return None
+
+    return Eventually(Every(SANDBOXES), check)
 
 
 @steps.then("{sandbox} becomes ready without {pods}")
@@ -85,23 +115,14 @@ def ready_without(world: World, ref: Ref, pods: PodsRef) -> Then:
     return Eventually((ref, pods), check)
 
 
-@steps.then("every sandbox becomes ready with {int} pod(s)")
-def all_become_ready(world: World, count: int) -> Then:
-    def check(state: State, sandboxes: list[Obj]) -> str | None:
-        for key in map(key_of, sandboxes):
-            sandbox = state.get(SANDBOXES, key)
-            if observed := checks.ready_with(state, sandbox, count) if sandbox else "it does not exist":
-                return f'sandbox "{key[1]}": {observed}'
-        return None
-
-    return Eventually(Every(SANDBOXES), check)
+_STATUS = {**manifests.SANDBOX_STATUS, **manifests.POOL_STATUS}
 
 
-@steps.then("{sandbox} reports", keys=manifests.SANDBOX_STATUS)
-@accepts(rows(values.SANDBOX_STATUS))
+@steps.then("{object} reports", keys=_STATUS)
+@accepts(lambda ref, table: reported(values.STATUS, ref.resource, table))
 def reports(world: World, ref: Ref, table: dict[str, str]) -> Then:
-    """A condition that is absent reads as False."""
-    return Eventually(ref, lambda state, sandbox: differences(manifests.SANDBOX_STATUS, sandbox, table))
+    """An absent condition reads as False, and an absent count as 0."""
+    return Eventually(ref, lambda state, obj: differences(_STATUS, obj, table))
 
 
 @steps.then("the endpoints of {sandbox} are the addresses of its pods")
@@ -119,14 +140,6 @@ def built_from_template(world: World, ref: Ref) -> Then:
 @steps.then("the pods of {sandbox} are named and labelled by index")
 def named_by_index(world: World, ref: Ref) -> Then:
     return Eventually(ref, checks.named_by_index)
-
-
-@steps.then("the pods of {sandbox} run {string}")
-def pods_run(world: World, ref: Ref, images: str) -> Then:
-    """One image for each pod, in order, with commas between."""
-    return Eventually(
-        ref, lambda state, it: checks.run_images(wire.serving_pods(state, it), images.split(", "))
-    )
 
 
 @steps.then("only pod {int} of {sandbox} has the label {word}")

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 
-from sandbox_conformance.apis.opensandbox import OPENSANDBOX, tasks, values
+from sandbox_conformance.apis.opensandbox import tasks
 from sandbox_conformance.apis.opensandbox.executor_stand_in import ExecutorStandIn, Run
-from sandbox_conformance.apis.opensandbox.wire import SANDBOXES
 from sandbox_conformance.apis.pods import short
 from sandbox_conformance.apis.tables import differences
-from sandbox_conformance.apis.values import rows
 from sandbox_conformance.kube import objects
 from sandbox_conformance.kube.transport import Obj
 from sandbox_conformance.step_kit import (
+    Choice,
+    Chosen,
     Delay,
     Eventually,
     Found,
@@ -29,8 +29,11 @@ from sandbox_conformance.step_kit import (
 
 steps = Steps("opensandbox")
 
+BEHAVIOUR = Choice("executor behaviour")
+FATE = Choice("fate")
 
-def _executors(world: World) -> ExecutorStandIn:
+
+def executors_of(world: World) -> ExecutorStandIn:
     if "executors" not in world.notes:
         if not world.site.addresses_bindable:
             raise Skip(
@@ -45,7 +48,7 @@ def _executors(world: World) -> ExecutorStandIn:
 
 
 def _runs(world: World, name: str) -> list[Run]:
-    return [run for run in _executors(world).runs if run.name == name]
+    return [run for run in executors_of(world).runs if run.name == name]
 
 
 def _starts(world: World, name: str) -> Found:
@@ -55,24 +58,6 @@ def _starts(world: World, name: str) -> Found:
 def _started_again(past: Past, runs: list[Run]) -> str | None:
     starts = sum(run.started <= past.ended for run in runs)
     return f"it was started {starts} times" if starts > 1 else None
-
-
-@steps.given("{sandbox} is running {int} task(s)", keys=tasks.KEYS)
-@accepts(rows(values.TASK_SETTINGS))
-def running_sandbox(world: World, ref: Ref, count: int, table: dict[str, str]) -> None:
-    create(world, ref, count, table)
-    world.judge(one_on_each_pod(world, ref, count))
-
-
-@steps.when("{sandbox} asks for {int} task(s)", keys=tasks.KEYS)
-@accepts(rows(values.TASK_SETTINGS))
-def create(world: World, ref: Ref, count: int, table: dict[str, str]) -> None:
-    """Creates it with that many replicas. Each is to run `work --all` in /data, with MODE=batch."""
-    _executors(world)
-    pool = None if ref.adjective == "direct" else "pool"
-    world.create(
-        SANDBOXES, world.key(ref), OPENSANDBOX.sandbox_manifest(count, pool, tasks.sandbox_patch(table))
-    )
 
 
 @steps.when("task {string} exits with {int}")
@@ -85,44 +70,41 @@ def task_exits(world: World, name: str, code: int) -> None:
     world.remember([run.pod])
 
 
-@steps.when("tasks are slow to stop")
+@steps.when("the executors {executor behaviour}")
+def executors_behave(world: World, behaviour: Chosen) -> None:
+    behaviour(world)
+
+
+@BEHAVIOUR.wording("are slow to stop tasks", "opensandbox")
 def slow_to_stop(world: World) -> None:
     """An executor that is told to stop its task goes on listing it."""
-    _executors(world).slow_to_stop = True
+    executors_of(world).slow_to_stop = True
 
 
-@steps.when("the tasks finish stopping")
+@BEHAVIOUR.wording("finish stopping tasks", "opensandbox")
 def finish_stopping(world: World) -> None:
-    world.call(_executors(world).finish_stopping)
+    world.call(executors_of(world).finish_stopping)
 
 
-@steps.when("the executors stop answering")
+@BEHAVIOUR.wording("stop answering", "opensandbox")
 def stop_answering(world: World) -> None:
     """They drop each connection."""
-    _executors(world).answers = False
+    executors_of(world).answers = False
 
 
-@steps.when("the executors answer again after a dropped call")
+@BEHAVIOUR.wording("answer again after a dropped call", "opensandbox")
 def answer_again(world: World) -> None:
-    known = len(_executors(world).calls)
-    world.wait_or_doubt(lambda state: None if _executors(world).calls[known:] else "no call was dropped")
-    _executors(world).answers = True
+    known = len(executors_of(world).calls)
+    world.wait_or_doubt(lambda state: None if executors_of(world).calls[known:] else "no call was dropped")
+    executors_of(world).answers = True
 
 
 @steps.then("{sandbox} has {int} running task(s), one on each pod")
 def one_on_each_pod(world: World, ref: Ref, count: int) -> Then:
     """As the executors have them. They are named after the sandbox, with an index from 0."""
-    return Eventually(ref, lambda state, it: tasks.one_on_each_pod(state, it, _executors(world).runs, count))
-
-
-@steps.then("{sandbox} counts its tasks", keys=tasks.COUNTS)
-@accepts(rows(values.TASK_COUNTS))
-def counts(world: World, ref: Ref, table: dict[str, str]) -> Then:
-    def check(state: State, sandbox: Obj) -> str | None:
-        _executors(world)
-        return differences(tasks.COUNTS, sandbox, table)
-
-    return Eventually(ref, check)
+    return Eventually(
+        ref, lambda state, it: tasks.one_on_each_pod(state, it, executors_of(world).runs, count)
+    )
 
 
 @steps.then("task {string} is given", keys=tasks.PROCESS_FIELDS)
@@ -133,20 +115,26 @@ def is_given(world: World, name: str, table: dict[str, str]) -> Then:
     return Eventually(_starts(world, name), check)
 
 
-@steps.then("task {string} is told to stop")
-def is_stopped(world: World, name: str) -> Then:
+@steps.then("task {string} is {fate}")
+def meets_fate(world: World, name: str, fate: Chosen) -> Then:
+    then: Then = fate(world, name=name)
+    return then
+
+
+@FATE.wording("told to stop", "opensandbox")
+def is_stopped(world: World, *, name: str) -> Then:
     return Eventually(
         _starts(world, name), lambda state, runs: None if runs[-1].told_to_stop else "it was not"
     )
 
 
-@steps.then("task {string} is never started again")
-def starts_once(world: World, name: str) -> Then:
+@FATE.wording("never started again", "opensandbox")
+def starts_once(world: World, *, name: str) -> Then:
     return NeverInSpan(_starts(world, name), _started_again)
 
 
-@steps.then("task {string} is never interrupted")
-def never_interrupted(world: World, name: str) -> Then:
+@FATE.wording("never interrupted", "opensandbox")
+def never_interrupted(world: World, *, name: str) -> Then:
     """Neither stopped nor started again."""
 
     def check(past: Past, runs: list[Run]) -> str | None:
@@ -160,7 +148,7 @@ def never_interrupted(world: World, name: str) -> Then:
 @steps.then("no task call reaches {pods} once it/they is/are gone or returned")
 def no_stray_call(world: World, ref: PodsRef) -> list[Then]:
     """A call that was under way has a second to arrive."""
-    selected, executors = world.select(ref, from_start=True), _executors(world)
+    selected, executors = world.select(ref, from_start=True), executors_of(world)
 
     def check(state: State, pods: list[Obj]) -> str | None:
         return None if all(tasks.departure(state, pod) for pod in pods) else "the sandbox still has it"

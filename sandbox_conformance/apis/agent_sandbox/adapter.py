@@ -1,6 +1,6 @@
 """The features of agent-sandbox, and how the machinery reads its objects."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import ClassVar
 
 from ...gateway import Writes
@@ -10,10 +10,11 @@ from ...kube.resources import NETWORK_POLICIES, PODS, SERVICES, VOLUME_CLAIMS, R
 from ...kube.transport import Obj
 from ..adapter import SHARED_FEATURES, Feature
 from ..goals import Goal
+from ..measures import Measure, owned
 from ..ours import BundledAdapter
 from ..pods import pod_state, short
 from ..roles import Roles
-from ..tables import merged, nested
+from ..tables import Settings, merged, nested
 from . import wire
 from .invariants import INVARIANTS
 from .wire import CLAIMS, POOLS, SANDBOXES, TEMPLATES
@@ -59,6 +60,10 @@ class AgentSandbox(BundledAdapter):
     }
     required = (SANDBOXES, TEMPLATES, POOLS, CLAIMS)
     switched_on_by: ClassVar[Mapping[str, Sequence[Resource]]] = {"--extensions": (CLAIMS, POOLS, TEMPLATES)}
+    pod_templates: ClassVar[Mapping[Resource, str]] = dict.fromkeys(
+        (SANDBOXES, TEMPLATES), "spec.podTemplate"
+    )
+    references = ("template", "pool", "reserved sandbox")
     own_writes: ClassVar[Mapping[str, Callable[[], Writes]]] = {
         "reserve a member": lambda: Writes(CLAIMS, "change", _reserves),
         "adopt a member": lambda: Writes(SANDBOXES, "change", _adopts),
@@ -105,6 +110,21 @@ class AgentSandbox(BundledAdapter):
     def new_reporter(self, pool: str) -> Obj:
         return self.manifest(SANDBOXES)
 
+    def blank(self, resource: Resource, adjective: str, name_of: Callable[[str], str]) -> Obj:
+        if resource == POOLS:
+            return merged(self.manifest(POOLS), nested("spec.sandboxTemplateRef.name", name_of("template")))
+        return super().blank(resource, adjective, name_of)
+
+    def settings(self, resource: Resource) -> Settings:
+        from .manifests import SETTINGS  # they use this adapter
+
+        return {**super().settings(resource), **SETTINGS.get(resource, {})}
+
+    def edited(self, resource: Resource, obj: Obj, table: Mapping[str, str]) -> Obj:
+        from .manifests import without_ports
+
+        return super().edited(resource, without_ports(obj) if "ports" in table else obj, table)
+
     def canary(self, name: str) -> list[tuple[Resource, Obj]]:
         return [(SANDBOXES, self.manifest(SANDBOXES))]
 
@@ -125,6 +145,15 @@ class AgentSandbox(BundledAdapter):
         from . import checks  # they use this adapter
 
         return checks.ready(state, obj)
+
+    def measures(self) -> Iterable[Measure]:
+        def unready(state: State, member: Obj) -> str | None:
+            return self.why_unready(state, SANDBOXES, member)
+
+        ready = "Terminating ones do not count; all must be ready"
+        yield from super().measures()
+        yield Measure("has", "member", SANDBOXES, owned(SANDBOXES), ["pool"], "Terminating ones count")
+        yield Measure("has", "ready member", SANDBOXES, wire.members, ["pool"], ready, unready)
 
     def describe(self, resource: Resource, obj: Obj) -> str:
         if resource == PODS:

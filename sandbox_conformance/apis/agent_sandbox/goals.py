@@ -78,8 +78,8 @@ def _claimed_pod(state: State, claim: Obj, features: Features) -> str | None:
     return None
 
 
-def _image(obj: Obj) -> object:
-    return obj["spec"]["podTemplate"]["spec"]["containers"][0]["image"]
+def _images(obj: Obj) -> object:
+    return [each.get("image") for each in obj["spec"]["podTemplate"]["spec"]["containers"]]
 
 
 def _members(state: State, pool: Obj, features: Features) -> str | None:
@@ -88,7 +88,7 @@ def _members(state: State, pool: Obj, features: Features) -> str | None:
         return None
     if len(members) != pool["spec"]["replicas"]:
         return f"asks for {pool['spec']['replicas']}, and its members are: {checks.list_sandboxes(members)}"
-    stale = [member for member in members if _image(member) != _image(template)]
+    stale = [member for member in members if _images(member) != _images(template)]
     if stale and objects.dig(pool, "spec", "updateStrategy", "type") == "Recreate":
         return f"keeps members of an old template: {checks.list_sandboxes(stale)}"
     return None

@@ -2,14 +2,15 @@
 
 from collections.abc import Callable, Mapping
 
-from ...kube import objects
+from ...kube import objects, paths
 from ...kube.resources import VOLUME_CLAIMS, Resource
 from ...kube.transport import Obj
-from ..tables import Settings, flag, moment, nested
+from ..tables import Settings, flag, merged, moment, nested
 from ..values import count, image, label_key, one_of
 from . import AGENT_SANDBOX, wire
 from .wire import CLAIMS, POOLS, SANDBOXES, TEMPLATES
 
+_CONTAINERS = "spec.podTemplate.spec.containers"
 _PROTOCOL = one_of("TCP", "UDP", "SCTP")
 _PERMISSION = one_of("Disallowed", "Allowed", "Overrides")
 
@@ -31,16 +32,6 @@ def _field(path: str, parse: Callable[[str], object] = str) -> Callable[[str], O
     return lambda text: nested(f"spec.{path}", parse(text))
 
 
-def _container(field: str, parse: Callable[[str], object]) -> Callable[[str], Obj]:
-    """A merge patch replaces a whole list, so a table can hold only one such row."""
-
-    def patch(text: str) -> Obj:
-        [container] = AGENT_SANDBOX.manifest(SANDBOXES)["spec"]["podTemplate"]["spec"]["containers"]
-        return nested("spec.podTemplate.spec.containers", [{**container, field: parse(text)}])
-
-    return patch
-
-
 def _ports(text: str) -> list[Obj]:
     items = (item.strip().partition("/") for item in text.split(","))
     return [
@@ -58,9 +49,9 @@ def _volumes(name: str) -> list[Obj]:
 
 
 _BLUEPRINT: Settings = {
-    "image": _container("image", image),
-    "ports": _container("ports", _ports),
-    "env": _container("env", _env),
+    "image": lambda text: {f"{_CONTAINERS}[0].image": image(text)},
+    "ports": lambda text: {f"{_CONTAINERS}[0].ports": _ports(text)},
+    "env": lambda text: {f"{_CONTAINERS}[0].env": _env(text)},
     "labels": _field("podTemplate.metadata.labels", pairs),
     "annotations": _field("podTemplate.metadata.annotations", pairs),
     "service": _field("service", flag),
@@ -99,8 +90,12 @@ SETTINGS: Mapping[Resource, Settings] = {
         "reserved sandbox": lambda name: nested("metadata.annotations", {wire.RESERVATION: name}),
     },
 }
-REFERENCES = ("template", "pool", "reserved sandbox")
-"""The rows whose value is what the scenario calls another object."""
+
+
+def without_ports(obj: Obj) -> Obj:
+    """So that a row's ports are the only ones, however many containers there are."""
+    bare = [merged(each, {"ports": None}) for each in paths.read(obj, paths.parse(_CONTAINERS))]
+    return merged(obj, nested(_CONTAINERS, bare))
 
 
 def reference_to(owner: Obj, controller: bool = True) -> Obj:

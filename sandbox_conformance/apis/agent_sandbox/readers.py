@@ -5,7 +5,6 @@ from collections.abc import Callable, Mapping
 from ...kube import objects
 from ...kube.transport import Obj
 from . import network, wire
-from .manifests import pairs
 
 Readers = Mapping[str, Callable[[Obj], object]]
 
@@ -29,34 +28,6 @@ STATUS: Readers = {
     "replicas": lambda pool: objects.dig(pool, "status", "replicas", default=0),
     "ready replicas": lambda pool: objects.dig(pool, "status", "readyReplicas", default=0),
 }
-
-
-def _main(pod: Obj) -> Obj:
-    container: Obj = pod["spec"]["containers"][0]
-    return container
-
-
-_POD_MAPS: Mapping[str, Callable[[Obj], Mapping[str, str]]] = {
-    "labels": objects.labels,
-    "annotations": objects.annotations,
-    "env": lambda pod: {each["name"]: each.get("value", "") for each in _main(pod).get("env", [])},
-}
-_POD_FIELDS: Readers = {
-    "image": lambda pod: _main(pod)["image"],
-    "service account token": lambda pod: str(pod["spec"].get("automountServiceAccountToken", True)).lower(),
-    "DNS policy": lambda pod: pod["spec"].get("dnsPolicy"),
-}
-POD_KEYS = (*_POD_MAPS, *_POD_FIELDS)
-
-
-def pod_difference(pod: Obj, key: str, text: str) -> str | None:
-    """Labels, annotations and variables that the row does not name may have any value."""
-    if key in _POD_FIELDS:
-        seen = _POD_FIELDS[key](pod)
-        return None if seen == text else f"{key} {seen}"
-    found = _POD_MAPS[key](pod)
-    wrong = [name for name, value in pairs(text).items() if found.get(name) != value]
-    return ", ".join(f"{name}={found[name]}" if name in found else f"no {name}" for name in wrong) or None
 
 
 def service_ports(service: Obj) -> str:

@@ -4,8 +4,7 @@ from collections.abc import Mapping
 from ipaddress import ip_address, ip_network
 
 from ...kube.resources import Resource
-from ..values import CONDITION, Readers, count, image, one_of, read_rows, reason
-from .manifests import keyed, pairs
+from ..values import CONDITION, Readers, count, one_of, reason
 from .wire import CLAIMS, POOLS, SANDBOXES
 
 _REASONS = """
@@ -40,7 +39,7 @@ _OF_BOTH: Readers = {
     "Finished reason": _finished_reason,
     "addresses": _addresses,
 }
-_STATUS: Mapping[Resource, Readers] = {
+STATUS: Mapping[Resource, Readers] = {
     CLAIMS: _OF_BOTH,
     SANDBOXES: {
         **_OF_BOTH,
@@ -52,19 +51,4 @@ _STATUS: Mapping[Resource, Readers] = {
     POOLS: {"replicas": count, "ready replicas": count},
 }
 
-POD: Readers = {
-    "labels": keyed,
-    "annotations": keyed,
-    "env": pairs,
-    "image": image,
-    "service account token": one_of("true", "false"),
-    "DNS policy": one_of("ClusterFirst", "ClusterFirstWithHostNet", "Default", "None"),
-}
 POLICY: Readers = {"egress to": _networks, "no egress to": _networks}
-
-
-def read_status(resource: Resource, table: Mapping[str, str]) -> None:
-    readers = _STATUS.get(resource, {})
-    if lacking := [key for key in table if key not in readers]:
-        raise ValueError(f"no {resource.kind} reports {lacking[0]!r}")
-    read_rows(readers, table)

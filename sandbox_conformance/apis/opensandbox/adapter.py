@@ -1,19 +1,25 @@
 """The features of OpenSandbox, and how the machinery reads its objects."""
 
-from collections.abc import Callable, Mapping
+import time
+from collections.abc import Callable, Iterable, Mapping
 from typing import ClassVar
 
+from ...cluster.pods import PodControl
 from ...gateway import Writes
 from ...history import Key, State, key_of
 from ...kube import objects
-from ...kube.resources import PODS, Resource
+from ...kube.client import Client
+from ...kube.resources import JOBS, PODS, Resource
 from ...kube.transport import Obj
-from ..adapter import SHARED_FEATURES, ConfigKey, Feature
+from ..adapter import SHARED_FEATURES, ConfigKey, Feature, StandIn
+from ..measures import Measure
 from ..ours import BundledAdapter
 from ..pods import listing, pod_state, short
 from ..roles import Roles
-from ..tables import merged, nested
-from . import checks, manifests, restarts, wire
+from ..tables import Settings, merged, nested, with_settings
+from . import checks, manifests, pause, restarts, wire
+from .choice import TRAITS
+from .exec_stand_in import ExecStandIn
 from .goals import GOALS
 from .invariants import INVARIANTS
 from .pause import SNAPSHOTS
@@ -59,6 +65,9 @@ class OpenSandbox(BundledAdapter):
     nouns: ClassVar[Mapping[str, Resource]] = {"sandbox": SANDBOXES, "pool": POOLS, "snapshot": SNAPSHOTS}
     adjectives = ("direct", "pooled")
     required = (POOLS, SANDBOXES)
+    pod_templates: ClassVar[Mapping[Resource, str]] = {POOLS: "spec.template", SANDBOXES: "spec.template"}
+    numbered = "s"
+    references = (manifests.POOL,)
     own_writes: ClassVar[Mapping[str, Callable[[], Writes]]] = {
         "label a pod": lambda: Writes(PODS, "change", _labels_a_pod),
         "label a third pod": _labels_a_third_pod,
@@ -87,26 +96,44 @@ class OpenSandbox(BundledAdapter):
         "lag-passing-429": "lag-passing-refusal.429",
     }
 
-    def pool_manifest(self, patch: Obj) -> Obj:
-        return merged(merged(self.manifest(POOLS), self._with_template()), patch)
-
-    def sandbox_manifest(self, replicas: int, pool: str | None, patch: Obj) -> Obj:
-        source = nested("spec.poolRef", pool) if pool else self._with_template()
-        return merged(
-            merged(merged(self.manifest(SANDBOXES), source), nested("spec.replicas", replicas)), patch
-        )
-
     def keeping(self, spares: int) -> Obj:
-        return manifests.pool_patch({"buffer": str(spares), "size": f"0 to {spares + _MOST_GRANTS}"}, {})
+        sizes = {"buffer": str(spares), "size": f"0 to {spares + _MOST_GRANTS}"}
+        return with_settings({}, manifests.POOL_SETTINGS, sizes)
 
     def new_pool(self, name: str, spares: int) -> list[tuple[Resource, Obj]]:
-        return [(POOLS, self.pool_manifest(self.keeping(spares)))]
+        return [(POOLS, merged(self._with_template(POOLS), self.keeping(spares)))]
 
     def new_holder(self, pool: str) -> Obj:
-        return self.sandbox_manifest(1, pool, {})
+        return merged(self.manifest(SANDBOXES), nested("spec.poolRef", pool))
 
     def new_reporter(self, pool: str) -> Obj:
-        return self.sandbox_manifest(1, None, {})
+        return self._with_template(SANDBOXES)
+
+    def blank(self, resource: Resource, adjective: str, name_of: Callable[[str], str]) -> Obj:
+        if resource == POOLS:
+            return self._with_template(POOLS)
+        return super().blank(resource, adjective.removeprefix("pooled"), name_of)
+
+    def settings(self, resource: Resource) -> Settings:
+        if resource == POOLS:
+            return {**super().settings(resource), **manifests.POOL_SETTINGS, **restarts.SETTINGS, **TRAITS}
+        return {**manifests.SANDBOX_SETTINGS, **TRAITS} if resource == SANDBOXES else {}
+
+    def edited(self, resource: Resource, obj: Obj, table: Mapping[str, str]) -> Obj:
+        """A pooled sandbox gets a template only if the table says something about one."""
+        needs_template = any(key in TRAITS or key.startswith("spec.template.") for key in table)
+        if resource == SANDBOXES and needs_template and not objects.dig(obj, "spec", "template"):
+            obj = merged(self._with_template(SANDBOXES), obj)
+        obj = super().edited(resource, obj, table)
+        if manifests.SHARD_IMAGES in table:
+            obj = manifests.with_shard_images(obj, table[manifests.SHARD_IMAGES])
+        if manifests.IDENTITY_LABELS in table:
+            obj = merged(obj, self.config.get(manifests.LABEL_PATCH_KEY, {}))
+        return restarts.with_config(obj, table)
+
+    def why_too_late(self, obj: Obj, table: Mapping[str, str]) -> str | None:
+        is_due = "expires" in table and wire.expiry(obj) < time.time() + 1
+        return "the expiry time came before it could be changed" if is_due else None
 
     def canary(self, name: str) -> list[tuple[Resource, Obj]]:
         return [*self.new_pool(name, 1), (SANDBOXES, self.new_reporter(name))]
@@ -128,6 +155,18 @@ class OpenSandbox(BundledAdapter):
 
     def why_unready(self, state: State, resource: Resource, obj: Obj) -> str | None:
         return checks.ready_with(state, obj, wire.replicas(obj))
+
+    def measures(self) -> Iterable[Measure]:
+        of, jobs = ["sandbox"], "Of an unfinished snapshot, and yet to end"
+        yield from super().measures()
+        yield Measure(
+            "holds", "pod", PODS, wire.held_pods, of, "By its record: alloc-status minus alloc-released"
+        )
+        yield Measure("has", "snapshot", SNAPSHOTS, pause.snapshots, of, "In any phase")
+        yield Measure("has", "open commit Job", JOBS, pause.commit_jobs, of, jobs)
+
+    def stand_ins(self, client: Client, pods: PodControl) -> Mapping[str, StandIn]:
+        return {"exec": ExecStandIn(client, pods)}
 
     def describe(self, resource: Resource, obj: Obj) -> str:
         if resource == PODS:
@@ -157,5 +196,6 @@ class OpenSandbox(BundledAdapter):
             parts.append(f"reports {status.get('phase')}")
         return "; ".join(parts) or "exists"
 
-    def _with_template(self) -> Obj:
-        return nested("spec.template", manifests.template(self.manifest(PODS)))
+    def _with_template(self, resource: Resource) -> Obj:
+        template = manifests.template(self.manifest(PODS))
+        return merged(self.manifest(resource), nested("spec.template", template))

@@ -55,26 +55,13 @@ def built_from_template(state: State, owner: Obj) -> str | None:
         for part, read in (("label", objects.labels), ("annotation", objects.annotations)):
             if missing := read(template).items() - read(pod).items():
                 return f"pod {short(objects.name(pod))} lacks the {part} {missing.pop()[0]}"
-        if not _images(template).items() <= _images(pod).items():
-            return f"pod {short(objects.name(pod))} runs {_images(pod)}"
+        if not images(template).items() <= images(pod).items():
+            return f"pod {short(objects.name(pod))} runs {images(pod)}"
     return None if pods else "it owns no pod"
 
 
-def _images(pod: Obj) -> dict[str, str]:
+def images(pod: Obj) -> dict[str, str]:
     return {container["name"]: container.get("image") for container in pod["spec"]["containers"]}
-
-
-def run_images(pods: Sequence[Obj], images: Sequence[str]) -> str | None:
-    running = [_images(pod).get("main") for pod in pods]
-    return None if running == list(images) else f"they run {listing(map(str, running))}"
-
-
-def on_current_revision(pool: Obj, pods: Sequence[Obj]) -> str | None:
-    revision = objects.dig(pool, "status", "revision")
-    labels = {objects.labels(pod).get(wire.REVISION_LABEL) for pod in pods}
-    return (
-        None if revision and labels == {revision} else f"its revision is {revision}; its pods have {labels}"
-    )
 
 
 def named_by_index(state: State, sandbox: Obj) -> str | None:

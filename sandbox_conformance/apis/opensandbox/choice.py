@@ -1,12 +1,10 @@
 """Automatic pool choice: the traits by which a sandbox's template and a pool are matched."""
 
-from collections.abc import Mapping
-
 from ...kube.transport import Obj
-from ..tables import Settings, merged, nested, settings_patch
-from ..values import label_key
+from ..tables import Settings, nested
+from ..values import image, label_key
 
-ANY_POOL = "*"
+_CONTAINER = "spec.template.spec.containers[0]"
 
 
 def _pair(text: str) -> dict[str, str]:
@@ -22,22 +20,15 @@ def _affinity(text: str) -> Obj:
     return nested(path, {"nodeSelectorTerms": [{"matchExpressions": expressions}]})
 
 
-_OF_CONTAINER: Settings = {
-    "image": lambda text: {"image": f"sandbox.invalid/{text}"},
-    "cpu": lambda text: nested("resources.requests.cpu", text),
-}
-_OF_OBJECT: Settings = {
+def _cpu(text: str) -> Obj:
+    """A limit below the request would make the pod invalid."""
+    return {f"{_CONTAINER}.resources.requests.cpu": text, f"{_CONTAINER}.resources.limits.cpu": None}
+
+
+TRAITS: Settings = {
+    "image": lambda text: {f"{_CONTAINER}.image": image(text)},
+    "cpu": _cpu,
     "node selector": lambda text: nested("spec.template.spec.nodeSelector", _pair(text)),
     "node affinity": _affinity,
     "label": lambda text: nested("metadata.labels", _pair(text)),
 }
-TRAITS: Settings = {**_OF_CONTAINER, **_OF_OBJECT}
-
-
-def traits_patch(pod: Obj, table: Mapping[str, str]) -> Obj:
-    """A template like `pod` but for those traits, or nothing if the table has none."""
-    if table.keys().isdisjoint(TRAITS):
-        return {}
-    container = merged(pod["spec"]["containers"][0], settings_patch(_OF_CONTAINER, table))
-    template = nested("spec.template.spec", {**pod["spec"], "containers": [container]})
-    return merged(template, settings_patch(_OF_OBJECT, table))

@@ -153,8 +153,11 @@ def _pool_size(state: State, pool: Obj, features: Features) -> str | None:
     )
 
 
+def _is_outdated(pod: Obj, pool: Obj) -> bool:
+    return not checks.images(pool["spec"]["template"]).items() <= checks.images(pod).items()
+
+
 def _idle_pods_fit(state: State, pool: Obj, features: Features) -> str | None:
-    image = pool["spec"]["template"]["spec"]["containers"][0]["image"]
     can_roll = _all_ready(state.owned_by(PODS, pool))
     for pod in _unheld(state, pool):
         holders = wants.users(state, key_of(pod))
@@ -162,7 +165,7 @@ def _idle_pods_fit(state: State, pool: Obj, features: Features) -> str | None:
             "has been used": any(wants.is_spent(state, key_of(pod), holder) for holder in holders),
             "is marked for eviction": wire.EVICT_LABEL in objects.labels(pod),
             "has finished": "resilience" in features and objects.pod_dead(pod),
-            "is of an old template": can_roll and checks.run_images([pod], [image]),
+            "is of an old template": can_roll and _is_outdated(pod, pool),
         }
         for flaw, found in flaws.items():
             if found and not objects.terminating(pod):

@@ -2,11 +2,10 @@
 
 import functools
 from collections.abc import Callable, Mapping
-from typing import Any
 
-from ...kube import objects
+from ...kube import objects, paths
 from ...kube.transport import Obj
-from ..tables import Settings, flag, merged, moment, nested, settings_patch
+from ..tables import Settings, flag, merged, moment, nested
 from ..values import count, image, one_of
 from . import wire
 
@@ -28,14 +27,27 @@ def _budget(text: str) -> int | str | None:
     return None if text == "default" else f"{count(text[:-1])}%" if text.endswith("%") else count(text)
 
 
-def _containers(name: str) -> list[Obj]:
-    return [{"name": "main", "image": image(name)}]
+def _opt_in(text: str) -> Obj:
+    """The patch itself comes from the config."""
+    if text != "on":
+        raise ValueError("write 'on', or leave the row out")
+    return {}
 
 
-def _shard_images(text: str) -> Obj:
-    patches = [nested("spec.containers", _containers(each)) for each in text.split(", ")]
-    return nested("spec.shardPatches", patches)
+def _sidecar(name: str) -> Obj:
+    return {f"spec.template.spec.containers[name={name}].image": f"sandbox.invalid/{name}:1"}
 
+
+def _images(text: str) -> Obj:
+    """They patch the first container, so the object has the last word."""
+    for each in text.split(", "):
+        image(each)
+    return {}
+
+
+IDENTITY_LABELS = "identity labels"
+SHARD_IMAGES = "shard images"
+POOL = "pool"
 
 POOL_SETTINGS: Settings = {
     "buffer": _band("bufferMin", "bufferMax"),
@@ -43,15 +55,14 @@ POOL_SETTINGS: Settings = {
     "recycle": lambda text: nested("spec.recycleStrategy.type", one_of("Delete", "Restart", "Noop")(text)),
     "scale budget": lambda text: nested("spec.scaleStrategy.maxUnavailable", _budget(text)),
     "update budget": lambda text: nested("spec.updateStrategy.maxUnavailable", _budget(text)),
-    "image": lambda text: nested("spec.template.spec.containers", _containers(text)),
+    "sidecar": _sidecar,
+    IDENTITY_LABELS: _opt_in,
 }
-IDENTITY_LABELS = "identity labels"
-POOL_KEYS = (*POOL_SETTINGS, IDENTITY_LABELS)
-
 SANDBOX_SETTINGS: Settings = {
+    POOL: lambda text: nested("spec.poolRef", text),
     "expires": lambda text: nested("spec.expireTime", moment(text)),
     "pause": lambda text: nested("spec.pause", flag(text)),
-    "shard images": _shard_images,
+    SHARD_IMAGES: _images,
     "shard 0 drops label": lambda text: nested(
         "spec.shardPatches", [nested("metadata.labels", {text: None})]
     ),
@@ -59,28 +70,23 @@ SANDBOX_SETTINGS: Settings = {
     "raw alloc-release": lambda text: nested("metadata.annotations", {wire.ALLOC_RELEASE: text}),
     "raw alloc-status": lambda text: nested("metadata.annotations", {wire.ALLOC_STATUS: text}),
 }
-POOL = "pool"
-SANDBOX_KEYS = (POOL, *SANDBOX_SETTINGS)
 
 
 def template(pod: Obj) -> Obj:
-    return {"metadata": {"labels": TEMPLATE_LABELS, "annotations": TEMPLATE_ANNOTATIONS}, "spec": pod["spec"]}
+    ours = {"labels": TEMPLATE_LABELS, "annotations": TEMPLATE_ANNOTATIONS}
+    return {"metadata": merged(pod.get("metadata", {}), ours), "spec": pod["spec"]}
 
 
-def opt_in(text: str) -> None:
-    if text != "on":
-        raise ValueError("write 'on', or leave the row out")
+def first_container(obj: Obj) -> str:
+    """Its name, in the template of a pool or a sandbox."""
+    return str(paths.read(obj, paths.parse("spec.template.spec.containers[0].name")))
 
 
-def pool_patch(table: Mapping[str, str], settings: Mapping[str, Any]) -> Obj:
-    patch = settings_patch(POOL_SETTINGS, table)
-    if IDENTITY_LABELS not in table:
-        return patch
-    return merged(patch, settings[LABEL_PATCH_KEY], keep_nulls=True)
-
-
-def sandbox_patch(table: Mapping[str, str]) -> Obj:
-    return settings_patch(SANDBOX_SETTINGS, table)
+def with_shard_images(sandbox: Obj, images: str) -> Obj:
+    containers = ([{"name": first_container(sandbox), "image": each}] for each in images.split(", "))
+    return merged(
+        sandbox, nested("spec.shardPatches", [nested("spec.containers", each) for each in containers])
+    )
 
 
 # What "reports" steps read. Upstream leaves zero counts out of some, so absent reads as 0.
@@ -90,19 +96,27 @@ def _condition_status(kind: str, sandbox: Obj) -> object:
     return objects.condition(sandbox, kind).get("status", "False")
 
 
+TASK_COUNTS = {
+    "pending tasks": "taskPending",
+    "running tasks": "taskRunning",
+    "succeeded tasks": "taskSucceed",
+    "failed tasks": "taskFailed",
+}
+
+
+def _count(field: str, obj: Obj) -> object:
+    return objects.dig(obj, "status", field, default=0)
+
+
 SANDBOX_STATUS: Mapping[str, Callable[[Obj], object]] = {
     "phase": lambda sandbox: objects.dig(sandbox, "status", "phase"),
-    "replicas": lambda sandbox: objects.dig(sandbox, "status", "replicas", default=0),
-    "allocated": lambda sandbox: objects.dig(sandbox, "status", "allocated", default=0),
-    "ready": lambda sandbox: objects.dig(sandbox, "status", "ready", default=0),
+    **{field: functools.partial(_count, field) for field in ("replicas", "allocated", "ready")},
+    **{key: functools.partial(_count, field) for key, field in TASK_COUNTS.items()},
     **{
         f"{kind} condition": functools.partial(_condition_status, kind)
         for kind in ("Ready", "PodFailed", "Paused", "PauseFailed", "ResumeFailed")
     },
 }
 POOL_STATUS: Mapping[str, Callable[[Obj], object]] = {
-    "total": lambda pool: objects.dig(pool, "status", "total", default=0),
-    "allocated": lambda pool: objects.dig(pool, "status", "allocated", default=0),
-    "available": lambda pool: objects.dig(pool, "status", "available", default=0),
-    "updated": lambda pool: objects.dig(pool, "status", "updated", default=0),
+    field: functools.partial(_count, field) for field in ("total", "allocated", "available", "updated")
 }

@@ -15,15 +15,17 @@ def is_of(snapshot: Obj, sandbox: Obj) -> bool:
     return source == (objects.namespace(sandbox), objects.name(sandbox))
 
 
-def commit_job(state: State, sandbox: Obj) -> Obj | None:
-    """The Job that an unfinished snapshot of the sandbox owns, if it is yet to end."""
+def snapshots(state: State, sandbox: Obj) -> list[Obj]:
+    return [each for each in state.all(SNAPSHOTS) if is_of(each, sandbox)]
+
+
+def commit_jobs(state: State, sandbox: Obj) -> list[Obj]:
+    """Those that an unfinished snapshot of the sandbox owns, and that are yet to end."""
     owners = {
-        objects.uid(snapshot)
-        for snapshot in state.all(SNAPSHOTS)
-        if is_of(snapshot, sandbox) and _phase(snapshot) not in ("Succeed", "Failed")
+        objects.uid(each) for each in snapshots(state, sandbox) if _phase(each) not in ("Succeed", "Failed")
     }
     waiting = (job for job in state.all(JOBS) if not objects.dig(job, "status", "conditions"))
-    return next((job for job in waiting if objects.owner(job).get("uid") in owners), None)
+    return [job for job in waiting if objects.owner(job).get("uid") in owners]
 
 
 def job_ending(succeeds: bool) -> Obj:

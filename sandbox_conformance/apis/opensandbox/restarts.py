@@ -7,29 +7,41 @@ from ...history import Change, Invariant, State, key_of
 from ...kube import objects
 from ...kube.transport import Obj
 from ..pods import listing, short
-from ..tables import Settings, merged, nested, settings_patch
+from ..tables import Settings, merged, nested, with_settings
 from ..values import count
 from . import wants, wire
 from .wire import POOLS, SANDBOXES
 
 CONFIG = "sandbox.opensandbox.io/restart-config"
-CONTAINERS = ("main", "logger")
+_FIRST_CONTAINER = "main"
 
-SETTINGS: Settings = {
-    "blacklist": lambda text: {"blacklist": text.split()},
-    "command": lambda text: {"restartCommand": text.split()},
-    "attempts": lambda text: {"maxRetries": count(text)},
-    "interval": lambda text: {"retryInterval": text},
+_CONFIG_ROWS: Settings = {
+    "restart blacklist": lambda text: {"blacklist": text.split()},
+    "restart command": lambda text: {"restartCommand": text.split()},
+    "restart attempts": lambda text: {"maxRetries": count(text)},
+    "restart interval": lambda text: {"retryInterval": text},
 }
+SETTINGS: Settings = dict.fromkeys(_CONFIG_ROWS, lambda text: {})
+"""Together they make one annotation, which `with_config` writes."""
 
 
-def pool_patch(table: Mapping[str, str]) -> Obj:
-    containers = [{"name": name, "image": f"sandbox.invalid/{name}:1"} for name in CONTAINERS]
-    patch = {
-        "spec": {"recycleStrategy": {"type": "Restart"}, **nested("template.spec.containers", containers)}
-    }
-    config = settings_patch(SETTINGS, table)
-    return merged(patch, nested("metadata.annotations", {CONFIG: json.dumps(config)})) if config else patch
+def with_config(pool: Obj, table: Mapping[str, str]) -> Obj:
+    if table.keys().isdisjoint(SETTINGS):
+        return pool
+    config = with_settings({}, _CONFIG_ROWS, table)
+    if "blacklist" in config:
+        config["blacklist"] = [container(pool["spec"]["template"], name) for name in config["blacklist"]]
+    config = json.loads(objects.annotations(pool).get(CONFIG, "{}")) | config
+    return merged(pool, nested("metadata.annotations", {CONFIG: json.dumps(config)}))
+
+
+def containers(pod: Obj) -> list[str]:
+    return [each["name"] for each in pod["spec"]["containers"]]
+
+
+def container(pod: Obj, called: str) -> str:
+    """The name of what a scenario calls so. "main" is the first, unless another has that name."""
+    return containers(pod)[0] if called == _FIRST_CONTAINER and called not in containers(pod) else called
 
 
 def restarted_since(state: State, pod: Obj, version: int) -> set[str]:

@@ -31,12 +31,6 @@ PROCESS_FIELDS: Mapping[str, Callable[[Obj], object]] = {
     ),
     "directory": lambda process: process.get("workingDir"),
 }
-COUNTS: Mapping[str, Callable[[Obj], object]] = {
-    "pending": lambda sandbox: objects.dig(sandbox, "status", "taskPending", default=0),
-    "running": lambda sandbox: objects.dig(sandbox, "status", "taskRunning", default=0),
-    "succeeded": lambda sandbox: objects.dig(sandbox, "status", "taskSucceed", default=0),
-    "failed": lambda sandbox: objects.dig(sandbox, "status", "taskFailed", default=0),
-}
 
 
 def sandbox_patch(table: Mapping[str, str]) -> Obj:

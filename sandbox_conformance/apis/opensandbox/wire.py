@@ -132,6 +132,10 @@ def serving_pods(state: State, sandbox: Obj) -> list[Obj]:
     return [pod for name in allocation(sandbox).serving if (pod := pod_named(state, sandbox, name))]
 
 
-def held_count(state: State, sandbox: Obj) -> int:
-    """By the record if pooled, so a pod that is gone counts until it is released."""
-    return len(allocation(sandbox).held if pool_name(sandbox) else state.owned_by(PODS, sandbox))
+def held_pods(state: State, sandbox: Obj) -> list[Obj]:
+    """By the record if pooled, so a pod that is gone counts until it is released. Only its name is left."""
+    if not pool_name(sandbox):
+        return state.owned_by(PODS, sandbox)
+    return [
+        pod_named(state, sandbox, name) or {"metadata": {"name": name}} for name in allocation(sandbox).held
+    ]

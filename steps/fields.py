@@ -1,0 +1,95 @@
+"""Steps on any field of any object."""
+
+from collections.abc import Callable, Iterable
+
+from sandbox_conformance.apis.pods import listing, short
+from sandbox_conformance.kube import objects
+from sandbox_conformance.kube.transport import Obj
+from sandbox_conformance.step_kit import (
+    Eventually,
+    FieldKeys,
+    Found,
+    Never,
+    Objects,
+    PodsRef,
+    Ref,
+    State,
+    Steps,
+    Then,
+    World,
+    accepts,
+)
+
+steps = Steps()
+
+FIELDS = FieldKeys(lambda ref: ref.resource)
+
+
+def told(found: Iterable[Obj], observations: Iterable[str]) -> str | None:
+    pairs = zip(found, observations, strict=True)
+    lines = [f"in {obj['kind']} {short(objects.name(obj))}, {words}" for obj, words in pairs if words]
+    return listing(lines) if lines else None
+
+
+def _is_remembered(ref: Objects) -> bool:
+    return isinstance(ref, PodsRef) and ref.which in ("that", "affected")
+
+
+@steps.then("{objects} has/have the fields", keys=FIELDS)
+def has_fields(world: World, ref: Objects, table: dict[str, str]) -> Then:
+    """Each of them, and there is one at least; of "an" or "any", one; of "no", none, though there was one."""
+    fields = world.fields(ref.resource, table)
+    if isinstance(ref, Ref):
+        return Eventually(ref, lambda state, obj: fields.differences(state, [obj])[0] or None)
+    selected = world.select(ref) if isinstance(ref, PodsRef) and _is_remembered(ref) else []
+    living = world.living(ref)
+
+    def check(state: State, _: object) -> str | None:
+        found = living(state)
+        differences = fields.differences(state, found)
+        if ref.which == "no":
+            return told(
+                found,
+                ("" if wrong else fields.values_in(it) for it, wrong in zip(found, differences, strict=True)),
+            )
+        if not found or len(found) < len(selected):
+            return "it is gone" if selected else f"there is no such {ref.resource.kind}"
+        return None if ref.which in ("an", "any") and not all(differences) else told(found, differences)
+
+    if ref.which == "no":
+        return Eventually(next(filter(None, map(living, world.states_so_far())), []), check)
+    return Eventually(selected or world.owner_of(ref) or world.scene, check)
+
+
+def _plainly(ref: Objects) -> None:
+    if not isinstance(ref, Ref) and ref.which == "no":
+        raise ValueError('write "every" in place of "no"')
+
+
+def _at_every_version(world: World, ref: Objects, check: Callable[[State, list[Obj]], str | None]) -> Then:
+    if isinstance(ref, Ref):
+        return Never(ref, lambda state, obj: check(state, [obj]))
+    if isinstance(ref, PodsRef) and _is_remembered(ref):
+        return Never(ref, check)
+    return Never(Found(world.living(ref, terminating=True), f"there was no such {ref.resource.kind}"), check)
+
+
+@steps.then("{objects} never has/have the fields", keys=FIELDS)
+@accepts(_plainly)
+def never_has_fields(world: World, ref: Objects, table: dict[str, str]) -> Then:
+    """None of them ever has all the rows at once."""
+    fields = world.fields(ref.resource, table)
+
+    def check(state: State, found: list[Obj]) -> str | None:
+        pairs = zip(found, fields.differences(state, found), strict=True)
+        return told(found, ("" if wrong else fields.values_in(obj) for obj, wrong in pairs))
+
+    return _at_every_version(world, ref, check)
+
+
+@steps.then("{objects} keep(s) the fields", keys=FIELDS)
+@accepts(_plainly)
+def keeps_fields(world: World, ref: Objects, table: dict[str, str]) -> Then:
+    """Each of them has every row, at every version."""
+    fields = world.fields(ref.resource, table)
+    return _at_every_version(world, ref, lambda state, found: told(found, fields.differences(state, found)))
