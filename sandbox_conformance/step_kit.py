@@ -2,7 +2,7 @@
 
 from .authoring import PODS, Eventually, Never, PodsRef, Ref, Resource, State, Steps, World
 from .engine.accepting import accepts, check_name, gives_a_name, takes_a_manifest, varies
-from .engine.aliases import Aliases
+from .engine.aliases import Aliases, as_cell, key_of_map
 from .engine.choices import Choice, Chosen
 from .engine.field_tables import FieldKeys
 from .engine.manifest_steps import Manifest
@@ -50,8 +50,10 @@ __all__ = [
     "World",
     "WritesRef",
     "accepts",
+    "as_cell",
     "check_name",
     "gives_a_name",
+    "key_of_map",
     "percentile",
     "takes_a_manifest",
     "varies",

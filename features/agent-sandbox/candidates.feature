@@ -36,7 +36,8 @@ Feature: Which sandboxes a claim may get
     @id:as-select-terminating
     Scenario: The only member is being deleted
       Given a pool with 1 ready member
-      And another controller adds a finalizer to sandbox "m1"
+      And sandbox "m1" is changed
+        | metadata.finalizers[+] | example.com/someone-else |
       And sandbox "m1" is deleted
       # Or a replacement could be picked by luck.
       And the pool is changed

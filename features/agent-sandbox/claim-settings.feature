@@ -12,13 +12,15 @@ Feature: What a claim adds to its pod
         | labels      | sandbox.users.io/user=ada, sandbox.users.io/trial=yes |
         | annotations | example.com/note=hello                                |
       Then claim "a" starts warm
-      And the pod of claim "a" has
-        | labels      | sandbox.users.io/user=ada, sandbox.users.io/trial=yes |
-        | annotations | example.com/note=hello                                |
+      And the pod of claim "a" has the fields
+        | metadata.labels["sandbox.users.io/user"]  | ada   |
+        | metadata.labels["sandbox.users.io/trial"] | yes   |
+        | metadata.annotations["example.com/note"]  | hello |
       When claim "a" is changed
         | labels | sandbox.users.io/user=bob, sandbox.users.io/trial- |
-      Then the pod of claim "a" has
-        | labels | sandbox.users.io/user=bob, sandbox.users.io/trial- |
+      Then the pod of claim "a" has the fields
+        | metadata.labels["sandbox.users.io/user"]  | bob      |
+        | metadata.labels["sandbox.users.io/trial"] | (absent) |
 
   Rule: Only an idle pod is marked as safe to evict
 
@@ -26,10 +28,10 @@ Feature: What a claim adds to its pod
     Scenario: A member is claimed
       Given a pool with 1 ready member
       When claim "a" is created
-      Then the pods of the pool have
-        | annotations | cluster-autoscaler.kubernetes.io/safe-to-evict=true |
-      And the pod of claim "a" has
-        | annotations | cluster-autoscaler.kubernetes.io/safe-to-evict- |
+      Then every pod of the pool has the fields
+        | metadata.annotations["cluster-autoscaler.kubernetes.io/safe-to-evict"] | true |
+      And the pod of claim "a" has the fields
+        | metadata.annotations["cluster-autoscaler.kubernetes.io/safe-to-evict"] | (absent) |
 
   Rule: What a running pod cannot be given makes the claim start cold
 
@@ -42,8 +44,9 @@ Feature: What a claim adds to its pod
       When claim "a" is created
         | env | B=2 |
       Then claim "a" starts cold
-      And the pod of claim "a" has
-        | env | A=1, B=2 |
+      And the pod of claim "a" has the fields
+        | spec.containers[0].env[name=A].value | 1 |
+        | spec.containers[0].env[name=B].value | 2 |
 
     @id:as-claim-volume
     Scenario: The claim asks for a volume
@@ -81,7 +84,8 @@ Feature: What a claim adds to its pod
     Scenario Outline: A <start> start
       Given a pool with <members> ready members
       When claim "a" is created
-      Then the pod of claim "a" carries its UID
+      Then the pod of claim "a" has the fields
+        | metadata.labels["agents.x-k8s.io/claim-uid"] | (same as metadata.uid of claim "a") |
 
       Examples:
         | start | members |

@@ -14,12 +14,16 @@ Feature: Claims
       When claim "a" is created
       Then claim "a" becomes ready on that pod
       And claim "a" reports the addresses of its pod
-      And the sandbox of claim "a" carries its UID
+      And the sandbox of claim "a" has the fields
+        | metadata.name                                        | (same as status.sandbox.name of claim "a") |
+        | metadata.labels["agents.x-k8s.io/claim-uid"]         | (same as metadata.uid of claim "a")        |
+        | metadata.labels["agents.x-k8s.io/warm-pool-sandbox"] | (absent)                                   |
 
     @id:as-claim-old-owner-version
     Scenario: The member dates from before an upgrade
       Given a pool with 1 ready member
-      And sandbox "m1" refers to its owner by the API version v1alpha1
+      And sandbox "m1" is changed
+        | metadata.ownerReferences[controller=true].apiVersion | extensions.agents.x-k8s.io/v1alpha1 |
       When claim "a" is created
       Then claim "a" gets sandbox "m1"
 
@@ -31,7 +35,10 @@ Feature: Claims
       When claim "a" is created
       Then claim "a" starts cold
       And claim "a" becomes ready
-      And the sandbox of claim "a" carries its UID
+      And the sandbox of claim "a" has the fields
+        | metadata.name                                        | (same as status.sandbox.name of claim "a") |
+        | metadata.labels["agents.x-k8s.io/claim-uid"]         | (same as metadata.uid of claim "a")        |
+        | metadata.labels["agents.x-k8s.io/warm-pool-sandbox"] | (absent)                                   |
 
   Rule: A claim waits for what it lacks, and goes on as soon as that exists
 
@@ -76,10 +83,12 @@ Feature: Claims
       Given a pool with 1 ready member
       When claim "a" is created
       Then claim "a" becomes ready
-      And the Ready condition of claim "a" is of its latest generation
+      And claim "a" has the fields
+        | status.conditions[type=Ready].observedGeneration | (same as metadata.generation) |
       When claim "a" is changed
         | shutdown | in 600 seconds |
-      Then the Ready condition of claim "a" is of its latest generation
+      Then claim "a" has the fields
+        | status.conditions[type=Ready].observedGeneration | (same as metadata.generation) |
 
   Rule: A claim outlives its pod, its sandbox and its pool
 
@@ -108,7 +117,7 @@ Feature: Claims
       When the pool is deleted
       And the controller has had time to act
       And claim "a" is touched
-      Then the number of sandboxes is 1
+      Then the cluster has 1 sandbox
       And claim "a" becomes ready
 
     @id:as-claim-pool-deleted-labels

@@ -16,9 +16,9 @@ Feature: Expiry
         | Ready     | False          |
         | reason    | SandboxExpired |
         | addresses | none           |
-      And the number of pods is 0
-      And the number of services is 0
-      And the number of volumes is 1
+      And the cluster has 0 pods
+      And the cluster has 0 services
+      And the cluster has 1 volume
 
     @id:as-expiry-delete
     Scenario: The policy is Delete
@@ -64,7 +64,7 @@ Feature: Expiry
         | shutdown policy | Delete       |
       Then claim "a" expires on time
       And claim "a" goes away
-      And the number of sandboxes is 0
+      And the cluster has 0 sandboxes
 
     @id:as-claim-expiry-foreground
     Scenario: Under DeleteForeground the claim outlasts its pod
@@ -75,7 +75,7 @@ Feature: Expiry
         | shutdown        | 60 seconds ago   |
         | shutdown policy | DeleteForeground |
       Then claim "a" has 0 pods
-      And the number of claims is 1
+      And the cluster has 1 claim
       When that pod finishes terminating
       Then claim "a" goes away
 
@@ -95,7 +95,7 @@ Feature: Expiry
         | seconds after finishing | 2 |
       When the pod of claim "a" runs to completion
       Then claim "a" expires on time
-      And the number of sandboxes is 0
+      And the cluster has 0 sandboxes
 
   Rule: A shutdown time that was put off does not fire
 

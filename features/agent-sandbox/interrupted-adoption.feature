@@ -14,7 +14,7 @@ Feature: Interrupted adoption
       And claim "a" is created
       Then claim "a" becomes ready
       And the pool has 2 ready members
-      And the number of sandboxes is 3
+      And the cluster has 3 sandboxes
 
       Examples:
         | write               |
@@ -29,7 +29,7 @@ Feature: Interrupted adoption
       And claim "a" is created
       Then claim "a" starts warm
       And the pool has 2 ready members
-      And the number of sandboxes is 3
+      And the cluster has 3 sandboxes
 
       Examples:
         | write            |
@@ -46,5 +46,5 @@ Feature: Interrupted adoption
       And claim "a" is changed
         | labels | sandbox.users.io/user=ada |
       Then claim "a" keeps sandbox "s"
-      And the pod of claim "a" has
-        | labels | sandbox.users.io/user=ada |
+      And the pod of claim "a" has the fields
+        | metadata.labels["sandbox.users.io/user"] | ada |

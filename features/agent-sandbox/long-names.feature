@@ -75,4 +75,4 @@ Feature: Names of more than 63 characters
         | Ready  | False                |
         | reason | InvalidConfiguration |
       When the controller has had time to act
-      Then the controller no longer tries to create services
+      Then the controller sends no write to create a service

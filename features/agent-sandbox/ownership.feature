@@ -6,14 +6,14 @@ Feature: Objects that are someone else's
 
     @id:as-foreign-pod
     Scenario Outline: A pod belongs to <owner>
-      Given a pod named "a" belongs to <owner>
+      Given pod "a" <comes about>
       When sandbox "a" is created
       Then that pod is left alone
 
       Examples:
-        | owner        |
-        | someone else |
-        | nobody       |
+        | owner        | comes about             |
+        | someone else | belongs to someone else |
+        | nobody       | is created              |
 
     @id:as-foreign-service
     Scenario: A sandbox that wants no service meets one
@@ -35,7 +35,7 @@ Feature: Objects that are someone else's
 
     @id:as-adoptable-pod
     Scenario: The pod is labelled adoptable
-      Given a pod named "a" belongs to nobody
-        | labels | agents.x-k8s.io/adoptable=true |
+      Given pod "a" is created
+        | metadata.labels["agents.x-k8s.io/adoptable"] | true |
       When sandbox "a" is created
       Then sandbox "a" becomes ready on that pod

@@ -13,8 +13,8 @@ Feature: Pool updates
       And the controller has had time to act
       And claim "a" is created
       Then claim "a" gets sandbox "m1"
-      And the pods of the pool have
-        | image | sandbox.invalid/main:2 |
+      And every pod of the pool has the fields
+        | spec.containers[0].image | sandbox.invalid/main:2 |
 
   Rule: Under Recreate, stale members are replaced
 
@@ -26,8 +26,8 @@ Feature: Pool updates
       And we note the pod of claim "a"
       When the template is changed
         | image | sandbox.invalid/main:2 |
-      Then the pods of the pool have
-        | image | sandbox.invalid/main:2 |
+      Then every pod of the pool has the fields
+        | spec.containers[0].image | sandbox.invalid/main:2 |
       And the pool has 2 ready members
       And claim "a" becomes ready on that pod
 
@@ -60,5 +60,5 @@ Feature: Pool updates
         | image | sandbox.invalid/main:2 |
       And the fault fires
       And claim "a" is created
-      Then the pod of claim "a" has
-        | image | sandbox.invalid/main:2 |
+      Then the pod of claim "a" has the fields
+        | spec.containers[0].image | sandbox.invalid/main:2 |

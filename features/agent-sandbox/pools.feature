@@ -24,16 +24,18 @@ Feature: Warm pools
     @id:as-pool-orphan
     Scenario: A member that loses its owner is not left lying about
       Given a pool with 1 ready member
-      When sandbox "m1" loses its owner
+      When sandbox "m1" is changed
+        | metadata.ownerReferences | (absent) |
       Then the pool has 1 ready member
-      And the number of sandboxes is 1
+      And the cluster has 1 sandbox
 
   Rule: A pool never has more members than it asks for
 
     @id:as-pool-terminating
     Scenario: A deleted member is slow to go
       Given a pool with 1 ready member
-      And another controller adds a finalizer to sandbox "m1"
+      And sandbox "m1" is changed
+        | metadata.finalizers[+] | example.com/someone-else |
       When sandbox "m1" is deleted
       Then the pool never has more than 1 member
 
@@ -73,7 +75,8 @@ Feature: Warm pools
       Then the pool reports
         | replicas       | 2 |
         | ready replicas | 1 |
-      And the pool reports on its latest generation
+      And the pool has the fields
+        | status.observedGeneration | (same as metadata.generation) |
 
     @id:as-pool-refill-claimed
     Scenario: A member is claimed, and leaves the selector
@@ -88,7 +91,7 @@ Feature: Warm pools
       Given a pool with 2 ready members
       When the pool is changed
         | replicas | 0 |
-      Then the number of sandboxes is 0
+      Then the cluster has 0 sandboxes
       And the pool reports
         | replicas       | 0 |
         | ready replicas | 0 |

@@ -12,7 +12,7 @@ Feature: Ready lag of claims
     @id:as-lag-outage @slow
     Scenario Outline: Writes of <kind> status fail for ten seconds
       Given claim "a" is created
-      And the number of pods is 1
+      And the cluster has 1 pod
       When every write to update <kind> status is refused with 500
       And the waiting pods become ready
       And the faults stop at the first refusal past 10 seconds
@@ -26,7 +26,7 @@ Feature: Ready lag of claims
     @id:as-lag-throttled
     Scenario: Status writes meet a passing 429
       Given claim "a" is created
-      And the number of pods is 1
+      And the cluster has 1 pod
       When the next 3 writes to update sandbox status are refused with 429
       And the next 3 writes to update claim status are refused with 429
       And the waiting pods become ready
@@ -36,7 +36,7 @@ Feature: Ready lag of claims
     @id:as-lag-conflict
     Scenario: A status write meets a 409
       Given claim "a" is created
-      And the number of pods is 1
+      And the cluster has 1 pod
       When the next write to update claim status is held back
       And the waiting pods become ready
       And the fault fires

@@ -13,10 +13,10 @@ Feature: A sandbox and its pod
         | labels      | example.com/team=red    |
         | annotations | example.com/note=hello  |
       Then sandbox "a" becomes ready
-      And the pod of sandbox "a" has
-        | image       | sandbox.invalid/other:2 |
-        | labels      | example.com/team=red    |
-        | annotations | example.com/note=hello  |
+      And the pod of sandbox "a" has the fields
+        | spec.containers[0].image                 | sandbox.invalid/other:2 |
+        | metadata.labels["example.com/team"]      | red                     |
+        | metadata.annotations["example.com/note"] | hello                   |
 
     @id:as-sandbox-metadata-edit
     Scenario: Labels and annotations are changed and removed
@@ -27,9 +27,11 @@ Feature: A sandbox and its pod
       When sandbox "a" is changed
         | labels      | team=blue, tier- |
         | annotations | note=bye, old-   |
-      Then the pod of sandbox "a" has
-        | labels      | team=blue, tier- |
-        | annotations | note=bye, old-   |
+      Then the pod of sandbox "a" has the fields
+        | metadata.labels.team      | blue     |
+        | metadata.labels.tier      | (absent) |
+        | metadata.annotations.note | bye      |
+        | metadata.annotations.old  | (absent) |
       And sandbox "a" becomes ready on that pod
 
     @id:as-sandbox-spec-edit
@@ -38,7 +40,8 @@ Feature: A sandbox and its pod
       And we note the pod of sandbox "a"
       When sandbox "a" is changed
         | image | sandbox.invalid/main:2 |
-      Then the Ready condition of sandbox "a" is of its latest generation
+      Then sandbox "a" has the fields
+        | status.conditions[type=Ready].observedGeneration | (same as metadata.generation) |
       And sandbox "a" becomes ready on that pod
 
   Rule: A sandbox's status follows its pod
@@ -68,7 +71,7 @@ Feature: A sandbox and its pod
     Scenario: No node takes the pod
       Given new pods stay pending
       And sandbox "a" is created
-      When the scheduler reports the pod of sandbox "a" as Unschedulable
+      When the pod of sandbox "a" is refused a node as Unschedulable
       Then sandbox "a" reports
         | Ready               | False         |
         | PodScheduled        | False         |
@@ -116,6 +119,6 @@ Feature: A sandbox and its pod
         | volume  | data |
       When sandbox "a" is deleted
       Then sandbox "a" goes away
-      And the number of pods is 0
-      And the number of services is 0
-      And the number of volumes is 0
+      And the cluster has 0 pods
+      And the cluster has 0 services
+      And the cluster has 0 volumes

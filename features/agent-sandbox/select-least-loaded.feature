@@ -38,7 +38,7 @@ Feature: Selection by least load
     Scenario Outline: Ten <kinds> are in use on the node with the oldest and the newest members
       Given a pool with 0 ready members
       And 10 <kinds> are created at once
-      And all 10 sandboxes report ready
+      And the cluster has 10 sandboxes, all ready
       And the pool gains 4 members called "crowded", ready on node a
       And the pool gains 11 members called "quiet", ready on node b
       And the pool gains 3 members called "crowded", ready on node a

@@ -17,16 +17,16 @@ Feature: Services and volumes
     Scenario: None is asked for
       When sandbox "a" is created
       Then sandbox "a" becomes ready
-      And the number of services is 0
+      And the cluster has 0 services
 
     @id:as-service-turned-off
     Scenario: The service is turned off
       Given sandbox "a" is ready
         | service | true |
-      And the number of services is 1
+      And the cluster has 1 service
       When sandbox "a" is changed
         | service | false |
-      Then the number of services is 0
+      Then the cluster has 0 services
       And sandbox "a" becomes ready
 
     @id:as-service-deleted
@@ -42,7 +42,8 @@ Feature: Services and volumes
     Scenario: Another sandbox copies the pod's labels
       Given sandbox "a" is ready
         | service | true |
-      When sandbox "b" is created with the pod labels of sandbox "a"
+      When sandbox "b" is created
+        | spec.podTemplate.metadata.labels | (same as metadata.labels of the pod of sandbox "a") |
       Then sandbox "b" becomes ready
       And sandbox "a" has a headless service for its pod alone
 

@@ -13,14 +13,14 @@ Feature: Stuck members
 
     @id:as-stuck-unschedulable @slow
     Scenario: No node has room for the older member
-      Given the scheduler reports the pod of sandbox "waiting" as Unschedulable
+      Given the pod of sandbox "waiting" is refused a node as Unschedulable
       And the pool gains sandbox "stuck", unready on node a
       Then sandbox "stuck" goes away after a grace period of 20 seconds
       And sandbox "waiting" is a member of the pool
 
     @id:as-stuck-gated @feature:resilience @slow
     Scenario: A scheduling gate holds the older member
-      Given the scheduler reports the pod of sandbox "waiting" as SchedulingGated
+      Given the pod of sandbox "waiting" is refused a node as SchedulingGated
       And the pool gains sandbox "stuck", unready on node a
       Then sandbox "stuck" goes away after a grace period of 20 seconds
       And sandbox "waiting" is a member of the pool

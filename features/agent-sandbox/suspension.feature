@@ -29,8 +29,8 @@ Feature: Suspend and resume
         | volume  | data |
       When sandbox "a" is changed
         | mode | Suspended |
-      Then the number of pods is 0
-      And the number of services is 1
+      Then the cluster has 0 pods
+      And the cluster has 1 service
       When sandbox "a" is changed
         | mode | Running |
       Then sandbox "a" reports

@@ -8,16 +8,18 @@ Feature: Templates and their network policy
     @id:as-template-defaults
     Scenario Outline: A <start> start
       Given a template is created
-        | image  | sandbox.invalid/other:2 |
-        | labels | team=red                |
-        | volume | data                    |
+        | image                                              | sandbox.invalid/other:2 |
+        | labels                                             | team=red                |
+        | volume                                             | data                    |
+        | spec.podTemplate.spec.automountServiceAccountToken | (absent)                |
+        | spec.podTemplate.spec.dnsPolicy                    | (absent)                |
       And a pool with <members> ready members
       When claim "a" is created
-      Then the pod of claim "a" has
-        | image                 | sandbox.invalid/other:2 |
-        | labels                | team=red                |
-        | service account token | false                   |
-        | DNS policy            | None                    |
+      Then the pod of claim "a" has the fields
+        | spec.containers[0].image          | sandbox.invalid/other:2 |
+        | metadata.labels.team              | red                     |
+        | spec.automountServiceAccountToken | false                   |
+        | spec.dnsPolicy                    | None                    |
       And the pod of claim "a" uses its own volume "data"
 
       Examples:
@@ -54,7 +56,7 @@ Feature: Templates and their network policy
     @id:as-policy-edit
     Scenario: The template gets rules of its own
       Given a template is created
-      And the number of network policies is 1
+      And the cluster has 1 network policy
       When the template is changed
         | ingress port | 8080 |
       Then the network policy of the template allows
@@ -64,7 +66,7 @@ Feature: Templates and their network policy
     @id:as-policy-unmanaged
     Scenario: The template turns Unmanaged
       Given a template is created
-      And the number of network policies is 1
+      And the cluster has 1 network policy
       When the template is changed
         | network policy | Unmanaged |
-      Then the number of network policies is 0
+      Then the cluster has 0 network policies

@@ -81,7 +81,7 @@ Feature: Claims and sandboxes on an unreliable API server
         | shutdown | 60 seconds ago |
       And the controller has had time to act
       And the faults stop
-      Then the number of sandboxes is 1
+      Then the cluster has 1 sandbox
 
   Rule: A write whose reply is lost may have been applied
 
@@ -95,4 +95,4 @@ Feature: Claims and sandboxes on an unreliable API server
       And the controller has had time to act
       And the faults stop
       Then sandbox "a" becomes ready
-      And the number of pods is 2
+      And the cluster has 2 pods

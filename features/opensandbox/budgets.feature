@@ -51,7 +51,7 @@ Feature: Scale budgets
         | buffer       | 0      |
         | size         | 0 to 4 |
         | scale budget | 1      |
-      Then never more than 1 pod is terminating
+      Then the cluster never has more than 1 terminating pod
       When those pods finish terminating
       Then the pool has 0 pods
 
@@ -65,7 +65,7 @@ Feature: Scale budgets
         | buffer | 0 to 2  |
         | size   | 0 to 10 |
       When sandbox "a" asks for 1 pod
-      Then no more than 5 pods are ever created
+      Then the cluster never has more than 5 pods, past or present
       When the waiting pods become ready
       Then sandbox "a" becomes ready with 1 pod
 
@@ -77,7 +77,7 @@ Feature: Scale budgets
       Given a pool with 2 ready pods
       And an idle pod is slow to terminate
       When that pod is deleted
-      Then never more than 2 pods exist
+      Then the cluster never has more than 2 pods
       When that pod finishes terminating
       Then the pool has 2 idle pods
 

@@ -62,7 +62,9 @@ Feature: Deletion
     Scenario: Another controller has a finalizer on the sandbox
       Given a pool with 1 ready pod
       And sandbox "a" is ready with 1 pod
-      And another controller adds a finalizer to sandbox "a"
+      And sandbox "a" is changed
+        | metadata.finalizers[+] | example.com/someone-else |
       When sandbox "a" is deleted
       Then that pod goes away
-      And only that finalizer is left on sandbox "a"
+      And sandbox "a" has the fields
+        | metadata.finalizers | [example.com/someone-else] |

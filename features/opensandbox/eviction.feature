@@ -7,7 +7,8 @@ Feature: Eviction
     @id:evict-idle-pod
     Scenario: The pod is idle
       Given a pool with 2 ready pods
-      When an idle pod is marked for eviction
+      When an idle pod is changed
+        | metadata.labels["pool.opensandbox.io/evict"] | "" |
       Then that pod goes away
       And the pool has 2 idle pods
 
@@ -16,7 +17,8 @@ Feature: Eviction
       Given a pool with 1 ready pod
         | recycle | Noop |
       And sandbox "a" is ready with 1 pod
-      When the pod of sandbox "a" is marked for eviction
+      When the pod of sandbox "a" is changed
+        | metadata.labels["pool.opensandbox.io/evict"] | "" |
       Then sandbox "a" keeps that pod
       When sandbox "a" is deleted
       Then that pod goes away
@@ -25,7 +27,8 @@ Feature: Eviction
     Scenario: The pod is held, and the controller restarts
       Given a pool with 1 ready pod
       And sandbox "a" is ready with 1 pod
-      And the pod of sandbox "a" is marked for eviction
+      And the pod of sandbox "a" is changed
+        | metadata.labels["pool.opensandbox.io/evict"] | "" |
       When the controller restarts
       Then sandbox "a" keeps that pod
 
@@ -36,8 +39,9 @@ Feature: Eviction
       Given a pool with 1 ready pod
       # Or a replacement could be picked by luck.
       And new pods stay pending
-      And an idle pod cannot be deleted
-      And that pod is marked for eviction
+      And every write to delete an idle pod is refused with 500
+      And that pod is changed
+        | metadata.labels["pool.opensandbox.io/evict"] | "" |
       And the fault fires
       When sandbox "a" asks for 1 pod
       Then sandbox "a" is never granted that pod

@@ -50,4 +50,4 @@ Feature: Expiry
     Scenario: It is created with a time in the past
       When direct sandbox "a" asks for 1 pod
         | expires | 60 seconds ago |
-      Then no more than 0 pods are ever created
+      Then the cluster never has more than 0 pods, past or present

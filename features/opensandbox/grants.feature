@@ -34,7 +34,8 @@ Feature: Grants
       And a pool is created
         | buffer | 0 to 20 |
         | size   | 20      |
-      And 10 pooled sandboxes ask for 2 pods each
+      And 10 pooled sandboxes are created at once
+        | spec.replicas | 2 |
       And the pool has 20 pods
       When the waiting pods become ready
       Then every sandbox becomes ready with 2 pods

@@ -46,7 +46,8 @@ Feature: Identity labels, and their rollback
       Then the pods of sandbox "a" carry its identity label
       When sandbox "a" is deleted
       Then that pod is idle again
-      And no idle pod carries an identity label
+      And no idle pod has the fields
+        | metadata.labels["batch-sandbox.sandbox.opensandbox.io/name"] | (present) |
 
     @id:label-follows-new-holder
     Scenario: The pod goes straight to a waiting sandbox
@@ -91,11 +92,13 @@ Feature: Identity labels, and their rollback
       And sandbox "a" asks for 1 pod
       And the fault fires
       And the controller stops
-      Then an idle pod carries an identity label
+      Then an idle pod has the fields
+        | metadata.labels["batch-sandbox.sandbox.opensandbox.io/name"] | (present) |
       When sandbox "a" is deleted
       And the faults stop
       And the controller starts
-      Then no idle pod carries an identity label
+      Then no idle pod has the fields
+        | metadata.labels["batch-sandbox.sandbox.opensandbox.io/name"] | (present) |
 
   Rule: Labels cost no more writes than they must
 
@@ -107,7 +110,7 @@ Feature: Identity labels, and their rollback
       Then the pods of sandbox "a" carry its identity label
       When the controller restarts
       And sandbox "a" is touched
-      Then the controller writes to no pod
+      Then the controller sends no write to edit a pod
 
     @id:label-writes-bounded @slow
     Scenario: A grant of 300 pods
@@ -124,4 +127,4 @@ Feature: Identity labels, and their rollback
       Given a pool with 1 ready pod
       When sandbox "a" asks for 1 pod
       Then sandbox "a" becomes ready with 1 pod
-      And the controller writes to no pod
+      And the controller sends no write to edit a pod

@@ -40,7 +40,7 @@ Feature: Names of more than 63 characters
         | size | 2 |
       And sandbox "a" asks for 1 pod
       Then sandbox "a" becomes ready with 1 pod
-      And the pods of the pool carry its name label
+      And the pods of the pool carry its identity label
 
       Examples:
         | length |
@@ -50,7 +50,8 @@ Feature: Names of more than 63 characters
 
     @id:long-name-dash
     Scenario: Any cut of the name would end on a dash
-      Given "a" stands for a name of 80 characters with dashes from character 30 to 64
+      Given "a" stands for a name of 80 characters
+        | dashes at | 30 to 64 |
       When direct sandbox "a" asks for 1 pod
       Then sandbox "a" becomes ready with 1 pod
 
@@ -100,7 +101,7 @@ Feature: Names of more than 63 characters
         | buffer | 2 |
       Then pool "p" has 1 idle pod
       And pool "q" has 2 idle pods
-      And the pods of pool "p" carry its name label
+      And the pods of pool "p" carry its identity label
 
     @id:long-name-stable
     Scenario: A pod is added after a restart

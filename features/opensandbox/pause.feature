@@ -31,13 +31,13 @@ Feature: Pause and resume
 
     @id:pause-stops-tasks-first @feature:tasks
     Scenario: Its task is slow to stop
-      Given direct sandbox "a" is running 1 task
-      And tasks are slow to stop
+      Given direct sandbox "a" is ready with 1 task
+      And the executors are slow to stop tasks
       When sandbox "a" is asked to pause
       Then task "a-0" is told to stop
-      And sandbox "a" gets no snapshot
-      When the tasks finish stopping
-      Then sandbox "a" gets a new commit Job
+      And sandbox "a" never has any snapshot
+      When the executors finish stopping tasks
+      Then sandbox "a" has at least 1 open commit Job
 
   Rule: A pause that cannot be done is reported, and the sandbox goes on
 
@@ -69,17 +69,18 @@ Feature: Pause and resume
       And sandbox "a" reports
         | PauseFailed condition | True |
       When sandbox "a" is asked to pause
-      Then sandbox "a" gets a new commit Job
+      Then sandbox "a" has at least 1 open commit Job
 
     @id:pause-after-resume
     Scenario: The sandbox has been paused and resumed before
       Given direct sandbox "a" is ready with 1 pod
       And sandbox "a" is paused
       And that pod goes away
-      And sandbox "a" is asked to resume
+      And sandbox "a" is changed
+        | spec.pause | false |
       And sandbox "a" becomes ready with 1 pod
       When sandbox "a" is asked to pause
-      Then sandbox "a" gets a new commit Job
+      Then sandbox "a" has at least 1 open commit Job
 
   Rule: A resumed sandbox runs the images of its snapshot
 
@@ -90,7 +91,8 @@ Feature: Pause and resume
       And sandbox "a" is paused
       And that pod goes away
       When the controller restarts
-      And sandbox "a" is asked to resume
+      And sandbox "a" is changed
+        | spec.pause | false |
       Then sandbox "a" becomes ready with 1 pod
       And sandbox "a" runs the images of its snapshot
 
@@ -107,7 +109,8 @@ Feature: Pause and resume
       And sandbox "a" is paused
       And that pod goes away
       And new pods stay pending
-      When sandbox "a" is asked to resume
+      When sandbox "a" is changed
+        | spec.pause | false |
       And the pod of sandbox "a" gets stuck in ImagePullBackOff
       Then sandbox "a" reports
         | ResumeFailed condition | True |

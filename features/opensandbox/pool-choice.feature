@@ -7,19 +7,23 @@ Feature: Automatic pool choice
 
     @id:choice-filter
     Scenario Outline: The pools differ in <case>
-      Given pool "first" offers 1 pod with
+      Given pool "first" with 1 ready pod
         | <offer> | <unfit> |
-      And pool "second" offers 1 pod with
+      And pool "second" with 1 ready pod
         | <offer> | <fit> |
-      And pool "third" offers 1 pod with
+      And pool "third" with 1 ready pod
         | <offer> | <unfit> |
-      When sandbox "a" asks any pool for 1 pod
+      When sandbox "a" asks for 1 pod
+        | pool   | *        |
         | <need> | <needed> |
       # No guess is right for this one.
-      And sandbox "b" asks any pool for 1 pod
+      And sandbox "b" asks for 1 pod
+        | pool   | *       |
         | <need> | <unmet> |
-      Then pool "second" is chosen for sandbox "a"
-      And no pool is ever chosen for sandbox "b"
+      Then sandbox "a" has the fields
+        | spec.poolRef | (same as metadata.name of pool "second") |
+      And sandbox "b" keeps the fields
+        | spec.poolRef | "*" |
 
       Examples:
         | case          | offer         | unfit    | fit      | need          | needed   | unmet     |
@@ -30,13 +34,15 @@ Feature: Automatic pool choice
 
     @id:choice-none-fits
     Scenario: The only pool that fits is in another namespace
-      Given pool "near" offers 1 pod with
+      Given pool "near" with 1 ready pod
         | image | node:1 |
-      And pool "other/far" offers 1 pod with
+      And pool "other/far" with 1 ready pod
         | image | python:3 |
-      When sandbox "a" asks any pool for 1 pod
+      When sandbox "a" asks for 1 pod
+        | pool  | *        |
         | image | python:3 |
-      Then no pool is ever chosen for sandbox "a"
+      Then sandbox "a" keeps the fields
+        | spec.poolRef | "*" |
 
   Rule: Of the pools that fit, the one with the smallest share of held pods is chosen
 
@@ -53,32 +59,46 @@ Feature: Automatic pool choice
         | pool | large |
       And sandbox "in-medium" is ready with 1 pod
         | pool | medium |
-      When sandbox "a" asks any pool for 1 pod
-      Then pool "small" is chosen for sandbox "a"
-      When sandbox "b" asks any pool for 1 pod
-      Then pool "medium" is chosen for sandbox "b"
-      When sandbox "c" asks any pool for 1 pod
-      Then pool "large" is chosen for sandbox "c"
-      When sandbox "d" asks any pool for 1 pod
-      Then pool "small" is chosen for sandbox "d"
-      When sandbox "e" asks any pool for 1 pod
-      Then pool "big" is chosen for sandbox "e"
-      When sandbox "f" asks any pool for 1 pod
-      Then pool "medium" is chosen for sandbox "f"
+      When sandbox "a" asks for 1 pod
+        | pool | * |
+      Then sandbox "a" has the fields
+        | spec.poolRef | (same as metadata.name of pool "small") |
+      When sandbox "b" asks for 1 pod
+        | pool | * |
+      Then sandbox "b" has the fields
+        | spec.poolRef | (same as metadata.name of pool "medium") |
+      When sandbox "c" asks for 1 pod
+        | pool | * |
+      Then sandbox "c" has the fields
+        | spec.poolRef | (same as metadata.name of pool "large") |
+      When sandbox "d" asks for 1 pod
+        | pool | * |
+      Then sandbox "d" has the fields
+        | spec.poolRef | (same as metadata.name of pool "small") |
+      When sandbox "e" asks for 1 pod
+        | pool | * |
+      Then sandbox "e" has the fields
+        | spec.poolRef | (same as metadata.name of pool "big") |
+      When sandbox "f" asks for 1 pod
+        | pool | * |
+      Then sandbox "f" has the fields
+        | spec.poolRef | (same as metadata.name of pool "medium") |
 
   Rule: The sandbox gets its pods from the chosen pool
 
     @id:choice-late-pool
     Scenario: It has no template, and the pool comes later
-      Given sandbox "a" asks any pool for 1 pod
+      Given sandbox "a" asks for 1 pod
+        | pool | * |
       When a pool is created
       Then sandbox "a" becomes ready with 1 pod
 
     @id:choice-with-template
     Scenario: It has a template
-      Given a pool offers 1 pod with
+      Given a pool with 1 ready pod
         | image | python:3 |
-      When sandbox "a" asks any pool for 1 pod
+      When sandbox "a" asks for 1 pod
+        | pool  | *        |
         | image | python:3 |
       Then sandbox "a" becomes ready with 1 pod
 
@@ -86,6 +106,7 @@ Feature: Automatic pool choice
 
     @id:choice-expiry @slow
     Scenario: No pool comes, for long enough that retries are far apart
-      When sandbox "a" asks any pool for 1 pod
+      When sandbox "a" asks for 1 pod
+        | pool    | *             |
         | expires | in 11 seconds |
       Then sandbox "a" is deleted within 5 seconds of its expiry time

@@ -9,8 +9,9 @@ Feature: Ready lag of direct sandboxes
     @id:lag-burst @slow
     Scenario: 128 direct sandboxes on a healthy server
       Given new pods stay pending
-      And 128 direct sandboxes ask for 1 pod each
-      And the number of pods is 128
+      And 128 direct sandboxes are created at once
+        | spec.replicas | 1 |
+      And the cluster has 128 pods
       When the waiting pods become ready
       Then the lag from ready pods to ready sandboxes has P50 under 6 seconds and P99 under 10 seconds
 
@@ -21,7 +22,7 @@ Feature: Ready lag of direct sandboxes
     Scenario Outline: Status writes meet a passing <code>
       Given new pods run but stay unready
       And direct sandbox "a" asks for 1 pod
-      And the number of pods is 1
+      And the cluster has 1 pod
       When the next 3 writes to update sandbox status are refused with <code>
       And the waiting pods become ready
       Then sandbox "a" reports ready within 7 seconds of the last refusal
@@ -38,7 +39,7 @@ Feature: Ready lag of direct sandboxes
     Scenario: The status writes of one sandbox fail
       Given new pods run but stay unready
       And direct sandbox "a" asks for 1 pod
-      And the number of pods is 1
+      And the cluster has 1 pod
       When every write to update sandbox status is refused with 500
       And the waiting pods become ready
       Then the fault fires at most 7 times in its first 2 seconds

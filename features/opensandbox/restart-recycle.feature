@@ -7,7 +7,9 @@ Feature: Recycling by restart
 
     @id:restart-same-pod
     Scenario: The holder is deleted
-      Given a pool that recycles its 1 pod by restart
+      Given a pool with 1 ready pod
+        | recycle | Restart |
+        | sidecar | logger  |
       And sandbox "a" is ready with 1 pod
       When sandbox "a" is deleted
       Then that pod is idle again
@@ -17,22 +19,26 @@ Feature: Recycling by restart
 
     @id:restart-before-grant
     Scenario: One container is slow to restart while another sandbox waits
-      Given a pool that recycles its 1 pod by restart
+      Given a pool with 1 ready pod
+        | recycle | Restart |
+        | sidecar | logger  |
       And sandbox "a" is ready with 1 pod
       And sandbox "b" asks for 1 pod
-      And container "logger" is slow to restart
+      And the containers called "logger" are slow to restart
       When sandbox "a" is deleted
       Then sandbox "b" never holds more than 0 pods
-      When the slow containers restart
+      When the containers finish restarting
       Then sandbox "b" is served by that pod
 
     @id:restart-retried
     Scenario: The first command has no effect
-      Given a pool that recycles its 1 pod by restart
-        | interval | 2s |
+      Given a pool with 1 ready pod
+        | recycle          | Restart |
+        | sidecar          | logger  |
+        | restart interval | 2s      |
       And sandbox "a" is ready with 1 pod
       And sandbox "b" asks for 1 pod
-      And containers ignore their first command
+      And the containers ignore their first command
       When sandbox "a" is deleted
       Then sandbox "b" is served by that pod
 
@@ -40,7 +46,9 @@ Feature: Recycling by restart
 
     @id:restart-after-namesake
     Scenario: Two holders in turn have the same name
-      Given a pool that recycles its 1 pod by restart
+      Given a pool with 1 ready pod
+        | recycle | Restart |
+        | sidecar | logger  |
       And sandbox "a" is ready with 1 pod
       And sandbox "a" is deleted
       And sandbox "a" goes away
@@ -53,7 +61,9 @@ Feature: Recycling by restart
 
     @id:restart-after-second-scale-down @feature:scale-down
     Scenario: One sandbox gives the same pod up twice
-      Given a pool that recycles its 1 pod by restart
+      Given a pool with 1 ready pod
+        | recycle | Restart |
+        | sidecar | logger  |
       And sandbox "a" is ready with 1 pod
       And sandbox "a" is scaled to 0 pods
       And sandbox "a" holds 0 pods
@@ -70,8 +80,10 @@ Feature: Recycling by restart
 
     @id:restart-blacklist
     Scenario: A container is on the blacklist
-      Given a pool that recycles its 1 pod by restart
-        | blacklist | logger |
+      Given a pool with 1 ready pod
+        | recycle           | Restart |
+        | sidecar           | logger  |
+        | restart blacklist | logger  |
       And sandbox "a" is ready with 1 pod
       When sandbox "a" is deleted
       Then that pod is idle again
@@ -81,8 +93,10 @@ Feature: Recycling by restart
 
     @id:restart-command
     Scenario: The pool has a command of its own
-      Given a pool that recycles its 1 pod by restart
-        | command | reset --hard |
+      Given a pool with 1 ready pod
+        | recycle         | Restart      |
+        | sidecar         | logger       |
+        | restart command | reset --hard |
       And sandbox "a" is ready with 1 pod
       When sandbox "a" is deleted
       Then containers are sent only the command "reset --hard"
@@ -91,12 +105,14 @@ Feature: Recycling by restart
 
     @id:restart-fallback
     Scenario: The only attempt has no effect while another sandbox waits
-      Given a pool that recycles its 1 pod by restart
-        | attempts | 1  |
-        | interval | 1s |
+      Given a pool with 1 ready pod
+        | recycle          | Restart |
+        | sidecar          | logger  |
+        | restart attempts | 1       |
+        | restart interval | 1s      |
       And sandbox "a" is ready with 1 pod
       And sandbox "b" asks for 1 pod
-      And containers ignore every command
+      And the containers ignore every command
       When sandbox "a" is deleted
       Then sandbox "b" becomes ready without that pod
       And sandbox "a" goes away
@@ -105,11 +121,13 @@ Feature: Recycling by restart
     # event of an attempt's own write, if the interval were 1 s and the time were kept in whole seconds.
     @id:restart-fallback-in-quiet-pool
     Scenario: Four attempts have no effect, and nothing else happens in the pool
-      Given a pool that recycles its 1 pod by restart
-        | attempts | 4  |
-        | interval | 2s |
+      Given a pool with 1 ready pod
+        | recycle          | Restart |
+        | sidecar          | logger  |
+        | restart attempts | 4       |
+        | restart interval | 2s      |
       And sandbox "a" is ready with 1 pod
-      And containers ignore every command
+      And the containers ignore every command
       And the controller's timers have run out
       When sandbox "a" is deleted
       Then that pod goes away
@@ -117,9 +135,11 @@ Feature: Recycling by restart
 
     @id:restart-failed-pod
     Scenario: The pod has failed
-      Given a pool that recycles its 1 pod by restart
-        | attempts | 1  |
-        | interval | 1s |
+      Given a pool with 1 ready pod
+        | recycle          | Restart |
+        | sidecar          | logger  |
+        | restart attempts | 1       |
+        | restart interval | 1s      |
       And sandbox "a" is ready with 1 pod
       And the controller stops
       And the pod of sandbox "a" fails

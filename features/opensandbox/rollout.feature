@@ -9,7 +9,9 @@ Feature: Template rollout
       Given a pool with 2 ready pods
       When the pool is changed
         | image | sandbox.invalid/main:2 |
-      Then the 2 idle pods of the pool run sandbox.invalid/main:2
+      Then the pool has 2 unheld pods
+        | spec.containers[0].image                                | sandbox.invalid/main:2                |
+        | metadata.labels["sandbox.opensandbox.io/pool-revision"] | (same as status.revision of the pool) |
       And the pool reports
         | updated | 2 |
 
@@ -32,7 +34,9 @@ Feature: Template rollout
       And we note the pod of sandbox "a"
       When the pool is changed
         | image | sandbox.invalid/main:2 |
-      Then the 1 idle pod of the pool runs sandbox.invalid/main:2
+      Then the pool has 1 unheld pod
+        | spec.containers[0].image                                | sandbox.invalid/main:2                |
+        | metadata.labels["sandbox.opensandbox.io/pool-revision"] | (same as status.revision of the pool) |
       And sandbox "a" is served by that pod
       And the pool reports
         | updated | 1 |
@@ -48,9 +52,11 @@ Feature: Template rollout
       And new pods stay pending
       When the pool is changed
         | image | sandbox.invalid/main:2 |
-      Then never fewer than 3 pods are ready
+      Then the cluster never has fewer than 3 ready pods
       When the waiting pods become ready
-      Then the 4 idle pods of the pool run sandbox.invalid/main:2
+      Then the pool has 4 unheld pods
+        | spec.containers[0].image                                | sandbox.invalid/main:2                |
+        | metadata.labels["sandbox.opensandbox.io/pool-revision"] | (same as status.revision of the pool) |
 
       Examples:
         | case      | size   |

@@ -104,12 +104,12 @@ Feature: Scaling down
     Scenario: Down while a pod that a client gave back cannot be recycled
       Given a pool with 3 ready pods
       And sandbox "a" is ready with 3 pods
-      And the first pod of sandbox "a" cannot be deleted
+      And every write to delete the first pod of sandbox "a" is refused with 500
       When sandbox "a" gives back that pod
       And the fault fires
       And sandbox "a" is scaled to 1 pod
       Then sandbox "a" never holds fewer than 3 pods
-      And never fewer than 3 pods are ready
+      And the cluster never has fewer than 3 ready pods
       When the faults stop
       Then sandbox "a" becomes ready with 1 pod
 

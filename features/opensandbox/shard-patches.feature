@@ -7,8 +7,10 @@ Feature: Shard patches
     @id:shard-patches
     Scenario: Two patches for three pods
       When direct sandbox "a" asks for 3 pods
-        | shard images | first:1, second:1 |
-      Then the pods of sandbox "a" run "first:1, second:1, sandbox.invalid/main:1"
+        | image        | sandbox.invalid/main:1 |
+        | shard images | first:1, second:1      |
+      Then every pod of sandbox "a" has the fields
+        | spec.containers[0].image | (in turn first:1, second:1, sandbox.invalid/main:1) |
 
     @id:shard-patch-removes @feature:resilience
     Scenario: A null removes a label of the template

@@ -81,8 +81,10 @@ Feature: Status
       When sandbox "a" is scaled to 2 pods
       And the pool is changed
         | size | 3 |
-      Then sandbox "a" reports on its latest generation
-      And the pool reports on its latest generation
+      Then sandbox "a" has the fields
+        | status.observedGeneration | (same as metadata.generation) |
+      And the pool has the fields
+        | status.observedGeneration | (same as metadata.generation) |
 
   @feature:resilience
   Rule: Status follows every turn of a pod

@@ -6,31 +6,31 @@ Feature: Stopping tasks
 
     @id:tasks-stop-on-deletion
     Scenario: The task is slow to stop
-      Given direct sandbox "a" is running 1 task
-      And tasks are slow to stop
+      Given direct sandbox "a" is ready with 1 task
+      And the executors are slow to stop tasks
       When sandbox "a" is deleted
       Then task "a-0" is told to stop
       And sandbox "a" keeps that pod
-      When the tasks finish stopping
+      When the executors finish stopping tasks
       Then sandbox "a" goes away
 
     @id:tasks-stop-before-reuse @feature:resilience
     Scenario: Another sandbox waits for the pod
       Given a pool with 1 ready pod
         | recycle | Noop |
-      And sandbox "a" is running 1 task
+      And sandbox "a" is ready with 1 task
       And sandbox "b" asks for 1 pod
-      And tasks are slow to stop
+      And the executors are slow to stop tasks
       When sandbox "a" is deleted
       Then sandbox "b" never holds more than 0 pods
-      When the tasks finish stopping
+      When the executors finish stopping tasks
       Then sandbox "b" is served by that pod
 
   Rule: A task that cannot be stopped, or never started, does not block deletion
 
     @id:tasks-deletion-without-executor
     Scenario: The executor no longer answers
-      Given direct sandbox "a" is running 1 task
+      Given direct sandbox "a" is ready with 1 task
       And the executors stop answering
       When sandbox "a" is deleted
       Then sandbox "a" goes away
@@ -39,7 +39,7 @@ Feature: Stopping tasks
     Scenario: A shard's patch has a number among its arguments
       Given direct sandbox "a" asks for 1 task
         | arguments of task 0 | --seconds 3600 |
-      And the number of pods is 1
+      And the cluster has 1 pod
       When sandbox "a" is deleted
       Then sandbox "a" goes away
 
@@ -50,7 +50,7 @@ Feature: Stopping tasks
     Scenario: Seven pods of fourteen go back to the pool
       Given a pool with 14 ready pods
         | recycle | Noop |
-      And sandbox "a" is running 7 tasks
+      And sandbox "a" is ready with 7 tasks
       And we note every idle pod
       And sandbox "a" is scaled to 14 pods
       And sandbox "a" has 14 running tasks, one on each pod
@@ -60,7 +60,7 @@ Feature: Stopping tasks
 
     @id:tasks-scale-down-then-up
     Scenario: A direct pod is deleted, and made again under the same name
-      Given direct sandbox "a" is running 2 tasks
+      Given direct sandbox "a" is ready with 2 tasks
       And we note the last pod of sandbox "a"
       When sandbox "a" is scaled to 1 pod
       Then that pod goes away

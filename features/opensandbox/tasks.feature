@@ -28,7 +28,7 @@ Feature: Tasks
 
     @id:tasks-scale-up
     Scenario: A replica is added
-      Given direct sandbox "a" is running 1 task
+      Given direct sandbox "a" is ready with 1 task
       When sandbox "a" is scaled to 2 pods
       Then sandbox "a" has 2 running tasks, one on each pod
 
@@ -41,7 +41,7 @@ Feature: Tasks
 
     @id:tasks-pod-recreated @feature:resilience
     Scenario: A direct pod is deleted under its task
-      Given direct sandbox "a" is running 1 task
+      Given direct sandbox "a" is ready with 1 task
       When the pod of sandbox "a" is deleted
       Then sandbox "a" becomes ready without that pod
       And sandbox "a" has 1 running task, one on each pod
@@ -50,26 +50,26 @@ Feature: Tasks
 
     @id:tasks-counts
     Scenario: One task waits for its pod, one runs, one succeeds and one fails
-      Given direct sandbox "a" is running 3 tasks
+      Given direct sandbox "a" is ready with 3 tasks
       And new pods stay pending
       When task "a-0" exits with 0
       And task "a-1" exits with 3
       And sandbox "a" is scaled to 4 pods
-      Then sandbox "a" counts its tasks
-        | pending   | 1 |
-        | running   | 1 |
-        | succeeded | 1 |
-        | failed    | 1 |
+      Then sandbox "a" reports
+        | pending tasks   | 1 |
+        | running tasks   | 1 |
+        | succeeded tasks | 1 |
+        | failed tasks    | 1 |
 
   Rule: Under Retain, the default, a finished task keeps its pod and is not run again
 
     @id:tasks-retain
     Scenario: The task succeeds
       Given a pool with 1 ready pod
-      And sandbox "a" is running 1 task
+      And sandbox "a" is ready with 1 task
       When task "a-0" exits with 0
-      Then sandbox "a" counts its tasks
-        | succeeded | 1 |
+      Then sandbox "a" reports
+        | succeeded tasks | 1 |
       And sandbox "a" keeps that pod
       And task "a-0" is never started again
 
@@ -78,7 +78,7 @@ Feature: Tasks
     @id:tasks-release
     Scenario: One task succeeds, one fails and one goes on
       Given a pool with 3 ready pods
-      And sandbox "a" is running 3 tasks
+      And sandbox "a" is ready with 3 tasks
         | policy | Release |
       When task "a-0" exits with 0
       Then sandbox "a" records that pod as released
@@ -89,7 +89,7 @@ Feature: Tasks
     @id:tasks-release-not-refilled
     Scenario: The pool has pods to spare
       Given a pool with 2 ready pods
-      And sandbox "a" is running 1 task
+      And sandbox "a" is ready with 1 task
         | policy | Release |
       And task "a-0" exits with 0
       And sandbox "a" records that pod as released
@@ -101,7 +101,7 @@ Feature: Tasks
     Scenario: The finished sandbox stays while another uses its pod
       Given a pool with 1 ready pod
         | recycle | Noop |
-      And sandbox "a" is running 1 task
+      And sandbox "a" is ready with 1 task
         | policy | Release |
       And task "a-0" exits with 0
       And sandbox "a" records that pod as released
@@ -114,10 +114,10 @@ Feature: Tasks
 
     @id:tasks-controller-restart
     Scenario: One task has finished and one is running
-      Given direct sandbox "a" is running 2 tasks
+      Given direct sandbox "a" is ready with 2 tasks
       And task "a-0" exits with 0
-      And sandbox "a" counts its tasks
-        | succeeded | 1 |
+      And sandbox "a" reports
+        | succeeded tasks | 1 |
       When the controller restarts
       Then task "a-1" is never interrupted
       And task "a-0" is never started again

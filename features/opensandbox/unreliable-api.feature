@@ -68,7 +68,8 @@ Feature: The record of grants on an unreliable API server
       Given new pods stay pending
       And a pool is created
         | size | 1 |
-      And 8 pooled sandboxes ask for 1 pod each
+      And 8 pooled sandboxes are created at once
+        | spec.replicas | 1 |
       And the pool has 1 pod
       When the controller's watch of sandboxes is held back
       And the next 6 writes to change a sandbox are applied but unanswered

@@ -9,7 +9,7 @@ Feature: The cost of a grant
       Given a pool with 50 ready pods
       When sandbox "a" asks for 50 pods
       Then sandbox "a" becomes ready with 50 pods
-      And the controller writes to sandbox "a" at most 10 times
+      And the controller sends at most 10 writes to sandbox "a"
 
   Rule: The pool's own object is not the record of grants
 
@@ -23,7 +23,7 @@ Feature: The cost of a grant
     @id:grant-while-pool-unwritable
     Scenario: Two sandboxes want one pod while the pool cannot be written to
       Given a pool with 1 ready pod
-      When the pool cannot be written to
+      When every write to the pool is refused with 500
       And sandbox "a" asks for 1 pod
       And the fault fires
       And sandbox "b" asks for 1 pod

@@ -6,18 +6,19 @@ Feature: Lost replies
 
     @id:lost-reply-spare
     Scenario: A spare <spare> is created, and the watch lags too
-      Given a pool that keeps 0 pods warm
+      Given a pool with 0 spares
       When the controller's watch of <spares> is held back
       And the next write to create a <spare> is applied but unanswered
-      And the pool is told to keep 1 pod warm
+      And the pool is changed
+        | spares | 1 |
       Then the pool never owns more than 1 <spare>
       When the faults stop
       Then the pool has 1 spare <spare>
 
     @id:lost-reply-grant
     Scenario: A spare <spare> is granted
-      Given a pool that keeps 2 pods warm
+      Given a pool with 2 spares
       When the next write to <grant> is applied but unanswered
-      And <holder> "a" asks for a pod
+      And <holder> "a" is created
       Then every <holder> is served, at least 1 from the pool
-      And the number of pods is 3
+      And the cluster has 3 pods

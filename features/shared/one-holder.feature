@@ -7,12 +7,12 @@ Feature: One holder for each pod
     # Holding the first grant back forces the overlap, which a crowd would leave to chance.
     @id:grant-overlap
     Scenario: A second <holder> asks while the only spare is being granted
-      Given a pool that keeps 1 pod warm
+      Given a pool with 1 spare
       And new pods stay pending
       When the next write to <grant> is held back
-      And <holder> "a" asks for a pod
+      And <holder> "a" is created
       And the fault fires
-      And <holder> "b" asks for a pod
+      And <holder> "b" is created
       And the controller has had time to act
       And the faults stop
       Then no <holder> ever shares a pod, or loses one once it is ready

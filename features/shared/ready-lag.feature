@@ -5,15 +5,15 @@ Feature: Ready lag
   https://github.com/opensandbox-group/OpenSandbox/pull/1047
 
   Background:
-    Given a pool that keeps 0 pods warm
+    Given a pool with 0 spares
     And new pods run but stay unready
 
   Rule: A burst of ready pods is reported promptly
 
     @id:lag-burst @slow
     Scenario: 128 <holders> draw on a pool, on a healthy server
-      Given 128 <holders> ask for a pod each
-      And the number of pods is 128
+      Given 128 <holders> are created at once
+      And the cluster has 128 pods
       When the waiting pods become ready
       Then the lag from ready pods to ready <holders> has P50 under 6 seconds and P99 under 10 seconds
 
@@ -21,8 +21,8 @@ Feature: Ready lag
 
     @id:lag-outage @slow
     Scenario: Writes of <reporting kind> status fail for ten seconds
-      Given <reporter> "a" asks for a pod
-      And the number of pods is 1
+      Given <reporter> "a" is created
+      And the cluster has 1 pod
       When every write to update <reporting kind> status is refused with 500
       And the waiting pods become ready
       And the faults stop at the first refusal past 10 seconds
@@ -30,8 +30,8 @@ Feature: Ready lag
 
     @id:lag-passing-429
     Scenario: Writes of <reporting kind> status meet a passing 429
-      Given <reporter> "a" asks for a pod
-      And the number of pods is 1
+      Given <reporter> "a" is created
+      And the cluster has 1 pod
       When the next 3 writes to update <reporting kind> status are refused with 429
       And the waiting pods become ready
       Then <reporting kind> "a" reports ready within 7 seconds of the last refusal
@@ -40,10 +40,10 @@ Feature: Ready lag
 
     @id:lag-retry-limit @slow
     Scenario: The status writes of 128 <reporting kinds> fail together
-      Given 128 <reporters> ask for a pod each
-      And the number of pods is 128
+      Given 128 <reporters> are created at once
+      And the cluster has 128 pods
       When every write to update <reporting kind> status is refused with 500
       And the waiting pods become ready
       Then the fault fires at most 500 times in its first 11 seconds
       When the faults stop
-      Then all 128 <reporting kinds> report ready
+      Then the cluster has 128 <reporting kinds>, all ready

@@ -6,17 +6,17 @@ Feature: Refill
 
     @id:pool-refills
     Scenario: One spare <spare> is granted, and then all of them
-      Given a pool that keeps 2 pods warm
-      When <holder> "a" asks for a pod
+      Given a pool with 2 spares
+      When <holder> "a" is created
       Then every <holder> is served, at least 1 from the pool
       And the pool has 2 spare <spares>
-      When 2 <holders> ask for a pod each
+      When 2 <holders> are created at once
       Then every <holder> is served, at least 3 from the pool
       And the pool has 2 spare <spares>
 
     @id:pool-refills-after-deletion
     Scenario: A spare <spare> is deleted
-      Given a pool that keeps 2 pods warm
-      When a spare <spare> of the pool is deleted
+      Given a pool with 2 spares
+      When any <spare> of the pool is deleted
       Then that pod goes away
       And the pool has 2 spare <spares>

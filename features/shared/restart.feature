@@ -6,14 +6,14 @@ Feature: Controller restart
 
     @id:restart-keeps-pods
     Scenario: While the controller is down, more <holders> ask than there are spares
-      Given a pool that keeps 2 pods warm
-      And <holder> "a" asks for a pod
+      Given a pool with 2 spares
+      And <holder> "a" is created
       And every <holder> is served, at least 1 from the pool
       And the pool has 2 spare <spares>
       # So the only other ready pod is one that is held.
       And new pods stay pending
       When the controller stops
-      And 3 <holders> ask for a pod each
+      And 3 <holders> are created at once
       And the controller starts
       And the controller has had time to act
       And the waiting pods become ready
@@ -22,17 +22,17 @@ Feature: Controller restart
 
     @id:restart-after-grant
     Scenario: The controller dies before it hears that its grant went through
-      Given a pool that keeps 2 pods warm
+      Given a pool with 2 spares
       And new pods stay pending
       When the controller is killed just after the next write to <grant>
-      And <holder> "a" asks for a pod
+      And <holder> "a" is created
       And the fault fires
-      And <holder> "b" asks for a pod
+      And <holder> "b" is created
       Then every <holder> is served, at least 2 from the pool
       # Whichever ready pod it could be granted is held.
-      When <holder> "c" asks for a pod
+      When <holder> "c" is created
       Then no <holder> ever shares a pod, or loses one once it is ready
       When the waiting pods become ready
       Then every <holder> is served, at least 2 from the pool
       And the pool has 2 spare <spares>
-      And the number of pods is 5
+      And the cluster has 5 pods

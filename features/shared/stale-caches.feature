@@ -6,14 +6,14 @@ Feature: Stale caches
 
     @id:watch-cut
     Scenario: The watch of <holders> is cut
-      Given a pool that keeps 1 pod warm
+      Given a pool with 1 spare
       When the controller's watch of <holders> is cut
-      And <holder> "a" asks for a pod
+      And <holder> "a" is created
       Then every <holder> is served, at least 1 from the pool
 
     @id:watch-expired
     Scenario: A pod's deletion falls into a gap
-      Given a pool that keeps 1 pod warm
+      Given a pool with 1 spare
       When the controller's watch of pods is held back
       And an idle pod vanishes
       And the fault fires
@@ -25,9 +25,10 @@ Feature: Stale caches
 
     @id:stale-spares
     Scenario: The pool does not see the <spares> that it has created
-      Given a pool that keeps 1 pod warm
+      Given a pool with 1 spare
       When the controller's watch of <spares> is held back
-      And the pool is told to keep 3 pods warm
+      And the pool is changed
+        | spares | 3 |
       And the controller has had time to act
       And the pool is touched
       Then the pool never owns more than 3 <spares>
@@ -36,14 +37,14 @@ Feature: Stale caches
 
     @id:stale-grants
     Scenario: The controller does not see what becomes of the <spares> that it grants
-      Given a pool that keeps 2 pods warm
+      Given a pool with 2 spares
       When the controller's watch of <spares> is held back
-      And <holder> "a" asks for a pod
+      And <holder> "a" is created
       And the controller has had time to act
-      And <holder> "b" asks for a pod
+      And <holder> "b" is created
       And the controller has had time to act
       # Whichever spare the cache offers now is taken.
-      And <holder> "c" asks for a pod
+      And <holder> "c" is created
       And the controller has had time to act
       And the faults stop
       Then no <holder> ever shares a pod, or loses one once it is ready

@@ -1,5 +1,7 @@
 """Retired phrases. Each is reworded as a core form before it is bound, so it needs no proof of its own."""
 
+import json
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -33,3 +35,13 @@ class Aliases:
         self, phrase: str, core: str, rows: Table | None = None, table: Callable[..., Table] | None = None
     ) -> None:
         ALIASES.append(Alias(self._api, phrase, core, rows or {}, table))
+
+
+def as_cell(text: str) -> str:
+    """For a field that holds text. It needs no quotes unless YAML would make something else of it."""
+    return text if re.fullmatch(r"(?!null$)\w[\w./:-]*(?<!:)", text, re.IGNORECASE) else json.dumps(text)
+
+
+def key_of_map(key: str) -> str:
+    """As the end of a field path."""
+    return f".{key}" if re.fullmatch(r"[\w-]+", key) else f'["{key}"]'

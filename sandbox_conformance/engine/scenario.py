@@ -1,6 +1,7 @@
 """A scenario as it is run: one Gherkin Scenario, or one row of an Outline."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -9,6 +10,12 @@ StepKind = Literal["given", "when", "then"]
 
 OTHER_NAMESPACE = "other/"
 """A name that begins so lives in the scenario's second namespace."""
+
+
+def numbered(texts: Sequence[str]) -> list[str]:
+    """A text's second use gets " (#2)", and so on."""
+    uses = [texts[: index + 1].count(text) for index, text in enumerate(texts)]
+    return [f"{text} (#{use})" if use > 1 else text for text, use in zip(texts, uses, strict=True)]
 
 
 @dataclass(frozen=True)
@@ -63,9 +70,7 @@ class Scenario:
 
     def place(self, index: int) -> str:
         """How reports and known failures name a step: its text, with a number where that repeats."""
-        text = self.steps[index].text
-        earlier = sum(step.text == text for step in self.steps[:index])
-        return f"{text} (#{earlier + 1})" if earlier else text
+        return numbered([step.text for step in self.steps[: index + 1]])[index]
 
     def is_named_by(self, name: str) -> bool:
         """An Outline's id names all its rows."""

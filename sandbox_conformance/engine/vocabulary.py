@@ -19,6 +19,7 @@ from cucumber_expressions.errors import CucumberExpressionError
 from cucumber_expressions.expression import CucumberExpression
 
 from ..apis import ADAPTERS
+from ..apis.roles import plural
 from ..bundled import FEATURES, STEPS
 from ..errors import UsageError, unknown
 from . import accepting
@@ -232,7 +233,12 @@ def reworded(api: str, text: str, table: Mapping[str, str]) -> tuple[str, dict[s
     """A retired phrase as its core form, and any other step as it is. Raises ValueError."""
     _import_steps_of(api)
     alias, texts = _alias_of(api, text)
-    return alias.reword(texts, table) if alias else (text, dict(table))
+    if not alias:
+        return text, dict(table)
+    text, rows = alias.reword(texts, table)
+    for noun in (*ADAPTERS[api].kinds, "task", "spare"):
+        text = re.sub(rf"(?<= 1 )(\w+ )?{plural(noun)}\b", rf"\1{noun}", text)
+    return text, rows
 
 
 @functools.cache

@@ -19,7 +19,7 @@ from pytest_bdd.parsers import StepParser
 
 from ..engine.scenario import Scenario, Step, StepKind
 from ..engine.trial import Trial
-from ..engine.vocabulary import BoundStep, Definition, Vocabulary
+from ..engine.vocabulary import BoundStep, Definition
 from ..reports import text
 from ..reports.model import Entry, Report
 from .allure_results import STEP
@@ -80,9 +80,7 @@ class _Phrase(StepParser):
         return {}
 
 
-def define_steps(
-    item: pytest.Item, trial: Trial, vocabulary: Vocabulary, bound: Mapping[Step, BoundStep]
-) -> None:
+def define_steps(item: pytest.Item, trial: Trial, bound: Mapping[Step, BoundStep]) -> None:
     """For this item alone, so that neither another API nor the user's own features see them."""
     holder, manager = ModuleType("steps"), item.session._fixturemanager
     uses: dict[tuple[Definition, StepKind], list[Step]] = {}

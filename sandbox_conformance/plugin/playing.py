@@ -135,7 +135,7 @@ class ScenarioItem(pytest.Function):
         vocabulary = Vocabulary(self.scenario.api, brief.setup.step_files)
         bound = {step: vocabulary.bind(step) for step in self.scenario.steps}
         automatic = offer_fixtures(self, self.scenario.path, bound.values(), brief.setup.step_files)
-        bdd.define_steps(self, self._trial, vocabulary, bound)
+        bdd.define_steps(self, self._trial, bound)
         super().setup()
         for name in automatic:
             self._request.getfixturevalue(name)

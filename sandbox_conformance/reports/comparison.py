@@ -141,5 +141,5 @@ def _place(entry: Entry) -> object:
         return None
     at_a_step = failure["kind"] not in ("invariant", "crash") and not revisions.is_revised(entry["id"])
     steps = [n for n, step in enumerate(entry["steps"]) if at_a_step and step["status"] == "failed"]
-    where = revisions.todays_step(entry["id"], failure["where"])
+    where = revisions.todays_place(entry, failure["where"])
     return failure["kind"], where, steps, set(entry.get("coreInvariants", []))

@@ -1,9 +1,13 @@
 """Carries configs and reports of a release over to the scenarios that have changed since."""
 
-import collections
+import contextlib
 import functools
 
+from ..apis import DEFAULT_APIS
 from ..bundled import FIXTURES
+from ..engine.results import StepResult
+from ..engine.scenario import numbered
+from ..engine.vocabulary import reworded
 from ..inputs import read_yaml
 from .model import Entry
 
@@ -50,12 +54,24 @@ def _names(scenario: str) -> tuple[str, str]:
     return scenario, scenario.partition(".")[0]
 
 
-def _script(entry: Entry) -> list[object]:
-    uses: collections.Counter[str] = collections.Counter()
-    script: list[object] = []
-    for step in entry["steps"]:
-        text = step["text"]
-        uses[text] += 1
-        place = f"{text} (#{uses[text]})" if uses[text] > 1 else text
-        script.append((todays_step(entry["id"], place), step.get("table", [])))
-    return script
+def todays_place(entry: Entry, place: str) -> str:
+    """How today's words name the step that a report of any release names so."""
+    places = numbered([step["text"] for step in entry["steps"]])
+    return _script(entry)[places.index(place)][0] if place in places else todays_step(entry["id"], place)
+
+
+def _script(entry: Entry) -> list[tuple[str, dict[str, str]]]:
+    """Each step's place and table, in today's words."""
+    steps = [_in_core_words(entry["api"], step) for step in entry["steps"]]
+    written = numbered([step["text"] for step in entry["steps"]])
+    mapped = (todays_step(entry["id"], place) for place in written)
+    places = zip(written, mapped, numbered([text for text, _ in steps]), steps, strict=True)
+    return [(core if new == old else new, table) for old, new, core, (_, table) in places]
+
+
+def _in_core_words(api: str, step: StepResult) -> tuple[str, dict[str, str]]:
+    table = {row[0]: " | ".join(row[1:]) for row in step.get("table", []) if row}
+    with contextlib.suppress(ValueError):  # a user's own step may have the words of a retired one
+        if api in DEFAULT_APIS:
+            return reworded(api, step["text"], table)
+    return step["text"], table

@@ -1,10 +1,12 @@
 """Checks a config's known failures against the scenarios that they name."""
 
 import dataclasses
+import re
 from collections.abc import Sequence
 
 from ..apis import ADAPTERS
 from ..engine.scenario import Scenario
+from ..engine.vocabulary import reworded
 from ..errors import UsageError, unknown
 from ..reports.revisions import todays_step
 from .config import Config, KnownFailure
@@ -31,7 +33,24 @@ def match_known_failures(config: Config, scenarios: Sequence[Scenario]) -> dict[
 def _in_todays_words(entry: KnownFailure, scenario: Scenario) -> KnownFailure:
     if not entry.step or entry.where in _places(scenario):
         return entry
-    return dataclasses.replace(entry, step=todays_step(scenario.id, entry.where))
+    revised = todays_step(scenario.id, entry.where)
+    return dataclasses.replace(
+        entry, step=revised if revised != entry.where else _reworded(revised, scenario)
+    )
+
+
+def _reworded(place: str, scenario: Scenario) -> str:
+    """The step that says in a core form what a retired phrase said."""
+    found = re.fullmatch(r"(.*) \(#([1-9][0-9]*)\)", place)
+    text, use = (found[1], int(found[2])) if found else (place, 1)
+    try:
+        core, rows = reworded(scenario.api, text, {})
+    except ValueError:
+        return place
+    alike = [
+        n for n, step in enumerate(scenario.steps) if step.text == core and rows.items() <= set(step.table)
+    ]
+    return scenario.place(alike[use - 1]) if len(alike) >= use else place
 
 
 def _places(scenario: Scenario) -> list[str]:

@@ -71,7 +71,7 @@ class RunPlan:
         self._asked = {*options.claim, *options.feature, *self.config.claims}
         scenarios = [scenario for scenario in self.catalog.scenarios if scenario.api in self.apis]
         self.selection.check_ids(scenarios)
-        check_against_kinds(scenarios, self.catalog.step_files, self._own_crds)
+        check_against_kinds(scenarios, self.catalog.step_files, self._own_crds, options.cluster)
         nameable = self.catalog.scenarios
         if nameable and self.config.known_failures and not is_specification:
             nameable = nameable_scenarios(self.config, in_view) + nameable

@@ -1,6 +1,5 @@
 """Retired phrases of agent-sandbox, each with the core form that it stands for."""
 
-import json
 from collections.abc import Iterator, Mapping
 
 from sandbox_conformance.apis.agent_sandbox import AGENT_SANDBOX, wire
@@ -8,7 +7,7 @@ from sandbox_conformance.apis.agent_sandbox.manifests import keyed, pairs
 from sandbox_conformance.apis.roles import plural
 from sandbox_conformance.apis.values import image, one_of, reading_row
 from sandbox_conformance.errors import unknown
-from sandbox_conformance.step_kit import Aliases
+from sandbox_conformance.step_kit import Aliases, as_cell, key_of_map
 
 aliases = Aliases("agent-sandbox")
 
@@ -30,9 +29,9 @@ def _pod_rows(key: str, text: str) -> Iterator[tuple[str, str]]:
     if key == "env":
         for name, value in pairs(text).items():
             variable = f"spec.containers[0].env[name={name}]"
-            yield (f"{variable}.value", json.dumps(value)) if value else (variable, _unset(name, value))
+            yield (f"{variable}.value", as_cell(value)) if value else (variable, _unset(name, value))
     elif key == "image":
-        yield "spec.containers[0].image", json.dumps(image(text))
+        yield "spec.containers[0].image", as_cell(image(text))
     elif key == "service account token":
         is_on = one_of("true", "false")(text) == "true"
         yield "spec.automountServiceAccountToken", "(not false)" if is_on else "false"
@@ -40,7 +39,7 @@ def _pod_rows(key: str, text: str) -> Iterator[tuple[str, str]]:
         yield "spec.dnsPolicy", one_of("ClusterFirst", "ClusterFirstWithHostNet", "Default", "None")(text)
     else:
         for name, value in keyed(text).items():
-            yield f'metadata.{key}["{name}"]', "(absent)" if value is None else json.dumps(value)
+            yield f"metadata.{key}{key_of_map(name)}", "(absent)" if value is None else as_cell(value)
 
 
 def _unset(name: str, value: str | None) -> str:

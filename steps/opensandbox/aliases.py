@@ -1,10 +1,9 @@
 """Retired phrases of OpenSandbox, each with the core form that it stands for."""
 
-import json
 from collections.abc import Mapping
 
 from sandbox_conformance.apis.opensandbox import wire
-from sandbox_conformance.step_kit import Aliases
+from sandbox_conformance.step_kit import Aliases, as_cell
 
 aliases = Aliases("opensandbox")
 
@@ -21,7 +20,7 @@ def _task_counts(table: Mapping[str, str], sandbox: str) -> dict[str, str]:
 
 
 def _images_in_turn(table: Mapping[str, str], sandbox: str, images: str) -> dict[str, str]:
-    return {_IMAGE: f"(in turn {', '.join(map(json.dumps, images[1:-1].split(', ')))})", **table}
+    return {_IMAGE: f"(in turn {', '.join(map(as_cell, images[1:-1].split(', ')))})", **table}
 
 
 aliases.add(

@@ -8,6 +8,7 @@ import pytest
 from sandbox_conformance.bundled import FEATURES
 from sandbox_conformance.engine.catalog import load_catalog
 from sandbox_conformance.engine.results import unrun
+from sandbox_conformance.engine.vocabulary import reworded
 from sandbox_conformance.errors import UsageError
 from sandbox_conformance.reports.comparison import Comparison
 from sandbox_conformance.reports.reader import read_report
@@ -57,11 +58,22 @@ def test_every_released_step_can_still_be_named_as_a_known_failure(today):
     assert lost == [], MEND
 
 
+def test_a_known_failure_of_a_reworded_scenario_names_the_same_step(today):
+    moved = [
+        f"{name}: {place}"
+        for name in RELEASED
+        for index, place in enumerate(released_places(name))
+        if not is_revised(name) and known(today[name], place).where != today[name].place(index)
+    ]
+    assert moved == []
+
+
 def test_exactly_the_changed_scenarios_are_listed(today):
     changed = {
         name
         for name, steps in RELEASED.items()
-        if steps != [[step.text, *map(list, step.table)] for step in today[name].steps]
+        if [reworded(today[name].api, text, dict(rows)) for text, *rows in steps]
+        != [(step.text, dict(step.table)) for step in today[name].steps]
     }
     assert changed - set(filter(is_revised, RELEASED)) == set(), MEND
     assert [name for name in revisions() if not any(today[each].is_named_by(name) for each in changed)] == []
@@ -133,8 +145,8 @@ def category(today, released_report):
         ("scale-down-direct", 'sandbox "a" is served by that pod', "fails differently"),
         ("scale-down-direct", None, "not comparable"),
         ("choice-filter.image", None, "still passing"),
-        ("choice-filter.image", 'pool "third" offers 1 pod with', "regressed"),
-        ("choice-filter.image", 'no pool is ever chosen for sandbox "b"', "not comparable"),
+        ("choice-filter.image", 'pool "third" with 1 ready pod', "regressed"),
+        ("choice-filter.image", 'sandbox "b" keeps the fields', "not comparable"),
         ("restart-fallback-in-quiet-pool", "that pod goes away", "not comparable"),
         ("pool-min", "the pool has 3 idle pods", "regressed"),
     ],
@@ -150,3 +162,32 @@ def test_a_mere_rewording_leaves_every_outcome_comparable(released_report, monke
     steps = [*base["steps"][:-1], {**base["steps"][-1], "text": "three pods idle"}]
     head = {**released_report, "scenarios": [{**base, "steps": steps, "outcome": "failed"}]}
     assert [pair.entry["id"] for pair in Comparison(released_report, head).of("regressed")] == ["pool-min"]
+
+
+@pytest.mark.parametrize(
+    "name", ["as-claim-generation", "tasks-counts", "restart-fallback", "pool-max-counts-terminating"]
+)
+def test_a_stored_failure_at_a_retired_phrase_is_the_same_failure_today(today, released_report, name):
+    failure = next(entry["failure"] for entry in released_report["scenarios"] if "failure" in entry)
+
+    def report(index, is_released):
+        entry = unrun(today[name], "failed", "")
+        if is_released:
+            entry["steps"] = [
+                {"keyword": "And", "text": text, "table": rows, "status": "skipped"}
+                for text, *rows in RELEASED[name]
+            ]
+        entry["steps"][index]["status"] = "failed"
+        entry["failure"] = {
+            **failure,
+            "where": (released_places(name) if is_released else places(today[name]))[index],
+        }
+        return {**released_report, "scenarios": [entry]}
+
+    retired = [n for n, place in enumerate(released_places(name)) if place != today[name].place(n)]
+    assert retired
+    for index in retired:
+        assert Comparison(report(index, True), report(index, False)).pairs[0].category == "still failing"
+        assert (
+            Comparison(report(index, True), report(index - 1, False)).pairs[0].category == "fails differently"
+        )

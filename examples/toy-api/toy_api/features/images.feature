@@ -5,6 +5,6 @@ Feature: Images
 
     @id:toy-new-image
     Scenario: The image is changed
-      Given a pool that keeps 2 pods warm
+      Given a pool with 2 spares
       When the pool is given another image
       Then the spares of the pool run its image
