@@ -24,12 +24,16 @@ def register_markers(config: pytest.Config, api: str) -> None:
 
 
 def mark(item: pytest.Item, scenario: Scenario) -> None:
-    names = [*scenario.features, *["slow"] * scenario.slow, *map(marker_of, scenario.tags)]
+    names = _names(scenario)
     register_markers(item.config, scenario.api)
     _register(item.config, dict.fromkeys(names, "a tag or a feature of your own scenarios"))
     for name in (MARKER, scenario.api, *names):
         item.add_marker(name)
     item.stash[_SCENARIO] = scenario
+
+
+def _names(scenario: Scenario) -> list[str]:
+    return [*scenario.features, *["slow"] * scenario.slow, *map(marker_of, scenario.tags)]
 
 
 def _register(config: pytest.Config, meanings: Mapping[str, str]) -> None:
@@ -46,7 +50,8 @@ class TagSelection:
         self, config: pytest.Config, items: list[pytest.Item]
     ) -> Generator[None, None, None]:
         ours = [item for item in items if _SCENARIO in item.stash]
-        tags = {tag for item in ours for tag in item.stash[_SCENARIO].tags}
+        tags = {tag for item in ours for tag in item.stash[_SCENARIO].tags if tag != marker_of(tag)}
+        # pytest-bdd gives the user's other features their tags as they are.
         others = {each.name for item in items for each in item.iter_markers()}
 
         def as_markers(word: re.Match[str]) -> str:
@@ -64,8 +69,7 @@ class TagSelection:
         heads = (line.partition(":")[0] for line in config.getini("markers"))
         take_arguments = {head.partition("(")[0].strip() for head in heads if "(" in head}
         for item in ours:
+            misleading = take_arguments.intersection(_names(item.stash[_SCENARIO]))
             item.own_markers[:] = [
-                each
-                for each in item.own_markers
-                if each.args or each.kwargs or each.name not in take_arguments
+                each for each in item.own_markers if each.args or each.kwargs or each.name not in misleading
             ]

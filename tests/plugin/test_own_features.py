@@ -12,10 +12,15 @@ import helpers
 def _(world):
     helpers.check(7)
 """
-# As pytest-timeout does with a marker that has no argument.
+# It refuses a marker without its argument, as pytest-timeout does. Its own bare marker must still work.
 STRICT_PLUGIN = """
 def pytest_configure(config):
     config.addinivalue_line("markers", "timeout(seconds): a limit")
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.name == "three":
+            item.add_marker("skip")
 
 def pytest_runtest_setup(item):
     assert all(mark.args for mark in item.iter_markers("timeout"))
@@ -30,7 +35,8 @@ def team(project):
         STEPS,
         one="@feature:gpu @jira:ABC-1 @timeout\nThen the helper agrees",
         two="@smoke\nThen all is well",
-        three="Then all is lost",
+        three="@smoke\nThen all is lost",
+        four="Then all is lost",
     )
 
 
@@ -50,6 +56,6 @@ def test_the_call_brings_the_own_folders_in_and_tags_select(project):
         "test_it.py", "from sandbox_conformance.plugin import bundled_scenarios\nbundled_scenarios()"
     )
     result = project.pytest("test_it.py", "--config=c.yaml", "-n2", "-m", "smoke or (gpu and jira:ABC-1)")
-    assert (result.ret, project.outcomes) == (0, {"one": "failed", "two": "passed"})
+    assert (result.ret, project.outcomes) == (0, {"one": "failed", "two": "passed", "three": "skipped"})
     _, *rerun = shlex.split(project.report["scenarios"][0]["rerun"])
     project.pytest(*rerun, "--collect-only", "-q").stdout.fnmatch_lines(["test_it.py::one", "1/* collected*"])
