@@ -11,8 +11,8 @@ from ..kube.objects import dig
 from ..kube.resources import PODS
 from ..kube.transport import Obj
 
-_PLACING = dict.fromkeys(("nodeName", "schedulingGates", "priorityClassName", "priority", "runtimeClassName"))
-"""The suite places pods itself, on a cluster that has none of the classes."""
+_PLACING = dict.fromkeys(("nodeName", "schedulingGates", "priority"))
+"""The suite places pods itself."""
 
 
 def read_pod_template(path: Path) -> Obj:

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Coroutine, Iterable, Mapping
 from typing import Any, TypeVar
 
+from ..cluster.classes import provide_classes
 from ..history import Key, key_of
 from ..kube import objects, paths
 from ..kube.resources import PODS, Resource
@@ -37,6 +38,8 @@ class Writer:
         return [obj for obj in made if objects.uid(obj) not in self._deleted]
 
     def create(self, resource: Resource, batch: Mapping[Key, Obj]) -> list[Obj]:
+        for obj in {id(each): each for each in batch.values()}.values():
+            self._provide_for(obj)
         work = (
             self._client.create(
                 resource, namespace, {**obj, "metadata": {**obj.get("metadata", {}), "name": name}}
@@ -76,6 +79,7 @@ class Writer:
                         patch, {"metadata": {"resourceVersion": str(objects.version(old))}}, True
                     )
                 if patch:
+                    self._provide_for(patch)
                     self._write(
                         resource, [self._client.patch(resource, *key, patch, subresource=subresource)]
                     )
@@ -124,6 +128,10 @@ class Writer:
     def see_all_pods(self) -> None:
         for namespace in self._rig.site.namespaces:
             self._await_versions(PODS, self._rig.loop.run(self._client.list(PODS, namespace))["items"])
+
+    def _provide_for(self, obj: Obj) -> None:
+        if self._rig.setup.cluster.kind == "kwok":
+            self._rig.loop.run(provide_classes(self._client, obj))
 
     def _refusal(self, verb: str, resource: Resource, key: Key, error: ApiError) -> Unmet | Misstep:
         """An object that is gone is the controller's doing only if it existed, and we did not delete it."""

@@ -1,0 +1,67 @@
+"""What may stand for each parameter, for `steps` and `spec`."""
+
+import inspect
+
+from ..apis import ADAPTERS
+from ..apis.roles import plural
+from ..gateway.faults import REFUSALS
+from .choices import CHOICES, Wording
+from .parameters import kinds_of
+from .scenario import OTHER_NAMESPACE
+
+
+def parameter_help(api: str) -> dict[str, list[str]]:
+    """By a parameter in braces, or another heading. Import the API's steps first: they define the choices."""
+    adapter = ADAPTERS[api]
+    noun, roles = next(iter(adapter.nouns)), adapter.roles
+    before = [f"{' or '.join(adapter.adjectives)} may stand before the noun"] if adapter.adjectives else []
+    forms = {
+        "object": [
+            f'NOUN "name" or the NOUN, where NOUN is {", ".join(adapter.nouns)}; {{{noun}}} and so on take one noun',
+            *before,
+            'pod "name", or any kind as a manifest spells it: ConfigMap "name"',
+            f"A name that begins with {OTHER_NAMESPACE} lives in a second namespace",
+        ],
+        "pods": [
+            "the pod of {object}, every pod of ..., the first, second, third or last pod of ...",
+            "an idle pod, every idle pod, and so on; of the default pool, unless another follows",
+            "any pod of ..., any idle pod: the first living one, or none if there is none",
+            "that pod, those pods: the last named",
+            "the affected pod: the one that a fault hit",
+            'pod "name"',
+        ],
+        "subject": ["{object} or {pods}"],
+        "objects": [
+            "{subject}",
+            "every NOUN",
+            "the, every or any NOUN of {object}, which owns them",
+            "no NOUN of ..., no pod of ..., no idle pod",
+        ],
+        "many": ["the plural of a NOUN, or pods", *before],
+        "owner": ["{object}, or the cluster"],
+        "has": ["has, holds or owns, as the {things} need"],
+        "amount": ["3, 2 to 6, at most 3, at least 3, more than 3, fewer than 3, no, any"],
+        "things": list(dict.fromkeys(f"{each.name}: {each.summary}" for each in adapter.measures())),
+        "holder noun": [roles.holder],
+        "spare noun": [f"{roles.spare} or {plural(roles.spare)}"],
+        "refusal": [", ".join(map(str, REFUSALS))],
+        "kind": [", ".join(kinds_of(adapter))],
+        "writes": ['every write, the next write, the next 3 writes or write 2; alone, or with "to {target}"'],
+        "target": [
+            *adapter.own_writes,
+            "create, change or delete a NOUN; update NOUN status. Here pod is a NOUN too",
+            "edit a NOUN: a change, or an update of its status",
+            "{subject}, or delete {subject}",
+        ],
+        **{each.name: list(map(_told, each.wordings(api))) for each in CHOICES if each.wordings(api)},
+    }
+    settings = {noun: ", ".join(adapter.settings(kind)) for noun, kind in adapter.nouns.items()}
+    return {
+        **{f"{{{name}}}": lines for name, lines in forms.items()},
+        "The settings of": [f"a {noun}: {keys}" for noun, keys in settings.items() if keys],
+    }
+
+
+def _told(wording: Wording) -> str:
+    summary = " ".join(inspect.cleandoc(wording.function.__doc__ or "").split())
+    return f"{wording.phrase}: {summary}" if summary else wording.phrase
