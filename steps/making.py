@@ -49,7 +49,7 @@ def create(world: World, ref: Ref, table: dict[str, str]) -> None:
 
 @steps.when("{int} {many} are created at once", keys=SETTINGS)
 def create_many(world: World, count: int, ref: Ref, table: dict[str, str]) -> None:
-    """They get the first free of the names "n1", "n2" and so on; in OpenSandbox, of "s1", "s2"."""
+    """They get the first free names of the API's series, which {many} gives."""
     names = (f"{world.adapter.numbered}{number}" for number in itertools.count(1))
     taken = set(map(key_of, world.state.all(ref.resource)))
     free = itertools.islice((name for name in names if world.key(name) not in taken), count)
@@ -80,7 +80,7 @@ def _picked(world: World, ref: PodsRef | Group) -> list[Obj]:
 @steps.when("{objects} is/are changed", keys=SETTINGS)
 @accepts(_some)
 def change(world: World, ref: Objects, table: dict[str, str]) -> None:
-    """In a list of labels, "key-" removes one."""
+    """(absent) removes a field."""
     for key in [world.key(ref)] if isinstance(ref, Ref) else map(key_of, _picked(world, ref)):
         world.edit.change(ref.resource, key, table)
 

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import re
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -31,6 +32,9 @@ def add_commands(add: Callable[..., argparse.ArgumentParser]) -> None:
     )
     listing.set_defaults(command=_list)
     steps = add("steps", help="list the step phrases, with those found beside the given feature files")
+    steps.add_argument(
+        "--retired", action="store_true", help="list the retired phrases, each with its core form"
+    )
     steps.set_defaults(command=_steps)
     lint = add("lint", help="check feature files without running them")
     lint.add_argument(
@@ -105,7 +109,7 @@ def _list(arguments: argparse.Namespace) -> int:
 def _steps(arguments: argparse.Namespace) -> int:
     from ..engine.catalog import vocabulary_of
     from ..engine.finding import feature_files, step_files
-    from ..engine.parameters import parameter_help
+    from ..engine.parameter_help import parameter_help
     from ..runs.sources import configured_steps
 
     config, apis = read_settings(arguments)
@@ -114,6 +118,9 @@ def _steps(arguments: argparse.Namespace) -> int:
     for api in apis:
         print(f"{api}\n")
         definitions = vocabulary_of(api, own_steps).definitions
+        if arguments.retired:
+            _print_aliases(api)
+            continue
         for kind in ("given", "when", "then"):
             for definition in (each for each in definitions if each.kind == kind):
                 print(f"  {kind.title():5} {definition.phrase}")
@@ -121,10 +128,20 @@ def _steps(arguments: argparse.Namespace) -> int:
                 for note in filter(None, (definition.summary, keys)):
                     print(f"          {note}")
         print()
-        for name, examples in parameter_help(api).items():
-            print(f"  {{{name}}}: {examples}")
+        for heading, lines in parameter_help(api).items():
+            print(f"  {heading}", *lines, sep="\n          ")
         print()
     return 0
+
+
+def _print_aliases(api: str) -> None:
+    from ..engine.aliases import ALIASES
+
+    for alias in (each for each in ALIASES if each.api in (None, api)):
+        names = re.findall("{[^}]*}", alias.phrase)
+        rows = (f"| {key} | {value.format(*names)} |" for key, value in alias.rows.items())
+        print(f"  {alias.phrase}", alias.core.format(*names), *rows, sep="\n          ")
+    print()
 
 
 def _lint(arguments: argparse.Namespace) -> int:

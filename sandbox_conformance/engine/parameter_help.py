@@ -37,7 +37,11 @@ def parameter_help(api: str) -> dict[str, list[str]]:
             "the, every or any NOUN of {object}, which owns them",
             "no NOUN of ..., no pod of ..., no idle pod",
         ],
-        "many": ["the plural of a NOUN, or pods", *before],
+        "many": [
+            "the plural of a NOUN, or pods",
+            *before,
+            f'Their names are "{adapter.numbered}1" and so on',
+        ],
         "owner": ["{object}, or the cluster"],
         "has": ["has, holds or owns, as the {things} need"],
         "amount": ["3, 2 to 6, at most 3, at least 3, more than 3, fewer than 3, no, any"],

@@ -1,7 +1,6 @@
 """The parameter types of step phrases."""
 
 import functools
-import inspect
 import re
 import sys
 from collections.abc import Callable
@@ -18,9 +17,8 @@ from ..errors import unknown
 from ..gateway import Writes
 from ..gateway.faults import REFUSALS
 from ..kube.resources import Resource
-from .choices import CHOICES, Choice, Chosen, Wording
+from .choices import CHOICES, Choice, Chosen
 from .references import Grammar, PodsRef, Ref
-from .scenario import OTHER_NAMESPACE
 
 Types = dict[str, tuple[str, Callable[[str], object]]]
 
@@ -146,5 +144,3 @@ def _writes(adapter: Adapter, text: str) -> WritesRef:
     if head.startswith("write"):
         return WritesRef(aim.make, number - 1, 1, aim.target)
     return WritesRef(aim.make, 0, None if head.startswith("every") else number, aim.target)
-
-

@@ -8,7 +8,7 @@ from .. import __version__
 from ..apis import ADAPTERS, Adapter, Feature
 from ..apis.reference import ListedMutant
 from ..engine.catalog import Catalog
-from ..engine.parameters import parameter_help
+from ..engine.parameter_help import parameter_help
 from ..engine.scenario import Scenario
 from ..engine.vocabulary import Definition, Vocabulary
 from . import pages
@@ -34,7 +34,7 @@ class Chapter:
     catches: dict[str, list[ListedMutant]]
     """By scenario id."""
     steps: list[Definition]
-    parameters: dict[str, str]
+    parameters: dict[str, list[str]]
 
 
 def render(catalog: Catalog, apis: Iterable[str], mutants: Sequence[ListedMutant]) -> str:

@@ -78,6 +78,9 @@ class RunPlan:
         self.known_failures = match_known_failures(self.config, nameable) if nameable else {}
         wanted = {scenario.api for scenario in scenarios if self.selection.takes(scenario)}
         self.narrow([api for api in self.apis if api in wanted] or self.apis)
+        for api in self.apis if self.pod_template else ():
+            if not ADAPTERS[api].pod_templates:
+                raise UsageError(f"{self.config.path}: template: no kind of {api} has a pod template")
         if self.has_whole_specification and not self.selection.filters and self._unchecked_claims:
             raise UsageError(
                 f"{self.config.path}: the feature {self._unchecked_claims[0]} is claimed, but no scenario "

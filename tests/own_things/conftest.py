@@ -10,6 +10,8 @@ import pytest
 from sandbox_conformance.engine.catalog import load_catalog
 from sandbox_conformance.engine.kinds import check_against_kinds
 
+collect_ignore = ["features"]  # some of them are to fail
+
 
 @pytest.fixture
 def write(tmp_path):

@@ -16,7 +16,9 @@ RELEASED = json.loads((Path(__file__).parents[1] / "reports/release-0.1.0/steps.
 @pytest.mark.parametrize("api", DEFAULT_APIS)
 def test_the_specification_keeps_to_70_core_forms(api):
     vocabulary = Vocabulary(api)
-    bound = {step: vocabulary.bind(step) for each in load_specification([api]).scenarios for step in each.steps}
+    bound = {
+        step: vocabulary.bind(step) for each in load_specification([api]).scenarios for step in each.steps
+    }
     assert [step.text for step, each in bound.items() if each.is_reworded] == []
     assert len({each.definition for each in bound.values()}) <= 70
 
@@ -24,8 +26,15 @@ def test_the_specification_keeps_to_70_core_forms(api):
 @pytest.mark.parametrize("api", DEFAULT_APIS)
 def test_every_step_of_the_released_scenarios_still_binds(api):
     vocabulary = Vocabulary(api)
-    steps = [step for name, each in RELEASED.items() if name.startswith("as-") == (api != "opensandbox") for step in each]
-    bound = [vocabulary.bind(Step("Given", "given", text, table=tuple(map(tuple, rows)))) for text, *rows in steps]
+    steps = [
+        step
+        for name, each in RELEASED.items()
+        if name.startswith("as-") == (api != "opensandbox")
+        for step in each
+    ]
+    bound = [
+        vocabulary.bind(Step("Given", "given", text, table=tuple(map(tuple, rows)))) for text, *rows in steps
+    ]
     assert any(each.is_reworded for each in bound)
 
 
@@ -52,8 +61,14 @@ def test_a_users_step_stays_theirs_though_the_core_has_grown_a_form_like_it(lint
             assert table
         """,
     )
-    scenario = lint("Then the pool has the fields\n| colour | red |\nAnd the pool reports on its latest generation")
+    scenario = lint(
+        "Then the pool has the fields\n| colour | red |\nAnd the pool reports on its latest generation"
+    )
     vocabulary = Vocabulary("opensandbox", [own])
-    [bundled] = [each for each in load_specification(["opensandbox"]).scenarios if each.id == "status-observed-generation"]
+    [bundled] = [
+        each
+        for each in load_specification(["opensandbox"]).scenarios
+        if each.id == "status-observed-generation"
+    ]
     steps = [*scenario.steps[:2], bundled.steps[-1]]
     assert [vocabulary.bind(step).definition.is_bundled for step in steps] == [False, True, True]

@@ -28,7 +28,9 @@ def document(kind, api_version="v1", name="a", **fields):
         f"---\n# Source: chart/templates/empty.yaml\n---\n{POOL}...\n---\n".encode(),
         json.dumps(yaml.safe_load(POOL), indent="\t").encode(),
         yaml.safe_dump({"apiVersion": "v1", "kind": "List", "items": [yaml.safe_load(POOL)]}).encode(),
-        POOL.replace("{name: kernels", "{uid: x, resourceVersion: '4', creationTimestamp: null, name: kernels").encode(),
+        POOL.replace(
+            "{name: kernels", "{uid: x, resourceVersion: '4', creationTimestamp: null, name: kernels"
+        ).encode(),
     ],
     ids=["windows", "utf-16", "helm", "json", "list", "export"],
 )
@@ -74,7 +76,10 @@ def test_a_broken_manifest_is_refused_with_its_file_and_cause(lint, write, text,
         ('Given the manifest "none.yaml" is applied', "none.yaml: No such file"),
         ("Given the manifest is applied", "name a file"),
         (APPLY + '\n"""\nkind: Pod\n"""', "name a file"),
-        ('Given the manifest is applied\n"""\nkind: Pod\n"""', "the doc string: document 1: it has no apiVersion"),
+        (
+            'Given the manifest is applied\n"""\nkind: Pod\n"""',
+            "the doc string: document 1: it has no apiVersion",
+        ),
         (APPLY + "\n| spec.x | 1 |", "a manifest of one object"),
     ],
 )
@@ -119,13 +124,19 @@ def test_a_template_that_makes_no_pod_is_refused(write, text, why):
 def test_every_pod_template_of_an_api_becomes_the_users(write, api):
     container = {"name": "theirs", "image": "i", "volumeMounts": [{"name": "home", "mountPath": "/home"}]}
     spec = {
-        "podTemplate": {"metadata": {"labels": {"a": "b"}}, "spec": {"nodeName": "n", "containers": [container]}},
+        "podTemplate": {
+            "metadata": {"labels": {"a": "b"}},
+            "spec": {"nodeName": "n", "containers": [container]},
+        },
         "volumeClaimTemplates": [{"metadata": {"name": "home"}}],
     }
     template = read_pod_template(write("t.yaml", document("SandboxTemplate", "x.example/v1", spec=spec)))
     adapter = ADAPTERS[api].configured(template, {})
     made = [adapter.blank(kind, "direct" * bool(adapter.adjectives), str) for kind in adapter.pod_templates]
-    for each in [adapter.manifest(PODS), *(obj["spec"].get("template") or obj["spec"]["podTemplate"] for obj in made)]:
+    for each in [
+        adapter.manifest(PODS),
+        *(obj["spec"].get("template") or obj["spec"]["podTemplate"] for obj in made),
+    ]:
         assert each["metadata"]["labels"]["a"] == "b"
         assert each["spec"] == {
             "containers": [container],

@@ -35,7 +35,9 @@ def test_a_path_reads(path, value):
     assert paths.read(OBJ, paths.parse(path)) == value
 
 
-@pytest.mark.parametrize("path", ["", "a..b", "a.", "a[", "a[]", "a[0]b", "a b", "a[*]", 'a[?(@.type=="Ready")]'])
+@pytest.mark.parametrize(
+    "path", ["", "a..b", "a.", "a[", "a[]", "a[0]b", "a b", "a[*]", 'a[?(@.type=="Ready")]']
+)
 def test_a_malformed_path_is_refused(path):
     with pytest.raises(ValueError, match=r"no field path|JSONPath"):
         paths.parse(path)

@@ -3,7 +3,6 @@
 import shutil
 from pathlib import Path
 
-
 from sandbox_conformance.bundled import FIXTURES
 
 FEATURES = Path(__file__).with_name("features")

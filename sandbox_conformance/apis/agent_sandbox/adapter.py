@@ -76,6 +76,7 @@ class AgentSandbox(BundledAdapter):
         "--enable-webhook=false",
         "--metrics-bind-address=0",
         "--health-probe-bind-address=0",
+        "--sandbox-warm-pool-readiness-grace-period=20s",
     )
     roles = Roles(holder="claim", grant="adopt a member", spare="sandbox", reporter="sandbox")
     id_prefix = "as-"

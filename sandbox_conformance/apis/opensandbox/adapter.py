@@ -79,7 +79,11 @@ class OpenSandbox(BundledAdapter):
     invariants = (*INVARIANTS, restarts.RESTARTED_BEFORE_REUSE)
     goals = GOALS
     goal_features = ("rebind", "scale-down", "identity-label", "resilience")
-    launch_flags = ("--health-probe-bind-address=0", "--metrics-bind-address=0")
+    launch_flags = (
+        "--health-probe-bind-address=0",
+        "--metrics-bind-address=0",
+        "--snapshot-registry=registry.invalid/snapshots",
+    )
     config_keys: ClassVar[Mapping[str, ConfigKey]] = {
         manifests.LABEL_PATCH_KEY: ConfigKey(
             "The JSON merge patch that opts a Pool in to identity labels; {} if they are always on.",
