@@ -15,7 +15,7 @@ Feature: Scale
   Scenario: A burst
     Given new pods stay pending
     And {count} direct sandboxes ask for 1 pod each
-    And the number of pods is {count}
+    And the cluster has {count} pods
     When the waiting pods become ready
     Then the lag from ready pods to ready sandboxes has P50 under 600 seconds and P99 under 600 seconds
 """

@@ -45,7 +45,7 @@ class FieldKeys(Collection[str]):
 
 
 @dataclass(frozen=True)
-class Row:
+class FieldRow:
     key: str
     text: str
     path: paths.Path
@@ -65,7 +65,7 @@ class FieldTable:
             if sets and key not in _TOP_LEVEL and not {".", "["} & set(key):
                 raise ValueError(unknown("table key", key, [*settings, *_TOP_LEVEL]))
             with reading_row(key, text):
-                row = Row(key, text, paths.parse(key), field_values.read_value(text, Grammar(adapter)))
+                row = FieldRow(key, text, paths.parse(key), field_values.read_value(text, Grammar(adapter)))
                 (_check_settable if sets else _check_readable)(row)
             self.rows.append(row)
 
@@ -114,7 +114,7 @@ class FieldCheck:
         return ", ".join(f"{row.key} is {field_values.shown(paths.read(obj, row.path))}" for row in rows)
 
 
-def _difference(row: Row, found: Sequence[Obj], index: int, schema: Obj, find: Find) -> str | None:
+def _difference(row: FieldRow, found: Sequence[Obj], index: int, schema: Obj, find: Find) -> str | None:
     value, obj = row.value, found[index]
     actual, lookup = paths.read(obj, row.path), functools.partial(_lookup, find, obj)
     if isinstance(value, InTurn):
@@ -132,13 +132,13 @@ def _lookup(find: Find, own: Obj, reference: SameAs) -> Any:
     return paths.read(found[0], reference.path) if len(found) == 1 else None
 
 
-def _check_settable(row: Row) -> None:
+def _check_settable(row: FieldRow) -> None:
     if row.path in _GIVEN_BY_THE_STEP:
         raise ValueError("the step's own words give that")
     if not field_values.is_settable(row.value):
         raise ValueError("that can be checked, but not set")
 
 
-def _check_readable(row: Row) -> None:
+def _check_readable(row: FieldRow) -> None:
     if any(isinstance(segment, paths.NewItem) for segment in row.path):
         raise ValueError("[+] adds an item, and so reads none; the last one is [-1]")

@@ -1,12 +1,16 @@
-"""What may stand for each parameter, for `steps` and `spec`."""
+"""What may stand for each parameter, for `steps`, `spec` and the hint on a mistyped step."""
 
+import difflib
 import inspect
+import re
+from collections.abc import Iterable
 
 from ..apis import ADAPTERS
 from ..apis.roles import plural
 from ..gateway.faults import REFUSALS
 from .choices import CHOICES, Wording
 from .parameters import kinds_of
+from .references import Grammar
 from .scenario import OTHER_NAMESPACE
 
 
@@ -17,7 +21,8 @@ def parameter_help(api: str) -> dict[str, list[str]]:
     before = [f"{' or '.join(adapter.adjectives)} may stand before the noun"] if adapter.adjectives else []
     forms = {
         "object": [
-            f'NOUN "name" or the NOUN, where NOUN is {", ".join(adapter.nouns)}; {{{noun}}} and so on take one noun',
+            f'NOUN "name" or the NOUN, where NOUN is {", ".join(adapter.nouns)}',
+            f"{{{noun}}} and so on take one noun",
             *before,
             'pod "name", or any kind as a manifest spells it: ConfigMap "name"',
             f"A name that begins with {OTHER_NAMESPACE} lives in a second namespace",
@@ -64,6 +69,22 @@ def parameter_help(api: str) -> dict[str, list[str]]:
         **{f"{{{name}}}": lines for name, lines in forms.items()},
         "The settings of": [f"a {noun}: {keys}" for noun, keys in settings.items() if keys],
     }
+
+
+def nearest_form(api: str, text: str, phrases: Iterable[str]) -> str:
+    """With its choice spelt out. It goes by their own words, since those are what one mistypes."""
+    adapter = ADAPTERS[api]
+    fillings = {f"{{{each.name}}}": [it.phrase for it in each.wordings(api)] for each in CHOICES}
+    fillings["{has} {amount} {things}"] = [
+        f"{each.verb} {{amount}} {each.things}" for each in adapter.measures()
+    ]
+    spelt = []
+    for phrase in phrases:
+        hole = next((each for each in fillings if each in phrase), None)
+        spelt += [phrase.replace(hole, each) for each in fillings[hole]] if hole else [phrase]
+    by_words = {" ".join(re.sub(r"{[^}]*}|[()]", "", each).split()): each for each in reversed(spelt)}
+    words = " ".join(re.sub(rf'{Grammar(adapter).objects}|"[^"]*"|\d+', "", text).split())
+    return by_words[difflib.get_close_matches(words, by_words, n=1, cutoff=0)[0]]
 
 
 def _told(wording: Wording) -> str:

@@ -61,7 +61,7 @@ def import_step_file(path: Path, loader: importlib.abc.Loader | None = None) -> 
 def _step_module(file: Path) -> ModuleType:
     if file not in _MODULES:
         name = f"{_package_for(file.parent)}.{_without_dots(file.stem)}"
-        spec = importlib.util.spec_from_file_location(name, file, loader=_Loader(name, str(file)))
+        spec = importlib.util.spec_from_file_location(name, file, loader=_NeighbourLoader(name, str(file)))
         assert spec
         sys.modules[name] = importlib.util.module_from_spec(spec)
         _run(sys.modules[name], file)
@@ -139,11 +139,11 @@ class _Finder:
     ) -> ModuleSpec | None:
         spec = PathFinder.find_spec(fullname, path, target) if fullname.startswith(_USERS_PREFIX) else None
         if spec and isinstance(spec.loader, SourceFileLoader):
-            spec.loader = _Loader(fullname, spec.loader.path)
+            spec.loader = _NeighbourLoader(fullname, spec.loader.path)
         return spec
 
 
-class _Loader(SourceFileLoader):
+class _NeighbourLoader(SourceFileLoader):
     def exec_module(self, module: ModuleType) -> None:
         """An import gives whatever is in `sys.modules` afterwards."""
         file = Path(self.path).resolve()

@@ -26,6 +26,7 @@ from . import accepting
 from .aliases import ALIASES, Alias
 from .field_tables import FieldKeys, FieldTable
 from .manifest_steps import Manifest, read_manifest
+from .parameter_help import nearest_form
 from .parameters import parameter_types
 from .scenario import Step, StepKind
 from .step_files import import_step_file, is_in_view
@@ -192,7 +193,7 @@ class Vocabulary:
                     f"{step.text!r} is a {matches[0].kind.title()} step, not a {step.kind.title()}"
                 )
             phrases = (each.phrase for each in self.definitions if step.kind in _USABLE_AS[each.kind])
-            raise ValueError(unknown("step", step.text, phrases))
+            raise ValueError(unknown("step", step.text, [nearest_form(self._api, step.text, phrases)]))
         # A user's step stays theirs when the core grows a form like it, and never stands in for one of ours.
         wants_ours = text != step.text or bool(step.file and step.file.is_relative_to(FEATURES))
         usable = [each for each in usable if each.is_bundled == wants_ours] or usable

@@ -29,7 +29,7 @@ def feature(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("old", "new", "expected"),
     [
-        ("holds 1", "hols 1", ":9: unknown step 'sandbox \"a\" hols 1 pod'; the nearest is '{sandbox} holds"),
+        ("holds 1", "hols 1", ":9: unknown step 'sandbox \"a\" hols 1 pod'; the nearest is '{owner} holds"),
         ("Then sandbox", "Then: sandbox", ":9: not valid Gherkin"),
         (
             "Given a pool with 1 ready pod\n        | recycle | Noop |",

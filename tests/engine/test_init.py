@@ -38,7 +38,7 @@ def test_a_program_alone_gets_the_flags_of_the_api_that_the_crds_cover(api, caps
 
 def test_a_whole_command_is_kept_and_told_what_it_lacks(capsys):
     assert init("--controller=manager -metrics-bind-address 0").command == "manager -metrics-bind-address 0"
-    assert "also needs: --health-probe-bind-address=0\n" in capsys.readouterr().out
+    assert "also needs: --health-probe-bind-address=0 --snapshot-registry=" in capsys.readouterr().out
 
 
 def test_the_reference_gets_none_of_upstreams_flags():

@@ -16,12 +16,12 @@ from sandbox_conformance.runs.plan import RunPlan
 from sandbox_conformance.runs.reference import proving_mutants
 
 VOCABULARIES = {api: Vocabulary(api) for api in DEFAULT_APIS}
-OWN_PHRASE = "task {string} is told to stop"
-SHARED_PHRASE = "all {int} {kind} report ready"
+OWN_PHRASE = "task {string} is {fate}: told to stop"
+SHARED_PHRASE = "{owner} {has} {amount} {things}: the cluster has N KIND, all ready"
 
 
 def phrase(job, step):
-    return VOCABULARIES[job.scenario.api].bind(step).definition.phrase
+    return proofs.check_name(VOCABULARIES[job.scenario.api].bind(step))
 
 
 def failing(job, kind, where, steps=(), core=()):
@@ -116,7 +116,7 @@ def test_a_narrowed_run_owes_the_proofs_that_no_other_pair_could_give(finish, na
 )
 def test_a_phrase_that_no_scenario_uses_is_unproven(finish, monkeypatch, api, narrowed, gaps):
     known = VOCABULARIES["opensandbox"].definitions
-    model = next(each for each in known if each.phrase == OWN_PHRASE)
+    model = next(each for each in known if each.kind == "then")
     vocabulary = proofs._vocabulary("opensandbox")
     monkeypatch.setattr(vocabulary, "definitions", [*known, replace(model, api=api, phrase="all is well")])
     assert finish(failing_everywhere, **narrowed)[2]["gaps"] == gaps

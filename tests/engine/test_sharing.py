@@ -19,9 +19,9 @@ from sandbox_conformance.runs.plan import RunPlan
 def test_a_shared_file_is_written_out_in_the_nouns_of_each_api():
     scenarios = load_catalog([ROOT / "features/shared/ready-lag.feature"]).scenarios
     told = {each.id: (each.api, each.steps[2].text) for each in scenarios}
-    assert told["lag-burst-pooled"] == ("opensandbox", "128 sandboxes ask for a pod each")
-    assert told["as-lag-burst"] == ("agent-sandbox", "128 claims ask for a pod each")
-    assert told["lag-retry-limit"] == ("opensandbox", "128 direct sandboxes ask for a pod each")
+    assert told["lag-burst-pooled"] == ("opensandbox", "128 sandboxes are created at once")
+    assert told["as-lag-burst"] == ("agent-sandbox", "128 claims are created at once")
+    assert told["lag-retry-limit"] == ("opensandbox", "128 direct sandboxes are created at once")
 
 
 def test_a_user_s_file_must_name_its_api(tmp_path):

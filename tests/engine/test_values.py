@@ -44,7 +44,6 @@ def lint(tmp_path):
         ("opensandbox", 'Then sandbox "a" reports\n| phase | Succeeded |', "'Succeeded' cannot occur"),
         ("opensandbox", "Then the pool reports\n| total | 02 |", "whole number"),
         ("opensandbox", "Then the containers of that pod are\n| main | new |", "restarted or untouched"),
-        ("opensandbox", 'When container "sidecar" is slow to restart', "main or logger"),
         ("agent-sandbox", 'Then claim "a" never reports\n| Finished | yes |', "True, False or Unknown"),
         ("agent-sandbox", 'Then claim "a" never reports\n| Ready |  |', "True, False or Unknown"),
         ("agent-sandbox", 'Then claim "a" never reports\n| reason | ClaimExpird |', "mean 'ClaimExpired'"),

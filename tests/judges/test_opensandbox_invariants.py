@@ -1,5 +1,7 @@
 """Each invariant of OpenSandbox: what breaks it, and the nearest history that does not."""
 
+import json
+
 import pytest
 
 from sandbox_conformance.apis.opensandbox import OPENSANDBOX, restarts
@@ -486,12 +488,21 @@ def test_a_container_that_has_no_id_yet_is_not_new():
     assert restarts.restarted_since(history.state, history.get(PODS, "p"), 1) == set()
 
 
-def test_the_pool_that_these_scenarios_make():
-    images = [{"name": name, "image": f"sandbox.invalid/{name}:1"} for name in ("main", "logger")]
-    spec = {"recycleStrategy": {"type": "Restart"}, "template": {"spec": {"containers": images}}}
-    assert restarts.pool_patch({}) == {"spec": spec}
-    annotations = {restarts.CONFIG: '{"blacklist": ["logger"]}'}
-    assert restarts.pool_patch({"blacklist": "logger"}) == {
-        "spec": spec,
-        "metadata": {"annotations": annotations},
+def test_the_settings_of_a_restart_join_those_that_the_pool_has():
+    pool = {"spec": {"template": {"spec": {"containers": [{"name": "theirs"}, {"name": "logger"}]}}}}
+    assert restarts.with_config(pool, {"size": "1"}) == pool
+    once = restarts.with_config(pool, {"restart blacklist": "main logger", "restart interval": "2s"})
+    twice = restarts.with_config(once, {"restart attempts": "3", "restart command": "kill 1"})
+    assert twice["spec"] == pool["spec"]
+    assert json.loads(twice["metadata"]["annotations"][restarts.CONFIG]) == {
+        "blacklist": ["theirs", "logger"],
+        "retryInterval": "2s",
+        "maxRetries": 3,
+        "restartCommand": ["kill", "1"],
     }
+
+
+def test_main_is_the_container_of_that_name_if_there_is_one():
+    assert (
+        restarts.container({"spec": {"containers": [{"name": "first"}, {"name": "main"}]}}, "main") == "main"
+    )

@@ -267,7 +267,7 @@ def test_a_step_gets_its_table_and_fixtures_and_a_fixture_may_be_its_check(stage
     got = []
     stage.play(then(lambda world: world.eventually(fine)))
     _, bound = then(lambda world, table, check: got.extend([table, check]))
-    perform(replace(bound, table={"table": {"a": "b"}}), "then", stage.world, {"check": demand})
+    perform(replace(bound, keywords={"table": {"a": "b"}}), "then", stage.world, {"check": demand})
     assert got == [{"a": "b"}, demand]
     assert stage.world.reading == Reading()
 

@@ -9,6 +9,7 @@ from sandbox_conformance.apis import DEFAULT_APIS
 from sandbox_conformance.engine.catalog import load_specification
 from sandbox_conformance.engine.scenario import Step
 from sandbox_conformance.engine.vocabulary import Vocabulary, reworded
+from sandbox_conformance.errors import UsageError
 
 RELEASED = json.loads((Path(__file__).parents[1] / "reports/release-0.1.0/steps.json").read_text())
 
@@ -72,3 +73,18 @@ def test_a_users_step_stays_theirs_though_the_core_has_grown_a_form_like_it(lint
     ]
     steps = [*scenario.steps[:2], bundled.steps[-1]]
     assert [vocabulary.bind(step).definition.is_bundled for step in steps] == [False, True, True]
+
+
+@pytest.mark.parametrize(
+    ("text", "nearest"),
+    [
+        ('When the pod of sandbox "a" turns unredy', "{pods} turn(s) unready"),
+        ("When every write is refused by 500", "{writes} is/are refused with {refusal}"),
+        ("Then the pool has 2 idel pods", "{owner} has {amount} idle pods"),
+        ("Then the pool has the feilds", "{objects} has/have the fields"),
+    ],
+)
+def test_the_hint_on_a_mistyped_step_spells_its_choice_out(lint, text, nearest):
+    with pytest.raises(UsageError) as refusal:
+        lint(text)
+    assert str(refusal.value).endswith(f"the nearest is {nearest!r}")

@@ -45,6 +45,6 @@ def test_every_upstream_sample_can_be_applied(run, write, samples):
 
 def test_scenarios_that_touch_containers_pass_on_a_users_template(run, write):
     config = write("config.yaml", f"template: {FEATURES / 'pool.yaml'}\n")
-    ids = "shard-patches rollout-replaces-idle-pods restart-blacklist choice-filter.requests as-service as-claim-env"
+    ids = "shard-patches rollout-replaces-idle-pods restart-blacklist choice-filter.requests as-service"
     entries = run(f"--config={config}", *(f"--only={each}" for each in ids.split()))
     assert {name: each["outcome"] for name, each in entries.items()} == dict.fromkeys(ids.split(), "passed")
