@@ -90,6 +90,12 @@ def never_has_fields(world: World, ref: Objects, table: dict[str, str]) -> Then:
 @steps.then("{objects} keep(s) the fields", keys=FIELDS)
 @accepts(_plainly)
 def keeps_fields(world: World, ref: Objects, table: dict[str, str]) -> Then:
-    """Each of them has every row, at every version."""
+    """Each of them has every row, at every version. One that is named, or "that pod", must not go."""
     fields = world.fields(ref.resource, table)
-    return _at_every_version(world, ref, lambda state, found: told(found, fields.differences(state, found)))
+
+    def check(state: State, found: list[Obj]) -> str | None:
+        return (
+            told(found, fields.differences(state, found)) if all(map(state.current, found)) else "it is gone"
+        )
+
+    return _at_every_version(world, ref, check)

@@ -50,7 +50,7 @@ aliases.add("{sandbox} asks any pool for {int} pod(s)", "{0} asks for {1} pods",
 aliases.add(
     "{pool} is chosen for {sandbox}", "{1} has the fields", {"spec.poolRef": "(same as metadata.name of {0})"}
 )
-aliases.add("no pool is ever chosen for {sandbox}", "{0} keeps the fields", {"spec.poolRef": '"*"'})
+aliases.add("no pool is ever chosen for {sandbox}", "{0} never has the fields", {"spec.poolRef": '(not "*")'})
 
 aliases.add(
     "{pool} that recycles its {int} pod(s) by restart",

@@ -63,6 +63,7 @@ class Stage(Rig):
         self.own_versions, self.history_is_closed = set(), False
         self._state, self._applied = State(self.record), 0
         self.up, self.runnable, self.crashed, self.starvation = True, False, False, 100.0
+        self.pruned = []
         self.unrecorded = {}
         """By kind: changes that appear only once a check asks about it."""
         self._script = []
@@ -75,7 +76,9 @@ class Stage(Rig):
     def start_controller(self): ...
     def check_suite(self): ...
     def catch_up(self): ...
-    def pruned_fields(self): ...
+
+    def pruned_fields(self):
+        return self.pruned
 
     def check_controller(self):
         if self.crashed:
@@ -170,9 +173,11 @@ class Stage(Rig):
     statuses = property(lambda self: [step["status"] for step in self.result["steps"]])
 
 
-def _bundled(line):
-    keyword, _, text = line.partition(" ")
-    step = Step(keyword, keyword.lower(), text)
+def _bundled(text):
+    """Each further line is a row of its table, as `key | value`."""
+    line, *rows = text.split("\n")
+    keyword, _, words = line.partition(" ")
+    step = Step(keyword, keyword.lower(), words, table=tuple(tuple(row.split(" | ")) for row in rows))
     return step, Vocabulary("opensandbox").bind(step)
 
 
