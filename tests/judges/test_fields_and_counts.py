@@ -124,7 +124,7 @@ def test_an_unready_idle_pod_is_counted_to_the_controllers_cost(scene, step, out
 
 @pytest.mark.parametrize(("amount", "outcome"), [("fewer than 1", "failed"), ("more than 1", "passed")])
 def test_what_is_gone_has_none(scene, amount, outcome):
-    scene.at(2, lambda: scene.history.remove(SANDBOXES, "a"))
+    scene.at(2, lambda: scene.history.remove(SANDBOXES, "a", by="suite"))
     assert scene.play(when(), f'Then sandbox "a" never holds {amount} pod') == outcome
 
 
