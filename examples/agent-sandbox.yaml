@@ -22,7 +22,7 @@ claims: [select-most-warm, stuck-members, claim-reasons]
 # docs/results-agent-sandbox.md gives the cause of each.
 knownFailures:
   - scenario: as-claim-generation
-    step: 'the Ready condition of claim "a" is of its latest generation (#2)'
+    step: 'claim "a" has the fields (#2)'
     reason: The claim copies its sandbox's observedGeneration. Fixed after v0.5.6, by PR 1317.
   - scenario: as-claim-waits.template
     step: claim "a" becomes ready

@@ -35,10 +35,10 @@ knownFailures:
     invariant: one-holder
     reason: Finishing a release frees every pod in alloc-released again.
   - scenario: rollout-budget.full
-    step: never fewer than 3 pods are ready
+    step: the cluster never has fewer than 3 ready pods
     reason: The update budget does not count a pod whose replacement is yet to be created.
   - scenario: rollout-budget.with-room
-    step: never fewer than 3 pods are ready
+    step: the cluster never has fewer than 3 ready pods
     intermittent: true
     reason: The same, once a stale cache has made the pool delete the replacement.
   - scenario: grant-competing-sandboxes

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
 
+import orjson
 import yaml
 
 from .errors import UsageError
@@ -15,7 +16,12 @@ MAX_BYTES = 8 * 2**20
 MAX_YAML_NODES = 500_000
 MAX_YAML_DEPTH = 100
 
-_PITFALLS = {"\t": "a tab", "\xa0": "a no-break space", "```": "a Markdown fence"}
+_PITFALLS = {
+    "\t": "a tab",
+    "\xa0": "a no-break space",
+    "```": "a Markdown fence",
+    "{{": "an unrendered template",
+}
 _SafeLoader: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
@@ -89,6 +95,16 @@ def read_yaml(path: Path, text_keys: Collection[str] = ()) -> list[Any]:
     Under the top-level `text_keys`, what looks like a number or a boolean stays as it was typed.
     """
     return parse_yaml(read_text(path), path, text_keys)
+
+
+def read_documents(path: Path) -> list[Any]:
+    """Of a YAML or a JSON file."""
+    if path.suffix.lower() != ".json":
+        return read_yaml(path)
+    try:
+        return [orjson.loads(read_text(path))]
+    except orjson.JSONDecodeError as error:
+        raise UsageError(f"{path}:{error.lineno}: not valid JSON: {error.msg}") from None
 
 
 def parse_yaml(text: str, path: object, text_keys: Collection[str] = ()) -> list[Any]:

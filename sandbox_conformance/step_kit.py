@@ -4,7 +4,7 @@ from .authoring import PODS, Eventually, Never, PodsRef, Ref, Resource, State, S
 from .engine.accepting import accepts, check_name, gives_a_name, takes_a_manifest, varies
 from .engine.aliases import Aliases, as_cell, key_of_map
 from .engine.choices import Choice, Chosen
-from .engine.field_tables import FieldKeys
+from .engine.field_tables import FieldCheck, FieldKeys
 from .engine.manifest_steps import Manifest
 from .engine.parameters import WritesRef
 from .engine.references import Group, Objects
@@ -29,6 +29,7 @@ __all__ = [
     "Eventually",
     "Ever",
     "Every",
+    "FieldCheck",
     "FieldKeys",
     "Found",
     "Group",

@@ -21,11 +21,8 @@ aliases.add(
     {"dashes at": "{2} to {3}"},
 )
 aliases.add("{pool} that keeps {int} pod(s) warm", "{0} with {1} spares")
-aliases.add("{pool} is told to keep {int} pod(s) warm", "{0} is changed", {"spares": "{1}"})
 aliases.add("{object} asks for a pod", "{0} is created")
 aliases.add("{int} {many} ask for a pod each", "{0} {1} are created at once")
-aliases.add("a spare pod of {pool} is deleted", "an idle pod of {0} is deleted")
-aliases.add("a spare {spare noun} of {pool} is deleted", "any {0} of {1} is deleted")
 
 aliases.add(
     "another controller adds a finalizer to {object}",

@@ -49,6 +49,13 @@ def _tells_apart(amount: range) -> None:
         raise ValueError("every number is that many, or none is, so this step cannot fail or cannot pass")
 
 
+def _has_some(amount: range, table: dict[str, str]) -> None:
+    if table and amount == range(1):
+        raise ValueError(
+            'a table asks something of each of them, and there is none; write "no ... has the fields"'
+        )
+
+
 def _account(state: State, measure: Measure, found: list[Obj]) -> str:
     def condition(obj: Obj) -> str | None:
         if measure.kind == PODS:
@@ -60,7 +67,7 @@ def _account(state: State, measure: Measure, found: list[Obj]) -> str:
 
 
 @steps.then("{owner} {has} {amount} {things}", keys=FieldKeys(_kind, is_optional=True))
-@accepts(_measure, _tells_apart)
+@accepts(_measure, _tells_apart, _has_some)
 @varies(_name)
 def has(
     world: World, owner: Ref | None, verb: str, amount: range, things: str, table: dict[str, str]

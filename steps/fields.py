@@ -7,6 +7,7 @@ from sandbox_conformance.kube import objects
 from sandbox_conformance.kube.transport import Obj
 from sandbox_conformance.step_kit import (
     Eventually,
+    FieldCheck,
     FieldKeys,
     Found,
     Never,
@@ -31,6 +32,12 @@ def told(found: Iterable[Obj], observations: Iterable[str]) -> str | None:
     return listing(lines) if lines else None
 
 
+def _doubt_a_near_miss(world: World, fields: FieldCheck, state: State, found: list[Obj]) -> None:
+    """A misspelt value never occurs, whatever the controller does."""
+    if observed := told(found, fields.near_misses(state, found)):
+        world.doubt(f"a row may be misspelt: {observed}")
+
+
 def _is_remembered(ref: Objects) -> bool:
     return isinstance(ref, PodsRef) and ref.which in ("that", "affected")
 
@@ -48,6 +55,7 @@ def has_fields(world: World, ref: Objects, table: dict[str, str]) -> Then:
         found = living(state)
         differences = fields.differences(state, found)
         if ref.which == "no":
+            _doubt_a_near_miss(world, fields, state, found)
             return told(
                 found,
                 ("" if wrong else fields.values_in(it) for it, wrong in zip(found, differences, strict=True)),
@@ -61,26 +69,35 @@ def has_fields(world: World, ref: Objects, table: dict[str, str]) -> Then:
     return Eventually(selected or world.owner_of(ref) or world.scene, check)
 
 
-def _plainly(ref: Objects) -> None:
+def _plainly(ref: Objects, table: dict[str, str]) -> None:
     if not isinstance(ref, Ref) and ref.which == "no":
         raise ValueError('write "every" in place of "no"')
+    if any(text.startswith("(in turn ") for text in table.values()):
+        raise ValueError('(in turn ...) is for "has the fields": the number of objects may change meanwhile')
 
 
 def _at_every_version(world: World, ref: Objects, check: Callable[[State, list[Obj]], str | None]) -> Then:
+    half_made = set(map(objects.version, world.edit.half_made))
+
+    def of_whole_ones(state: State, found: list[Obj]) -> str | None:
+        return check(state, [each for each in found if objects.version(each) not in half_made])
+
     if isinstance(ref, Ref):
-        return Never(ref, lambda state, obj: check(state, [obj]))
+        return Never(ref, lambda state, obj: of_whole_ones(state, [obj]))
     if isinstance(ref, PodsRef) and _is_remembered(ref):
-        return Never(ref, check)
-    return Never(Found(world.living(ref, terminating=True), f"there was no such {ref.resource.kind}"), check)
+        return Never(ref, of_whole_ones)
+    missing = f"there was no such {ref.resource.kind}"
+    return Never(Found(world.living(ref, terminating=True), missing), of_whole_ones)
 
 
 @steps.then("{objects} never has/have the fields", keys=FIELDS)
 @accepts(_plainly)
 def never_has_fields(world: World, ref: Objects, table: dict[str, str]) -> Then:
-    """None of them ever has all the rows at once."""
+    """None of them ever has all the rows at once. Having them but for a misspelling is inconclusive."""
     fields = world.fields(ref.resource, table)
 
     def check(state: State, found: list[Obj]) -> str | None:
+        _doubt_a_near_miss(world, fields, state, found)
         pairs = zip(found, fields.differences(state, found), strict=True)
         return told(found, ("" if wrong else fields.values_in(obj) for obj, wrong in pairs))
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from ..apiserver.dry_run import DryRun
 from ..errors import UsageError
-from ..inputs import read_yaml
+from ..inputs import read_documents
 from ..kube import paths
 from ..kube.manifests import objects_in
 from ..kube.objects import dig
@@ -17,7 +17,7 @@ _PLACING = dict.fromkeys(("nodeName", "schedulingGates", "priority"))
 
 def read_pod_template(path: Path) -> Obj:
     """Raises UsageError, unless exactly one of the file's objects has one, and a pod can be made of it."""
-    documents = objects_in(read_yaml(path), path)
+    documents = objects_in(read_documents(path), path)
     having = [(obj, template) for obj in documents if (template := _template_of(obj))]
     if not having:
         raise UsageError(f"{path}: it has no Pod, and no object with spec.template or spec.podTemplate")
@@ -25,12 +25,20 @@ def read_pod_template(path: Path) -> Obj:
         names = " and ".join(f"{obj['kind']} {obj['metadata'].get('name', '')}".strip() for obj, _ in having)
         raise UsageError(f"{path}: {names} have different pod templates; give a file with one")
     owner, template = having[0]
+    try:
+        return usable_template(owner, template)
+    except ValueError as error:
+        raise UsageError(f"{path}: {error}") from None
+
+
+def usable_template(owner: Obj, template: Obj) -> Obj:
+    """One from which a pod can be made without the rest of its owner. Raises ValueError."""
     metadata = {key: dig(template, "metadata", key) for key in ("labels", "annotations")}
-    template = paths.merged({}, {"metadata": metadata, "spec": template["spec"]})
+    template = paths.merged({}, {"metadata": metadata, "spec": dig(template, "spec", default={})})
     pod = paths.merged(template, {"metadata": {"name": "a"}, "spec": _PLACING})
     pod = _with_stand_in_volumes(pod, dig(owner, "spec", "volumeClaimTemplates"))
     if refusal := DryRun().refusal(PODS, pod):
-        raise UsageError(f"{path}: no pod can be made of this template: {refusal}")
+        raise ValueError(f"no pod can be made of its template: {refusal}")
     return {**template, "spec": pod["spec"]}
 
 

@@ -145,12 +145,15 @@ def _print_aliases(api: str) -> None:
 
 
 def _lint(arguments: argparse.Namespace) -> int:
+    from ..apis.templates import read_pod_template
     from ..cluster import load_crds
     from ..engine.kinds import check_against_kinds
     from ..runs.sources import covered_apis
 
     config, apis = read_settings(arguments)
     catalog = read_catalog(config, arguments.paths, apis)
+    if config.template:
+        read_pod_template(config.template)
     source = arguments.crds or config.crds
     own_crds = load_crds(source) if source else []
     covered = covered_apis(apis, own_crds, source) if source else apis

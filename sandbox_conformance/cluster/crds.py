@@ -89,7 +89,7 @@ def _is_of_kustomize(path: Path) -> bool:
 
 
 def _read(files: Sequence[Path]) -> list[Obj]:
-    found = [(path, document) for path in files for document in _definitions(_documents(path))]
+    found = [(path, document) for path in files for document in _definitions(inputs.read_documents(path))]
     whole = [dig(document, "metadata", "name") for _, document in found if not _is_patch(document)]
     crds: list[Obj] = []
     sources: dict[str, Path] = {}
@@ -121,15 +121,6 @@ def _folders_with_crds(top: Path) -> list[Path]:
             ):
                 found.append(Path(folder))
     return found
-
-
-def _documents(path: Path) -> list[Any]:
-    if path.suffix.lower() != ".json":
-        return inputs.read_yaml(path)
-    try:
-        return [orjson.loads(inputs.read_text(path))]
-    except orjson.JSONDecodeError as error:
-        raise UsageError(f"{path}:{error.lineno}: not valid JSON: {error.msg}") from None
 
 
 def _definitions(documents: list[Any]) -> Iterator[Obj]:

@@ -33,6 +33,18 @@ class Applier:
 
     def apply(self, manifest: Manifest, table: Table) -> None:
         """As kubectl does: an object that exists is changed, and loses what only its last manifest had."""
+        known = len(self._rig.site.client.pruned)
+        try:
+            self._apply(manifest, table)
+        except Misstep as misstep:
+            raise Misstep(f"{manifest.source}: {misstep}") from None
+        # Only a real cluster knows the fields of its further kinds.
+        checked = {kind.plural for kind in self._adapter.kinds.values()}
+        for target, field in self._rig.site.client.pruned[known:]:
+            if target and target.plural not in checked:
+                raise Misstep(f'{manifest.source}: {target.plural} have no field "{field}"')
+
+    def _apply(self, manifest: Manifest, table: Table) -> None:
         self._namespaces = manifest.namespaces(self._namespaces)
         wanted = {}
         for named, obj in manifest.objects:

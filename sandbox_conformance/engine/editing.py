@@ -17,6 +17,7 @@ from .field_tables import FieldTable, Find
 from .naming import Naming, last_seen
 from .references import Group, PodsRef, Ref
 from .rig import Rig
+from .secrecy import secrets_in
 from .served_kinds import ServedKinds
 from .stops import CutShort, Misstep
 from .writing import Writer
@@ -35,6 +36,8 @@ class Editor:
         self._naming = naming
         self._writer = writer
         self._faults = faults
+        self.half_made: list[Obj] = []
+        """The versions that were yet to get their seeded status. No controller saw them."""
 
     @functools.cached_property
     def kinds(self) -> ServedKinds:
@@ -82,8 +85,9 @@ class Editor:
         is_apart = self.kinds.keeps_status_apart(resource)
         bare = {key: paths.merged(obj, {"status": None}) if is_apart else obj for key, obj in batch.items()}
         made = self._writer.create(resource, bare)
-        for key, obj in batch.items():
+        for (key, obj), first in zip(batch.items(), made, strict=True):
             if is_apart and obj.get("status"):
+                self.half_made.append(first)
                 self._writer.patch(
                     resource, key, {"status": self._completed(resource, obj["status"])}, "status"
                 )
@@ -120,9 +124,12 @@ class Editor:
         try:
             obj = self._adapter.edited(resource, obj, named)
             fields = FieldTable(self._adapter, resource, table, sets=True)
-            return fields.applied(obj, self.kinds.schema(resource), self.finder(self._rig.state))
+            obj = fields.applied(obj, self.kinds.schema(resource), self.finder(self._rig.state))
         except ValueError as error:
             raise Misstep(f"the scenario could not write a {resource.kind}: {error}") from None
+        if resource.kind == "Secret":
+            self._rig.controller.secrets |= set(secrets_in(obj))
+        return obj
 
     @contextlib.contextmanager
     def unseen(self, is_needed: bool) -> Iterator[None]:

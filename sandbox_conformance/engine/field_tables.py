@@ -1,5 +1,6 @@
 """A step's table whose keys are field paths: what it sets, and what it asks of an object."""
 
+import difflib
 import functools
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -13,7 +14,7 @@ from ..kube import paths
 from ..kube.resources import Resource
 from ..kube.transport import Obj
 from . import field_values, schemas
-from .field_values import InTurn, SameAs, Value
+from .field_values import InTurn, SameAs, Scalar, Value
 from .references import Grammar, Objects
 
 _TOP_LEVEL = ("metadata", "spec", "status", "data")
@@ -66,6 +67,7 @@ class FieldTable:
                 raise ValueError(unknown("table key", key, [*settings, *_TOP_LEVEL]))
             with reading_row(key, text):
                 row = FieldRow(key, text, paths.parse(key), field_values.read_value(text, Grammar(adapter)))
+                _check_reference(row)
                 (_check_settable if sets else _check_readable)(row)
             self.rows.append(row)
 
@@ -109,9 +111,42 @@ class FieldCheck:
             for index in range(len(found))
         ]
 
+    def near_misses(self, state: State, found: Sequence[Obj]) -> list[str]:
+        """For each object that shows all the rows but for their spelling, how it spells them."""
+        misses = []
+        for obj in found:
+            rows, find = [_respelt(row, obj) for row in self.table.rows], self.finder(state)
+            respelt = [row for row in rows if row not in self.table.rows]
+            fits = respelt and not any(_difference(row, [obj], 0, self.schema, find) for row in rows)
+            misses.append(", ".join(f"{row.key} is {row.text}" for row in respelt) if fits else "")
+        return misses
+
     def values_in(self, obj: Obj) -> str:
         rows = self.table.rows
         return ", ".join(f"{row.key} is {field_values.shown(paths.read(obj, row.path))}" for row in rows)
+
+
+def _respelt(row: FieldRow, obj: Obj) -> FieldRow:
+    """With the object's own spelling of each word that is nearly one of its words."""
+    path, key = list(row.path), row.key
+    for index, segment in enumerate(path):
+        items = paths.read(obj, tuple(path[:index]))
+        if isinstance(segment, paths.Where) and isinstance(items, list) and not any(map(segment.fits, items)):
+            words = (paths.read(item, (segment.key,)) for item in items)
+            if word := next((each for each in words if _is_misspelt(segment.text, each)), None):
+                path[index], key = paths.Where(segment.key, word), key.replace(segment.text, word)
+    value, text, actual = row.value, row.text, paths.read(obj, tuple(path))
+    if isinstance(value, Scalar) and _is_misspelt(value.typed or str(value.value), actual):
+        value, text = Scalar(actual), actual
+    return FieldRow(key, text, tuple(path), value)
+
+
+def _is_misspelt(typed: str, actual: object) -> bool:
+    """By its case, or by a letter or so. A name with a digit may differ that little on purpose."""
+    if not (isinstance(actual, str) and actual.isalpha() and typed.isalpha()) or typed == actual:
+        return False
+    likeness = difflib.SequenceMatcher(None, typed.lower(), actual.lower()).ratio()
+    return likeness >= 0.85 and abs(len(typed) - len(actual)) <= 1
 
 
 def _difference(row: FieldRow, found: Sequence[Obj], index: int, schema: Obj, find: Find) -> str | None:
@@ -130,6 +165,14 @@ def _difference(row: FieldRow, found: Sequence[Obj], index: int, schema: Obj, fi
 def _lookup(find: Find, own: Obj, reference: SameAs) -> Any:
     found = find(reference.of) if reference.of else [own]
     return paths.read(found[0], reference.path) if len(found) == 1 else None
+
+
+def _check_reference(row: FieldRow) -> None:
+    value = row.value.value if isinstance(row.value, field_values.Not) else row.value
+    if isinstance(value, SameAs) and (value.path, value.of) == (row.path, None):
+        raise ValueError("a field is always the same as itself")
+    if isinstance(value, SameAs) and getattr(value.of, "which", "") in ("every", "no"):
+        raise ValueError("name one object to compare with")
 
 
 def _check_settable(row: FieldRow) -> None:

@@ -163,7 +163,7 @@ def built(value: Value, schema: Obj, lookup: Lookup) -> Any:
 
 
 def fits(value: Value, actual: Any, schema: Obj, lookup: Lookup) -> bool:
-    """A map may have further keys. A list has no further items. One that is empty may be absent."""
+    """A map may have further keys. A list has no further items, and an empty one may be absent."""
     if isinstance(value, Not):
         is_known = not isinstance(value.value, SameAs) or lookup(value.value) is not None
         return is_known and not fits(value.value, actual, schema, lookup)
@@ -173,10 +173,10 @@ def fits(value: Value, actual: Any, schema: Obj, lookup: Lookup) -> bool:
         return actual is not None and same_json(lookup(value), actual)
     if isinstance(value, Scalar):
         return _is_same(value, actual, schema)
-    if not value:
-        return actual is None or actual == value
+    if value == []:
+        return actual in (None, [])
     if isinstance(value, dict):
-        return isinstance(actual, dict | None) and all(
+        return isinstance(actual, dict | None if value else dict) and all(
             fits(item, (actual or {}).get(key), schemas.below(schema, (key,)), lookup)
             for key, item in value.items()
         )
@@ -187,6 +187,8 @@ def fits(value: Value, actual: Any, schema: Obj, lookup: Lookup) -> bool:
 
 
 def _is_same(value: Scalar, actual: Any, schema: Obj) -> bool:
+    if actual is None and value.value is not None:
+        actual = schema.get(schemas.LEFT_OUT)
     if actual == value.value and isinstance(actual, bool) == isinstance(value.value, bool):
         return True
     if schema.get(schemas.INT_OR_STRING):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..apis import Adapter
 from ..errors import UsageError
-from ..inputs import parse_yaml, read_yaml
+from ..inputs import parse_yaml, read_documents
 from ..kube.manifests import objects_in
 from ..kube.resources import NAMESPACES, Resource
 from ..kube.transport import Obj
@@ -16,12 +16,14 @@ from .scenario import Step
 
 MAX_OBJECTS = 1000
 
+_PROVIDED = (NAMESPACES.kind, "PriorityClass", "RuntimeClass")
+
 
 @dataclass(frozen=True)
 class Manifest:
     source: str
     objects: list[tuple[Resource, Obj]]
-    """Without its Namespaces: the scenario's own stand in for them."""
+    """Without its Namespaces and classes: the suite's own stand in for them."""
 
     @property
     def only_kind(self) -> Resource:
@@ -49,20 +51,21 @@ def read_manifest(adapter: Adapter, step: Step, file_name: str | None) -> Manife
             path = (step.file.parent if step.file else Path.cwd()) / file_name
             path = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
             source = os.fspath(path)
-            found = objects_in(read_yaml(path), source)
+            found = objects_in(read_documents(path), source)
     except UsageError as error:
         raise ValueError(str(error)) from None
-    found = [obj for obj in found if obj["kind"] != NAMESPACES.kind]
+    found = [obj for obj in found if obj["kind"] not in _PROVIDED]
     if not 0 < len(found) <= MAX_OBJECTS:
         raise ValueError(
-            f"{source}: a manifest has 1 to {MAX_OBJECTS:,} objects besides Namespaces, not {len(found):,}"
+            f"{source}: a manifest has 1 to {MAX_OBJECTS:,} namespaced objects, not {len(found):,}"
         )
     seen = set()
+    first = next(filter(None, (obj["metadata"].get("namespace") for obj in found)), None)
     for obj in found:
         kind, metadata = obj["kind"], obj["metadata"]
         if not metadata.get("name"):
-            raise ValueError(f"{source}: a {kind} has no metadata.name")
-        if (identity := (kind, metadata.get("namespace"), metadata["name"])) in seen:
+            raise ValueError(f"{source}: a {kind} has no metadata.name, by which a step could name it")
+        if (identity := (kind, metadata.get("namespace") or first, metadata["name"])) in seen:
             raise ValueError(f"{source}: the {kind} {metadata['name']} is there twice")
         seen.add(identity)
     own = {(kind.api_version, kind.kind): kind for kind in adapter.kinds.values()}

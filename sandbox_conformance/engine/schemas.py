@@ -9,6 +9,8 @@ from ..kube.transport import Obj
 
 ANYTHING: Obj = {}
 INT_OR_STRING = "x-kubernetes-int-or-string"
+LEFT_OUT = "left out"
+"""The value that a Go struct leaves out of its JSON, where absent can mean nothing else."""
 
 _TEXT: Obj = {"type": "string"}
 _SCALARS: dict[str, Obj] = {
@@ -25,6 +27,8 @@ def of_struct(name: str) -> Obj:
     properties = {}
     for key, field in fields.by_name(name).items():
         item = _SCALARS.get(field.type) or of_struct(field.type)
+        if field.omit and not field.shape and field.type in ("string", "bool", "int32", "int64"):
+            item = {**item, LEFT_OUT: _zero(item)}
         shapes = {
             "list": {"type": "array", "items": item},
             "map": {"type": "object", "additionalProperties": item},

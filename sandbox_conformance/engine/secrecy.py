@@ -8,6 +8,7 @@ import os
 import re
 import shlex
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Any
 from urllib.parse import quote, quote_plus, unquote
 
 from ..apis import ADAPTERS, DEFAULT_APIS
@@ -47,6 +48,15 @@ _ESCAPES: Sequence[Callable[[str], str]] = (
     lambda text: quote(text, safe="", errors="replace"),
     lambda text: quote_plus(text, errors="replace"),
 )
+
+
+def secrets_in(secret: Mapping[str, Any]) -> list[str]:
+    """The values of a Secret object, as they are and as it spells them."""
+    values = [str(each) for key in ("data", "stringData") for each in (secret.get(key) or {}).values()]
+    for each in (secret.get("data") or {}).values():
+        with contextlib.suppress(ValueError):
+            values.append(base64.b64decode(str(each)).decode())
+    return [found for each in values for found in secrets_of([], {"SECRET": each})]
 
 
 def secrets_of(argv: Sequence[str], env: Mapping[str, str]) -> list[str]:

@@ -187,6 +187,11 @@ class World:
         except Unmet as unmet:
             self.expect.doubts.append(str(unmet))
 
+    def doubt(self, why: str) -> None:
+        """A pass is then inconclusive."""
+        if why not in self.expect.doubts:
+            self.expect.doubts.append(why)
+
     def check_of(self, ref: Ref, check: Callable[[State, Obj], str | None]) -> Check:
         """A check of one object, which must exist."""
         key = self.key(ref)

@@ -38,9 +38,9 @@ def _objects(document: Any, source: str) -> Iterator[Obj]:
     for key in ("apiVersion", "kind"):
         if not (document.get(key) and isinstance(document[key], str)):
             raise UsageError(f"{source}: it has no {key}")
-    if document["kind"].endswith("List") and isinstance(document.get("items"), list):
+    if document["kind"].endswith("List") and isinstance(document.get("items", ""), list | None):
         typed = {"apiVersion": document["apiVersion"], "kind": document["kind"].removesuffix("List")}
-        for number, item in enumerate(document["items"], 1):
+        for number, item in enumerate(document["items"] or [], 1):
             yield from _objects(typed | item if isinstance(item, dict) else item, f"{source}, item {number}")
         return
     if document["kind"] == "Kustomization":

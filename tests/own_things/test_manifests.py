@@ -56,6 +56,18 @@ def test_it_reads_the_same_however_it_was_saved(lint, tmp_path, saved):
         (POOL.replace("poolMax: 6", "poolMax: six"), "poolMax in body must be of type integer"),
         (POOL.replace("kind: Pool", "kind: Pol"), "unknown kind 'Pol'; the nearest is 'Pool'"),
         (POOL.replace("v1alpha1", "v2"), "serves it as sandbox.opensandbox.io/v1alpha1"),
+        (
+            POOL.replace("image: example.invalid/tunnel", "imagee: x"),
+            r'unknown field ".*containers\[1\].imagee"',
+        ),
+        (POOL.replace("containerPort: 2222", "containerPort: ssh"), "containerPort: cannot unmarshal"),
+        (POOL.replace("image: example.invalid/tunnel:1, ", ""), "no pod can be made.*image: Required"),
+        (POOL + "status: {total: many}", "status.total in body must be of type integer"),
+        (POOL.replace("name: kernels", "name: {{ .Values.name }}"), "an unrendered template"),
+        (POOL + "---\n" + POOL.replace(", namespace: notebooks", ""), "kernels is there twice"),
+        ("apiVersion: v1\nkind: List\nitems:\n", "no object"),
+        (document("Configmap"), "the nearest is 'ConfigMap'"),
+        (document("ClusterRole", "rbac.authorization.k8s.io/v1"), "cluster-wide"),
         (document("Node"), "cluster-wide"),
         (document("CustomResourceDefinition", "apiextensions.k8s.io/v1"), "--crds"),
         (document("Deployment", "apps/v1"), "--cluster kwok"),
@@ -99,6 +111,14 @@ def test_a_second_namespace_in_a_manifest_gives_the_scenario_one(lint, write):
     write("n.yaml", POOL.replace("notebooks", "labs"))
     assert lint(f"{APPLY}\n{APPLY}").namespaces == 1
     assert lint(f"{APPLY}\n{APPLY.replace('m.yaml', 'n.yaml')}").namespaces == 2
+
+
+def test_a_json_file_is_read_as_json(lint, write):
+    write("m.json", json.dumps(yaml.safe_load(document("ConfigMap", data={"mood": "\N{GRINNING FACE}"}))))
+    step = lint(APPLY.replace("m.yaml", "m.json")).steps[0]
+    assert Vocabulary("opensandbox").bind(step).manifest.objects[0][1]["data"] == {
+        "mood": "\N{GRINNING FACE}"
+    }
 
 
 def test_the_items_of_a_typed_list_need_no_kind():

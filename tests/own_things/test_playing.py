@@ -10,6 +10,7 @@ OBSERVED = {
     "fails-wrong-value": 'in Pod a-1, spec.containers[0].image is "sandbox.invalid/main:1"',
     "fails-never": 'status.phase is "Pending"',
     "fails-goal": "pool-size: Pool kernels has 0 pods",
+    "fails-secret": 'data is {"word": "[redacted]"}',
     "fails-absent": "in Pod a, spec.nodeName is",
 }
 
@@ -45,6 +46,6 @@ def test_every_upstream_sample_can_be_applied(run, write, samples):
 
 def test_scenarios_that_touch_containers_pass_on_a_users_template(run, write):
     config = write("config.yaml", f"template: {FEATURES / 'pool.yaml'}\n")
-    ids = "shard-patches rollout-replaces-idle-pods restart-blacklist choice-filter.requests as-service"
+    ids = "shard-patches rollout-replaces-idle-pods restart-blacklist choice-none-fits as-service"
     entries = run(f"--config={config}", *(f"--only={each}" for each in ids.split()))
     assert {name: each["outcome"] for name, each in entries.items()} == dict.fromkeys(ids.split(), "passed")

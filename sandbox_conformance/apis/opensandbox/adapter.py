@@ -17,7 +17,7 @@ from ..ours import BundledAdapter
 from ..pods import listing, pod_state, short
 from ..roles import Roles
 from ..tables import Settings, merged, nested, with_settings
-from . import checks, manifests, pause, restarts, wire
+from . import checks, choice, manifests, pause, restarts, wire
 from .choice import TRAITS
 from .exec_stand_in import ExecStandIn
 from .goals import GOALS
@@ -127,7 +127,9 @@ class OpenSandbox(BundledAdapter):
         """A pooled sandbox gets a template only if the table says something about one."""
         needs_template = any(key in TRAITS or key.startswith("spec.template.") for key in table)
         if resource == SANDBOXES and needs_template and not objects.dig(obj, "spec", "template"):
-            obj = merged(self._with_template(SANDBOXES), obj)
+            obj = merged(obj, nested("spec.template", choice.wish(self.manifest(PODS))))
+        if "cpu" in table:
+            obj = choice.without_cpu(obj)
         obj = super().edited(resource, obj, table)
         if manifests.SHARD_IMAGES in table:
             obj = manifests.with_shard_images(obj, table[manifests.SHARD_IMAGES])

@@ -1,10 +1,11 @@
 """Automatic pool choice: the traits by which a sandbox's template and a pool are matched."""
 
+from ...kube import paths
 from ...kube.transport import Obj
-from ..tables import Settings, nested
+from ..tables import Settings, merged, nested
 from ..values import image, label_key
 
-_CONTAINER = "spec.template.spec.containers[0]"
+_CONTAINERS = "spec.template.spec.containers"
 
 
 def _pair(text: str) -> dict[str, str]:
@@ -20,14 +21,24 @@ def _affinity(text: str) -> Obj:
     return nested(path, {"nodeSelectorTerms": [{"matchExpressions": expressions}]})
 
 
-def _cpu(text: str) -> Obj:
-    """A limit below the request would make the pod invalid."""
-    return {f"{_CONTAINER}.resources.requests.cpu": text, f"{_CONTAINER}.resources.limits.cpu": None}
+def wish(pod: Obj) -> Obj:
+    """A template that any pool of such pods fits. With a sidecar's image in it, every pool would."""
+    first = pod["spec"]["containers"][0]
+    placing = {key: pod["spec"][key] for key in ("schedulerName", "tolerations")}
+    return {"spec": {**placing, "containers": [{key: first[key] for key in ("name", "image")}]}}
+
+
+def without_cpu(obj: Obj) -> Obj:
+    """So that a row's request is the pod's whole, and within its limit."""
+    cleared = {"resources": {"requests": {"cpu": None}, "limits": {"cpu": None}}}
+    containers = paths.read(obj, paths.parse(_CONTAINERS)) or []
+    bare = [merged(each, cleared) if "resources" in each else each for each in containers]
+    return merged(obj, nested(_CONTAINERS, bare))
 
 
 TRAITS: Settings = {
-    "image": lambda text: {f"{_CONTAINER}.image": image(text)},
-    "cpu": _cpu,
+    "image": lambda text: {f"{_CONTAINERS}[0].image": image(text)},
+    "cpu": lambda text: {f"{_CONTAINERS}[0].resources.requests.cpu": text},
     "node selector": lambda text: nested("spec.template.spec.nodeSelector", _pair(text)),
     "node affinity": _affinity,
     "label": lambda text: nested("metadata.labels", _pair(text)),

@@ -82,6 +82,23 @@ Feature: Manifests and fields in OpenSandbox
     Then sandbox "a" has the fields
       | status.ready | (same as spec.replicas) |
 
+  @id:seeded-from-the-start
+  Scenario: The version before the seeded one does not count
+    When every write to update sandbox status is refused with 500
+    And direct sandbox "a" asks for 1 pod
+      | status.ready | 5 |
+    Then sandbox "a" keeps the fields
+      | status.ready | 5 |
+
+  @id:fails-secret
+  Scenario: A Secret's value is blanked
+    When the manifest is applied
+      """
+      {apiVersion: v1, kind: Secret, metadata: {name: login}, stringData: {word: open-sesame-123}}
+      """
+    Then Secret "login" has the fields
+      | data | (absent) |
+
   @id:fails-wrong-value
   Scenario: One pod of two has another value
     When direct sandbox "a" asks for 2 pods
