@@ -32,10 +32,12 @@ def told(found: Iterable[Obj], observations: Iterable[str]) -> str | None:
     return listing(lines) if lines else None
 
 
-def _doubt_a_near_miss(world: World, fields: FieldCheck, state: State, found: list[Obj]) -> None:
-    """A misspelt value never occurs, whatever the controller does."""
+def _those_that_have(world: World, fields: FieldCheck, state: State, found: list[Obj]) -> str | None:
+    """A misspelt value never occurs, whatever the controller does, so a near miss casts doubt on a pass."""
     if observed := told(found, fields.near_misses(state, found)):
         world.doubt(f"a row may be misspelt: {observed}")
+    pairs = zip(found, fields.differences(state, found), strict=True)
+    return told(found, ("" if wrong else fields.values_in(obj) for obj, wrong in pairs))
 
 
 def _is_remembered(ref: Objects) -> bool:
@@ -53,13 +55,9 @@ def has_fields(world: World, ref: Objects, table: dict[str, str]) -> Then:
 
     def check(state: State, _: object) -> str | None:
         found = living(state)
-        differences = fields.differences(state, found)
         if ref.which == "no":
-            _doubt_a_near_miss(world, fields, state, found)
-            return told(
-                found,
-                ("" if wrong else fields.values_in(it) for it, wrong in zip(found, differences, strict=True)),
-            )
+            return _those_that_have(world, fields, state, found)
+        differences = fields.differences(state, found)
         if not found or len(found) < len(selected):
             return "it is gone" if selected else f"there is no such {ref.resource.kind}"
         return None if ref.which in ("an", "any") and not all(differences) else told(found, differences)
@@ -95,13 +93,7 @@ def _at_every_version(world: World, ref: Objects, check: Callable[[State, list[O
 def never_has_fields(world: World, ref: Objects, table: dict[str, str]) -> Then:
     """None of them ever has all the rows at once. Having them but for a misspelling is inconclusive."""
     fields = world.fields(ref.resource, table)
-
-    def check(state: State, found: list[Obj]) -> str | None:
-        _doubt_a_near_miss(world, fields, state, found)
-        pairs = zip(found, fields.differences(state, found), strict=True)
-        return told(found, ("" if wrong else fields.values_in(obj) for obj, wrong in pairs))
-
-    return _at_every_version(world, ref, check)
+    return _at_every_version(world, ref, lambda state, found: _those_that_have(world, fields, state, found))
 
 
 @steps.then("{objects} keep(s) the fields", keys=FIELDS)
@@ -111,8 +103,8 @@ def keeps_fields(world: World, ref: Objects, table: dict[str, str]) -> Then:
     fields = world.fields(ref.resource, table)
 
     def check(state: State, found: list[Obj]) -> str | None:
-        return (
-            told(found, fields.differences(state, found)) if all(map(state.current, found)) else "it is gone"
-        )
+        if not all(map(state.current, found)):
+            return "it is gone"
+        return told(found, fields.differences(state, found))
 
     return _at_every_version(world, ref, check)

@@ -97,9 +97,8 @@ def touch(world: World, ref: Ref) -> None:
 def delete(world: World, ref: Objects) -> None:
     """From here on, "those pods" are the ones that it had."""
     keys = list(map(key_of, [world.get(ref)] if isinstance(ref, Ref) else _picked(world, ref)))
-    if not isinstance(ref, PodsRef) and (
-        pods := [pod for key in keys for pod in world.pods_of(ref.resource, key)]
-    ):
+    pods = [pod for key in keys for pod in world.pods_of(ref.resource, key)]
+    if pods and not isinstance(ref, PodsRef):
         world.remember(pods)
     for key in keys:
         world.delete(ref.resource, key)
@@ -107,13 +106,12 @@ def delete(world: World, ref: Objects) -> None:
 
 def _long_name(alias: str, length: int, table: dict[str, str]) -> str:
     first, _, last = table.get("dashes at", "1 to 0").partition(" to ")
-    name = ("n" * (int(first) - 1) + "-" * (int(last or first) - int(first) + 1)).ljust(
-        length - len(alias), "n"
-    )
-    check_name(name + alias)
-    if len(name + alias) != length:
+    dashed = "n" * (int(first) - 1) + "-" * (int(last or first) - int(first) + 1)
+    name = dashed.ljust(length - len(alias), "n") + alias
+    check_name(name)
+    if len(name) != length:
         raise ValueError(f"that does not fit into {length} characters")
-    return name + alias
+    return name
 
 
 @steps.given("{string} stands for a name of {int} characters", keys=["dashes at"])

@@ -147,7 +147,7 @@ def _print_aliases(api: str) -> None:
 def _lint(arguments: argparse.Namespace) -> int:
     from ..apis.templates import read_pod_template
     from ..cluster import load_crds
-    from ..engine.kinds import check_against_kinds
+    from ..engine.kind_check import check_against_kinds
     from ..runs.sources import covered_apis
 
     config, apis = read_settings(arguments)

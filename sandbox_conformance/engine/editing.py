@@ -1,4 +1,4 @@
-"""Makes and changes objects as a step's table says, and applies manifests."""
+"""Makes and changes objects as a step's table says."""
 
 import contextlib
 import functools

@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterable
 
 from ..apis import ADAPTERS
-from ..apis.roles import plural
 from ..gateway.faults import REFUSALS
 from .choices import CHOICES, Wording
 from .parameters import kinds_of
@@ -52,7 +51,6 @@ def parameter_help(api: str) -> dict[str, list[str]]:
         "amount": ["3, 2 to 6, at most 3, at least 3, more than 3, fewer than 3, no, any"],
         "things": list(dict.fromkeys(f"{each.name}: {each.summary}" for each in adapter.measures())),
         "holder noun": [roles.holder],
-        "spare noun": [f"{roles.spare} or {plural(roles.spare)}"],
         "refusal": [", ".join(map(str, REFUSALS))],
         "kind": [", ".join(kinds_of(adapter))],
         "writes": ['every write, the next write, the next 3 writes or write 2; alone, or with "to {target}"'],

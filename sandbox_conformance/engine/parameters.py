@@ -85,10 +85,9 @@ def _plain_types(adapter: Adapter) -> Types:
             functools.partial(_writes, adapter),
         ),
     }
-    # These let a step that all APIs share read in the nouns of each.
+    # It lets a step that all APIs share read in the noun of each.
     roles = adapter.roles
     types["holder noun"] = (roles.holder, lambda _: adapter.kinds[roles.holder])
-    types["spare noun"] = (f"{plural(roles.spare)}|{roles.spare}", lambda _: adapter.kinds[roles.spare])
     if adapter.adjectives:
         types["adjective"] = ("|".join(adapter.adjectives), str)
     return types | {noun: (grammar.of_noun(noun), grammar.read_object) for noun in adapter.nouns}

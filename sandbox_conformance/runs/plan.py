@@ -8,7 +8,7 @@ from ..apis import ADAPTERS
 from ..apis.templates import read_pod_template
 from ..cluster import ClusterChoice, load_crds
 from ..engine.finding import feature_files
-from ..engine.kinds import check_against_kinds
+from ..engine.kind_check import check_against_kinds
 from ..engine.scenario import Scenario
 from ..engine.secrecy import blank_command
 from ..engine.sharing import apis_in_view, specification_of

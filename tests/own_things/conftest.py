@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from sandbox_conformance.engine.catalog import load_catalog
-from sandbox_conformance.engine.kinds import check_against_kinds
+from sandbox_conformance.engine.kind_check import check_against_kinds
 
 collect_ignore = ["features"]  # some of them are to fail
 
