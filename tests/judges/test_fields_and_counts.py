@@ -42,6 +42,7 @@ def scene(stage):
         ("the last idle pod has the fields" + RED, "failed", "in Pod plain"),
         ("no idle pod has the fields" + RED, "failed", 'in Pod red, metadata.labels.colour is "red"'),
         ("no idle pod has the fields\nmetadata.labels.colour | blue", "passed", ""),
+        ("no idle pod has the fields\nmetadata.name | plain", "failed", "in Pod plain"),
         ("no snapshot of the pool has the fields" + RED, "inconclusive", "nothing to judge"),
         ("every snapshot of the pool has the fields" + RED, "failed", "there is no such SandboxSnapshot"),
         ("every sandbox has the fields\nspec.replicas | 9", "passed", ""),
@@ -112,6 +113,15 @@ def test_a_pod_that_has_gone_neither_has_nor_keeps_a_field(scene, subject, verb)
     )
 
 
+def test_that_pod_is_the_one_that_was_noted(scene):
+    assert scene.play('When we note the pod of sandbox "a"', "Then that pod has the fields" + RED) == "passed"
+
+
+def test_an_object_is_named_by_its_kind(scene):
+    scene.history.put(CONFIG_MAPS, "c", labelled({"colour": "red"}))
+    assert scene.play('Then ConfigMap "c" has the fields' + RED) == "passed"
+
+
 def test_a_field_that_is_wrong_for_one_version_is_not_kept(scene):
     scene.at(
         2, lambda: [scene.history.put(PODS, "held", labelled({"colour": each})) for each in ("blue", "red")]
@@ -180,6 +190,7 @@ def test_owned_objects_are_found_through_any_kind():
     history = History().put(CONFIG_MAPS, "c").put(POOLS, "pool")
     history.put(PODS, "p", READY, history.owner(CONFIG_MAPS, "c")).put(PODS, "stranger", READY)
     history.put(SNAPSHOTS, "s", history.owner(POOLS, "pool")).put(SNAPSHOTS, "ownerless")
+    history.put(SNAPSHOTS, "going", history.owner(POOLS, "pool"), TERMINATING)
     naming, state = Naming(ADAPTER, [NAMESPACE]), history.state
 
     def names(found):

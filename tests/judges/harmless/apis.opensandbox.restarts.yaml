@@ -1,1 +1,3 @@
-{}
+with_config:
+  A write into nothing starts a map:
+  - config = with_settings(None, _CONFIG_ROWS, table)
