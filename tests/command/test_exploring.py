@@ -18,7 +18,7 @@ def test_a_finding_is_shrunk_to_a_scenario_that_only_the_bug_fails(shell):
     code, output = shell.run("explore", BUG, "--only=workload-pool", "--config=quick.yaml", "--jobs=4")
     assert code == 1, output
     [finding] = record(shell)["findings"]
-    assert finding["moves"] == ["a pool is created", "any idle pod is marked for eviction"]
+    assert finding["moves"] == ["a pool is created", "any idle pod is changed"]
     assert (finding["symptom"], finding["shrunk"], finding["features"]) == ("idle-pods-fit", True, [])
     saved = f"conformance-findings/{finding['file']}"
     assert f"Rerun:       sandbox-conformance run {saved}" in output

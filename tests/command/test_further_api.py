@@ -49,7 +49,7 @@ def test_it_gets_every_shared_scenario_in_its_own_nouns(shell):
     assert {each["id"] for each in listed} == {*shared, "toy-new-image"}
     assert shell.run("spec", "--api=toy")[0] == 0
     page = html.unescape((shell.folder / "conformance-spec/index.html").read_text())
-    for text in ("8 tickets ask for a pod each", "A pod never has two holders", "grants-one-pod-twice"):
+    for text in ("8 tickets are created at once", "A pod never has two holders", "grants-one-pod-twice"):
         assert text in page
     assert "<holder>" not in page
 
@@ -111,7 +111,7 @@ def test_a_run_without_api_does_not_even_import_it(shell, site):
 def test_own_scenarios_for_it_need_no_api_option_and_mix_with_others(shell):
     text = (
         "@api:%s\nFeature: F\n@id:%s\nScenario: S\n"
-        "When a pool is told to keep 1 pod warm\nThen the pool has 1 spare pod\n"
+        "When a pool is created\n| spares | 1 |\nThen the pool has 1 spare pod\n"
     )
     shell.write("mine/a.feature", text % ("toy", "a"))
     shell.write("mine/b.feature", text % ("opensandbox", "b"))

@@ -8,7 +8,7 @@ import pytest
 
 from sandbox_conformance.bundled import FEATURES
 from sandbox_conformance.cli import main
-from sandbox_conformance.engine import kinds
+from sandbox_conformance.engine import kind_check
 from sandbox_conformance.engine.catalog import load_catalog
 from sandbox_conformance.engine.finding import has_api_tag
 from sandbox_conformance.errors import UsageError
@@ -199,7 +199,7 @@ def test_steps_and_spec_know_what_the_config_adds(capsys):
 
 def test_lint_checks_against_the_crds_that_it_is_given(monkeypatch):
     counts = []
-    monkeypatch.setattr(kinds, "check_against_kinds", lambda _, __, crds: counts.append(len(crds)))
+    monkeypatch.setattr(kind_check, "check_against_kinds", lambda _, __, crds: counts.append(len(crds)))
     lint = ["lint", "--config=team/c.yaml", "team/ours"]
     assert main(lint) == main([*lint, f"--crds={FEATURES.parent}/fixtures/opensandbox/crds"]) == 0
     assert counts == [0, 3]
