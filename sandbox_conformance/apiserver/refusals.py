@@ -107,6 +107,12 @@ def conflict(resource: Resource, name: str, why: str) -> ApiError:
     return ApiError(409, "Conflict", message, details(resource, name))
 
 
+def namespace_terminating(resource: Resource, name: str, namespace: str) -> ApiError:
+    why = f"unable to create new content in namespace {namespace} because it is being terminated"
+    cause = Cause("metadata.namespace", "NamespaceTerminating", f"namespace {namespace} is being terminated")
+    return forbidden(resource, name, why, causes=[cause._asdict()])
+
+
 def forbidden(resource: Resource, name: str, why: str, **more_details: Any) -> ApiError:
     message = f"{_title(resource, name)} is forbidden: {why}"
     return ApiError(403, "Forbidden", message, {**details(resource, name), **more_details})
@@ -121,7 +127,7 @@ def _details(name: str, group: str, kind: str) -> Obj:
 
 
 def _title(resource: Resource, name: str) -> str:
-    return f'{_qualified(resource.plural, resource.group)} "{name}"'
+    return _qualified(resource.plural, resource.group) + (f' "{name}"' if name else "")
 
 
 def _qualified(word: str, group: str) -> str:

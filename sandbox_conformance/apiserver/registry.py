@@ -139,10 +139,7 @@ class Registry:
 
     def _admit(self, kind: Kind, namespace: str, name: str) -> None:
         if kind.resource.namespaced and terminating(self.get(self._catalog.namespaces, "", namespace).obj):
-            why = f"unable to create new content in namespace {namespace} because it is being terminated"
-            message = f"namespace {namespace} is being terminated"
-            cause = refusals.Cause("metadata.namespace", "NamespaceTerminating", message)
-            raise refusals.forbidden(kind.resource, name, why, causes=[cause._asdict()])
+            raise refusals.namespace_terminating(kind.resource, name, namespace)
         definition = self._store.get(StoreKey(self._catalog.definitions.collection, "", kind.collection))
         if definition and terminating(definition.obj):
             why = "create not allowed while custom resource definition is terminating"

@@ -9,6 +9,7 @@ SCHEDULER_NAME = "sandbox-conformance"
 MARKER_LABEL = "sandbox-conformance/marker"
 START_ANNOTATION = "sandbox-conformance/start"
 ADDRESS_ANNOTATION = "sandbox-conformance/address"
+DOWN_ANNOTATION = "sandbox-conformance/down"
 HOLD_FINALIZER = "sandbox-conformance/slow-termination"
 
 

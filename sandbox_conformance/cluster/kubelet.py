@@ -11,15 +11,11 @@ from ..kube.transport import ApiError, Obj
 from . import statuses
 from .cues import ADDRESS_ANNOTATION, START_ANNOTATION, Start
 from .following import follow
+from .nodes import node_status
 
 
 async def register(client: Client, node: str) -> None:
-    now = objects.timestamp()
-    ready = {"type": "Ready", "status": "True", "reason": "KubeletReady"}
-    status = {
-        "conditions": [{**ready, "lastHeartbeatTime": now, "lastTransitionTime": now}],
-        "addresses": [{"type": "InternalIP", "address": statuses.HOST_IP}],
-    }
+    status = {**node_status(is_up=True), "addresses": [{"type": "InternalIP", "address": statuses.HOST_IP}]}
     await client.patch(NODES, "", node, {"status": status}, subresource="status")
 
 
@@ -39,7 +35,7 @@ async def run(client: Client, nodes: Collection[str]) -> None:
 async def _sync(client: Client, pod: Obj) -> None:
     cue = objects.annotations(pod).get(START_ANNOTATION)
     if objects.terminating(pod):
-        if dig(pod, "metadata", "deletionGracePeriodSeconds"):
+        if dig(pod, "metadata", "deletionGracePeriodSeconds") and objects.pod_finished(pod):
             await _report(client, pod, statuses.torn_down(pod))
             options = {"gracePeriodSeconds": 0, "preconditions": {"uid": objects.uid(pod)}}
             await client.delete(PODS, objects.namespace(pod), objects.name(pod), **options)

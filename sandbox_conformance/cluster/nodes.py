@@ -12,6 +12,7 @@ from ..kube.client import Client
 from ..kube.resources import NODES
 from ..kube.transport import Obj
 from .addresses import AddressPool
+from .cues import DOWN_ANNOTATION
 from .waiting import poll
 
 
@@ -20,6 +21,31 @@ class Node:
         self.name = name
         self.network = network
         self.addresses = AddressPool(network)
+        self.exists = True
+        self.is_up = True
+        self.is_cordoned = False
+
+    @property
+    def takes_pods(self) -> bool:
+        return self.is_up and not self.is_cordoned
+
+    def patch_for_its_state(self) -> Obj:
+        """The marks that Kubernetes puts on a node that is silent or cordoned."""
+        marks = {
+            ("unschedulable", "NoSchedule"): self.is_cordoned,
+            ("unreachable", "NoSchedule"): not self.is_up,
+            ("unreachable", "NoExecute"): not self.is_up,
+        }
+        taints = [
+            {"key": f"node.kubernetes.io/{key}", "effect": how} for (key, how), on in marks.items() if on
+        ]
+        return {
+            "metadata": {"annotations": {DOWN_ANNOTATION: None if self.is_up else "true"}},
+            "spec": {
+                "unschedulable": self.is_cordoned or None,
+                "taints": [*_template()["spec"]["taints"], *taints],
+            },
+        }
 
     def manifest(self, labels: dict[str, str]) -> Obj:
         template = _template()
@@ -29,6 +55,13 @@ class Node:
             "metadata": {**template["metadata"], "name": self.name, "labels": labels},
             "spec": {**template["spec"], "podCIDR": str(self.network), "podCIDRs": [str(self.network)]},
         }
+
+
+def node_status(is_up: bool) -> Obj:
+    now = objects.timestamp()
+    status, reason = ("True", "KubeletReady") if is_up else ("Unknown", "NodeStatusUnknown")
+    ready = {"type": "Ready", "status": status, "reason": reason}
+    return {"conditions": [{**ready, "lastHeartbeatTime": now, "lastTransitionTime": now}]}
 
 
 async def wait_until_ready(client: Client, nodes: Iterable[Node], seconds: float) -> None:

@@ -17,6 +17,8 @@ from .nodes import Node
 from .scheduler import Scheduler
 from .tracking import TrackedPod
 
+UNFINISHED = ("Pending", "Running")
+
 
 class PodControl:
     """The attributes may be set from any thread, and apply to pods first seen afterwards.
@@ -37,6 +39,8 @@ class PodControl:
         """Seconds for which a new pod stays unbound before it starts."""
         self.node = "a"
         self.slow_termination = False
+        self.stuck_in = ""
+        """The reason with which a new pod's containers wait, unless it is to become ready."""
         self._client = client
         self._nodes = nodes
         self._background = background
@@ -81,10 +85,12 @@ class PodControl:
         if not (tracked := self._scheduler.observe(pod)):
             return
         if node is not None:
-            tracked.node = self._node_name(node)
+            tracked.node = self.node_called(node).name
         tracked.start = tracked.start.or_later(start)
         tracked.may_be_ready |= start is Start.READY
         tracked.delayed = False
+        if start is Start.READY:
+            tracked.stuck_in = ""
         await self._settle(tracked)
         if start is Start.READY:
             await self._set_readiness(tracked, True)
@@ -96,17 +102,31 @@ class PodControl:
             await self._set_readiness(tracked, False)
 
     async def finish(self, pod: Obj, phase: Literal["Failed", "Succeeded"]) -> None:
-        await self._report(pod, ("Pending", "Running"), lambda now: statuses.finished(now, phase))
+        await self.report(pod, UNFINISHED, lambda now: statuses.finished(now, phase))
+
+    async def evict(self, pod: Obj) -> None:
+        """As a kubelet does that is short of memory."""
+        await self.report(pod, UNFINISHED, statuses.evicted)
+
+    async def crash(self, pod: Obj) -> None:
+        """Its containers fail and start again. One that was ready is unready in between."""
+        if tracked := self._scheduler.observe(pod):
+            await self._settle(tracked)
+            was_ready = objects.pod_ready(tracked.pod)
+            await self._set_readiness(tracked, False)
+            await self.restart_containers(pod, reason="Error")
+            await self._set_readiness(tracked, was_ready)
 
     async def set_waiting(self, pod: Obj, reason: str) -> None:
-        """A pod that was held before its start is bound, and stays Pending. `set_ready` recovers it."""
-        await self.advance(pod, Start.PENDING)
-        await self._report(pod, ("Pending", "Running"), lambda now: statuses.waiting(now, reason))
+        """A pod that was held before its start gets as far as that reason needs. `set_ready` recovers it."""
+        await self.advance(pod, statuses.start_that_ends_in(reason))
+        if tracked := self._scheduler.observe(pod):
+            await self.report(pod, UNFINISHED, lambda now: statuses.waiting(now, reason, tracked.address))
 
     async def restart_containers(
         self, pod: Obj, names: Collection[str] | None = None, reason: str = "Completed"
     ) -> None:
-        await self._report(pod, ("Running",), lambda now: statuses.restarted(now, names, reason))
+        await self.report(pod, ("Running",), lambda now: statuses.restarted(now, names, reason))
 
     async def mark_unschedulable(self, pod: Obj, reason: str = "Unschedulable") -> None:
         def refusal(now: Obj) -> Obj:
@@ -114,7 +134,7 @@ class PodControl:
                 raise SuiteError(f"pod {objects.name(now)} is bound, so it cannot be marked unschedulable")
             return statuses.unschedulable(now, reason)
 
-        await self._report(pod, ("Pending", "Running"), refusal)
+        await self.report(pod, UNFINISHED, refusal)
 
     async def hold_termination(self, pod: Obj) -> None:
         """Once deleted, the pod stays terminating until `finish_termination`."""
@@ -123,32 +143,19 @@ class PodControl:
     async def finish_termination(self, pod: Obj) -> None:
         await self._set_hold(pod, False)
 
-    def _admit(self, pod: Obj) -> tuple[TrackedPod, float] | None:
-        if MARKER_LABEL in objects.labels(pod) or not self._wanted(pod):
-            return None
-        start = self.start
-        node = self._node_name(self.node)
-        return TrackedPod(
-            pod, start, node, self.slow_termination, may_be_ready=start is Start.READY
-        ), self.delay
-
-    def _node_name(self, letter: str) -> str:
+    def node_called(self, letter: str) -> Node:
         if letter not in self._nodes:
             raise SuiteError(unknown("node", letter, self._nodes))
-        return self._nodes[letter].name
+        return self._nodes[letter]
 
-    async def _set_hold(self, pod: Obj, hold: bool) -> None:
-        if tracked := self._scheduler.observe(pod):
-            tracked.hold = hold
-            self._scheduler.review(tracked)
-            await self._scheduler.make_due_writes(tracked)
-            if objects.terminating(tracked.pod):
-                await self._settle(tracked)
+    async def settled_on(self, node: Node) -> list[Obj]:
+        """Its pods, once all have got as far as they can with the nodes as they are now."""
+        await self.catch_up()
+        await asyncio.gather(*(self._settle(each) for each in self._scheduler.pods if not each.delayed))
+        return [each.pod for each in self._scheduler.pods if each.bound_to == node.name]
 
-    async def _set_readiness(self, tracked: TrackedPod, ready: bool) -> None:
-        await self._report(tracked.pod, ("Running",), lambda now: statuses.with_readiness(now, ready))
-
-    async def _report(self, pod: Obj, phases: Collection[str], change: Callable[[Obj], Obj]) -> None:
+    async def report(self, pod: Obj, phases: Collection[str], change: Callable[[Obj], Obj]) -> None:
+        """Patches the status of a pod that is in one of those phases."""
         if not (tracked := self._scheduler.observe(pod)):
             return
 
@@ -162,6 +169,27 @@ class PodControl:
         # A start that is under way would otherwise overwrite the accident.
         await self._settle(tracked)
         await self._scheduler.write(tracked, attempt)
+
+    def _admit(self, pod: Obj) -> tuple[TrackedPod, float] | None:
+        if MARKER_LABEL in objects.labels(pod) or not self._wanted(pod):
+            return None
+        start, node = self.start, self.node_called(self.node).name
+        is_ready = start is Start.READY
+        stuck_in = "" if is_ready else self.stuck_in
+        return TrackedPod(
+            pod, start, node, self.slow_termination, stuck_in, may_be_ready=is_ready
+        ), self.delay
+
+    async def _set_hold(self, pod: Obj, hold: bool) -> None:
+        if tracked := self._scheduler.observe(pod):
+            tracked.hold = hold
+            self._scheduler.review(tracked)
+            await self._scheduler.make_due_writes(tracked)
+            if objects.terminating(tracked.pod):
+                await self._settle(tracked)
+
+    async def _set_readiness(self, tracked: TrackedPod, ready: bool) -> None:
+        await self.report(tracked.pod, ("Running",), lambda now: statuses.with_readiness(now, ready))
 
     async def _settle(self, tracked: TrackedPod) -> None:
         self._scheduler.review(tracked)

@@ -70,9 +70,14 @@ class Scheduler:
         self.review(tracked)
         return tracked
 
+    @property
+    def pods(self) -> list[TrackedPod]:
+        return list(self._tracked.values())
+
     def review(self, tracked: TrackedPod) -> None:
         """Call it after any change to what is known or wanted of the pod."""
-        tracked.foreign = bool(tracked.bound_to) and tracked.bound_to not in self._nodes
+        node = self._nodes.get(tracked.bound_to)
+        tracked.stranded = bool(tracked.bound_to) and not (node and node.is_up)
         if tracked.ignored_cue:
             self._background.fail(
                 SuiteError(
@@ -93,12 +98,12 @@ class Scheduler:
         tracked.settled.clear()
         if not tracked.overdue and not tracked.delayed:
             tracked.overdue = asyncio.get_running_loop().call_later(PATIENCE_SECONDS, self._give_up, tracked)
-        if (tracked.needs_finalizer_change or tracked.needs_cue) and not tracked.driven:
+        if tracked.needs_write and not tracked.driven:
             tracked.driven = True
             self._background.spawn(self._drive, tracked)
 
     async def make_due_writes(self, tracked: TrackedPod) -> None:
-        while tracked.needs_finalizer_change or tracked.needs_cue:
+        while tracked.needs_write:
             await self.write(tracked, lambda: self._next_write(tracked))
 
     async def write(self, tracked: TrackedPod, attempt: Callable[[], Awaitable[None]]) -> None:
@@ -173,12 +178,19 @@ class Scheduler:
             # The reply to a write that ends an object's life shows the object as it was before.
             await self._refresh(tracked)
         elif tracked.needs_cue:
-            node = self._nodes[tracked.bound_to or tracked.node]
+            node = self._nodes.get(tracked.bound_to) or self._open_node(tracked.node)
             tracked.address = tracked.address or node.addresses.take()
             if tracked.bound_to:
                 await self.patch(pod, {"metadata": {"annotations": tracked.cue}})
             else:
                 await self._bind(tracked, node)
+        elif report := tracked.owed_report:
+            await self.patch(pod, {"status": report(pod)}, "status")
+            tracked.stuck_in = ""
+            self.review(tracked)
+
+    def _open_node(self, wanted: str) -> Node:
+        return next(node for node in (self._nodes[wanted], *self._nodes.values()) if node.takes_pods)
 
     async def _bind(self, tracked: TrackedPod, node: Node) -> None:
         pod = tracked.pod

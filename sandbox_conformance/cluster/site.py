@@ -18,6 +18,7 @@ from .background import Background
 from .connection import ClusterInfo, connect
 from .crds import resource_of
 from .nodes import Node, wait_until_ready
+from .outages import Outages
 from .pods import PodControl
 from .waiting import PATIENCE_SECONDS
 
@@ -37,6 +38,7 @@ class Site:
     addresses_bindable: bool
     """Whether a socket on this machine can listen on a pod's address."""
     pods: PodControl
+    outages: Outages
 
 
 @contextlib.asynccontextmanager
@@ -84,7 +86,9 @@ async def open_site(
         except (ApiError, ConnectionError) as error:
             raise SuiteError(f"cannot create namespaces and nodes in the cluster: {error}") from error
         node_names = {key: node.name for key, node in nodes.items()}
-        yield Site(transport, client, names, node_names, block.bindable, pods)
+        yield Site(
+            transport, client, names, node_names, block.bindable, pods, Outages(client, nodes.values(), pods)
+        )
 
 
 async def _create_namespace(client: Client, info: ClusterInfo, name: str, labels: dict[str, str]) -> None:

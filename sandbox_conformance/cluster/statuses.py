@@ -6,8 +6,12 @@ from ..errors import SuiteError, unknown
 from ..kube import objects
 from ..kube.objects import dig
 from ..kube.transport import Obj
+from .cues import Start
 
 HOST_IP = "127.0.0.1"
+CRASH_LOOP = "CrashLoopBackOff"
+
+_KILLED = 137
 
 
 def started(pod: Obj, address: str, ready: bool) -> Obj:
@@ -17,17 +21,18 @@ def started(pod: Obj, address: str, ready: bool) -> Obj:
     )
     status = {
         "phase": "Running",
-        "startTime": objects.timestamp(),
-        "hostIP": HOST_IP,
-        "hostIPs": [{"ip": HOST_IP}],
-        "podIP": address,
-        "podIPs": [{"ip": address}],
+        **_networked(address),
         "conditions": _merged(pod, *passed, *_readiness(ready)),
         "containerStatuses": [_running(pod, _new(spec), ready) for spec in pod["spec"]["containers"]],
     }
     if specs := pod["spec"].get("initContainers"):
         status["initContainerStatuses"] = [_initialized(pod, spec) for spec in specs]
     return status
+
+
+def start_that_ends_in(reason: str) -> Start:
+    """How far a pod gets before its containers wait with that reason."""
+    return Start.UNREADY if reason == CRASH_LOOP else Start.PENDING
 
 
 def torn_down(pod: Obj) -> Obj:
@@ -50,30 +55,87 @@ def with_readiness(pod: Obj, ready: bool) -> Obj:
     return {"conditions": _merged(pod, *_readiness(ready)), "containerStatuses": containers}
 
 
-def waiting(pod: Obj, reason: str) -> Obj:
+def waiting(pod: Obj, reason: str, address: str) -> Obj:
+    """A pod has its address before its images are pulled."""
     containers = []
     for status in _containers(pod):
-        last = {"lastState": _terminated(status, "Error")} if "running" in status["state"] else {}
+        ran = "running" in status["state"]
+        last = {"lastState": _terminated(status, "Error")} if ran else {}
+        counted = _next_run(status) if ran and reason == CRASH_LOOP else status
         state = {"waiting": {"reason": reason}}
-        containers.append({**status, **last, "state": state, "ready": False, "started": False})
-    return {"conditions": _merged(pod, *_readiness(False)), "containerStatuses": containers}
+        containers.append({**counted, **last, "state": state, "ready": False, "started": False})
+    is_due = address and reason != "ContainerCreating" and not dig(pod, "status", "podIP")
+    return {
+        **(_networked(address) if is_due else {}),
+        "conditions": _merged(pod, *_readiness(False)),
+        "containerStatuses": containers,
+    }
 
 
-def finished(pod: Obj, phase: str) -> Obj:
-    def stopped(status: Obj, reason: str) -> Obj:
+def finished(pod: Obj, phase: str, code: int | None = None) -> Obj:
+    def stopped(status: Obj, reason: str, code: int | None = None) -> Obj:
         if "terminated" in status["state"]:
             return status
-        return {**status, "state": _terminated(status, reason), "ready": False, "started": False}
+        return {**status, "state": _terminated(status, reason, code), "ready": False, "started": False}
 
     succeeded = phase == "Succeeded"
+    reason = "Completed" if succeeded else "Error"
     status = {
         "phase": phase,
         "conditions": _merged(pod, *_readiness(False, "PodCompleted" if succeeded else "PodFailed")),
-        "containerStatuses": [stopped(s, "Completed" if succeeded else "Error") for s in _containers(pod)],
+        "containerStatuses": [stopped(each, reason, code) for each in _containers(pod)],
     }
     if initial := dig(pod, "status", "initContainerStatuses"):
-        status["initContainerStatuses"] = [stopped(s, "Completed") for s in initial]
+        status["initContainerStatuses"] = [stopped(each, "Completed") for each in initial]
     return status
+
+
+def killed(pod: Obj) -> Obj:
+    """The last status of a deleted pod, whose containers did not stop when they were asked to."""
+    return finished(pod, "Failed", _KILLED)
+
+
+def evicted(pod: Obj) -> Obj:
+    """By the kubelet, which leaves the pod where it is."""
+    status = killed(pod)
+    conditions = _merged({"status": status}, _condition("DisruptionTarget", True, "TerminationByKubelet"))
+    why = {"reason": "Evicted", "message": "The node was low on resource: memory."}
+    return {**status, **why, "conditions": conditions}
+
+
+def out_of_touch(pod: Obj, is_lost: bool) -> Obj:
+    """Kubernetes marks the pod of a silent node, and cannot know about its containers."""
+    containers = objects.condition(pod, "ContainersReady")
+    ready = not is_lost and containers.get("status") == "True"
+    return {"conditions": _merged(pod, _condition("Ready", ready, containers.get("reason", "")))}
+
+
+def without_a_node(pod: Obj) -> Obj:
+    """What Kubernetes writes before it removes the pod of a node that is gone."""
+    return {
+        "phase": "Failed",
+        "conditions": _merged(pod, _condition("DisruptionTarget", True, "DeletionByPodGC")),
+    }
+
+
+def outdated_containers(pod: Obj) -> dict[str, str]:
+    """The new image of each container that still runs another."""
+    running = {
+        each["name"]: each.get("image") for each in dig(pod, "status", "containerStatuses", default=[])
+    }
+    images = ((spec["name"], spec.get("image", "")) for spec in pod["spec"]["containers"])
+    return {name: image for name, image in images if running.get(name) not in (None, "", image)}
+
+
+def on_new_images(pod: Obj) -> Obj:
+    images = outdated_containers(pod)
+    containers = [
+        {**each, **dict.fromkeys(("image", "imageID"), images[each["name"]])}
+        if each["name"] in images
+        else each
+        for each in restarted(pod, images, "Completed")["containerStatuses"]
+    ]
+    return {"containerStatuses": containers}
 
 
 def restarted(pod: Obj, names: Collection[str] | None, reason: str) -> Obj:
@@ -93,6 +155,16 @@ def restarted(pod: Obj, names: Collection[str] | None, reason: str) -> Obj:
         field: [restart(status) if status["name"] in chosen else status for status in listed]
         for field in ("containerStatuses", "initContainerStatuses")
         if (listed := dig(pod, "status", field))
+    }
+
+
+def _networked(address: str) -> Obj:
+    return {
+        "startTime": objects.timestamp(),
+        "hostIP": HOST_IP,
+        "hostIPs": [{"ip": HOST_IP}],
+        "podIP": address,
+        "podIPs": [{"ip": address}],
     }
 
 
@@ -129,10 +201,10 @@ def _initialized(pod: Obj, spec: Obj) -> Obj:
     return {**status, "started": False, "state": {"terminated": ended}}
 
 
-def _terminated(status: Obj, reason: str) -> Obj:
+def _terminated(status: Obj, reason: str, code: int | None = None) -> Obj:
     now = objects.timestamp()
     ended = {
-        "exitCode": {"Completed": 0, "OOMKilled": 137}.get(reason, 1),
+        "exitCode": code or {"Completed": 0, "OOMKilled": _KILLED}.get(reason, 1),
         "reason": reason,
         "startedAt": dig(status, "state", "running", "startedAt", default=now),
         "finishedAt": now,

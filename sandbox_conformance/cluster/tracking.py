@@ -1,11 +1,13 @@
 """What the suite knows of one pod and wants of it, and so what is still due."""
 
 import asyncio
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from ..kube import objects
 from ..kube.objects import dig
 from ..kube.transport import Obj
+from . import statuses
 from .cues import ADDRESS_ANNOTATION, HOLD_FINALIZER, START_ANNOTATION, Start
 
 
@@ -18,11 +20,13 @@ class TrackedPod:
     start: Start
     node: str
     hold: bool
+    stuck_in: str = ""
+    """The reason with which its containers are yet to wait."""
     delayed: bool = False
     address: str = ""
     gone: bool = False
-    foreign: bool = False
-    """Bound to a node that is not the site's, where nothing will start or remove it."""
+    stranded: bool = False
+    """Bound to a node that is down or is not the site's, where nothing will start or remove it."""
     may_be_ready: bool = False
     driven: bool = False
     """A task is making the writes that are due."""
@@ -55,27 +59,48 @@ class TrackedPod:
         return not self.bound_to or not self.cue.items() <= objects.annotations(self.pod).items()
 
     @property
+    def owed_report(self) -> Callable[[Obj], Obj] | None:
+        """What a kubelet would report by itself. KWOK does not, so the suite does on either cluster."""
+        if self.gone or self.stranded or not self.bound_to or objects.pod_finished(self.pod):
+            return None
+        if objects.terminating(self.pod):
+            return statuses.killed if self._is_in_grace_period and not self.hold else None
+        if self.stuck_in and self.phase == ("Running" if self.start.runs else "Pending"):
+            return lambda pod: statuses.waiting(pod, self.stuck_in, self.address)
+        if self.phase == "Running" and statuses.outdated_containers(self.pod):
+            return statuses.on_new_images
+        return None
+
+    @property
+    def needs_write(self) -> bool:
+        return self.needs_finalizer_change or self.needs_cue or self.owed_report is not None
+
+    @property
     def due(self) -> bool:
         """Whether the suite or the kubelet still has something to do to it."""
         if self.gone:
             return False
-        if self.needs_finalizer_change or self.needs_cue:
+        if self.needs_write:
             return True
         if objects.terminating(self.pod):
-            if dig(self.pod, "metadata", "deletionGracePeriodSeconds"):
-                return not self.foreign
+            if self._is_in_grace_period:
+                return objects.pod_finished(self.pod) and not self.stranded
             return not objects.finalizers(self.pod)
         return self._waits_to_start and (self.delayed or self.start.runs)
 
     @property
     def ignored_cue(self) -> bool:
         """Whether it got further than it was told to, as it does under KWOK's stock stages."""
-        if self.foreign or self.phase != "Running":
+        if self.stranded or self.phase != "Running":
             return False
         return not self.start.runs or (objects.pod_ready(self.pod) and not self.may_be_ready)
 
     @property
+    def _is_in_grace_period(self) -> bool:
+        return bool(dig(self.pod, "metadata", "deletionGracePeriodSeconds"))
+
+    @property
     def _waits_to_start(self) -> bool:
-        if self.gone or self.foreign or objects.terminating(self.pod) or self.phase != "Pending":
+        if self.gone or self.stranded or objects.terminating(self.pod) or self.phase != "Pending":
             return False
         return self.start is not Start.UNSCHEDULED and not dig(self.pod, "spec", "schedulingGates")

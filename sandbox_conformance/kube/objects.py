@@ -55,9 +55,13 @@ def condition(obj: Obj | None, type_: str) -> Obj:
     return next((c for c in dig(obj, "status", "conditions") or [] if c.get("type") == type_), {})
 
 
+def pod_finished(pod: Obj) -> bool:
+    return dig(pod, "status", "phase") in ("Failed", "Succeeded")
+
+
 def pod_dead(pod: Obj | None) -> bool:
     """Deleted, terminating, Failed or Succeeded. A pod that is merely unready is alive."""
-    return pod is None or terminating(pod) or dig(pod, "status", "phase") in ("Failed", "Succeeded")
+    return pod is None or terminating(pod) or pod_finished(pod)
 
 
 def pod_ready(pod: Obj | None) -> bool:

@@ -1,14 +1,17 @@
 """PodControl, with the same assertions on the embedded cluster and on real KWOK."""
 
 import asyncio
+import contextlib
 import re
 
 import orjson
 import pytest
 
 from sandbox_conformance.cluster import MARKER_LABEL, ClusterInfo, Start
+from sandbox_conformance.cluster.statuses import start_that_ends_in
 from sandbox_conformance.errors import SuiteError
 from sandbox_conformance.kube.objects import condition, dig, pod_ready, terminating, uid
+from sandbox_conformance.kube.resources import NODES, PODS
 
 TWO_CONTAINERS = [{"name": "main", "image": "i"}, {"name": "helper", "image": "j"}]
 INIT_CONTAINERS = [
@@ -227,3 +230,167 @@ def test_names_reused_while_pods_are_bound_started_and_removed(on_each_cluster, 
         last = await asyncio.gather(*(churn(f"p{number}", number * 0.01) for number in range(12)))
         await at_rest(site)
         assert {uid(pod) for pod in await pods.all() if pod_ready(pod)} == set(last)
+
+
+async def versions_until_gone(site, pod):
+    versions = []
+    watch = site.client.watch(PODS, site.namespaces[0], pod["metadata"]["resourceVersion"])
+    async with contextlib.aclosing(watch):
+        async for event, each in watch:
+            versions.append(each)
+            if event == "DELETED":
+                break
+    return versions
+
+
+@pytest.mark.parametrize("start", [Start.PENDING, Start.READY])
+def test_a_deleted_pod_is_marked_failed_before_it_goes(on_each_cluster, at_rest, start):
+    @on_each_cluster
+    async def _(site, pods):
+        site.pods.start = start
+        await pods.create(containers=TWO_CONTAINERS, initContainers=INIT_CONTAINERS)
+        await at_rest(site)
+        pod = await pods.get()
+        await pods.delete()
+        first, last_status, *_ = await versions_until_gone(site, pod)
+        assert terminating(first)
+        assert first["status"] == pod["status"]
+        assert last_status["status"]["phase"] == "Failed"
+        states = (each["state"]["terminated"] for each in last_status["status"]["containerStatuses"])
+        assert [state["exitCode"] for state in states] == [137, 137]
+
+
+@pytest.mark.parametrize("ending", ["Failed", "Succeeded"])
+def test_a_held_pod_runs_on_until_its_end(on_each_cluster, at_rest, ending):
+    @on_each_cluster
+    async def _(site, pods):
+        await pods.create()
+        pod = await pods.until(pod_ready)
+        await site.pods.hold_termination(pod)
+        await pods.delete()
+        await at_rest(site)
+        assert (await pods.get())["status"] == pod["status"]
+        if ending == "Succeeded":
+            await site.pods.finish(pod, ending)
+        await site.pods.finish_termination(pod)
+        assert (await versions_until_gone(site, pod))[-1]["status"]["phase"] == ending
+
+
+def test_an_evicted_pod_stays_and_says_why(on_each_cluster, at_rest):
+    @on_each_cluster
+    async def _(site, pods):
+        await site.pods.evict(await pods.create())
+        await at_rest(site)
+        pod = await pods.get()
+        assert (pod["status"]["phase"], pod["status"]["reason"]) == ("Failed", "Evicted")
+        assert condition(pod, "DisruptionTarget")["reason"] == "TerminationByKubelet"
+        assert (condition(pod, "Ready")["status"], terminating(pod)) == ("False", False)
+
+
+@pytest.mark.parametrize(
+    ("reason", "phase", "restarts"), [("ImagePullBackOff", "Pending", 0), ("CrashLoopBackOff", "Running", 1)]
+)
+def test_a_new_pod_gets_stuck_with_an_address_until_it_is_advanced(
+    on_each_cluster, at_rest, reason, phase, restarts
+):
+    @on_each_cluster
+    async def _(site, pods):
+        site.pods.start, site.pods.stuck_in = start_that_ends_in(reason), reason
+        await pods.create()
+        await at_rest(site)
+        pod = await pods.get()
+        [container] = pod["status"]["containerStatuses"]
+        assert (pod["status"]["phase"], progress(pod)) == (phase, PROGRESS[Start.UNREADY])
+        assert (container["state"], container["restartCount"]) == ({"waiting": {"reason": reason}}, restarts)
+        await site.pods.advance(pod)
+        assert pod_ready(await pods.get())
+        assert (await pods.get())["status"]["podIP"] == pod["status"]["podIP"]
+
+
+def test_a_crash_shows_as_lost_readiness_and_a_restart(on_each_cluster):
+    @on_each_cluster
+    async def _(site, pods):
+        await pods.create()
+        pod = await pods.until(pod_ready)
+        await site.pods.crash(pod)
+        await pods.delete(gracePeriodSeconds=0)
+        seen = (await versions_until_gone(site, pod))[:3]
+        restarts = [
+            (pod_ready(each), each["status"]["containerStatuses"][0]["restartCount"]) for each in seen
+        ]
+        assert restarts == [(False, 0), (False, 1), (True, 1)]
+
+
+def test_a_changed_image_restarts_that_container_alone(on_each_cluster, at_rest):
+    @on_each_cluster
+    async def _(site, pods):
+        await pods.create(containers=TWO_CONTAINERS)
+        pod = await pods.until(pod_ready)
+        main, helper = pod["spec"]["containers"]
+        await site.client.patch(
+            PODS, pods.namespace, "p", {"spec": {"containers": [main, {**helper, "image": "new"}]}}
+        )
+        await at_rest(site)
+        before, after = pod["status"]["containerStatuses"], (await pods.get())["status"]["containerStatuses"]
+        assert after[0] == before[0]
+        assert (after[1]["image"], after[1]["imageID"], after[1]["restartCount"]) == ("new", "new", 1)
+        assert after[1]["containerID"] != before[1]["containerID"]
+
+
+async def node_of(site, letter):
+    return await site.client.get(NODES, "", site.nodes[letter])
+
+
+def test_a_silent_node_keeps_its_pods_as_they_are_until_it_recovers(on_each_cluster, at_rest):
+    @on_each_cluster
+    async def _(site, pods):
+        for name in ("p", "deleted"):
+            await pods.create(name)
+        await site.outages.silence("a")
+        await pods.delete("deleted")
+        await pods.create("new")
+        await at_rest(site)
+        pod = await pods.get()
+        assert [condition(pod, each)["status"] for each in ("Ready", "ContainersReady")] == ["False", "True"]
+        assert (await pods.get("deleted"))["status"]["phase"] == "Running"
+        assert (await pods.get("new"))["spec"]["nodeName"] == site.nodes["b"]
+        assert condition(await node_of(site, "a"), "Ready")["status"] == "Unknown"
+        await site.outages.recover("a")
+        assert pod_ready(await pods.get())
+        assert await pods.get("deleted") is None
+        assert condition(await node_of(site, "a"), "Ready")["status"] == "True"
+
+
+@pytest.mark.parametrize(
+    ("outage", "why"), [("drain", "EvictionByEvictionAPI"), ("remove", "DeletionByPodGC")]
+)
+def test_a_node_that_is_drained_or_removed_loses_its_pods_alone(on_each_cluster, at_rest, outage, why):
+    @on_each_cluster
+    async def _(site, pods):
+        await pods.create("elsewhere", nodeName=site.nodes["c"])
+        pod = await pods.create()
+        await getattr(site.outages, outage)("a")
+        assert await pods.get() is None
+        last = (await versions_until_gone(site, pod))[-1]
+        assert (last["status"]["phase"], condition(last, "DisruptionTarget")["reason"]) == ("Failed", why)
+        await pods.create()
+        await at_rest(site)
+        assert {each["spec"]["nodeName"] for each in await pods.all()} == {site.nodes["b"], site.nodes["c"]}
+        nodes = {each["metadata"]["name"]: each for each in (await site.client.list(NODES))["items"]}
+        assert (
+            nodes[site.nodes["a"]]["spec"]["unschedulable"]
+            if outage == "drain"
+            else site.nodes["a"] not in nodes
+        )
+
+
+def test_the_last_node_must_stay_and_a_vanished_one_is_gone_for_good(run_on):
+    async def story(site, pods):
+        await site.outages.remove("a")
+        await site.outages.drain("b")
+        with pytest.raises(SuiteError, match="node c is the last one"):
+            await site.outages.silence("c")
+        with pytest.raises(SuiteError, match="node a has vanished"):
+            await site.outages.recover("a")
+
+    run_on(ClusterInfo("embedded"), story)

@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from sandbox_conformance.apiserver import ApiServer
-from sandbox_conformance.gateway import Fault, Gateway, Writes, faults
+from sandbox_conformance.gateway import Fault, Gateway, Writes, admission, faults
 from sandbox_conformance.gateway.gateway import MAX_CALLS
 from sandbox_conformance.gateway.roles import load_rules, missing_permission
 from sandbox_conformance.kube import objects
@@ -229,3 +229,30 @@ async def test_a_flood_of_requests_is_cut_off(gateway, controller, direct):
     with pytest.raises(ConnectionError):
         await controller.get(CONFIG_MAPS, "one", "map")
     assert (gateway.flood, len(gateway.calls)) == ("sent 100,000 requests", MAX_CALLS)
+
+
+@with_gateway("one", "two")
+async def test_a_denial_for_a_terminating_namespace_is_the_servers_own(gateway, controller, direct):
+    await direct.patch(CONFIG_MAPS, "two", "map", {"metadata": {"finalizers": ["example.com/hold"]}})
+    await direct.delete(NAMESPACES, "", "two")
+    answers = []
+    for _ in range(2):
+        with pytest.raises(ApiError) as error:
+            await controller.create(CONFIG_MAPS, "two", {"metadata": {"generateName": "m-"}})
+        answers.append((error.value.code, error.value.reason, error.value.details["causes"]))
+        gateway.inject(Fault("ending"), Writes(), admission.deny(admission.by_terminating_namespace))
+    assert answers[0] == answers[1]
+    assert [call.fault for call in gateway.calls] == ["", "ending"]
+
+
+@with_gateway("one")
+async def test_a_quota_and_a_webhook_say_what_they_are(gateway, controller, direct):
+    for by, code, words in [
+        (admission.by_quota, 403, "configmaps is forbidden: exceeded quota: "),
+        (admission.by_webhook, 400, "admission webhook "),
+    ]:
+        gateway.inject(Fault("denied", times=1), Writes(), admission.deny(by))
+        with pytest.raises(ApiError, match=words) as error:
+            await controller.create(CONFIG_MAPS, "one", {"metadata": {"name": "new"}})
+        assert error.value.code == code
+    assert await refusal(direct.get(CONFIG_MAPS, "one", "new")) == 404
