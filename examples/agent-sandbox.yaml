@@ -17,7 +17,7 @@ command:
   # For stuck-members.
   - --sandbox-warm-pool-readiness-grace-period=20s
 crds: k8s/crds
-claims: [select-most-warm, stuck-members, claim-reasons]
+claims: [select-most-warm, stuck-members, claim-reasons, events, origin-labels, old-objects]
 
 # docs/results-agent-sandbox.md gives the cause of each.
 knownFailures:
@@ -30,6 +30,15 @@ knownFailures:
   - scenario: as-claim-pool-deleted-labels
     step: claim "a" never reports
     reason: A claim with labels of its own needs its pool in order to stay Ready.
+  - scenario: as-ttl-suspended
+    invariant: claimed-sandbox-kept
+    reason: The last phase of a suspended sandbox's pod starts the claim's time to live.
+  - scenario: as-ttl-drained
+    invariant: claimed-sandbox-kept
+    reason: So does the last phase of a pod that someone deletes.
+  - scenario: as-pod-empty-label
+    step: the pod of sandbox "a" has the fields
+    reason: A label with an empty value is taken to be on the pod already.
   - scenario: as-stale-claim
     invariant: one-sandbox-per-claim
     reason: A cold start does not check that the cached claim is current.

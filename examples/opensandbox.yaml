@@ -15,6 +15,8 @@ command:
   - --snapshot-registry=registry.invalid/snapshots
 # Not the Helm chart's: its Pool lacks the three strategies.
 crds: config/crd/bases
+# For choice-profiles: where it looks for its ConfigMap.
+env: {POD_NAMESPACE: "{namespace}"}
 claims: [pause]
 
 # docs/results-opensandbox.md gives the cause of each.

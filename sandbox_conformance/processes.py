@@ -73,8 +73,8 @@ class GuardedProcess:
         if grace:
             self._signal_group(signal.SIGTERM)
             deadline = time.monotonic() + grace
-            while self.poll() is None and time.monotonic() < deadline:
-                time.sleep(0.02)
+            while self.poll(descendants=True) is None and time.monotonic() < deadline:
+                time.sleep(0.005)
         self.kill()
         os.set_blocking(self._news.fileno(), True)
         while self._listen():

@@ -1,5 +1,6 @@
 """Steps on the end that every scenario should come to, whatever happened in it."""
 
+from sandbox_conformance.apis import strangers
 from sandbox_conformance.apis.goals import first_shortfall
 from sandbox_conformance.apis.leaks import Leaks
 from sandbox_conformance.kube import objects
@@ -8,6 +9,7 @@ from sandbox_conformance.step_kit import (
     Eventually,
     NeverInSpan,
     Silence,
+    State,
     Steps,
     Then,
     World,
@@ -19,9 +21,16 @@ steps = Steps()
 @steps.then("every object reaches its desired state")
 def desired_state(world: World) -> Then:
     """As far as core and the scenario's own features promise it. `spec` lists the goals."""
-    return Eventually(
-        world.scene, lambda state, _: first_shortfall(state, world.adapter.goals, world.features)
-    )
+    others = strangers.Strangers(list(world.adapter.kinds.values()), world.requests, world.is_own_write)
+
+    def check(state: State, _: object) -> str | None:
+        if strangers.FEATURE in world.features and (observed := others.first_wrong(state)):
+            return observed
+        if others.are_in_the_way(state):
+            return None
+        return first_shortfall(state, world.adapter.goals, world.features)
+
+    return Eventually(world.scene, check)
 
 
 @steps.then("nothing is leaked")

@@ -80,6 +80,8 @@ def has(
         found = measure.find(state, obj)
         if len(found) not in amount or any(measure.flaw(state, each) for each in found if measure.flaw):
             return _account(state, measure, found)
+        if table and not all("uid" in each["metadata"] for each in found):  # recorded as held, but gone
+            return _account(state, measure, found)
         return told(found, fields.differences(state, found)) if table else None
 
     return Eventually(owner or world.scene, check)

@@ -4,7 +4,7 @@ import math
 import sys
 from dataclasses import replace
 
-from sandbox_conformance.gateway import Call, Fault
+from sandbox_conformance.gateway import Call, Fault, admission
 from sandbox_conformance.history import key_of
 from sandbox_conformance.step_kit import (
     LAST_FAULT,
@@ -28,6 +28,7 @@ from sandbox_conformance.step_kit import (
 steps = Steps()
 
 FAULT = Choice("fault")
+DEATH = Choice("dies at")
 TROUBLE = Choice("trouble")
 STOP_OR_START = Choice("stops or starts")
 
@@ -41,7 +42,17 @@ def _aimed(world: World, writes: WritesRef) -> WritesRef:
     return replace(writes, make=lambda: aimed)
 
 
+def _can_meet(writes: WritesRef, fault: Chosen) -> None:
+    if fault.wording.function in (over_quota, namespace_ends) and writes.make().does not in (None, "create"):
+        raise ValueError("only a write that creates something can be refused so")
+
+
+def _creates(writes: WritesRef) -> WritesRef:
+    return replace(writes, make=lambda: replace(writes.make(), does="create"))
+
+
 @steps.when("{writes} is/are {fault}")
+@accepts(_can_meet)
 def disturb_writes(world: World, writes: WritesRef, fault: Chosen) -> None:
     """Until the faults stop."""
     fault(world, writes=_aimed(world, writes))
@@ -50,6 +61,24 @@ def disturb_writes(world: World, writes: WritesRef, fault: Chosen) -> None:
 @FAULT.wording("refused with {refusal}")
 def refuse(world: World, code: int, *, writes: WritesRef) -> None:
     world.faults.refuse(writes, code)
+
+
+@FAULT.wording("refused by a quota")
+def over_quota(world: World, *, writes: WritesRef) -> None:
+    """With 403. Only creates meet it."""
+    world.faults.deny(_creates(writes), admission.by_quota)
+
+
+@FAULT.wording("refused by a terminating namespace")
+def namespace_ends(world: World, *, writes: WritesRef) -> None:
+    """With 403 and the cause NamespaceTerminating. Only creates meet it, and nothing is deleted."""
+    world.faults.deny(_creates(writes), admission.by_terminating_namespace)
+
+
+@FAULT.wording("refused by a webhook")
+def against_policy(world: World, *, writes: WritesRef) -> None:
+    """With 400."""
+    world.faults.deny(writes, admission.by_webhook)
 
 
 @FAULT.wording("applied but unanswered")
@@ -64,22 +93,27 @@ def hold_back(world: World, *, writes: WritesRef) -> None:
     world.faults.hold_back(writes)
 
 
-@steps.when("the controller is killed just before {writes}")
-def kill_before(world: World, writes: WritesRef) -> None:
+@steps.when("the controller {dies at} {writes}")
+def kill_at(world: World, death: Chosen, writes: WritesRef) -> None:
+    death(world, writes=_aimed(world, writes))
+
+
+@DEATH.wording("is killed just before")
+def kill_before(world: World, *, writes: WritesRef) -> None:
     """It is started again at once."""
-    world.faults.kill_at(_aimed(world, writes), after=False)
+    world.faults.kill_at(writes, after=False)
 
 
-@steps.when("the controller is killed just after {writes}")
-def kill_after(world: World, writes: WritesRef) -> None:
+@DEATH.wording("is killed just after")
+def kill_after(world: World, *, writes: WritesRef) -> None:
     """The write is applied. The controller is started again at once."""
-    world.faults.kill_at(_aimed(world, writes), after=True)
+    world.faults.kill_at(writes, after=True)
 
 
-@steps.when("the controller stops just after {writes}")
-def stop_after(world: World, writes: WritesRef) -> None:
+@DEATH.wording("stops just after")
+def stop_after(world: World, *, writes: WritesRef) -> None:
     """The write is applied. The controller is killed, and stays down until it is told to start."""
-    world.faults.kill_at(_aimed(world, writes), after=True, for_good=True)
+    world.faults.kill_at(writes, after=True, for_good=True)
 
 
 @steps.when("the controller's watch of {kind} {trouble}")
@@ -96,7 +130,7 @@ def hold_watch(world: World, *, resource: Resource) -> None:
 @TROUBLE.wording("is held back from {writes} on")
 def hold_watch_from(world: World, writes: WritesRef, *, resource: Resource) -> None:
     """So does the event of that write."""
-    world.faults.hold_watch(resource, beginning=_aimed(world, world.edit.resolved(writes)))
+    world.faults.hold_watch(resource, beginning=_aimed(world, writes))
 
 
 @TROUBLE.wording("is cut")
@@ -116,18 +150,6 @@ def fault_fires(world: World) -> None:
     """Waits for the last fault's first hit."""
     fault = world.last_fault
     world.wait_or_doubt(lambda state: None if fault.fired else f"{NEVER_FIRED}: {fault.description}")
-
-
-@steps.when("the controller has had time to act")
-def time_to_act(world: World) -> None:
-    """Waits until all is at rest."""
-    world.rest()
-
-
-@steps.when("the controller's timers have run out")
-def timers_run_out(world: World) -> None:
-    """So that a timer from the set-up cannot stand in for a missing watch."""
-    world.outlast_timers()
 
 
 @steps.when("the faults stop")

@@ -40,17 +40,13 @@ def _those_that_have(world: World, fields: FieldCheck, state: State, found: list
     return told(found, ("" if wrong else fields.values_in(obj) for obj, wrong in pairs))
 
 
-def _is_remembered(ref: Objects) -> bool:
-    return isinstance(ref, PodsRef) and ref.which in ("that", "affected")
-
-
 @steps.then("{objects} has/have the fields", keys=FIELDS)
 def has_fields(world: World, ref: Objects, table: dict[str, str]) -> Then:
     """Each of them, and there is one at least; of "an" or "any", one; of "no", none, though there was one."""
     fields = world.fields(ref.resource, table)
     if isinstance(ref, Ref):
         return Eventually(ref, lambda state, obj: fields.differences(state, [obj])[0] or None)
-    selected = world.select(ref) if isinstance(ref, PodsRef) and _is_remembered(ref) else []
+    selected = world.select(ref) if isinstance(ref, PodsRef) and ref.is_remembered else []
     living = world.living(ref)
 
     def check(state: State, _: object) -> str | None:
@@ -82,7 +78,7 @@ def _at_every_version(world: World, ref: Objects, check: Callable[[State, list[O
 
     if isinstance(ref, Ref):
         return Never(ref, lambda state, obj: of_whole_ones(state, [obj]))
-    if isinstance(ref, PodsRef) and _is_remembered(ref):
+    if isinstance(ref, PodsRef) and ref.is_remembered:
         return Never(ref, of_whole_ones)
     missing = f"there was no such {ref.resource.kind}"
     return Never(Found(world.living(ref, terminating=True), missing), of_whole_ones)
@@ -98,8 +94,8 @@ def never_has_fields(world: World, ref: Objects, table: dict[str, str]) -> Then:
 
 @steps.then("{objects} keep(s) the fields", keys=FIELDS)
 @accepts(_plainly)
-def keeps_fields(world: World, ref: Objects, table: dict[str, str]) -> Then:
-    """Each of them has every row, at every version. One that is named, or "that pod", must not go."""
+def keeps_fields(world: World, ref: Objects, table: dict[str, str]) -> list[Then]:
+    """Each has every row, at every version. One that is named must not go, and of the rest not all."""
     fields = world.fields(ref.resource, table)
 
     def check(state: State, found: list[Obj]) -> str | None:
@@ -107,4 +103,12 @@ def keeps_fields(world: World, ref: Objects, table: dict[str, str]) -> Then:
             return "it is gone"
         return told(found, fields.differences(state, found))
 
-    return _at_every_version(world, ref, check)
+    kept = _at_every_version(world, ref, check)
+    if isinstance(ref, Ref) or (isinstance(ref, PodsRef) and ref.is_remembered):
+        return [kept]
+    living = world.living(ref, terminating=True)
+
+    def is_left(state: State, _: object) -> str | None:
+        return "none is left" if not living(state) and any(map(living, world.states_so_far())) else None
+
+    return [kept, Eventually(world.scene, is_left)]

@@ -3,6 +3,7 @@
 import itertools
 
 from sandbox_conformance.apis.tables import nested
+from sandbox_conformance.apis.values import one_of, rows
 from sandbox_conformance.history import key_of
 from sandbox_conformance.kube.transport import Obj
 from sandbox_conformance.step_kit import (
@@ -92,16 +93,17 @@ def touch(world: World, ref: Ref) -> None:
     world.patch(ref.resource, world.key(ref), nested("metadata.annotations", note))
 
 
-@steps.when("{objects} is/are deleted")
-@accepts(_some)
-def delete(world: World, ref: Objects) -> None:
-    """From here on, "those pods" are the ones that it had."""
+@steps.when("{objects} is/are deleted", keys=["propagation"])
+@accepts(_some, rows({"propagation": one_of("Background", "Foreground", "Orphan")}))
+def delete(world: World, ref: Objects, table: dict[str, str]) -> None:
+    """Then "those pods" are the ones that it had. Propagation is Background, Foreground or Orphan."""
+    options = {"propagationPolicy": table["propagation"]} if table else {}
     keys = list(map(key_of, [world.get(ref)] if isinstance(ref, Ref) else _picked(world, ref)))
     pods = [pod for key in keys for pod in world.pods_of(ref.resource, key)]
     if pods and not isinstance(ref, PodsRef):
         world.remember(pods)
     for key in keys:
-        world.delete(ref.resource, key)
+        world.delete(ref.resource, key, **options)
 
 
 def _long_name(alias: str, length: int, table: dict[str, str]) -> str:

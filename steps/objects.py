@@ -68,17 +68,6 @@ def never_deleted(world: World, ref: Ref | PodsRef) -> Then:
     return Never(Ever(ref), check)
 
 
-@steps.when("the controller has seen the change to {object}")
-def wait_for_generation(world: World, ref: Ref) -> None:
-    """Waits for its status.observedGeneration."""
-
-    def check(state: State, obj: Obj) -> str | None:
-        seen, latest = objects.dig(obj, "status", "observedGeneration"), obj["metadata"]["generation"]
-        return None if seen == latest else f"observedGeneration is {seen}, and generation is {latest}"
-
-    world.wait_or_doubt(world.check_of(ref, check))
-
-
 @steps.then("{object} never grows by more than {int} bytes")
 def object_size(world: World, ref: Ref, most: int) -> Then:
     """As JSON, without the server's managedFields."""

@@ -2,7 +2,7 @@
 
 from sandbox_conformance.apis.pods import list_pods
 from sandbox_conformance.apis.values import on_a_node, one_of
-from sandbox_conformance.cluster import Start
+from sandbox_conformance.cluster import Start, statuses
 from sandbox_conformance.history import key_of
 from sandbox_conformance.kube import objects
 from sandbox_conformance.kube.transport import Obj
@@ -38,12 +38,18 @@ def new_pods(world: World, start: Chosen) -> None:
 @START.wording("stay pending")
 def pending(world: World) -> None:
     """They wait for a node."""
-    world.treat_new_pods(start=Start.UNSCHEDULED)
+    world.treat_new_pods(start=Start.UNSCHEDULED, stuck_in="")
 
 
 @START.wording("run but stay unready")
 def unready(world: World) -> None:
-    world.treat_new_pods(start=Start.UNREADY)
+    world.treat_new_pods(start=Start.UNREADY, stuck_in="")
+
+
+@START.wording("get stuck in {word}")
+def stuck(world: World, reason: str) -> None:
+    """With an address. They are Running in CrashLoopBackOff, and else Pending, as in ImagePullBackOff."""
+    world.treat_new_pods(start=statuses.start_that_ends_in(reason), stuck_in=reason)
 
 
 @START.wording("take {int} second(s) to start")
@@ -60,7 +66,7 @@ def on_node(world: World, node: str) -> None:
 @START.wording("are younger than {pods}")
 def younger(world: World, ref: PodsRef) -> None:
     """By their creation times, which hold whole seconds."""
-    world.outwait(world.select(world.edit.resolved(ref)))
+    world.outwait(world.select(ref))
 
 
 @steps.when("the waiting pods become ready")
@@ -88,7 +94,7 @@ def vanish(world: World, *, pods: list[Obj]) -> None:
 
 @ACCIDENT.wording("is/are slow to terminate")
 def slow_to_terminate(world: World, *, pods: list[Obj]) -> None:
-    """Once deleted, it stays until it is told to finish."""
+    """Once deleted, it runs on, and stays until it is told to finish."""
     world.on_pods(pods, world.pods.hold_termination)
 
 
@@ -107,6 +113,18 @@ def fail(world: World, *, pods: list[Obj]) -> None:
 def succeed(world: World, *, pods: list[Obj]) -> None:
     """Phase Succeeded."""
     world.on_pods(pods, lambda pod: world.pods.finish(pod, "Succeeded"))
+
+
+@ACCIDENT.wording("is/are evicted")
+def evict(world: World, *, pods: list[Obj]) -> None:
+    """By its kubelet: phase Failed with the reason Evicted. It is not deleted."""
+    world.on_pods(pods, world.pods.evict)
+
+
+@ACCIDENT.wording("crash(es) and restart(s)")
+def crash(world: World, *, pods: list[Obj]) -> None:
+    """Once, whatever its restart policy. It is unready in between."""
+    world.on_pods(pods, world.pods.crash)
 
 
 @ACCIDENT.wording("turn(s) unready")

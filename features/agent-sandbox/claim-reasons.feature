@@ -35,3 +35,15 @@ Feature: Why a claim gets no sandbox
         | annotations | kubernetes.io/note=yes | InvalidMetadata           |
         | env         | B=2                    | EnvVarsInjectionRejected  |
         | volume      | data                   | VolumeClaimTemplatesError |
+
+    @id:as-reason-env-source
+    Scenario: Its variable could hide one that the template loads from a Secret
+      Given a template is created
+        | env policy                                  | Allowed                       |
+        | spec.podTemplate.spec.containers[0].envFrom | [{secretRef: {name: secret}}] |
+      And a pool with 0 ready members
+      When claim "a" is created
+        | env | PROXY=none |
+      Then claim "a" reports
+        | Ready  | False                    |
+        | reason | EnvVarsInjectionRejected |

@@ -27,6 +27,18 @@ Feature: Malformed objects
         | pool | p |
       Then sandbox "a" becomes ready with 1 pod
 
+    @id:bad-record-keeps-grants
+    Scenario: One sandbox's alloc-status is not JSON when the controller starts, and another holds the only pod
+      Given a pool with 1 ready pod
+      And sandbox "a" is ready with 1 pod
+      And the controller stops
+      And sandbox "bad" asks for 1 pod
+        | pool             | elsewhere |
+        | raw alloc-status | {not json |
+      When the controller starts
+      And sandbox "b" asks for 1 pod
+      Then sandbox "b" never holds more than 0 pods
+
     @id:bad-template
     Scenario: Its template has a field of the wrong type
       Given direct sandbox "bad" asks for 1 pod

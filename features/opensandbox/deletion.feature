@@ -21,6 +21,22 @@ Feature: Deletion
       Then the pool goes away
       And those pods go away
 
+    @id:delete-in-foreground
+    Scenario: The pods of a pool and a direct sandbox go first, while another finalizer keeps their owners
+      Given a pool with 1 ready pod
+        | metadata.finalizers[+] | example.com/someone-else |
+      And direct sandbox "a" is ready with 1 pod
+        | metadata.finalizers[+] | example.com/someone-else |
+      # Or it might hear of a pod's deletion before its owner's, and rightly make another.
+      When the controller stops
+      And the pool is deleted
+        | propagation | Foreground |
+      And sandbox "a" is deleted
+        | propagation | Foreground |
+      And the controller starts
+      Then the cluster has no pod
+      And the cluster never has more than 2 pods, past or present
+
   Rule: A deleted sandbox goes away, whatever became of its pods
 
     @id:delete-pooled-sandbox

@@ -42,6 +42,14 @@ Feature: Direct pods
 
   Rule: A refused creation is tried again
 
+    @id:direct-create-over-quota
+    Scenario: A quota refuses the first pod until it is raised
+      When every write to create a pod is refused by a quota
+      And direct sandbox "a" asks for 2 pods
+      Then sandbox "a" has at least 1 warning
+      When the faults stop
+      Then sandbox "a" becomes ready with 2 pods
+
     @id:direct-create-refused
     Scenario: The second of three pods is refused once
       When write 2 to create a pod is refused with 500

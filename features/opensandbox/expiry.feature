@@ -26,6 +26,16 @@ Feature: Expiry
         | expires | 60 seconds ago |
       Then sandbox "a" goes away
 
+    @id:expiry-after-restart
+    Scenario: The time is set while the controller is down, and the first deletion is refused
+      Given direct sandbox "a" is ready with 1 pod
+      And the controller stops
+      When sandbox "a" is changed
+        | expires | in 3 seconds |
+      And the next write to delete a sandbox is refused with 500
+      And the controller starts
+      Then sandbox "a" goes away
+
   Rule: The latest expiry time is the one that counts
 
     @id:expiry-changed

@@ -112,3 +112,13 @@ Feature: Names of more than 63 characters
       And sandbox "a" is scaled to 2 pods
       Then sandbox "a" becomes ready with 2 pods
       And the pods of sandbox "a" carry its identity label
+
+  @feature:pause
+  Rule: A sandbox with a long name can be paused
+
+    @id:long-name-pause
+    Scenario: The name fits a label, but those of its snapshot and its Job do not
+      Given "a" stands for a name of 60 characters
+      And direct sandbox "a" is ready with 1 pod
+      When sandbox "a" is asked to pause
+      Then sandbox "a" has 1 open commit Job

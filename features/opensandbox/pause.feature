@@ -125,10 +125,39 @@ Feature: Pause and resume
       When sandbox "a" is deleted
       Then sandbox "a" goes away
 
+    @id:paused-with-task-then-delete @feature:tasks
+    Scenario: A paused sandbox had a task
+      Given direct sandbox "a" is ready with 1 task
+      And sandbox "a" is paused
+      When sandbox "a" is deleted
+      Then sandbox "a" goes away
+
+    @id:delete-while-pausing
+    Scenario: The commit Job of a pooled sandbox has yet to end
+      Given a pool with 1 ready pod
+      And sandbox "a" is ready with 1 pod
+      And sandbox "a" is asked to pause
+      And sandbox "a" has 1 open commit Job
+      When sandbox "a" is deleted
+      Then sandbox "a" goes away
+      And that pod goes away
+      And the cluster has no Job
+
   Rule: A sandbox that has never been paused has nothing to resume
 
     @id:pause-false-at-creation @feature:resilience
     Scenario: It is created with pause set to false
       When direct sandbox "a" asks for 1 pod
         | pause | false |
+      Then sandbox "a" becomes ready with 1 pod
+
+    @id:pause-before-any-pod @feature:resilience
+    Scenario: A sandbox is created with pause set to true, which is taken back before a pod has run
+      Given new pods stay pending
+      And direct sandbox "a" asks for 1 pod
+        | pause | true |
+      When sandbox "a" is changed
+        | spec.pause | false |
+      And the controller has had time to act
+      And the waiting pods become ready
       Then sandbox "a" becomes ready with 1 pod

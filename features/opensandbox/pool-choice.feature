@@ -32,6 +32,66 @@ Feature: Automatic pool choice
         | node selector | node selector | disk=hdd | disk=ssd | node selector | disk=ssd | disk=nvme |
         | labels        | label         | gpu=no   | gpu=yes  | node affinity | gpu=yes  | gpu=two   |
 
+    @id:choice-affinity-operators
+    Scenario: Each operator of a node affinity leaves one pool of three
+      Given pool "first" with 1 ready pod
+        | label         | cores=9 |
+        | node selector | gpu=yes |
+      And pool "second" with 1 ready pod
+        | label         | cores=16 |
+        | node selector | disk=ssd |
+      And pool "third" with 1 ready pod
+        | label | cores=100 |
+      When sandbox "greater" asks for 0 pods
+        | pool          | *           |
+        | node affinity | cores Gt 16 |
+      And sandbox "between" asks for 0 pods
+        | pool          | *                           |
+        | node affinity | cores Gt 9 and cores Lt 100 |
+      And sandbox "present" asks for 0 pods
+        | pool          | *           |
+        | node affinity | disk Exists |
+      And sandbox "absent" asks for 0 pods
+        | pool          | *                                      |
+        | node affinity | gpu DoesNotExist and disk DoesNotExist |
+      And sandbox "excluded" asks for 0 pods
+        | pool          | *                                    |
+        | node affinity | gpu NotIn yes and cores NotIn 100 12 |
+      And sandbox "either" asks for 0 pods
+        | pool          | *                            |
+        | node affinity | gpu=no or cores In 64 100 12 |
+      And sandbox "less" asks for 0 pods
+        | pool          | *           |
+        | node affinity | cores Lt 16 |
+      Then sandbox "greater" has the fields
+        | spec.poolRef | (same as metadata.name of pool "third") |
+      And sandbox "between" has the fields
+        | spec.poolRef | (same as metadata.name of pool "second") |
+      And sandbox "present" has the fields
+        | spec.poolRef | (same as metadata.name of pool "second") |
+      And sandbox "absent" has the fields
+        | spec.poolRef | (same as metadata.name of pool "third") |
+      And sandbox "excluded" has the fields
+        | spec.poolRef | (same as metadata.name of pool "second") |
+      And sandbox "either" has the fields
+        | spec.poolRef | (same as metadata.name of pool "third") |
+      And sandbox "less" has the fields
+        | spec.poolRef | (same as metadata.name of pool "first") |
+
+    @id:choice-sums-requests
+    Scenario: Two containers together ask for more than one pool's pod has, and another pool requests nothing
+      Given pool "bare" with 1 ready pod
+        | spec.template.spec.containers[0].resources | (absent) |
+      And pool "modest" with 1 ready pod
+        | cpu | 600m |
+      When sandbox "a" asks for 1 pod
+        | pool                                                               | *        |
+        | cpu                                                                | 400m     |
+        | spec.template.spec.containers[name=helper].image                   | helper:1 |
+        | spec.template.spec.containers[name=helper].resources.requests.cpu  | 400m     |
+      Then sandbox "a" keeps the fields
+        | spec.poolRef | "*" |
+
     @id:choice-none-fits
     Scenario: The only pool that fits is in another namespace
       Given pool "near" with 1 ready pod

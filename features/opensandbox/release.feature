@@ -23,6 +23,35 @@ Feature: Release
       And sandbox "a" is deleted
       Then sandbox "b" becomes ready without that pod
 
+    @id:release-after-forced-deletion
+    Scenario: The holder's finalizers are removed by force, so it is gone at once
+      Given a pool with 1 ready pod
+      And sandbox "a" is ready with 1 pod
+      And sandbox "a" is changed
+        | metadata.finalizers | (absent) |
+      When sandbox "a" is deleted
+      Then that pod goes away
+      And the pool has 1 idle pod
+
+    @id:release-writes-refused
+    Scenario: Each write from the grant to the last finalizer is refused once
+      Given a pool with 1 ready pod
+      When the next 3 writes to change a sandbox are refused with 500
+      And the next write to update sandbox status is refused with 500
+      And the next write to update pool status is refused with 500
+      And sandbox "a" asks for 1 pod
+      Then sandbox "a" becomes ready with 1 pod
+      And the endpoints of sandbox "a" are the addresses of its pods
+      When the next write to delete a pod is refused with 500
+      And the next 2 writes to record a release are refused with 500
+      And the next write to create a pod is refused with 500
+      And sandbox "a" is deleted
+      Then sandbox "a" goes away
+      And that pod goes away
+      And the pool reports
+        | allocated | 0 |
+        | available | 1 |
+
   Rule: Under Noop, the same pod goes back to the pool
 
     @id:release-noop

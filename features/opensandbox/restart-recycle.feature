@@ -101,6 +101,16 @@ Feature: Recycling by restart
       When sandbox "a" is deleted
       Then containers are sent only the command "reset --hard"
 
+    @id:restart-config-garbled
+    Scenario: The pool's settings are not JSON
+      Given a pool with 1 ready pod
+        | recycle                                                       | Restart  |
+        | metadata.annotations["sandbox.opensandbox.io/restart-config"] | not JSON |
+      And sandbox "a" is ready with 1 pod
+      When sandbox "a" is deleted
+      Then that pod is idle again
+      And containers are sent only the command "kill 1"
+
   Rule: A pod that cannot be restarted is deleted, and its holder can go
 
     @id:restart-fallback

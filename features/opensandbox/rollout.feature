@@ -62,3 +62,32 @@ Feature: Template rollout
         | case      | size   |
         | with-room | 0 to 8 |
         | full      | 0 to 4 |
+
+  Rule: A rollout reaches every pod that can be replaced
+
+    @id:rollout-past-broken-pods
+    Scenario: The pods of a bad image use up the budget, and the image is corrected
+      Given new pods get stuck in ImagePullBackOff
+      And a pool is created
+        | buffer        | 2      |
+        | image         | typo:1 |
+        | update budget | 1      |
+      And the pool has 2 pods
+      And the controller has had time to act
+      And new pods take 0 seconds to start
+      When the pool is changed
+        | image | sandbox.invalid/main:2 |
+      Then the pool has 2 idle pods
+        | spec.containers[0].image | sandbox.invalid/main:2 |
+
+    @id:rollout-after-return
+    Scenario: A label of the template changes while a pod is held, and the pod comes back under Noop
+      Given a pool with 1 ready pod
+        | recycle       | Noop |
+        | update budget | 0    |
+      And sandbox "a" is ready with 1 pod
+      And the pool is changed
+        | spec.template.metadata.labels["example.com/team"] | red |
+      When sandbox "a" is deleted
+      Then the pool has 1 idle pod
+        | metadata.labels["example.com/team"] | red |

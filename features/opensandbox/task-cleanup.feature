@@ -26,6 +26,19 @@ Feature: Stopping tasks
       When the executors finish stopping tasks
       Then sandbox "b" is served by that pod
 
+    @id:tasks-foreground-deletion @feature:resilience
+    Scenario: The pod is collected first, and no new one is made for the task
+      Given direct sandbox "a" is ready with 1 task
+        | metadata.finalizers[+] | example.com/someone-else |
+      # Or it might hear of the pod's deletion before the sandbox's, and rightly make another.
+      When the controller stops
+      And sandbox "a" is deleted
+        | propagation | Foreground |
+      And the controller starts
+      Then the cluster never has more than 1 pod, past or present
+      And sandbox "a" has the fields
+        | metadata.finalizers | [example.com/someone-else] |
+
   Rule: A task that cannot be stopped, or never started, does not block deletion
 
     @id:tasks-deletion-without-executor

@@ -121,3 +121,17 @@ Feature: Tasks
       When the controller restarts
       Then task "a-1" is never interrupted
       And task "a-0" is never started again
+
+    @id:tasks-restart-after-release @feature:resilience
+    Scenario: A finished task's pod has gone back, and the sandbox grows afterwards
+      Given a pool with 2 ready pods
+      And sandbox "a" is ready with 1 task
+        | policy | Release |
+      And task "a-0" exits with 0
+      And sandbox "a" records that pod as released
+      When the controller restarts
+      And sandbox "a" is scaled to 2 pods
+      Then task "a-0" is never started again
+      And sandbox "a" reports
+        | succeeded tasks | 1 |
+        | running tasks   | 1 |

@@ -32,3 +32,16 @@ Feature: The cost of a grant
       And the pool is changed
         | size | 2 |
       Then every sandbox becomes ready with 1 pod
+
+  Rule: A status that has not changed is not written again
+
+    @id:status-not-rewritten
+    Scenario: A sandbox and an idle pod get an annotation that means nothing to the controller
+      Given a pool with 2 ready pods
+      And sandbox "a" is ready with 1 pod
+      And the controller's timers have run out
+      When sandbox "a" is touched
+      And an idle pod is changed
+        | metadata.annotations["example.com/audit"] | passed |
+      Then the controller sends no writes to update sandbox status
+      And the controller sends no writes to update pool status

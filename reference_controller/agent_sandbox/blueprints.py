@@ -74,8 +74,10 @@ class Blueprints:
             added = sandbox.annotations.get(keys.FROM_CLAIM[field], "").split(",")
             base[field] = {key: value for key, value in present.items() if key not in added}
         pod_metadata, records = self.claimed_pod_metadata(claim, base, {})
-        if changes := difference(sandbox.pod_metadata, pod_metadata):
-            return {"metadata": {"annotations": records}, "spec": {"podTemplate": {"metadata": changes}}}
+        changes, identity = difference(sandbox.pod_metadata, pod_metadata), self.identity(claim)
+        if changes or any(sandbox.labels.get(key) != value for key, value in identity.items()):
+            metadata = {"labels": identity, "annotations": records}
+            return {"metadata": metadata, "spec": {"podTemplate": {"metadata": changes}}}
         return {}
 
     def claimed_pod_metadata(self, claim: Claim, base: dict[str, Json], labels: Json) -> tuple[Json, Json]:
@@ -108,8 +110,9 @@ class Blueprints:
     def is_stale(self, member: Sandbox, template: Template) -> bool:
         if member.labels.get(keys.TEMPLATE_HASH) != keys.name_hash(template.name):
             return True
-        if member.labels.get(keys.REVISION) == template.revision:
+        # Anyone can label a sandbox that has no owner.
+        if member.pool_owner and member.labels.get(keys.REVISION) == template.revision:
             return False
         # Another controller, or another release, may have hashed the same content differently.
-        wanted = self.pod_spec(template), template.volume_templates, template.wants_service
-        return (member.pod_spec, member.volume_templates, member.wants_service) != wanted
+        wanted = self.pod_spec(template), template.volume_specs, template.wants_service
+        return (member.pod_spec, member.volume_specs, member.wants_service) != wanted

@@ -15,7 +15,7 @@ from ..runtime.store import Store
 from . import keys
 from .conditions import Blocked
 from .ledger import OwnerLedger
-from .objects import Sandbox, controlled_by, controller_of
+from .objects import Sandbox, Service, controlled_by, controller_of
 
 log = logging.getLogger(__name__)
 
@@ -64,7 +64,12 @@ class Children:
         return controller_of(child).get("uid") == owner.uid
 
     def may_take_over(self, owner: KubeObject, child: KubeObject) -> bool:
-        return not controller_of(child) and not child.terminating and self.is_offered(owner, child)
+        is_free = not controller_of(child) and not child.terminating
+        return is_free and self.is_offered(owner, child) and self.is_usable(child)
+
+    def is_usable(self, child: KubeObject) -> bool:
+        """A Service's address cannot be taken away."""
+        return not isinstance(child, Service) or child.spec.get("clusterIP") == "None"
 
     def is_offered(self, owner: KubeObject, child: KubeObject) -> bool:
         return (

@@ -15,6 +15,7 @@ from .conditions import Blocked
 from .documents import seconds
 from .ledger import OwnerLedger
 from .objects import Claim, Sandbox, controller_of
+from .templates import POLICY_SUFFIX
 
 log = logging.getLogger(__name__)
 
@@ -57,6 +58,7 @@ class ClaimReconciler:
         if sandbox is None:
             return await self.binder.bind(claim)
         await self.relabel(claim, sandbox)
+        await self.drop_own_policy(claim)
         # A create that a killed controller had already sent can land beside its successor's adoption.
         await self.release(claim, [each for each in self.ledger.held_by(claim) if each.uid != sandbox.uid])
         if keys.RESERVATION in claim.labels:
@@ -70,6 +72,12 @@ class ClaimReconciler:
             if newest is None or controller_of(newest) != controller_of(sandbox):
                 raise Stale
             await self.ledger.sandboxes.patch(newest, self.blueprints.relabelling(claim, newest))
+
+    async def drop_own_policy(self, claim: Claim) -> None:
+        """Early releases made one for each claim. It would keep open what the template has since closed."""
+        policy = self.ledger.policies.get(claim.beside(claim.name + POLICY_SUFFIX))
+        if policy and controller_of(policy).get("uid") == claim.uid and not policy.terminating:
+            await self.ledger.policies.delete(policy, if_unchanged=True)
 
     def deadline(self, claim: Claim) -> float | None:
         times = [seconds(claim.lifecycle.get("shutdownTime")), self.end_of_ttl(claim)]
@@ -98,5 +106,5 @@ class ClaimReconciler:
         for sandbox in sandboxes:
             if not sandbox.terminating:
                 await self.ledger.claims.confirm(claim)
-                await self.ledger.sandboxes.delete(sandbox)
+                await self.ledger.sandboxes.delete(sandbox, if_unchanged=True)
                 log.info("%s: deleted %s", claim, sandbox)

@@ -7,8 +7,7 @@ from ..runtime.objects import Json
 from . import keys
 from .conditions import Blocked
 from .documents import entries
-from .objects import Claim, Template
-from .volumes import volume_name
+from .objects import Claim, Template, volume_name
 
 LABEL_DOMAINS = ("sandbox.users.io",)
 SYSTEM_DOMAINS = ("kubernetes.io", "k8s.io", "agents.x-k8s.io")
@@ -55,6 +54,8 @@ class Extras:
         pod_spec = copy.deepcopy(pod_spec)
         for variable in claim.env:
             name, container = variable["name"], self.container_for(variable, pod_spec)
+            if container.get("envFrom") and self.guards_sources(template):
+                raise Blocked("EnvVarsInjectionRejected", f"{name} could hide a variable from envFrom")
             env = entries(container, "env")
             entry = {"name": name, "value": variable["value"]}
             if all(each.get("name") != name for each in env):
@@ -64,6 +65,10 @@ class Extras:
             else:
                 raise Blocked("ReconcilerError", f"The template does not allow overriding {name}")
         return pod_spec
+
+    def guards_sources(self, template: Template) -> bool:
+        """The keys of a Secret or ConfigMap are not known here, so any name could be an override."""
+        return self.env_policy(template) == "Allowed"
 
     def container_for(self, variable: Json, pod_spec: Json) -> Json:
         name = variable.get("containerName")

@@ -23,6 +23,10 @@ def controlled_by(owner: KubeObject, obj: KubeObject | None = None) -> list[Json
     return [*others, {**owner.reference(), "controller": True, "blockOwnerDeletion": True}]
 
 
+def volume_name(template: Json) -> str:
+    return str((template.get("metadata") or {}).get("name", ""))
+
+
 class SandboxPod(BasePod):
     @cached_property
     def ips(self) -> list[str]:
@@ -65,14 +69,18 @@ class Blueprinted(KubeObject):
     def wants_service(self) -> bool | None:
         return self.spec.get("service")
 
+    @property
+    def volume_specs(self) -> list[tuple[str, Json]]:
+        return [(volume_name(each), each.get("spec") or {}) for each in self.volume_templates]
+
 
 class Template(Blueprinted):
     resource = Resource(EXTENSIONS, "sandboxtemplates", "SandboxTemplate")
 
     @cached_property
     def revision(self) -> str:
-        """Changes with all that needs a new sandbox. Pod labels and annotations do not."""
-        content = [self.pod_spec, self.volume_templates, self.wants_service]
+        """Changes with all that needs a new sandbox. Labels and annotations do not."""
+        content = [self.pod_spec, self.volume_specs, self.wants_service]
         return keys.name_hash(json.dumps(content, sort_keys=True))
 
     @property

@@ -14,6 +14,7 @@ from .blueprints import Blueprints
 from .documents import compact, difference, seconds
 from .ledger import OwnerLedger
 from .objects import Sandbox, Template, WarmPool, controlled_by, controller_of
+from .progress import Progress
 
 LARGEST_BATCH = 128
 RECHECK_SECONDS = 0.2
@@ -28,10 +29,12 @@ class WarmPoolReconciler:
     blueprints: Blueprints
     names: Names
     grace_seconds: float
+    progress: Progress
 
     async def reconcile(self, key: Key) -> float | None:
         pool = self.ledger.pools.get(key)
         if pool is None or pool.terminating:
+            self.progress.forget(key)
             return None
         await run_all((step(pool) for step in self.steps()), at_once=1)
         return self.next_pass(pool)
@@ -40,12 +43,13 @@ class WarmPoolReconciler:
         if len(self.living(pool)) > pool.replicas:
             # A member was spared because a claim is adopting it. If that fails, no event will say so.
             return RECHECK_SECONDS
-        deadlines = filter(None, map(self.gives_up_at, self.living(pool)))
+        warnings = [each for each in self.patience_ends(pool) if each > time.time()]
+        deadlines = [*filter(None, map(self.gives_up_at, self.living(pool))), *warnings]
         can_replace = self.template(pool) is not None
         return min((each - time.time() for each in deadlines if can_replace), default=None)
 
     def steps(self) -> list[Callable[[WarmPool], Awaitable[None]]]:
-        return [self.take_in_strays, self.retire_unfit, self.shrink, self.fill, self.report]
+        return [self.take_in_strays, self.retire_unfit, self.shrink, self.fill, self.report, self.explain]
 
     def template(self, pool: WarmPool) -> Template | None:
         return self.ledger.templates.get(pool.template_key)
@@ -147,6 +151,20 @@ class WarmPoolReconciler:
             changes := difference(pool.status, self.status(pool))
         ):
             await self.ledger.pools.patch(pool, {"status": changes}, "status")
+
+    async def explain(self, pool: WarmPool) -> None:
+        self.progress.tell(pool, self.obstacle(pool))
+
+    def obstacle(self, pool: WarmPool) -> str | None:
+        if self.shortfall(pool) > 0 and self.template(pool) is None:
+            return f"The template {pool.template_key.name} does not exist"
+        if any(each <= time.time() for each in self.patience_ends(pool)):
+            return "Members are still waiting for a node"
+        return None
+
+    def patience_ends(self, pool: WarmPool) -> list[float]:
+        waiting = filter(self.waits_for_a_node, self.living(pool))
+        return [(seconds(each.created) or 0) + self.grace_seconds for each in waiting]
 
     def status(self, pool: WarmPool) -> Json:
         members = self.living(pool)

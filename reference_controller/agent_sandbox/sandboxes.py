@@ -5,7 +5,9 @@ import time
 from dataclasses import dataclass
 
 from ..runtime.errors import ApiError
+from ..runtime.events import EventRecorder
 from ..runtime.objects import Key
+from . import conditions
 from .conditions import Blocked
 from .ledger import OwnerLedger
 from .objects import Sandbox
@@ -24,6 +26,7 @@ class SandboxReconciler:
     pods: Pods
     services: Services
     status: SandboxStatus
+    events: EventRecorder
 
     async def reconcile(self, key: Key) -> float | None:
         sandbox = self.ledger.sandboxes.get(key)
@@ -44,6 +47,7 @@ class SandboxReconciler:
             if not sandbox.terminating:
                 await self.provide(sandbox)
         except Blocked as blocked:
+            self.warn(sandbox, blocked)
             await self.status.report(sandbox, blocked)
         except ApiError:
             # A failed write must not freeze the status.
@@ -51,6 +55,10 @@ class SandboxReconciler:
             raise
         else:
             await self.status.report(sandbox, None)
+
+    def warn(self, sandbox: Sandbox, blocked: Blocked) -> None:
+        if conditions.find(sandbox, "Ready").get("reason") != blocked.reason:
+            self.events.record(sandbox, blocked.reason, str(blocked), warning=True)
 
     async def provide(self, sandbox: Sandbox) -> None:
         if sandbox.suspended:

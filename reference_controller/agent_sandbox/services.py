@@ -1,5 +1,7 @@
 """A sandbox's headless Service."""
 
+import itertools
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from ..runtime.errors import ApiError
@@ -12,6 +14,8 @@ from .documents import compact, difference, entries
 from .ledger import OwnerLedger
 from .objects import Sandbox, Service
 
+PORT_FIELDS = ("name", "port", "protocol", "targetPort")
+
 
 @dataclass
 class Services:
@@ -23,6 +27,8 @@ class Services:
             await self.remove(sandbox)
         elif self.is_wanted(sandbox):
             await self.update(sandbox, await self.obtain(sandbox))
+        elif service := self.ledger.service_of(sandbox):
+            await self.update(sandbox, service)
 
     def is_wanted(self, sandbox: Sandbox) -> bool:
         return sandbox.wants_service is True
@@ -46,13 +52,16 @@ class Services:
         return len(name) <= LABEL_LIMIT and "." not in name
 
     async def update(self, sandbox: Sandbox, service: Service) -> None:
-        ports = [
-            {field: each.get(field) for field in ("name", "port", "protocol")}
-            for each in entries(service.spec, "ports")
-        ]
+        if changes := self.drift(sandbox, service):
+            await self.ledger.services.patch(service, changes)
+
+    def drift(self, sandbox: Sandbox, service: Service) -> Json:
+        ports = [{field: each.get(field) for field in PORT_FIELDS} for each in entries(service.spec, "ports")]
         present = compact({"selector": service.spec.get("selector"), "ports": ports})
-        if changes := difference(present, self.spec(sandbox)):
-            await self.ledger.services.patch(service, {"spec": changes})
+        labels = difference(service.labels, service.labels | self.children.labels(sandbox))
+        return compact(
+            {"metadata": compact({"labels": labels}), "spec": difference(present, self.spec(sandbox))}
+        )
 
     async def remove(self, sandbox: Sandbox) -> None:
         await self.children.remove(self.ledger.services, sandbox, self.ledger.services.get(sandbox.key))
@@ -67,15 +76,22 @@ class Services:
         names: dict[tuple[int, str], str] = {}
         for container in self.serving_containers(sandbox):
             for port in entries(container, "ports"):
-                number, protocol = port.get("containerPort", 0), port.get("protocol") or "TCP"
-                name = port.get("name")
-                if not name or name in names.values():
-                    name = f"p-{number}-{protocol.lower()}"
-                names.setdefault((number, protocol), name)
+                key, name = (
+                    (port.get("containerPort", 0), port.get("protocol") or "TCP"),
+                    port.get("name", ""),
+                )
+                names[key] = names.get(key) or ("" if name in names.values() else name)
+        for key in names:
+            names[key] = names[key] or self.made_up_name(*key, taken=names.values())
         return [
-            {"name": name, "port": number, "protocol": protocol}
+            {"name": name, "port": number, "protocol": protocol, "targetPort": number}
             for (number, protocol), name in sorted(names.items())
         ]
+
+    def made_up_name(self, number: int, protocol: str, taken: Collection[str]) -> str:
+        plain = f"p-{number}-{protocol.lower()}"
+        numbered = (f"{plain}-{count}" for count in itertools.count(2))
+        return next(name for name in itertools.chain([plain], numbered) if name not in taken)
 
     def serving_containers(self, sandbox: Sandbox) -> list[Json]:
         starters = entries(sandbox.pod_spec, "initContainers")

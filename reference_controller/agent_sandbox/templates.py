@@ -12,7 +12,7 @@ from .documents import compact, difference, entries
 from .ledger import OwnerLedger
 from .objects import Template
 
-SUFFIX = "-network-policy"
+POLICY_SUFFIX = "-network-policy"
 ROUTER = {
     "namespaceSelector": {"matchLabels": {"kubernetes.io/metadata.name": "agent-sandbox-system"}},
     "podSelector": {"matchLabels": {"app": "sandbox-router"}},
@@ -64,7 +64,7 @@ class TemplateReconciler:
         await self.children.remove(self.ledger.policies, template, policy)
 
     def policy_name(self, template: Template) -> str:
-        return self.names.fit(template.name, NAME_LIMIT - len(SUFFIX)) + SUFFIX
+        return self.names.fit(template.name, NAME_LIMIT - len(POLICY_SUFFIX)) + POLICY_SUFFIX
 
     def policy_spec(self, template: Template) -> Json:
         rules = self.rules(template)

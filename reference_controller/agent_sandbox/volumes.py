@@ -7,11 +7,7 @@ from ..runtime.objects import Json
 from .children import Children
 from .documents import entries
 from .ledger import OwnerLedger
-from .objects import Sandbox
-
-
-def volume_name(template: Json) -> str:
-    return str((template.get("metadata") or {}).get("name", ""))
+from .objects import Sandbox, volume_name
 
 
 @dataclass

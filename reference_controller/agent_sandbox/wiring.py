@@ -16,6 +16,7 @@ from .ledger import OwnerLedger
 from .objects import Claim, NetworkPolicy, Sandbox, SandboxPod, Service, Template, Volume, WarmPool
 from .pods import Pods
 from .pools import WarmPoolReconciler
+from .progress import Progress
 from .sandbox_status import SandboxStatus
 from .sandboxes import SandboxReconciler
 from .selection import NODE_RULES, Selection
@@ -44,9 +45,11 @@ async def start(manager: Manager) -> None:
         part(Pods)(ledger, children, volumes),
         part(Services)(ledger, children),
         part(SandboxStatus)(ledger),
+        manager.events,
     )
     template_side = part(TemplateReconciler)(ledger, children, names)
-    pool_side = part(WarmPoolReconciler)(ledger, blueprints, names, settings.member_grace)
+    progress = part(Progress)(manager.events)
+    pool_side = part(WarmPoolReconciler)(ledger, blueprints, names, settings.member_grace, progress)
     claim_side = part(ClaimReconciler)(
         ledger,
         blueprints,

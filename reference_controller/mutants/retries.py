@@ -41,3 +41,19 @@ class DropsServerErrors(WorkQueue):
     @override
     def should_retry(self, error: Exception) -> bool:
         return not (isinstance(error, ApiError) and error.status == 500)
+
+
+class DropsForbidden(WorkQueue):
+    """A write that meets a 403 is not tried again, though a quota may come free."""
+
+    @override
+    def should_retry(self, error: Exception) -> bool:
+        return not (isinstance(error, ApiError) and error.status == 403)
+
+
+class DropsDenied(WorkQueue):
+    """A write that meets a 400 is not tried again, though a webhook may change its mind."""
+
+    @override
+    def should_retry(self, error: Exception) -> bool:
+        return not (isinstance(error, ApiError) and error.status == 400)

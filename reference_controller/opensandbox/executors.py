@@ -6,14 +6,18 @@ import ipaddress
 import json
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from functools import partial
 
 from ..runtime.objects import Json
 from .objects import Pod
+from .task_record import Task
 
 PORT = 5758
 CALL_SECONDS = 3.0
+LONGEST_HOOK_SECONDS = 1800
 CALLS_AT_ONCE = 64
 MAX_REPLY_BYTES = 2**20
+MAX_ERROR_LENGTH = 1024
 
 
 class NoAnswer(Exception):
@@ -29,29 +33,44 @@ class Executors:
 
     async def set_tasks(self, pod: Pod, tasks: list[Json]) -> list[Json]:
         """Stops any other task. One that is still stopping is in the reply."""
-        return await self.call(pod, "POST", "/setTasks", json.dumps(tasks))
+        return await self.call(
+            pod, "POST", "/setTasks", json.dumps(tasks), sum(map(self.hook_seconds, tasks))
+        )
+
+    def hook_seconds(self, task: Json) -> float:
+        """The executor runs a preStart hook before it replies."""
+        match task["process"].get("lifecycle"):
+            case {"preStart": {"timeoutSeconds": int(seconds)}} if seconds > 0:
+                return min(seconds, LONGEST_HOOK_SECONDS)
+            case {"preStart": dict()}:
+                return LONGEST_HOOK_SECONDS
+        return 0
 
     def address(self, pod: Pod) -> str:
         return pod.ip
 
-    async def call(self, pod: Pod, method: str, path: str, body: str | None) -> list[Json]:
-        loop = asyncio.get_running_loop()
-        return await loop.run_in_executor(self._threads, _request, self.address(pod), method, path, body)
+    async def call(
+        self, pod: Pod, method: str, path: str, body: str | None, extra_seconds: float = 0
+    ) -> list[Json]:
+        request = partial(_request, self.address(pod), method, path, body, CALL_SECONDS + extra_seconds)
+        return await asyncio.get_running_loop().run_in_executor(self._threads, request)
 
 
-def state_of(task: Json) -> str:
-    match task.get("processStatus"):
+def as_reported(pod: Pod, report: Json) -> Task:
+    match report.get("processStatus"):
         case {"running": dict()}:
-            return "Running"
-        case {"terminated": {"exitCode": code}}:
-            return "Succeed" if code == 0 else "Failed"
-    return "Unknown"
+            return Task(pod.name, "Running")
+        case {"terminated": {"exitCode": 0}}:
+            return Task(pod.name, "Succeed")
+        case {"terminated": {"exitCode": _} as ending}:
+            return Task(pod.name, "Failed", str(ending.get("message") or "")[:MAX_ERROR_LENGTH])
+    return Task(pod.name, "Unknown")
 
 
-def _request(address: str, method: str, path: str, body: str | None) -> list[Json]:
+def _request(address: str, method: str, path: str, body: str | None, seconds: float) -> list[Json]:
     try:
         host = str(ipaddress.ip_address(address))
-        with closing(http.client.HTTPConnection(host, PORT, timeout=CALL_SECONDS)) as connection:
+        with closing(http.client.HTTPConnection(host, PORT, timeout=seconds)) as connection:
             connection.request(method, path, body, {"Content-Type": "application/json"})
             reply = connection.getresponse()
             if reply.status != 200:

@@ -1,27 +1,34 @@
 """Whether a pool's pods would do for a sandbox, going by their two templates."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 
 from ..runtime.objects import Json
 from ..runtime.quantities import parse_quantity
+from .choice_profile import Profile
 from .objects import BatchSandbox, Pool
 
 
 class Fit:
-    def fits(self, sandbox: BatchSandbox, pool: Pool) -> bool:
+    def fits(self, sandbox: BatchSandbox, pool: Pool, profile: Profile) -> bool:
         try:
             wanted, offered = _pod_spec(sandbox), _pod_spec(pool)
             labels = pool.labels | (offered.get("nodeSelector") or {})
-            return (
-                self.shares_image(wanted, offered)
-                and self.covers_requests(wanted, offered)
-                and self.meets_selector(wanted, labels)
-                and self.meets_affinity(wanted, labels)
-            )
+            filters: dict[str, Callable[[], bool]] = {
+                "image": lambda: self.shares_image(wanted, offered),
+                "resource": lambda: self.covers_requests(wanted, offered),
+                "nodeselector": lambda: (
+                    self.meets_selector(wanted, labels) and self.meets_affinity(wanted, labels)
+                ),
+                "labelselector": lambda: self.shares_labels(sandbox, pool, profile.label_keys),
+            }
+            return all(passes() for name, passes in filters.items() if name in profile.filters)
         except (AttributeError, KeyError, TypeError, ValueError):
             return False  # Admission checks no template, and a malformed one fits nothing.
+
+    def shares_labels(self, sandbox: BatchSandbox, pool: Pool, keys: Sequence[str]) -> bool:
+        return all(key in sandbox.labels and sandbox.labels[key] == pool.labels.get(key) for key in keys)
 
     def shares_image(self, wanted: Json, offered: Json) -> bool:
         return not _images(wanted) or not _images(wanted).isdisjoint(_images(offered))

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 from ..runtime.concurrency import run_all
 from ..runtime.errors import Stale
+from ..runtime.events import EventRecorder
 from ..runtime.objects import Key
 from . import keys
 from .identity import IdentityLabels
@@ -25,6 +26,7 @@ class Granter:
     ledger: PodLedger
     slots: Slots
     labels: IdentityLabels
+    events: EventRecorder
 
     async def grant(self, pool: Pool) -> None:
         if waiting := self.slots.waiting(pool.key):
@@ -80,6 +82,7 @@ class Granter:
         }
         await self.ledger.sandboxes.patch(sandbox, {"metadata": metadata})
         log.info("%s: granted %s", sandbox, ", ".join(names))
+        self.events.record(sandbox, "Scheduled", f"Granted {', '.join(names)}")
 
     def finalizers(self, sandbox: BatchSandbox) -> list[str]:
         return list(dict.fromkeys([*sandbox.finalizers, keys.POOL_FINALIZER]))

@@ -12,6 +12,7 @@ class PodLedger:
         self.pods = pods
         self.pools_in = pools.cache.index(lambda pool: [pool.namespace])
         self._pods_by_owner = pods.cache.index(lambda pod: filter(None, [pod.owner_uid]))
+        self.pods_of_job = pods.cache.index(lambda pod: filter(None, [pod.job_uid]))
         self._pods_by_pool = pods.cache.index(lambda pod: filter(None, [pod.pool_key]))
         self._sandboxes_by_pool = sandboxes.cache.index(lambda sandbox: filter(None, [sandbox.pool_key]))
         self._sandboxes_by_pod = sandboxes.cache.index(self.claims)

@@ -6,7 +6,7 @@ import time
 from datetime import datetime
 from functools import cached_property
 
-from ..runtime.objects import Key, KubeObject, Resource
+from ..runtime.objects import Json, Key, KubeObject, Resource
 from ..runtime.pods import BasePod
 from . import keys
 from .allocation import AllocationRecord
@@ -102,6 +102,11 @@ class Pod(BasePod):
         return owner["uid"] if owner else None
 
     @cached_property
+    def job_uid(self) -> str | None:
+        owner = self.controller(CommitJob.resource)
+        return owner["uid"] if owner else None
+
+    @cached_property
     def index(self) -> int | None:
         """A direct pod's place in its sandbox."""
         texts = (self.labels.get(keys.POD_INDEX, ""), self.name.rpartition("-")[2])
@@ -148,3 +153,11 @@ class CommitJob(KubeObject):
     def failed(self) -> bool:
         conditions = self.status.get("conditions") or []
         return any(each["type"] == "Failed" and each["status"] == "True" for each in conditions)
+
+
+class ConfigMap(KubeObject):
+    resource = Resource("v1", "configmaps", "ConfigMap")
+
+    def __init__(self, raw: Json) -> None:
+        super().__init__(raw)
+        self.data: dict[str, str] = raw.get("data") or {}

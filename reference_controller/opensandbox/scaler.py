@@ -4,6 +4,7 @@ import logging
 from dataclasses import dataclass
 
 from ..runtime.concurrency import run_all
+from ..runtime.errors import ApiError
 from ..runtime.events import EventRecorder
 from ..runtime.names import Names
 from ..runtime.objects import Json
@@ -89,7 +90,11 @@ class Scaler:
         }
 
     async def delete(self, pool: Pool, pod: Pod, why: str) -> None:
-        await self.ledger.pods.delete(pod)
+        try:
+            await self.ledger.pods.delete(pod)
+        except ApiError as error:
+            self.events.record(pool, "FailedDelete", f"Cannot delete pod {pod.name}: {error}", warning=True)
+            raise
         log.info("%s: deleted %s pod %s", pool, why, pod.name)
         if why == "evicted":
             self.events.record(pool, "PodEvicted", f"Evicted pod {pod.name}")

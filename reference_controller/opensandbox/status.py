@@ -73,6 +73,7 @@ class BatchSandboxStatus:
             "phase": phase,
             "conditions": [self.stamped(sandbox, each) for each in conditions],
             "pauseObservedGeneration": sandbox.pause.generation or None,
+            "taskLastErrorMessage": self.task_error(sandbox),
             **self.task_counts(sandbox),
         }
 
@@ -81,18 +82,27 @@ class BatchSandboxStatus:
         counts = Counter(sandbox.tasks.get(index, Task()).state for index in indexes)
         return {f"task{state}": counts[state] for state in STATES}
 
+    def task_error(self, sandbox: BatchSandbox) -> str | None:
+        return next((task.error for task in sandbox.tasks.values() if task.error), None)
+
     def is_ready(self, pod: Pod) -> bool:
         return pod.ready
 
     def phase(self, sandbox: BatchSandbox, pods: list[Pod]) -> tuple[str, Json]:
         """The phase, and the one condition that is true in it."""
-        failures = Counter(why for pod in pods if not pod.terminating and (why := self.failure(sandbox, pod)))
+        failures = Counter(
+            why for pod in self.answered_for(sandbox, pods) if (why := self.failure(sandbox, pod))
+        )
         if failures:
             reason, count = failures.most_common(1)[0]
             return "Failed", {"type": "PodFailed", "reason": reason, "message": f"{count} pod(s): {reason}"}
         if any(map(self.is_ready, pods)):
             return "Succeed", {"type": "Ready", "reason": "PodsReady", "message": "A pod is ready"}
         return "Pending", {"type": "Progressing", "reason": "Creating", "message": "No pod is ready"}
+
+    def answered_for(self, sandbox: BatchSandbox, pods: list[Pod]) -> list[Pod]:
+        """A deleted pod's containers are killed, which is no failure of the sandbox."""
+        return [pod for pod in pods if not pod.terminating]
 
     def with_pause(self, sandbox: BatchSandbox, phase: str, condition: Json) -> tuple[str, list[Json]]:
         """The phase and the true conditions, once a pause is taken into account."""

@@ -11,6 +11,8 @@ class Task(NamedTuple):
     pod: str = ""
     """Set before the first call to that pod, and cleared after the last."""
     state: str = "Pending"
+    error: str = ""
+    """What the executor said of a failure."""
 
     @property
     def finished(self) -> bool:
@@ -18,16 +20,22 @@ class Task(NamedTuple):
 
     def unbound(self) -> "Task":
         """An unfinished task waits for another pod. A finished one keeps its result."""
-        return Task(state=self.state) if self.finished else Task()
+        return self._replace(pod="") if self.finished else Task()
 
 
 def parse_tasks(text: str | None) -> dict[int, Task]:
     try:
         entries = json.loads(text or "{}").items()
-        return {int(index): Task(str(pod), str(state)) for index, (pod, state) in entries}
+        return {
+            int(index): Task(str(pod), str(state), *map(str, error))
+            for index, (pod, state, *error) in entries
+        }
     except (ValueError, TypeError, AttributeError, RecursionError):
         return {}
 
 
 def format_tasks(tasks: Mapping[int, Task]) -> str | None:
-    return json.dumps(dict(sorted(tasks.items())), separators=(",", ":")) if tasks else None
+    """Only one error is kept, since a record that outgrew the limit on annotations could not be written."""
+    last = max((index for index, task in tasks.items() if task.error), default=None)
+    entries = {index: task if index == last else task[:2] for index, task in sorted(tasks.items())}
+    return json.dumps(entries, separators=(",", ":")) if tasks else None

@@ -22,6 +22,8 @@ class TaskSpecs:
             "env": _checked(given.get("env") or [], list, "env"),
             "workingDir": _checked(given.get("workingDir") or "", str, "workingDir"),
             "timeoutSeconds": _checked(spec.get("timeoutSeconds") or 0, int, "timeoutSeconds"),
+            "execMode": _checked(given.get("execMode") or "", str, "execMode"),
+            "lifecycle": _checked(given.get("lifecycle") or {}, dict, "lifecycle"),
         }
         return {"name": self.name(sandbox, index), "process": {k: v for k, v in process.items() if v}}
 

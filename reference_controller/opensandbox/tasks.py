@@ -5,14 +5,16 @@ recycled, so no call reaches a pod that has moved on. A result is on record befo
 no task that finished runs again.
 """
 
+import asyncio
 import logging
+import time
 from dataclasses import dataclass
 
 from ..runtime.concurrency import run_all
 from ..runtime.events import EventRecorder
 from ..runtime.objects import Json, Key
 from . import keys
-from .executors import Executors, NoAnswer, state_of
+from .executors import Executors, NoAnswer, as_reported
 from .ledger import PodLedger
 from .objects import BatchSandbox, Pod
 from .pause_record import PAUSED, PAUSING
@@ -20,6 +22,8 @@ from .task_record import Task, format_tasks
 from .task_specs import TaskSpecs
 
 POLL_SECONDS = 0.5
+RETRY_SECONDS = 0.2
+SILENCE_SECONDS = 3.0
 
 log = logging.getLogger(__name__)
 
@@ -95,7 +99,7 @@ class TaskRunner:
         if task.finished:
             return task
         try:
-            return Task(pod.name, await self.run(sandbox, index, pod))
+            return await self.run(sandbox, index, pod)
         except NoAnswer as error:
             log.info("%s: task %d: %s", sandbox, index, error)
             return Task(pod.name, "Unknown")
@@ -111,22 +115,32 @@ class TaskRunner:
     def releases(self, sandbox: BatchSandbox) -> bool:
         return sandbox.spec.get("taskResourcePolicyWhenCompleted") == "Release"
 
-    async def run(self, sandbox: BatchSandbox, index: int, pod: Pod) -> str:
-        """Starts the task unless the executor has it, and returns its state."""
+    async def run(self, sandbox: BatchSandbox, index: int, pod: Pod) -> Task:
+        """Starts the task unless the executor has it."""
         name = self.specs.name(sandbox, index)
         tasks = await self.executors.get_tasks(pod)
         if not any(each.get("name") == name for each in tasks):
             tasks = await self.executors.set_tasks(pod, [self.specs.task(sandbox, index)])
             log.info("%s: started task %d on %s", sandbox, index, pod.name)
-        return next((state_of(each) for each in tasks if each.get("name") == name), "Unknown")
+        return as_reported(pod, next((each for each in tasks if each.get("name") == name), {}))
 
     async def stop(self, pod: Pod) -> bool:
         """Returns whether the task is gone. Waiting for a silent executor could block deletion for ever."""
-        try:
-            return not await self.executors.set_tasks(pod, [])
-        except NoAnswer as error:
-            log.info("%s: its task counts as stopped: %s", pod, error)
-            return True
+        give_up_at = time.monotonic() + self.patience()
+        while True:
+            try:
+                return not await self.executors.set_tasks(pod, [])
+            except NoAnswer as error:
+                if time.monotonic() >= give_up_at:
+                    log.info("%s: its task counts as stopped: %s", pod, error)
+                    return True
+            await asyncio.sleep(RETRY_SECONDS)
+            if (current := self.ledger.pods.get(pod.key)) is None or current.dead or current.uid != pod.uid:
+                return True
+
+    def patience(self) -> float:
+        """One lost call must not leave a task running for the pod's next holder."""
+        return SILENCE_SECONDS
 
     async def record(self, sandbox: BatchSandbox, tasks: dict[int, Task]) -> BatchSandbox:
         tasks = {index: task for index, task in tasks.items() if self.is_worth_keeping(sandbox, index, task)}

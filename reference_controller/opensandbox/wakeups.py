@@ -3,11 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from ..runtime.objects import KubeObject
 from ..runtime.queue import WorkQueue
 from ..runtime.store import Store
 from . import keys
 from .ledger import PodLedger
-from .objects import BatchSandbox, CommitJob, Pod, Pool, Snapshot
+from .objects import BatchSandbox, CommitJob, ConfigMap, Pod, Pool, Snapshot
 
 RECORDS = (keys.ALLOC_STATUS, keys.ALLOC_RELEASE, keys.ALLOC_RELEASED, keys.GIVING_BACK)
 
@@ -87,13 +88,22 @@ class SideWakeups:
 
         self.ledger.pods.cache.subscribe(pod_changed)
 
-    def choices(self, queue: WorkQueue) -> None:
-        def pool_changed(old: Pool | None, new: Pool | None) -> None:
-            for sandbox in self.ledger.borrowers(new.beside(keys.ANY_POOL)) if new else []:
-                queue.add(sandbox.key)
+    def choices(self, queue: WorkQueue, config_maps: Store[ConfigMap]) -> None:
+        def neighbour_changed(old: KubeObject | None, new: KubeObject | None) -> None:
+            for neighbour in filter(None, [new or old]):
+                for sandbox in self.ledger.borrowers(neighbour.beside(keys.ANY_POOL)):
+                    queue.add(sandbox.key)
 
-        self.ledger.pools.cache.subscribe(pool_changed)
-        self.follow(queue, lambda sandbox: sandbox.spec.get("poolRef") == keys.ANY_POOL)
+        def sandbox_changed(old: BatchSandbox | None, new: BatchSandbox | None) -> None:
+            for sandbox in filter(None, (old, new)):
+                if sandbox.spec.get("poolRef") == keys.ANY_POOL:
+                    queue.add(sandbox.key)
+                elif sandbox is old and sandbox.pooled:
+                    neighbour_changed(old, new)  # It may have made room.
+
+        self.ledger.pools.cache.subscribe(neighbour_changed)
+        self.ledger.sandboxes.cache.subscribe(sandbox_changed)
+        config_maps.cache.subscribe(neighbour_changed)
 
     def tasks(self, queue: WorkQueue) -> None:
         def concerns(sandbox: BatchSandbox) -> bool:

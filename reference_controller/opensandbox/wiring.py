@@ -13,7 +13,7 @@ from .fit import Fit
 from .grants import Granter
 from .identity import IdentityLabels
 from .ledger import PodLedger
-from .objects import BatchSandbox, CommitJob, Pod, Pool, Snapshot
+from .objects import BatchSandbox, CommitJob, ConfigMap, Pod, Pool, Snapshot
 from .pausing import Pauser
 from .reconcilers import BatchSandboxReconciler, PoolReconciler
 from .recycling import Recycler
@@ -45,7 +45,7 @@ async def start(manager: Manager) -> None:
     pool_side = part(PoolReconciler)(
         ledger,
         part(Releaser)(ledger, slots, part(Recycler)(ledger, labels, restarter)),
-        part(Granter)(ledger, slots, labels),
+        part(Granter)(ledger, slots, labels, manager.events),
         labels,
         part(Scaler)(ledger, slots, part(Sizing)(), maker, names, manager.events),
         part(PoolStatus)(ledger),
@@ -62,13 +62,15 @@ async def start(manager: Manager) -> None:
 
     side = part(SideWakeups)(ledger)
     side.restarts(manager.queue("restart of", restarter.reconcile))
-    side.choices(manager.queue("pool choice of", part(PoolChooser)(ledger, part(Fit)()).reconcile))
     runner = part(TaskRunner)(ledger, part(TaskSpecs)(), part(Executors)(), manager.events)
     side.tasks(manager.queue("tasks of", runner.reconcile))
 
-    # Last, so that nothing else waits for two more caches. Early CRD sets have no snapshots.
+    # Last, so that nothing else waits for more caches. Early CRD sets have no snapshots.
     if await manager.api.serves([Snapshot.resource]):
         snapshots, jobs = await asyncio.gather(manager.store(Snapshot), manager.store(CommitJob))
         side.pauses(manager.queue("pause of", part(Pauser)(ledger, snapshots, names).reconcile), snapshots)
         snapshotter = part(Snapshotter)(ledger, snapshots, jobs, names)
         side.snapshots(manager.queue("SandboxSnapshot", snapshotter.reconcile), snapshots, jobs)
+    config_maps = await manager.store(ConfigMap)
+    chooser = part(PoolChooser)(ledger, slots, part(Fit)(), config_maps, manager.events)
+    side.choices(manager.queue("pool choice of", chooser.reconcile), config_maps)

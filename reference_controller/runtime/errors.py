@@ -18,8 +18,12 @@ class ApiError(Exception):
 
     @property
     def invalid(self) -> bool:
-        """The same request would be refused again."""
-        return self.status in (400, 413, 422)
+        """The same request would be refused again. A webhook, though, may change its mind."""
+        return self.status in (400, 413, 422) and "admission webhook" not in str(self)
+
+    @property
+    def namespace_is_going(self) -> bool:
+        return self.status == 403 and "because it is being terminated" in str(self)
 
     @property
     def casts_doubt(self) -> bool:

@@ -16,6 +16,7 @@ log = logging.getLogger(__name__)
 
 class WorkQueue:
     WORKERS = 16
+    FUTILE_SECONDS = 5.0
 
     def __init__(self, name: str, reconcile: Reconcile, limiter: RetryLimiter) -> None:
         self.name = name
@@ -34,6 +35,10 @@ class WorkQueue:
 
     def should_retry(self, error: Exception) -> bool:
         return True
+
+    def is_futile(self, error: Exception) -> bool:
+        """The object is about to go with its namespace, so a retry is in no hurry."""
+        return isinstance(error, ApiError) and error.namespace_is_going
 
     async def _work_on(self, key: Key) -> None:
         failures = 0
@@ -57,7 +62,9 @@ class WorkQueue:
             log.info(
                 "%s %s: pass failed: %s", self.name, key, error, exc_info=not isinstance(error, ApiError)
             )
-            if self.should_retry(error):
+            if self.is_futile(error):
+                self._set_timer(key, self.FUTILE_SECONDS)
+            elif self.should_retry(error):
                 self._wanted.add(key)
             return False
         return True

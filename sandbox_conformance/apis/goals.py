@@ -27,3 +27,12 @@ def first_shortfall(state: State, goals: Iterable[Goal], features: Features) -> 
             if observed := goal.check(state, obj, features):
                 return f"{goal.name}: {goal.resource.kind} {short(objects.name(obj))} {observed}"
     return None
+
+
+def specs_behind(state: State, owner: Obj, child: Obj, observed: Callable[[Obj], object]) -> list[Obj]:
+    """The versions of the owner that the child may be built from: since the last one reported as observed."""
+    born = state.life(child)[0].version
+    versions = [each.obj for each in state.life(owner) if each.version < born]
+    generations = [each["metadata"]["generation"] for each in versions]
+    seen = observed(versions[-1]) if versions else None
+    return versions[generations.index(seen) :] if seen in generations else versions

@@ -9,6 +9,7 @@ from ..kube import objects
 from ..kube.resources import Resource
 from ..kube.transport import Obj
 from .pods import short
+from .strangers import keeps_alive
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,8 @@ class Leaks:
         while link and objects.uid(link) not in visited:
             if objects.uid(link) in self.scene or self._has_our_owner(state, link):
                 return True
+            if keeps_alive(state, link) or self._was_orphaned_by_us(state, link):
+                return True
             visited.add(objects.uid(link))
             owner = objects.owner(link)
             link = state.current({"metadata": owner}) if owner else None
@@ -55,6 +58,12 @@ class Leaks:
     def _has_our_owner(self, state: State, obj: Obj) -> bool:
         moves = [each for each in state.life(obj) if objects.owner(each.before) != objects.owner(each.after)]
         return bool(objects.owner(obj)) and self.is_own_write(moves[-1].version)
+
+    def _was_orphaned_by_us(self, state: State, obj: Obj) -> bool:
+        owners = [owner for each in state.life(obj) if (owner := objects.owner(each.obj))]
+        life = state.life({"metadata": owners[-1]}) if owners else []
+        deletions = (each for each in life if each.deletes and self.is_own_write(each.version))
+        return any("orphan" in objects.finalizers(each.after) for each in deletions)
 
 
 def _makes_an_object(call: Call) -> bool:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Literal
 
 from ..history import State, key_of
 from ..kube import objects
-from ..kube.resources import PODS, Resource
+from ..kube.resources import EVENTS, PODS, Resource
 from ..kube.transport import Obj
 from .pods import pod_state
 from .roles import plural
@@ -68,10 +68,23 @@ def common_measures(adapter: "Adapter") -> Iterator[Measure]:
     yield Measure("has", f"spare {adapter.roles.spare}", spare, adapter.spares, pools, summary, unready_spare)
     for noun, kind in adapter.kinds.items():
         yield Measure("owns", noun, kind, owned(kind), nouns, "Terminating ones count", family="KIND")
+    summary = "Events about it, or only those of the type Warning. A series is one"
+    for thing, types in (("event", ("Normal", "Warning")), ("warning", ("Warning",))):
+        yield Measure("has", thing, EVENTS, _events(types), nouns, summary, family="events or warnings")
 
 
 def owned(kind: Resource) -> Find:
     return lambda state, owner: state.owned_by(kind, owner)
+
+
+def _events(types: Collection[str]) -> Find:
+    def find(state: State, subject: Obj) -> list[Obj]:
+        about = (
+            each for each in state.all(EVENTS) if each["involvedObject"].get("uid") == objects.uid(subject)
+        )
+        return [each for each in about if each.get("type") in types]
+
+    return find
 
 
 def _of_the_cluster(adapter: "Adapter") -> Iterator[Measure]:

@@ -1,5 +1,6 @@
 """Refuses, when a file is read, the values of a bundled step that can never occur."""
 
+import functools
 import inspect
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypeVar
@@ -67,11 +68,16 @@ def variant(function: Callable[..., object], arguments: Mapping[str, Any]) -> st
 
 
 def arguments_of(function: Callable[..., object], values: Sequence[Any], **others: Any) -> dict[str, Any]:
-    return dict(zip(list(inspect.signature(function).parameters)[1:], values, strict=False)) | others
+    return dict(zip(_parameters(function)[1:], values, strict=False)) | others
 
 
 def apply_rule(rule: Callable[..., T], arguments: Mapping[str, Any]) -> T:
-    return rule(**{name: arguments[name] for name in inspect.signature(rule).parameters if name in arguments})
+    return rule(**{name: arguments[name] for name in _parameters(rule) if name in arguments})
+
+
+@functools.cache
+def _parameters(function: Callable[..., object]) -> tuple[str, ...]:
+    return tuple(inspect.signature(function).parameters)
 
 
 def check_values(function: Callable[..., object], arguments: Mapping[str, Any]) -> None:

@@ -2,6 +2,7 @@
 
 import graphlib
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
 
 from ..apis import Adapter
@@ -76,9 +77,8 @@ class Applier:
         obj = paths.merged(obj, _OF_THE_NODES) if kind == PODS else obj
         scheduler = objects.dig(self._adapter.manifest(PODS), "spec", "schedulerName")
         if self._rig.setup.cluster.kind == "existing":  # or its own scheduler would run real containers
-            for place in ((), ("spec", "template"), ("spec", "podTemplate")):
-                if paths.read(obj, (*place, "spec", "containers")):
-                    obj = paths.written(obj, (*place, "spec", "schedulerName"), scheduler)
+            for place in pod_specs(obj):
+                obj = paths.written(obj, (*place, "schedulerName"), scheduler)
         return obj
 
     def _with_owners(self, key: Key, obj: Obj) -> Obj:
@@ -119,6 +119,15 @@ class Applier:
             )
             if counts[kind] == 1 and is_free:
                 self._naming.imply(noun, key[1])
+
+
+def pod_specs(value: object, place: paths.Path = ()) -> Iterator[paths.Path]:
+    """At any depth, as in a CronJob. One in a list is taken for a patch of another, and left alone."""
+    if isinstance(value, dict):
+        if place[-1:] == ("spec",) and isinstance(value.get("containers"), list):
+            yield place
+        for key, inner in value.items():
+            yield from pod_specs(inner, (*place, key))
 
 
 def _owners(obj: Obj) -> list[Obj]:

@@ -19,6 +19,7 @@ from .secrecy import secrets_of
 _INHERITED = ("PATH", "LANG", "LC_ALL", "TZ", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "PYTHONPATH")
 _KEPT_LOG_BYTES = 2**20
 _NICENESS = 10
+_GRACE_SECONDS = 2
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,7 @@ class Controller:
         self._output: collections.deque[bytes] = collections.deque()
         self._output_is_cut = False
         self._killed = False
+        self._is_dismissed = False
         self._may_detach = True
         self._issue_kubeconfig()
 
@@ -99,6 +101,14 @@ class Controller:
             self._killed = True
             process.kill()
 
+    def dismiss(self) -> None:
+        """Lets it save what it wants to, such as coverage counters. It is served nothing meanwhile."""
+        if self._process and not self._killed and not self.death():
+            self._is_dismissed = self._killed = True
+            self._endpoint.change_token()
+            self._process.stop(_GRACE_SECONDS)
+        self.stop()
+
     def stop(self) -> None:
         process, self._process = self._process, None
         if process:
@@ -106,7 +116,7 @@ class Controller:
             self._endpoint.change_token()
         if process and self._reader:
             self._reader.join(1)
-        self._killed = False
+        self._killed = self._is_dismissed = False
 
     def death(self) -> str | None:
         """How it ended, if it did so by itself."""
@@ -135,6 +145,8 @@ class Controller:
         size = sum(map(len, self._output))
         with output:
             while chunk := os.read(output.fileno(), 65536):
+                if self._is_dismissed:  # or its last words would crowd out what it did in the scenario
+                    continue
                 self._output.append(chunk)
                 size += len(chunk)
                 while size > _KEPT_LOG_BYTES:

@@ -1,7 +1,10 @@
 """What a step can do to the controller: to its writes, its watches and its process."""
 
-from ..gateway import Fault, faults
-from ..kube.resources import Resource
+from collections.abc import Callable
+
+from ..gateway import Fault, admission, faults
+from ..kube.resources import Resource, Target
+from ..kube.transport import ApiError
 from .parameters import WritesRef
 from .rig import Rig
 
@@ -15,6 +18,9 @@ class Disturbances:
 
     def refuse(self, writes: WritesRef, code: int) -> None:
         self._inject(writes, faults.refuse(code))
+
+    def deny(self, writes: WritesRef, refusal: Callable[[Target], ApiError]) -> None:
+        self._inject(writes, admission.deny(refusal))
 
     def lose_reply(self, writes: WritesRef) -> None:
         self._inject(writes, faults.lose_reply)

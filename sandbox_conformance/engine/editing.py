@@ -12,6 +12,7 @@ from ..kube import objects, paths
 from ..kube.resources import PODS, Resource
 from ..kube.transport import Obj
 from . import schemas
+from .choices import Chosen
 from .disturbing import Disturbances
 from .field_tables import FieldTable, Find
 from .naming import Naming, last_seen
@@ -50,6 +51,8 @@ class Editor:
             if not (kind := self.kinds.find(value.resource)):
                 raise Misstep(f"no manifest so far has a {value.noun}")
             return replace(value, resource=kind)
+        if isinstance(value, Chosen):
+            parts["values"] = list(map(self.resolved, value.values))
         for name in ("owner", "target"):
             if isinstance(inner := getattr(value, name, None), Ref | PodsRef | Group):
                 parts[name] = self.resolved(inner)
@@ -76,9 +79,9 @@ class Editor:
         key = self._naming.key(ref)
         for resource, obj in self._adapter.new_pool(key[1], spares):
             if resource == ref.resource or not self._rig.state.get(resource, key):
-                self.create(
-                    resource, {key: self.edited(resource, obj, table) if resource == ref.resource else obj}
-                )
+                wanted = self.edited(resource, obj, table) if resource == ref.resource else obj
+                with self.unseen(bool(wanted.get("status"))):
+                    self.create(resource, {key: wanted})
 
     def create(self, resource: Resource, batch: Mapping[Key, Obj]) -> list[Obj]:
         """With their status, which a create would drop."""

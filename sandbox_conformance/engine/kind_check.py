@@ -8,10 +8,10 @@ from ..cluster import load_crds
 from ..errors import UsageError, unknown
 from ..kube.transport import Obj
 from . import accepting
+from .catalog import is_specified, shown
 from .object_check import ObjectCheck
 from .scenario import Scenario
 from .served_kinds import ServedKinds
-from .sharing import specification_of
 from .vocabulary import BoundStep, Vocabulary
 
 _OUR_CRDS = "; these are the suite's own CRDs, and --crds gives yours"
@@ -27,18 +27,15 @@ def check_against_kinds(
     problems = []
     for api in dict.fromkeys(scenario.api for scenario in scenarios):
         vocabulary, checker = Vocabulary(api, step_files), _Checker(api, own_crds, cluster)
-        exempt = specification_of([api]) if own_crds else []
         for scenario in scenarios:
-            if scenario.api != api or any(map(scenario.path.is_relative_to, exempt)):
+            if scenario.api != api or (own_crds and is_specified(scenario)):
                 continue
             checker.begin_scenario()
             for step in scenario.steps:
                 try:
                     checker.check(vocabulary.bind(step))
                 except ValueError as error:
-                    path = scenario.path
-                    shown = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
-                    problems.append(f"{shown}:{step.line}: {error}")
+                    problems.append(f"{shown(scenario.path)}:{step.line}: {error}")
     if problems:
         raise UsageError("\n".join(dict.fromkeys(problems)))
 

@@ -68,7 +68,7 @@ class Naming:
         """All that a phrase may mean in this state. A terminating one counts if it is named or asked for."""
         if isinstance(named, Ref):
             return list(filter(None, [state.get(named.resource, self.key(named))]))
-        if isinstance(named, PodsRef) and named.which in ("that", "affected"):
+        if isinstance(named, PodsRef) and named.is_remembered:
             return list(filter(None, map(state.current, self.those_pods)))
         if isinstance(named, PodsRef):
             found = self.named(state, named) if named.which in ORDINALS else self.candidates(state, named)

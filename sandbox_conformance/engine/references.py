@@ -35,6 +35,11 @@ class PodsRef:
     owner: Ref | None = None
     resource = PODS
 
+    @property
+    def is_remembered(self) -> bool:
+        """It means pods that an earlier step named or hit, whatever they are by now."""
+        return self.which in ("that", "affected")
+
 
 @dataclass(frozen=True)
 class Group:

@@ -215,7 +215,8 @@ class Rig:
         return self.starved() + load.seconds_starved(os.getpid(), descendants=False)
 
     def close_history(self) -> list[Change]:
-        self.stop_controller()
+        self.controller.dismiss()
+        self.loop.run(self.gateway.drain())
         self.history_is_closed = True
         self.loop.run(self.recorder.close(self.gateway.calls))
         return self.closed_history()

@@ -21,7 +21,6 @@ from .thens import Ever, Every, Found, LastFault, Part, Past
 T = TypeVar("T")
 
 NEVER_FIRED = "the fault never fired"
-_REMEMBERED = ("that", "affected")
 
 Finder = Callable[[State], object]
 
@@ -116,7 +115,7 @@ class Subjects:
             raise NoSubject(f"the scenario never made {ref}")
 
     def _so_far(self, pods: PodsRef) -> list[Obj]:
-        if pods.which in _REMEMBERED:
+        if pods.is_remembered:
             return []
         *_, found = map(_PodsFromStart(self._naming, pods), self.states_so_far())
         return found
@@ -144,7 +143,7 @@ class Subjects:
 
     def _pods(self, pods: PodsRef, from_start: bool) -> Bound:
         missing = f"{self._naming.owner(pods)} has no such pod"
-        if not from_start or pods.which in _REMEMBERED:
+        if not from_start or pods.is_remembered:
             selected = _some(self.select(pods), missing)
             return Bound(lambda: lambda state: _as_in(state, selected), missing)
         self.select_from_start(pods)

@@ -166,6 +166,10 @@ class World:
         """Calls a method of `self.pods` for each of them."""
         self._writer.on_pods(act(self.state.current(pod) or pod) for pod in pods)
 
+    def on_nodes(self, work: Coroutine[Any, Any, object]) -> None:
+        """Awaits a method of `self.site.outages`."""
+        self._writer.on_pods([work])
+
     def treat_new_pods(self, **attributes: object) -> None:
         """Sets attributes of `self.pods`, for the pods that do not exist yet."""
         self.run(self.pods.catch_up())

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ..apis import ADAPTERS
 from ..apis.templates import read_pod_template
+from ..bundled import FEATURES
 from ..cluster import ClusterChoice, load_crds
 from ..engine.finding import feature_files
 from ..engine.kind_check import check_against_kinds
@@ -71,7 +72,8 @@ class RunPlan:
         self._asked = {*options.claim, *options.feature, *self.config.claims}
         scenarios = [scenario for scenario in self.catalog.scenarios if scenario.api in self.apis]
         self.selection.check_ids(scenarios)
-        check_against_kinds(scenarios, self.catalog.step_files, self._own_crds, options.cluster)
+        unchecked = [each for each in scenarios if not each.path.is_relative_to(FEATURES)]  # `lint` has ours
+        check_against_kinds(unchecked, self.catalog.step_files, self._own_crds, options.cluster)
         nameable = self.catalog.scenarios
         if nameable and self.config.known_failures and not is_specification:
             nameable = nameable_scenarios(self.config, in_view) + nameable

@@ -84,7 +84,12 @@ def _failed_checks(scenario: Scenario, entry: Entry) -> Iterator[Check]:
 
 
 def _phrase(scenario: Scenario, step: Step) -> Check:
-    return Check("then", scenario.api, check_name(_vocabulary(scenario.api).bind(step)))
+    return Check("then", scenario.api, _name_in(scenario.api, step))
+
+
+@functools.cache
+def _name_in(api: str, step: Step) -> str:
+    return check_name(_vocabulary(api).bind(step))
 
 
 def check_name(step: BoundStep) -> str:

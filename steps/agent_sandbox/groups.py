@@ -49,7 +49,8 @@ def claims_get(world: World, names: str) -> Then:
     wanted = [name.strip() for name in names.split(",")]
     for name in set(wanted) - set(groups.values()):
         raise SuiteError(unknown("group of members", name, set(groups.values())))
-    if {wire.bound_name(world.state.get(CLAIMS, world.key(ref))) for ref in claims} - {"", *groups}:
+    taken = (wire.bound_name(world.state.get(CLAIMS, world.key(ref))) for ref in claims)
+    if any(name and groups.get(name) != group for name, group in zip(taken, itertools.cycle(wanted))):
         give_up_if_grace_ran_out(world)
 
     def check(state: State, *found: Obj) -> str | None:

@@ -36,6 +36,7 @@ from .tasks import executors_of, one_on_each_pod
 steps = Steps("opensandbox")
 
 WORK = Choice("pods or tasks")
+REQUEST = Choice("scaled or asked")
 _KEYS = FieldKeys(lambda: SANDBOXES, sets=True, own=tasks.KEYS)
 
 
@@ -77,8 +78,13 @@ def create(world: World, ref: Ref, count: int, work: Chosen, table: dict[str, st
     world.edit.make([ref], {key: text for key, text in table.items() if key not in unread}, patch)
 
 
-@steps.when("{sandbox} is scaled to {int} pod(s)")
-def scale(world: World, ref: Ref, replicas: int) -> None:
+@steps.when("{sandbox} is {scaled or asked}")
+def ask(world: World, ref: Ref, request: Chosen) -> None:
+    request(world, ref=ref)
+
+
+@REQUEST.wording("scaled to {int} pod(s)", "opensandbox")
+def scale(world: World, replicas: int, *, ref: Ref) -> None:
     world.patch(SANDBOXES, world.key(ref), nested("spec.replicas", replicas))
 
 

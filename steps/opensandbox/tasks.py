@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from sandbox_conformance.apis.opensandbox import tasks
-from sandbox_conformance.apis.opensandbox.executor_stand_in import ExecutorStandIn, Run
+from sandbox_conformance.apis.opensandbox.executor_stand_in import ExecutorStandIn, NoAnswer, Run
 from sandbox_conformance.apis.pods import short
 from sandbox_conformance.apis.tables import differences
 from sandbox_conformance.kube import objects
@@ -89,14 +89,50 @@ def finish_stopping(world: World) -> None:
 @BEHAVIOUR.wording("stop answering", "opensandbox")
 def stop_answering(world: World) -> None:
     """They drop each connection."""
-    executors_of(world).answers = False
+    executors_of(world).silence = NoAnswer.DROP
+
+
+@BEHAVIOUR.wording("answer", "opensandbox")
+def answer(world: World) -> None:
+    """They do so by themselves from the first step that speaks of tasks."""
+    executors_of(world).silence = None
+
+
+@BEHAVIOUR.wording("hang", "opensandbox")
+def hang(world: World) -> None:
+    """They take each call, and never reply to it."""
+    executors_of(world).silence = NoAnswer.HANG
+
+
+@BEHAVIOUR.wording("answer with errors", "opensandbox")
+def answer_with_errors(world: World) -> None:
+    """500, and the call has no effect."""
+    executors_of(world).silence = NoAnswer.ERROR
+
+
+@BEHAVIOUR.wording("drop the next {int} call(s)", "opensandbox")
+def drop_calls(world: World, count: int) -> None:
+    executors_of(world).calls_to_drop = count
+
+
+@BEHAVIOUR.wording("lose their tasks", "opensandbox")
+def lose_tasks(world: World) -> None:
+    """As after a restart of their containers."""
+    world.call(executors_of(world).lose_tasks)
+
+
+@BEHAVIOUR.wording("take {int} second(s) over a preStart hook", "opensandbox")
+def slow_hooks(world: World, seconds: int) -> None:
+    """They reply after it. If the caller hangs up first, the task does not start."""
+    executors_of(world).hook_seconds = seconds
 
 
 @BEHAVIOUR.wording("answer again after a dropped call", "opensandbox")
 def answer_again(world: World) -> None:
+    """Or after one that hangs, or that got an error."""
     known = len(executors_of(world).calls)
     world.wait_or_doubt(lambda state: None if executors_of(world).calls[known:] else "no call was dropped")
-    executors_of(world).answers = True
+    executors_of(world).silence = None
 
 
 @steps.then("{sandbox} has {int} running task(s), one on each pod")
@@ -126,6 +162,11 @@ def is_stopped(world: World, *, name: str) -> Then:
     return Eventually(
         _starts(world, name), lambda state, runs: None if runs[-1].told_to_stop else "it was not"
     )
+
+
+@FATE.wording("started again", "opensandbox")
+def starts_again(world: World, *, name: str) -> Then:
+    return Eventually(_starts(world, name), lambda state, runs: None if runs[1:] else "it was started once")
 
 
 @FATE.wording("never started again", "opensandbox")

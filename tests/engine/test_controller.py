@@ -56,7 +56,7 @@ def wait_for(condition):
     return value
 
 
-@pytest.mark.parametrize("ending", [Controller.kill, Controller.stop])
+@pytest.mark.parametrize("ending", [Controller.kill, Controller.stop, Controller.dismiss])
 def test_a_survivor_is_served_nothing(endpoint, start, ending):
     """The test stands in for a process out of our reach, such as one in a container."""
     controller = start("sleep 120")
@@ -88,3 +88,15 @@ def test_a_helper_that_lives_on_hides_no_exit(start, tmp_path):
     controller.note_started()
     (tmp_path / "go").write_text("\n")
     assert wait_for(controller.death) == "exited with status 0"
+
+
+@pytest.mark.parametrize("wrapper", ["exec sh own.sh", "sh own.sh; true"])
+def test_a_dismissed_controller_may_save_its_counters(start, tmp_path, wrapper):
+    (tmp_path / "own.sh").write_text(
+        "trap 'echo bye; sleep 0.1; touch saved; exit' TERM; echo up; sleep 120 & wait"
+    )
+    controller = start(wrapper)
+    assert wait_for(controller.log)
+    controller.dismiss()
+    assert (tmp_path / "saved").exists()
+    assert (controller.death(), controller.log()) == (None, "up\n")

@@ -106,6 +106,23 @@ def test_ports_are_compared_as_sets(ports, observed):
     assert differences({"ingress ports": "8080"}, ingress=[{"ports": ports}]) == observed
 
 
+@pytest.mark.parametrize(
+    ("peers", "scope"),
+    [
+        ([ROUTER], "own"),
+        ([], "any"),
+        ([ROUTER | {"namespaceSelector": {}}], "any"),
+        ([{"namespaceSelector": app("NotIn", "tenant")["podSelector"]}], "any"),
+        ([ROUTER, ROUTER | {"namespaceSelector": {"matchLabels": {"role": "system"}}}], "named, own"),
+        ([PUBLIC], "none"),
+    ],
+)
+def test_the_namespaces_from_which_pods_get_in(peers, scope):
+    ingress = [{"from": peers}]
+    assert differences({"ingress namespaces": scope}, ingress=ingress) == []
+    assert differences({"ingress namespaces": "named"}, ingress=ingress) == [f"ingress namespaces {scope}"]
+
+
 def test_anywhere_and_none():
     assert differences({"ingress from": "anywhere"}, ingress=[{"from": [ROUTER]}, {}]) == []
     assert differences({"ingress from": "anywhere"}) == ["no ingress from anywhere"]

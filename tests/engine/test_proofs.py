@@ -21,7 +21,7 @@ SHARED_PHRASE = "{owner} {has} {amount} {things}: the cluster has N KIND, all re
 
 
 def phrase(job, step):
-    return proofs.check_name(VOCABULARIES[job.scenario.api].bind(step))
+    return proofs._name_in(job.scenario.api, step)
 
 
 def failing(job, kind, where, steps=(), core=()):

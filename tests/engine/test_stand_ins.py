@@ -9,7 +9,7 @@ from kubernetes import client, config, stream
 
 from sandbox_conformance import cluster
 from sandbox_conformance.apis.opensandbox.exec_stand_in import ExecStandIn
-from sandbox_conformance.apis.opensandbox.executor_stand_in import PORT, ExecutorStandIn
+from sandbox_conformance.apis.opensandbox.executor_stand_in import PORT, ExecutorStandIn, NoAnswer
 from sandbox_conformance.cluster.waiting import poll
 from sandbox_conformance.gateway import Gateway
 from sandbox_conformance.kube import objects
@@ -110,6 +110,28 @@ def test_a_task_that_is_slow_to_stop_keeps_the_next_one_out():
         assert await call(pod, "/getTasks") == ["old"]
         executors.finish_stopping()
         assert await call(pod, "/setTasks", [{"name": "new"}]) == ["new"]
+
+
+def test_a_silent_executor_ignores_the_call_and_keeps_its_task():
+    @with_an_executor
+    async def _(site, pod, executors):
+        await call(pod, "/setTasks", [{"name": "t"}])
+        executors.silence = NoAnswer.ERROR
+        assert await call(pod, "/setTasks", []) == 500
+        executors.silence, executors.calls_to_drop = None, 1
+        with pytest.raises(aiohttp.ClientError):
+            await call(pod, "/setTasks", [])
+        assert await call(pod, "/getTasks") == ["t"]
+
+
+def test_a_lost_task_can_be_started_again():
+    @with_an_executor
+    async def _(site, pod, executors):
+        await call(pod, "/setTasks", [{"name": "t"}])
+        executors.lose_tasks()
+        assert await call(pod, "/getTasks") == []
+        await call(pod, "/setTasks", [{"name": "t"}])
+        assert [run.running for run in executors.runs] == [False, True]
 
 
 @pytest.mark.parametrize("body", [{"name": "t"}, [{}], [1], 1])

@@ -56,7 +56,7 @@ class Pools(History):
         return self.put(SANDBOXES, name, {"spec": {**pooled, "replicas": replicas, **spec}}, by="suite")
 
     def direct(self, replicas, pods=""):
-        self.ask(replicas, poolRef=None)
+        self.ask(replicas, poolRef=None, template=running("v1"))
         for name in pods.split():
             self.direct_pod(name)
         return self

@@ -13,7 +13,7 @@ from sandbox_conformance.apis.agent_sandbox.wire import (
 )
 from sandbox_conformance.apis.goals import first_shortfall
 from sandbox_conformance.kube import objects
-from sandbox_conformance.kube.resources import NETWORK_POLICIES, SERVICES
+from sandbox_conformance.kube.resources import NETWORK_POLICIES, PODS, SERVICES, VOLUME_CLAIMS
 
 from .agent_sandbox import Claims, of_image, says, spec
 from .histories import FAILED, READY, UNREADY, cases, in_seconds, labelled
@@ -227,3 +227,159 @@ def test_a_pools_counts(replicas, ready, untrue):
     observed = untrue and f"has the members s1 (Ready), s2 (no status), but {untrue}"
     assert short(history, "pool-status") == observed
     assert short(history.remove(TEMPLATES, "template"), "pool-status") is None
+
+
+# What a claim may add: claim-bound and claim-extras
+
+A, B = [{"name": "A", "value": "1"}], [{"name": "B", "value": "2"}]
+DATA, CACHE = [{"metadata": {"name": "data"}}], [{"metadata": {"name": "cache"}}]
+
+
+def container(**fields):
+    return spec(podTemplate={"spec": {"containers": [{"name": "main", "image": "v1", **fields}]}})
+
+
+def allowing(**policies):
+    own = container(env=A), spec(volumeClaimTemplates=DATA, **policies)
+    return Claims().put(TEMPLATES, "template", *own, by="suite")
+
+
+@pytest.mark.parametrize(
+    ("key", "field", "clashing", "further"),
+    [
+        ("envVarsInjectionPolicy", "env", A, B),
+        ("volumeClaimTemplatesPolicy", "volumeClaimTemplates", DATA, CACHE),
+    ],
+)
+@pytest.mark.parametrize(
+    ("policy", "allowed"), [(None, [False, False]), ("Allowed", [False, True]), ("Overrides", [True, True])]
+)
+def test_a_sandbox_is_owed_if_the_template_allows_the_extras(key, field, clashing, further, policy, allowed):
+    for extras, is_allowed in zip((clashing, further), allowed, strict=True):
+        assert bool(short(allowing(**{key: policy}).claim(**{field: extras}), "claim-bound")) == is_allowed
+        observed = short(allowing(**{key: policy}).serve(**{field: extras}), "claim-extras")
+        assert (observed == "has a sandbox, though no template allows its variables or volumes") != is_allowed
+
+
+def generous():
+    return allowing(envVarsInjectionPolicy="Overrides", volumeClaimTemplatesPolicy="Overrides")
+
+
+def test_a_claims_sandbox_has_its_extras():
+    history = generous().serve(env=A + B, volumeClaimTemplates=CACHE)
+    assert short(history, "claim-extras") == "has a sandbox without its A, B, cache"
+    history.sandbox("s1", container(env=[{"name": "A", "value": "0"}, *B]), spec(volumeClaimTemplates=CACHE))
+    assert short(history, "claim-extras") == "has a sandbox without its A"
+    assert short(history.sandbox("s1", container(env=A + B)), "claim-extras") is None
+    history.sandbox("s1", spec(podTemplate={"spec": {"containers": [{"env": A}, {"env": B}]}}))
+    assert short(history, "claim-extras") == "has a sandbox without its B"
+
+
+@cases(
+    unbound=lambda: generous().claim(env=B),
+    asked_too_late=lambda: Claims().serve().claim(env=B, volumeClaimTemplates=CACHE),
+    for_another_container=lambda: generous().serve(env=[{**B[0], "containerName": "other"}]),
+)
+def test_no_extras_are_owed(write):
+    assert short(write(), "claim-extras") is None
+
+
+# Labels and annotations: claimed-pod and sandbox-pod
+
+
+def with_metadata(part, values):
+    return {"metadata": {f"{part}s": values}}
+
+
+def asks(history, goal, part, values):
+    if goal == "claimed-pod":
+        return history.claim(additionalPodMetadata={f"{part}s": values})
+    return history.sandbox("s1", spec(podTemplate=with_metadata(part, values)))
+
+
+@pytest.mark.parametrize("part", ["label", "annotation"])
+@pytest.mark.parametrize("goal", ["claimed-pod", "sandbox-pod"])
+def test_a_pods_metadata_follows_each_edit(goal, part):
+    history = asks(Claims().serve().pod("s1", container_of("v1")), goal, part, {"k": "x", CLAIM_LABEL: "x"})
+    assert short(history, goal) == f"has a pod whose {part} k is absent"
+    assert short(history.pod("s1", with_metadata(part, {"k": "x", "anothers": "y"})), goal) is None
+    assert short(asks(history, goal, part, {"k": None}), goal) == f"has a pod whose {part} k is x"
+
+
+def test_a_label_that_a_claim_drops_may_be_the_templates_too():
+    history = Claims().put(TEMPLATES, "template", spec(podTemplate=labelled({"k": "x"}))).serve().pod("s1")
+    assert short(asks(history, "claimed-pod", "label", {"k": "x"}), "claimed-pod")
+    history.pod("s1", labelled({"k": "x"}))
+    assert short(asks(history, "claimed-pod", "label", {"k": None}), "claimed-pod") is None
+
+
+def container_of(image):
+    return spec(containers=[{"name": "main", "image": image}])
+
+
+@pytest.mark.parametrize(("observed", "is_wrong"), [(None, False), (1, False), (2, True)])
+def test_a_pod_has_an_image_that_its_sandbox_could_have_meant(observed, is_wrong):
+    history = Claims().sandbox("s1", of_image("v2")).sandbox("s1", says(observedGeneration=observed))
+    history.pod("s1", container_of("v1")).pod("s1", container_of("v2")).sandbox("s1", of_image("v1"))
+    wrong = "has a pod with the images ['v1'], which it did not ask for then"
+    assert short(history, "sandbox-pod") == (wrong if is_wrong else None)
+
+
+def test_a_pod_that_was_taken_over_keeps_its_image():
+    assert short(Claims().put(PODS, "s1", container_of("theirs")).pod("s1"), "sandbox-pod") is None
+
+
+# sandbox-extras
+
+
+def test_a_sandbox_has_had_each_volume_that_it_always_asked_for():
+    history = Claims("").sandbox("s", of_image("v1"), spec(volumeClaimTemplates=DATA))
+    assert short(history, "sandbox-extras") is None
+    assert short(history.pod("s"), "sandbox-extras") == "has not had all of the volumes data"
+    history.put(VOLUME_CLAIMS, "data-s", history.owner(SANDBOXES, "s"))
+    assert short(history.sandbox("s", spec(volumeClaimTemplates=DATA + CACHE)), "sandbox-extras") is None
+
+
+def test_a_service_has_each_port_that_its_sandbox_always_had():
+    def ports(*numbers):
+        return container(ports=[{"containerPort": each} for each in numbers])
+
+    portless = with_service(Claims("").sandbox("s", container(), spec(service=True)).pod("s"))
+    assert short(portless, "sandbox-extras") is None
+    history = with_service(Claims("").sandbox("s", ports(80, 81)).pod("s"))
+    assert short(history, "sandbox-extras") is None
+    history.sandbox("s", spec(service=True), ports(79, 80, 81))
+    assert short(history, "sandbox-extras") == "has a service without the port 80"
+    assert (
+        short(history.put(SERVICES, "s", spec(ports=[{"port": 80}, {"port": 81}])), "sandbox-extras") is None
+    )
+
+
+# policy-rules
+
+
+def to(*ranges):
+    return [{"to": [{"ipBlock": {"cidr": each}} for each in ranges]}]
+
+
+PORT, PUBLIC, PRIVATE = [{"ports": [{"port": 80}]}], "203.0.113.0/24", "10.0.0.0/8"
+
+
+@pytest.mark.parametrize(
+    ("custom", "rules", "observed"),
+    [
+        (None, {"ingress": PORT, "egress": to(PUBLIC)}, None),
+        (None, {}, f"closes egress to {PUBLIC}"),
+        (None, {"egress": to(PUBLIC, PRIVATE)}, f"opens egress to {PRIVATE}"),
+        ({}, {}, None),
+        ({}, {"ingress": PORT}, "lets in the ports 80"),
+        ({"ingress": PORT}, {"ingress": PORT, "egress": to(PUBLIC)}, f"opens egress to {PUBLIC}"),
+        ({"egress": to(PRIVATE)}, {"egress": to(PRIVATE)}, None),
+    ],
+)
+def test_a_policy_has_its_templates_rules(custom, rules, observed):
+    history = Claims().put(TEMPLATES, "template", spec(networkPolicy=custom))
+    assert short(history, "policy-rules") is None
+    policy = spec(policyTypes=["Ingress", "Egress"], **rules)
+    history.put(NETWORK_POLICIES, "p", history.owner(TEMPLATES, "template"), policy)
+    assert short(history, "policy-rules") == (observed and f"has a network policy that {observed}")

@@ -135,6 +135,9 @@ DELETIONS = {
 EITHER = pytest.mark.parametrize("kind", DELETIONS, ids=lambda kind: kind.kind)
 
 
+FINISHED = says(type="Finished", lastTransitionTime="2000-01-01T00:00:00Z")
+
+
 def with_ttl():
     return Claims().serve(lifecycle={"ttlSecondsAfterFinished": 0})
 
@@ -144,6 +147,8 @@ def with_ttl():
     served=lambda: Claims().serve(),
     long_before_it_expires=lambda: Claims().serve(lifecycle={"shutdownTime": in_seconds(100)}),
     its_time_to_live_has_not_begun=lambda: with_ttl().pod("s1").pod("s2", FAILED),
+    its_pod_failed_on_being_deleted=lambda: with_ttl().pod("s1").pod("s1", TERMINATING).pod("s1", FAILED),
+    only_the_controller_says_finished=lambda: with_ttl().report("a", FINISHED).claim(env=[]),
     finished_with_no_time_to_live=lambda: Claims().serve().pod("s1", FAILED),
 )
 def test_a_wanted_sandbox_is_deleted(write, kind):
@@ -157,12 +162,22 @@ def test_a_wanted_sandbox_is_deleted(write, kind):
     the_sandbox_has_expired=lambda: Claims().serve().sandbox("s1", spec(shutdownTime=in_seconds(-100))),
     failed_with_a_time_to_live=lambda: with_ttl().pod("s1", FAILED),
     succeeded_with_a_time_to_live=lambda: with_ttl().pod("s1", SUCCEEDED),
+    failed_and_then_deleted=lambda: with_ttl().pod("s1", FAILED).pod("s1", TERMINATING),
+    seeded_as_finished=lambda: with_ttl().put(CLAIMS, "a", FINISHED, by="suite"),
     the_claim_is_terminating=lambda: Claims().serve().put(CLAIMS, "a", TERMINATING, by="suite"),
     the_sandbox_is_terminating=lambda: Claims().serve().sandbox("s1", TERMINATING, by="suite"),
     the_claim_has_no_sandbox=lambda: Claims().claim(),
 )
 def test_an_unwanted_sandbox_is_deleted(write, kind):
     assert breach(write().remove(kind, DELETIONS[kind][0]), "claimed-sandbox-kept") is None
+
+
+@pytest.mark.parametrize(("deleted", "is_breach"), [(["s2"], False), (["s1"], True), (["s2", "s1"], True)])
+def test_a_claim_wants_only_the_sandbox_that_it_names(deleted, is_breach):
+    history = Claims().serve().adopt("s2")
+    for name in deleted:
+        history.remove(SANDBOXES, name)
+    assert bool(breach(history, "claimed-sandbox-kept")) == is_breach
 
 
 @pytest.mark.parametrize(("early", "is_breach"), [(1.5, True), (1, True), (0.5, False)])

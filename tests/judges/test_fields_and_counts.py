@@ -8,7 +8,7 @@ from sandbox_conformance.apis.opensandbox.wire import POOLS, SANDBOXES
 from sandbox_conformance.engine.naming import Naming
 from sandbox_conformance.engine.references import Grammar, Ref
 from sandbox_conformance.kube import objects
-from sandbox_conformance.kube.resources import CONFIG_MAPS, PODS
+from sandbox_conformance.kube.resources import CONFIG_MAPS, EVENTS, PODS
 
 from .histories import NAMESPACE, READY, TERMINATING, UNREADY, History, labelled
 from .stage import when
@@ -204,3 +204,39 @@ def test_owned_objects_are_found_through_any_kind():
     assert names(naming.as_now().living(state, Grammar(ADAPTER).read_objects("the affected pod"))) == [
         "stranger"
     ]
+
+
+@pytest.mark.parametrize(("removed", "outcome"), [(["red"], "passed"), (["red", "plain"], "failed")])
+def test_a_group_keeps_no_field_once_all_of_it_has_gone(scene, removed, outcome):
+    scene.at(2, lambda: [scene.history.remove(PODS, name, by="suite") for name in removed])
+    assert scene.play(when(), "Then every idle pod keeps the fields\nstatus.phase | Running") == outcome
+    assert ("none is left" in scene.message) == (outcome == "failed")
+
+
+def test_a_held_pod_that_is_gone_has_no_field(scene):
+    scene.history.remove(PODS, "held", by="suite")
+    assert scene.play(when(), 'Then sandbox "a" holds 1 pod' + RED) == "failed"
+    assert "it holds 1: held (gone)" in scene.message
+
+
+@pytest.mark.parametrize(
+    ("step", "outcome"),
+    [
+        ("the pool has 2 events", "passed"),
+        ("the pool has 1 warning\nreason | Full", "passed"),
+        ("the pool has 1 warning\nreason | Grown", "failed"),
+        ("the pool never has any warning", "failed"),
+        ('sandbox "a" has any warning', "failed"),
+        ('sandbox "a" never has any event', "passed"),
+    ],
+)
+def test_events_are_counted_by_their_subject_and_type(scene, step, outcome):
+    [pool] = scene.history.state.all(POOLS)
+    for uid, type_, reason in [
+        (objects.uid(pool), "Normal", "Grown"),
+        (objects.uid(pool), "Warning", "Full"),
+        ("of-a-namesake", "Warning", "Old"),
+    ]:
+        subject = {"name": "pool", "uid": uid}
+        scene.history.put(EVENTS, reason, {"involvedObject": subject, "type": type_, "reason": reason})
+    assert scene.play(when(), f"Then {step}") == outcome

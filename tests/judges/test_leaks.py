@@ -2,11 +2,12 @@ import pytest
 
 from sandbox_conformance.apis.leaks import Leaks
 from sandbox_conformance.apis.opensandbox.wire import POOLS, SANDBOXES
+from sandbox_conformance.apis.strangers import KEY
 from sandbox_conformance.gateway import Call
 from sandbox_conformance.kube import objects
 from sandbox_conformance.kube.resources import PODS, Resource, Target
 
-from .histories import History
+from .histories import TERMINATING, History, labelled
 
 NO_OWNER = {"metadata": {"ownerReferences": None}}
 SECRETS = Resource("", "v1", "secrets", "secrets")
@@ -85,3 +86,20 @@ def test_an_event_is_no_leak(history):
 def test_a_further_kind_hides_no_leak_of_the_apis_own(history):
     call = Call(0, "create", "", Target("", "v1", "secrets", "n"), "", status=201, uid="gone")
     assert leak(history.put(PODS, "q"), [call]) == "leak: Pod q has no owner"
+
+
+def test_what_a_stranger_keeps_alive(history):
+    history.put(PODS, "p", TERMINATING, {"metadata": {"finalizers": [KEY]}}, by="suite")
+    assert leak(history.remove(SANDBOXES, "s")) is None
+
+
+@pytest.mark.parametrize(
+    ("finalizer", "by", "is_leak"),
+    [("orphan", "suite", False), ("orphan", "controller", True), ("foregroundDeletion", "suite", True)],
+)
+def test_what_the_scenario_has_orphaned(history, finalizer, by, is_leak):
+    history.put(SANDBOXES, "t", history.owner(POOLS, "pool")).put(PODS, "p", history.owner(SANDBOXES, "t"))
+    history.put(SANDBOXES, "t", TERMINATING, {"metadata": {"finalizers": [finalizer]}}, by=by)
+    history.put(SANDBOXES, "t", labelled({"a": "b"}), by="suite")
+    history.put(PODS, "p", NO_OWNER, by="collector").remove(SANDBOXES, "t", by="collector")
+    assert bool(leak(history)) == is_leak

@@ -1,6 +1,7 @@
 """Each goal of OpenSandbox: what falls short of it, and what it excuses."""
 
 import json
+import re
 
 import pytest
 
@@ -60,7 +61,7 @@ def test_a_missing_index(write):
 
 @cases(
     whole=lambda: Pools().direct(2, "a-0 a-1"),
-    pooled=lambda: Pools().ask(2),
+    pooled=lambda: Pools().ask(2, template=running("v1")),
     paused=lambda: Pools().direct(2).ask(2, pause=True),
     a_pod_failed=lambda: failed(FAILED),
     a_pod_restarted=lambda: failed(container(restartCount=1)),
@@ -315,3 +316,92 @@ def test_an_untrue_count(count):
 )
 def test_counts_that_pass(write):
     assert short(write(), "pool-status") is None
+
+
+# direct-images
+
+
+def built(image, name="a-0", history=None):
+    history = history or Pools().direct(2)
+    return history.put(PODS, name, history.owner(SANDBOXES, "a"), running(image))
+
+
+def edited():
+    return Pools().direct(2).observe().ask(2, template=running("v2"))
+
+
+def sharded(*patches):
+    return Pools().direct(2).ask(2, shardPatches=list(patches)).observe()
+
+
+@cases(
+    never_asked=lambda: built("v1", history=edited().ask(2, template=running("v2")).observe()),
+    edited_twice=lambda: built(
+        "v1", history=edited().ask(2, template=running("v3")).observe().ask(2, template=running("v2"))
+    ),
+    a_shard=lambda: built("v1", history=sharded(running("v2"))),
+    a_later_shard=lambda: built("v1", "a-1", sharded({}, running("v2"), running("v1"))).pod("a-1", READY),
+    asked_only_later=lambda: built("v1", history=edited().observe()).ask(2, template=running("v2")),
+    changed_in_place=lambda: built("v1", history=edited().observe()).pod("a-0", running("v2")),
+)
+def test_a_pod_of_the_wrong_image(write):
+    observed = short(write(), "direct-images")
+    assert re.fullmatch(
+        "has the pod a-. with the images {'main': 'v1'}, and asked for {'main': 'v2'}", observed
+    )
+
+
+@cases(
+    as_asked=lambda: built("v1"),
+    edited_since=lambda: built("v1").ask(2, template=running("v2")).observe(),
+    not_yet_heard=lambda: built("v1", history=edited()),
+    just_heard=lambda: built("v2", history=edited()),
+    anothers_shard=lambda: built("v1", "a-1", sharded(running("v2"))),
+    a_shard_without_an_image=lambda: built(
+        "v1", history=sharded({"spec": {"containers": [{"name": "main"}]}})
+    ),
+    malformed=lambda: built("v1", history=sharded().ask(2, shardPatches="text", template="text").observe()),
+    older_than_its_sandbox=lambda: built("v0", history=Pools("a-0").direct(1)),
+    resumed=lambda: built("saved", history=Pools().direct(1).ask(1, pause=True).ask(1, pause=False)),
+)
+def test_a_pod_of_a_right_image(write):
+    assert short(write(), "direct-images") is None
+
+
+# What a missing template or a pause excuses
+
+
+def test_nothing_is_built_without_a_template():
+    assert short(Pools().direct(2).ask(2, template=None), "direct-pods") is None
+    history = Pools("p1 p2").serve("p1 p2").ask(3).capacity(poolMin=5)
+    for goal in ("sandbox-served", "pool-size", "pool-status"):
+        assert short(history, goal)
+    history.pool(template=None)
+    for goal in ("sandbox-served", "pool-size", "pool-status"):
+        assert short(history, goal) is None
+    assert short(history.new_pod("p3"), "idle-pods-fit") is None
+
+
+@pytest.mark.parametrize(
+    ("asked", "phase", "is_excused"),
+    [
+        ([True], "Pending", True),
+        ([True, None], "Pausing", True),
+        ([True, None], "Pending", False),
+        ([False], "Pausing", False),
+    ],
+)
+def test_a_pause_that_is_under_way(asked, phase, is_excused):
+    history = Pools().direct(2, "a-0").report(phase=phase)
+    for pause in asked:
+        history.ask(2, pause=pause)
+    for goal in ("direct-pods", "sandbox-status"):
+        assert (short(history, goal) is None) == is_excused
+
+
+@pytest.mark.parametrize("goal", ["sandbox-served", "sandbox-status"])
+def test_a_pool_and_a_template_exclude_each_other(goal):
+    assert short(Pools().serve("p1").ask(2), goal)
+    assert short(Pools().serve("p1").ask(2, template=running("v1")), goal) is None
+    assert short(Pools().serve("p1", poolRef="*", template=running("v1")).ask(2, poolRef="pool"), goal)
+    assert short(Pools().direct(1, "a-0").ask(1, template=None), goal) is None

@@ -79,7 +79,7 @@ def test_a_users_step_stays_theirs_though_the_core_has_grown_a_form_like_it(lint
     ("text", "nearest"),
     [
         ('When the pod of sandbox "a" turns unredy', "{pods} turn(s) unready"),
-        ("When every write is refused by 500", "{writes} is/are refused with {refusal}"),
+        ("When every write is refused wiht 500", "{writes} is/are refused with {refusal}"),
         ("Then the pool has 2 idel pods", "{owner} has {amount} idle pods"),
         ("Then the pool has the feilds", "{objects} has/have the fields"),
     ],

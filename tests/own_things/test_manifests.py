@@ -8,6 +8,7 @@ import yaml
 
 from sandbox_conformance.apis import ADAPTERS, PODS
 from sandbox_conformance.apis.templates import read_pod_template
+from sandbox_conformance.engine.applying import pod_specs
 from sandbox_conformance.engine.vocabulary import Vocabulary
 from sandbox_conformance.errors import UsageError
 from sandbox_conformance.kube.manifests import objects_in
@@ -165,3 +166,10 @@ def test_every_pod_template_of_an_api_becomes_the_users(write, api):
             "tolerations": [{"operator": "Exists"}],
         }
     assert ADAPTERS[api].manifest(PODS)["spec"]["containers"][0]["name"] == "main"
+
+
+def test_a_pod_spec_is_found_at_any_depth():
+    template = {"spec": {"containers": [{"name": "c"}]}}
+    cron_job = {"spec": {"jobTemplate": {"spec": {"template": template}}}, "data": {"containers": []}}
+    assert list(pod_specs(cron_job)) == [("spec", "jobTemplate", "spec", "template", "spec")]
+    assert list(pod_specs(template)) == [("spec",)]

@@ -91,7 +91,7 @@ def test_a_member_with_a_foreign_revision_is_judged_by_its_content():
 )
 def test_when_a_pool_gives_up_on_a_member(conditions, expected):
     member = make(Sandbox, status={"conditions": conditions})
-    assert WarmPoolReconciler(None, BLUEPRINTS, Names(), 300).gives_up_at(member) == expected
+    assert WarmPoolReconciler(None, BLUEPRINTS, Names(), 300, None).gives_up_at(member) == expected
 
 
 def test_a_pod_that_fails_because_it_is_deleted_has_not_finished():
@@ -114,6 +114,6 @@ def test_volume_claims_of_the_longest_names_fit_and_differ():
 def test_a_pool_looks_again_at_a_surplus_member_that_it_spared():
     member, pool = make(Sandbox), make(WarmPool, {"replicas": 0})
     ledger = SimpleNamespace(members=lambda pool: [member], picked={member.key})
-    reconciler = WarmPoolReconciler(ledger, BLUEPRINTS, Names(), 300)
+    reconciler = WarmPoolReconciler(ledger, BLUEPRINTS, Names(), 300, None)
     assert reconciler.surplus(pool) == []
     assert reconciler.next_pass(pool) < 1

@@ -2,6 +2,7 @@
 
 import pytest
 
+from reference_controller.opensandbox.choice_profile import Profile
 from reference_controller.opensandbox.fit import Fit
 from reference_controller.opensandbox.objects import BatchSandbox, Pool
 from reference_controller.opensandbox.restart_config import RestartConfig, parse_restart_config
@@ -65,8 +66,8 @@ def test_node_affinity_is_matched_against_the_labels_of_the_pool(operator, value
         "nodeAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": {"nodeSelectorTerms": terms}}
     }
     sandbox = make(BatchSandbox, template={"spec": {"affinity": affinity}})
-    assert Fit().fits(sandbox, make(Pool, labels={"cores": "8"})) == fits
+    assert Fit().fits(sandbox, make(Pool, labels={"cores": "8"}), Profile()) == fits
 
 
 def test_a_malformed_template_fits_no_pool():
-    assert not Fit().fits(make(BatchSandbox, template={"spec": {"containers": "x"}}), make(Pool))
+    assert not Fit().fits(make(BatchSandbox, template={"spec": {"containers": "x"}}), make(Pool), Profile())

@@ -97,3 +97,15 @@ def test_many_failing_keys_share_one_limit(outage):
 
 def test_the_backlog_clears_soon_after_an_outage(outage):
     assert len({key for when, key in outage if 11 <= when < 13.5}) == 128
+
+
+def test_a_pass_that_a_terminating_namespace_refuses_is_retried_slowly():
+    async def behave(now):
+        raise ApiError(403, "unable to create new content in namespace ns because it is being terminated")
+
+    assert times(passes(behave, [(0, KEY)], 12)) == [0, 5, 10]
+
+
+def test_a_webhooks_refusal_is_not_taken_for_an_invalid_object():
+    assert ApiError(400, "cannot unmarshal").invalid
+    assert not ApiError(400, 'admission webhook "policy.example.com" denied the request').invalid

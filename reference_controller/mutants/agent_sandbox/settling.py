@@ -62,6 +62,10 @@ class ColdSandboxLacksClaimUid(Blueprints):
         del manifest["metadata"]["labels"][keys.CLAIM_UID]
         return manifest
 
+    @override
+    def relabelling(self, claim: Claim, sandbox: Sandbox) -> Json:
+        return super().relabelling(claim, sandbox) if keys.CLAIM_UID in sandbox.labels else {}
+
 
 @mutant("adoption-lock-is-never-freed", caught_by=["as-race"])
 class AdoptionLockIsNeverFreed(Binder):

@@ -1,6 +1,7 @@
 """Bugs by which one malformed object harms the others."""
 
 import json
+from typing import Any
 
 from typing_extensions import override
 
@@ -8,10 +9,11 @@ from ...opensandbox import keys
 from ...opensandbox.grants import Granter
 from ...opensandbox.identity import IdentityLabels
 from ...opensandbox.ledger import PodLedger
-from ...opensandbox.objects import Pool
+from ...opensandbox.objects import Pod, Pool
 from ...opensandbox.scaler import Scaler
 from ...opensandbox.slots import Slots
 from ...runtime.cache import Cache
+from ...runtime.events import EventRecorder
 from ...runtime.objects import KubeObject
 from ..registry import mutant
 
@@ -32,8 +34,10 @@ class BadRecordBlocksAllGrants(Granter):
     """While any sandbox has an unreadable record, no pool grants anything."""
 
     @override
-    def __init__(self, ledger: PodLedger, slots: Slots, labels: IdentityLabels) -> None:
-        super().__init__(ledger, slots, labels)
+    def __init__(
+        self, ledger: PodLedger, slots: Slots, labels: IdentityLabels, events: EventRecorder
+    ) -> None:
+        super().__init__(ledger, slots, labels, events)
         self.by_readability = ledger.sandboxes.cache.index(lambda sandbox: [sandbox.allocation.readable])
 
     @override
@@ -54,3 +58,17 @@ class BadTemplateStallsWatch(Cache[KubeObject]):
         self._stalled |= not isinstance(containers, list)
         if not self._stalled:
             super().watched(obj, deleted=deleted)
+
+
+@mutant("bad-record-empties-ledger", caught_by=["bad-record-keeps-grants"])
+class BadRecordEmptiesLedger(PodLedger):
+    """One unreadable record ends the recovery, and the controller goes on as if no pod were held."""
+
+    @override
+    def __init__(self, *stores: Any) -> None:
+        super().__init__(*stores)
+        self._by_readability = self.sandboxes.cache.index(lambda sandbox: [sandbox.allocation.readable])
+
+    @override
+    def is_idle(self, pod: Pod) -> bool:
+        return bool(self._by_readability(False)) or super().is_idle(pod)

@@ -15,6 +15,7 @@ from ...opensandbox.scaler import Scaler
 from ...opensandbox.slots import Slots
 from ...opensandbox.status import PoolStatus
 from ...runtime.errors import ApiError, Stale
+from ...runtime.events import EventRecorder
 from ...runtime.objects import Json
 from ..registry import mutant
 
@@ -57,8 +58,10 @@ class LedgerOnThePool(Granter):
     """Who holds what is an annotation of the pool, which is written after the grant."""
 
     @override
-    def __init__(self, ledger: PodLedger, slots: Slots, labels: IdentityLabels) -> None:
-        super().__init__(ledger, slots, labels)
+    def __init__(
+        self, ledger: PodLedger, slots: Slots, labels: IdentityLabels, events: EventRecorder
+    ) -> None:
+        super().__init__(ledger, slots, labels, events)
         self.unrecorded: set[str] = set()
 
     @override

@@ -8,11 +8,12 @@ from ...opensandbox import keys
 from ...opensandbox.choice import PoolChooser
 from ...opensandbox.expiry import Expiry
 from ...opensandbox.fit import Fit
-from ...opensandbox.objects import BatchSandbox, Pool
+from ...opensandbox.objects import BatchSandbox, ConfigMap, Pool
 from ...opensandbox.slots import Slots
 from ...opensandbox.wakeups import SideWakeups
 from ...runtime.objects import Json
 from ...runtime.queue import WorkQueue
+from ...runtime.store import Store
 from ..registry import mutant
 
 
@@ -75,7 +76,7 @@ class NewPoolWakesNoChoice(SideWakeups):
     """A sandbox that found no pool never looks again."""
 
     @override
-    def choices(self, queue: WorkQueue) -> None:
+    def choices(self, queue: WorkQueue, config_maps: Store[ConfigMap]) -> None:
         self.follow(queue, lambda sandbox: sandbox.spec.get("poolRef") == keys.ANY_POOL)
 
 

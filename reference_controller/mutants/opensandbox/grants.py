@@ -11,6 +11,7 @@ from ...opensandbox.objects import BatchSandbox, Pod, Pool
 from ...opensandbox.sizing import Census, Sizing
 from ...opensandbox.slots import Slots
 from ...opensandbox.wakeups import MainWakeups
+from ...runtime.events import EventRecorder
 from ..registry import mutant
 
 
@@ -155,8 +156,10 @@ class GrantsFromAnyPool(Granter):
     """The supply is every idle pod of the namespace, whichever pool owns it."""
 
     @override
-    def __init__(self, ledger: PodLedger, slots: Slots, labels: IdentityLabels) -> None:
-        super().__init__(ledger, slots, labels)
+    def __init__(
+        self, ledger: PodLedger, slots: Slots, labels: IdentityLabels, events: EventRecorder
+    ) -> None:
+        super().__init__(ledger, slots, labels, events)
         self.pods_in = ledger.pods.cache.index(lambda pod: [pod.namespace])
 
     @override

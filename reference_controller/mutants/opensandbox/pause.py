@@ -58,7 +58,10 @@ class PausesSeveralPods(Pauser):
         return True
 
 
-@mutant("reuses-old-snapshot", caught_by=["pause-after-failure", "pause-after-resume"])
+@mutant(
+    "reuses-old-snapshot",
+    caught_by=["pause-after-failure", "pause-after-resume", "pause-writes-refused.direct"],
+)
 class ReusesOldSnapshot(Pauser):
     """The last pause's snapshot is kept, and its outcome passes for the next one's."""
 
@@ -94,7 +97,7 @@ class PauseStrandsPoolFinalizer(Releaser):
         return sandbox.pooled and super().may_let_go(sandbox, released)
 
 
-@mutant("pause-false-awaits-a-snapshot", caught_by=["pause-false-at-creation"])
+@mutant("pause-false-awaits-a-snapshot", caught_by=["pause-false-at-creation", "pause-before-any-pod"])
 class PauseFalseAwaitsASnapshot(DirectPods):
     """`pause: false` is read as a resume, so a new sandbox waits for a snapshot that it never had."""
 

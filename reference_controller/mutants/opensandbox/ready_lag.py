@@ -65,7 +65,7 @@ class GivesUpWhenThrottled(retries.DropsThrottled):
     pass
 
 
-@mutant("never-retries", caught_by=["grant-refused"])
+@mutant("never-retries", caught_by=["grant-refused", "release-writes-refused"])
 class NeverRetries(WorkQueue):
     """A failed write is tried again only if something else changes."""
 

@@ -53,11 +53,11 @@ class SilentExecutorFailsTask(TaskRunner):
     """A task fails for good if one call to its executor does."""
 
     @override
-    async def run(self, sandbox: BatchSandbox, index: int, pod: Pod) -> str:
+    async def run(self, sandbox: BatchSandbox, index: int, pod: Pod) -> Task:
         try:
             return await super().run(sandbox, index, pod)
         except NoAnswer:
-            return "Failed"
+            return Task(pod.name, "Failed")
 
 
 @mutant("keeps-old-pod-address", caught_by=["tasks-pod-recreated", "tasks-scale-down-then-up"])
@@ -133,7 +133,7 @@ class RestartRerunsTasks(TaskRunner):
     _cleared: frozenset[str] = frozenset()
 
     @override
-    async def run(self, sandbox: BatchSandbox, index: int, pod: Pod) -> str:
+    async def run(self, sandbox: BatchSandbox, index: int, pod: Pod) -> Task:
         if pod.uid not in self._cleared:
             self._cleared |= {pod.uid}
             await self.stop(pod)

@@ -47,6 +47,11 @@ class AgentSandbox(BundledAdapter):
             "a member that stays unready is replaced; set the grace period to 20 s",
             reference_flags=("--member-grace=20",),
         ),
+        "events": Feature("Events tell how a claim started and ended, and warn of what is stuck"),
+        "origin-labels": Feature(
+            "labels tell how a sandbox started, from which template and for which client"
+        ),
+        "old-objects": Feature("objects in the forms of earlier releases are taken over or cleared away"),
         "long-names": Feature("names of up to 253 characters work"),
     }
     nouns: ClassVar[Mapping[str, Resource]] = {

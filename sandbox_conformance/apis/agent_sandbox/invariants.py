@@ -80,18 +80,24 @@ def _own_pool(change: Change, state: State) -> str | None:
 
 
 def _owner_if_finished(pod: Obj) -> list[str | None]:
+    """By itself. A kubelet gives such a phase to every pod that is deleted, too."""
     is_finished = objects.dig(pod, "status", "phase") in ("Failed", "Succeeded")
-    return [wire.owner_uid(pod, SANDBOXES)] if is_finished else []
+    return [wire.owner_uid(pod, SANDBOXES)] if is_finished and not objects.terminating(pod) else []
 
 
 def _may_have_expired(state: State, claim: Obj, sandbox: Obj, deletion: Change) -> bool:
     """By any version, since the controller may not have heard yet that the time was moved."""
-    versions = [each.obj for each in (*state.life(claim), *state.life(sandbox))]
-    if any(due < wall_time(deletion) + _CLOCK_SLACK for due in filter(None, map(wire.expiry, versions))):
+    changes = [*state.life(claim), *state.life(sandbox)]
+    times = filter(None, (wire.shutdown_time(each.obj) for each in changes))
+    if any(due < wall_time(deletion) + _CLOCK_SLACK for due in times):
         return True
+    # The controller's own word that the pod has finished is no excuse. A seeded status is one.
+    is_seeded = any(
+        wire.finished(each.obj) and not (each.call or wire.finished(each.before)) for each in changes
+    )
+    has_finished = is_seeded or bool(state.find_ever(PODS, _owner_if_finished, objects.uid(sandbox)))
     # The time to live may run out before the claim says Finished. The scenarios judge its length.
-    ttls = {objects.dig(each, "spec", "lifecycle", "ttlSecondsAfterFinished") for each in versions}
-    return ttls != {None} and bool(state.find_ever(PODS, _owner_if_finished, objects.uid(sandbox)))
+    return has_finished and any(wire.time_to_live(each.obj) is not None for each in changes)
 
 
 def _claimed_kept(change: Change, state: State) -> str | None:
@@ -105,6 +111,9 @@ def _claimed_kept(change: Change, state: State) -> str | None:
         return None
     claim = wire.owner_of(state, change.before, CLAIMS)
     if claim is None or objects.terminating(claim) or _may_have_expired(state, claim, change.obj, change):
+        return None
+    in_use = wire.sandbox_of(state, claim)
+    if in_use and not objects.terminating(in_use):  # so this one was one too many
         return None
     return f"the controller deleted sandbox {_name(change.obj)}, which claim {_name(claim)} owns"
 

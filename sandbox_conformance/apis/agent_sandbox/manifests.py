@@ -51,7 +51,7 @@ def _volumes(name: str) -> list[Obj]:
 _BLUEPRINT: Settings = {
     "image": lambda text: {f"{_CONTAINERS}[0].image": image(text)},
     "ports": lambda text: {f"{_CONTAINERS}[0].ports": _ports(text)},
-    "env": lambda text: {f"{_CONTAINERS}[0].env": _env(text)},
+    "env": lambda text: {f"{_CONTAINERS}[0].env": _env(text), f"{_CONTAINERS}[0].envFrom": None},
     "labels": _field("podTemplate.metadata.labels", pairs),
     "annotations": _field("podTemplate.metadata.annotations", pairs),
     "service": _field("service", flag),

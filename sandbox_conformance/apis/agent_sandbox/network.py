@@ -1,6 +1,6 @@
 """What a NetworkPolicy lets through, however its rules are written.
 
-Namespace selectors are not read: where the router runs is up to each installation.
+Which namespace a selector names is not read: where the router runs is up to each installation.
 """
 
 from collections.abc import Iterable, Mapping
@@ -36,6 +36,19 @@ def ingress_difference(policy: Obj, sources: list[Labels]) -> str | None:
         if not (any(matches(each, source) for each in selectors) if source else {} in peers):
             return f"no ingress from {','.join(map('='.join, source.items())) or 'anywhere'}"
     return None
+
+
+def ingress_namespaces(policy: Obj) -> set[str]:
+    """Where the pods that get in may live: in its `own` namespace, in `named` ones, or in `any`."""
+
+    def scope(peer: Obj) -> str:
+        if "namespaceSelector" not in peer:
+            return "own" if peer else "any"
+        is_narrow = any(term["operator"] in ("In", "Exists") for term in _terms(peer["namespaceSelector"]))
+        return "named" if is_narrow else "any"
+
+    peers = (peer for rule in _rules(policy, "ingress") for peer in rule.get("from") or [{}])
+    return {scope(peer) for peer in peers if "ipBlock" not in peer}
 
 
 def ingress_ports(policy: Obj) -> set[str]:

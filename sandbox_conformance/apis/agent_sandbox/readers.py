@@ -34,15 +34,16 @@ def service_ports(service: Obj) -> str:
     return _joined([f"{port['port']}/{port['protocol']}" for port in service["spec"].get("ports", [])])
 
 
-POLICY_KEYS = ("ingress from", "ingress ports", "egress to", "no egress to")
+POLICY_KEYS = ("ingress from", "ingress namespaces", "ingress ports", "egress to", "no egress to")
 
 
 def policy_difference(policy: Obj, key: str, text: str) -> str | None:
     items = [item.strip() for item in text.split(",")]
     if key == "ingress from":
         return network.ingress_difference(policy, _sources(text))
-    if key == "ingress ports":
-        seen = network.ingress_ports(policy) or {"none"}
+    if key in ("ingress namespaces", "ingress ports"):
+        read = network.ingress_ports if key == "ingress ports" else network.ingress_namespaces
+        seen = read(policy) or {"none"}
         return None if seen == set(items) else f"{key} {_joined(list(seen))}"
     if key == "egress to":
         wrong = [f"no full egress to {each}" for each in items if not network.reaches_all_of(policy, each)]

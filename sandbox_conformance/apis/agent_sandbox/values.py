@@ -32,6 +32,10 @@ def _networks(text: str) -> object:
     return [ip_network(each.strip()) for each in text.split(",")]
 
 
+def _scopes(text: str) -> object:
+    return [one_of("own", "named", "any", "none")(each.strip()) for each in text.split(",")]
+
+
 _OF_BOTH: Readers = {
     "Ready": CONDITION,
     "Finished": CONDITION,
@@ -51,4 +55,4 @@ STATUS: Mapping[Resource, Readers] = {
     POOLS: {"replicas": count, "ready replicas": count},
 }
 
-POLICY: Readers = {"egress to": _networks, "no egress to": _networks}
+POLICY: Readers = {"ingress namespaces": _scopes, "egress to": _networks, "no egress to": _networks}

@@ -80,11 +80,23 @@ def pods_of(state: State, obj: Obj) -> list[Obj]:
     return [pod for sandbox in sandboxes for pod in state.owned_by(PODS, sandbox)]
 
 
+def finished(obj: Obj | None) -> bool:
+    return objects.condition(obj, "Finished").get("status") == "True"
+
+
+def time_to_live(obj: Obj) -> int | None:
+    ttl: int | None = objects.dig(obj, "spec", "lifecycle", "ttlSecondsAfterFinished")
+    return ttl
+
+
+def shutdown_time(obj: Obj) -> float | None:
+    time = obj["spec"].get("lifecycle", obj["spec"]).get("shutdownTime")
+    return objects.epoch(time) if time else None
+
+
 def expiry(obj: Obj) -> float | None:
     """When a sandbox or a claim is due to expire, as far as this version tells."""
-    settings = obj["spec"].get("lifecycle", obj["spec"])
-    times = [objects.epoch(settings["shutdownTime"])] if "shutdownTime" in settings else []
-    finished = objects.condition(obj, "Finished")
-    if "ttlSecondsAfterFinished" in settings and finished.get("status") == "True":
-        times.append(objects.epoch(finished["lastTransitionTime"]) + settings["ttlSecondsAfterFinished"])
-    return min(times, default=None)
+    times, ttl = [shutdown_time(obj)], time_to_live(obj)
+    if ttl is not None and finished(obj):
+        times.append(objects.epoch(objects.condition(obj, "Finished")["lastTransitionTime"]) + ttl)
+    return min((each for each in times if each is not None), default=None)

@@ -12,7 +12,7 @@ from ...kube.client import Client
 from ...kube.resources import JOBS, PODS, Resource
 from ...kube.transport import Obj
 from ..adapter import SHARED_FEATURES, ConfigKey, Feature, StandIn
-from ..measures import Measure
+from ..measures import CLUSTER, Measure
 from ..ours import BundledAdapter
 from ..pods import listing, pod_state, short
 from ..roles import Roles
@@ -60,6 +60,11 @@ class OpenSandbox(BundledAdapter):
         "tasks": Feature("each replica runs a task, through the executor in its pod"),
         "restart-recycle": Feature("a returned pod is reused once its containers have restarted"),
         "pool-choice": Feature('with poolRef "*", the controller chooses a pool that fits'),
+        "choice-by-room": Feature("a pool is chosen only if it can hold the sandbox's pods"),
+        "choice-profiles": Feature("a ConfigMap sets how a pool is chosen; set POD_NAMESPACE to {namespace}"),
+        "task-hooks": Feature("a task has hooks and an exec mode, and its error is reported"),
+        "events": Feature("Events tell of a grant, and of why a sandbox or a pool is stuck"),
+        "snapshots": Feature("a client's SandboxSnapshot saves a pod that goes on running"),
         "pause": Feature("a sandbox's pod is saved as images and removed, and later brought back"),
     }
     nouns: ClassVar[Mapping[str, Resource]] = {"sandbox": SANDBOXES, "pool": POOLS, "snapshot": SNAPSHOTS}
@@ -74,6 +79,7 @@ class OpenSandbox(BundledAdapter):
         "publish a grant": lambda: Writes(
             SANDBOXES, "change", lambda old, new: bool(wire.newly_granted(old, new))
         ),
+        "create a commit Job": lambda: Writes(JOBS, "create"),
         "record a release": lambda: Writes(SANDBOXES, "change", _records_a_release),
     }
     invariants = (*INVARIANTS, restarts.RESTARTED_BEFORE_REUSE)
@@ -170,6 +176,7 @@ class OpenSandbox(BundledAdapter):
         )
         yield Measure("has", "snapshot", SNAPSHOTS, pause.snapshots, of, "In any phase")
         yield Measure("has", "open commit Job", JOBS, pause.commit_jobs, of, jobs)
+        yield Measure("has", "Job", JOBS, lambda state, _: state.all(JOBS), [CLUSTER], "In any state")
 
     def stand_ins(self, client: Client, pods: PodControl) -> Mapping[str, StandIn]:
         return {"exec": ExecStandIn(client, pods)}

@@ -3,9 +3,10 @@
 from ...kube import paths
 from ...kube.transport import Obj
 from ..tables import Settings, merged, nested
-from ..values import image, label_key
+from ..values import image, label_key, one_of
 
 _CONTAINERS = "spec.template.spec.containers"
+_OPERATOR = one_of("In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt")
 
 
 def _pair(text: str) -> dict[str, str]:
@@ -15,10 +16,19 @@ def _pair(text: str) -> dict[str, str]:
     return {label_key(key): value}
 
 
+def _expression(text: str) -> Obj:
+    """`gpu=yes`, or a key, an operator and its values: `cores Gt 8`."""
+    if "=" in text or " " not in text:
+        [(key, value)] = _pair(text).items()
+        return {"key": key, "operator": "In", "values": [value]}
+    key, operator, *values = text.split()
+    return {"key": label_key(key), "operator": _OPERATOR(operator), **({"values": values} if values else {})}
+
+
 def _affinity(text: str) -> Obj:
-    expressions = [{"key": key, "operator": "In", "values": [value]} for key, value in _pair(text).items()]
+    terms = [{"matchExpressions": list(map(_expression, term.split(" and ")))} for term in text.split(" or ")]
     path = "spec.template.spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution"
-    return nested(path, {"nodeSelectorTerms": [{"matchExpressions": expressions}]})
+    return nested(path, {"nodeSelectorTerms": terms})
 
 
 def wish(pod: Obj) -> Obj:

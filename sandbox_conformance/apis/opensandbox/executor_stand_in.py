@@ -5,6 +5,7 @@ An address stays open after its pod has gone, so that a call to it is seen.
 
 import asyncio
 import contextlib
+import enum
 import logging
 import time
 from collections.abc import AsyncIterator
@@ -22,6 +23,12 @@ from ...kube.resources import PODS
 from ...kube.transport import JSON, Obj
 
 PORT = 5758
+
+
+class NoAnswer(enum.Enum):
+    DROP = enum.auto()
+    HANG = enum.auto()
+    ERROR = enum.auto()
 
 
 @dataclass(frozen=True)
@@ -46,11 +53,12 @@ class Run:
 
     @property
     def running(self) -> bool:
-        return self.exit_code is None and not self.told_to_stop
+        return self.exit_code is None and not self.told_to_stop and not self.removed
 
     def report(self) -> Obj:
         now = objects.timestamp()
-        ended = {"terminated": {"exitCode": self.exit_code, "finishedAt": now}}
+        error = {"message": f"exit status {self.exit_code}"} if self.exit_code else {}
+        ended = {"terminated": {"exitCode": self.exit_code, "finishedAt": now, **error}}
         status = {"running": {"startedAt": now}} if self.exit_code is None else ended
         stopping = {"deletionTimestamp": now} if self.told_to_stop else {}
         return {"name": self.name, "process": self.process, "processStatus": status, **stopping}
@@ -62,7 +70,9 @@ class ExecutorStandIn:
     def __init__(self, port: int = PORT) -> None:
         self.calls: list[TaskCall] = []
         self.runs: list[Run] = []
-        self.answers = True
+        self.silence: NoAnswer | None = None
+        self.calls_to_drop = 0
+        self.hook_seconds = 0
         self.slow_to_stop = False
         self._port = port
         self._pods: dict[str, Obj] = {}
@@ -71,7 +81,10 @@ class ExecutorStandIn:
 
     @contextlib.asynccontextmanager
     async def serving(self, client: Client, namespace: str) -> AsyncIterator["ExecutorStandIn"]:
-        server = web.Server(self._handle, access_log=None, logger=logging.getLogger(__name__))
+        # A caller that hangs up takes its call with it, and so the hook that the call was running.
+        server = web.Server(
+            self._handle, access_log=None, logger=logging.getLogger(__name__), handler_cancellation=True
+        )
         listing = await client.list(PODS, namespace)
         for pod in listing["items"]:
             await self._listen(server, pod)
@@ -100,7 +113,11 @@ class ExecutorStandIn:
     def finish_stopping(self) -> None:
         self.slow_to_stop = False
         for run in self.runs:
-            run.removed = bool(run.told_to_stop)
+            run.removed = run.removed or bool(run.told_to_stop)
+
+    def lose_tasks(self) -> None:
+        for run in self.runs:
+            run.removed = True
 
     async def _listen(self, server: web.Server, pod: Obj) -> None:
         if not (address := objects.dig(pod, "status", "podIP")):
@@ -119,12 +136,17 @@ class ExecutorStandIn:
         shown = body[:100].decode(errors="ignore") + "..." * (len(body) > 100)
         text = f"{request.method} {request.path} {shown}".strip()
         self.calls.append(TaskCall(at, pod, text))
-        if not self.answers:
+        if self.silence is NoAnswer.ERROR:
+            return web.Response(status=500, text="the executor is out of order")
+        if self.silence is NoAnswer.HANG:
+            await asyncio.Event().wait()
+        if self.silence or self.calls_to_drop:
+            self.calls_to_drop = max(0, self.calls_to_drop - 1)
             if request.transport:
                 request.transport.abort()
             return web.Response(status=503)
         if (request.method, request.path) == ("POST", "/setTasks"):
-            if refusal := self._set_tasks(pod, body):
+            if refusal := await self._set_tasks(pod, body):
                 return refusal
         elif (request.method, request.path) != ("GET", "/getTasks"):
             return web.Response(status=404)
@@ -132,11 +154,14 @@ class ExecutorStandIn:
             body=orjson.dumps([run.report() for run in self._runs_on(pod)]), content_type=JSON
         )
 
-    def _set_tasks(self, pod: Obj, body: bytes) -> web.Response | None:
+    async def _set_tasks(self, pod: Obj, body: bytes) -> web.Response | None:
         try:
             wanted = {task["name"]: dict(task.get("process") or {}) for task in orjson.loads(body)}
         except (ValueError, KeyError, TypeError):
             return web.Response(status=400, text="the body is no list of tasks")
+        has_hook = any(objects.dig(process, "lifecycle", "preStart") for process in wanted.values())
+        if has_hook and self.hook_seconds and not self._runs_on(pod):
+            await asyncio.sleep(self.hook_seconds)
         for run in self._runs_on(pod):
             if run.name not in wanted:
                 run.told_to_stop = run.told_to_stop or time.monotonic()

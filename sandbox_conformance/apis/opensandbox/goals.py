@@ -6,7 +6,7 @@ from ...history import Change, State, key_of
 from ...kube import objects
 from ...kube.resources import PODS
 from ...kube.transport import Obj
-from ..goals import Features, Goal
+from ..goals import Features, Goal, specs_behind
 from ..pods import list_pods, listing, short
 from ..tables import differences
 from . import checks, identity, manifests, wants, wire
@@ -17,6 +17,16 @@ _STARTING = (None, "ContainerCreating", "PodInitializing")
 
 def _pool_of(state: State, sandbox: Obj) -> Obj | None:
     return state.get(POOLS, (objects.namespace(sandbox), wire.pool_name(sandbox)))
+
+
+def _has_template(obj: Obj) -> bool:
+    return bool(objects.dig(obj, "spec", "template"))
+
+
+def _has_one_source(state: State, sandbox: Obj) -> bool:
+    """A pool and a template exclude each other, unless the template served to choose the pool."""
+    has_chosen = any(wire.pool_name(each.obj) == wants.ANY_POOL for each in state.life(sandbox))
+    return has_chosen or _has_template(sandbox) != bool(wire.pool_name(sandbox))
 
 
 def _unheld(state: State, pool: Obj) -> list[Obj]:
@@ -58,6 +68,16 @@ def _is_failed_for_good(state: State, sandbox: Obj, features: Features) -> bool:
     return "pause" in sandbox["spec"] or any(_is_trouble(change) for life in lives for change in life)
 
 
+def _was_paused(state: State, sandbox: Obj) -> bool:
+    return any(each.obj["spec"].get("pause") for each in state.life(sandbox))
+
+
+def _is_pausing(state: State, sandbox: Obj) -> bool:
+    """A pause waits for a step to end its Job, so it may be under way whatever the spec now says."""
+    is_under_way = objects.dig(sandbox, "status", "phase") == "Pausing" and _was_paused(state, sandbox)
+    return is_under_way or bool(sandbox["spec"].get("pause"))
+
+
 def _deleted(state: State, sandbox: Obj, features: Features) -> str | None:
     if objects.terminating(sandbox):
         return f"is still terminating, with the finalizers {listing(objects.finalizers(sandbox))}"
@@ -67,7 +87,8 @@ def _deleted(state: State, sandbox: Obj, features: Features) -> str | None:
 def _direct_pods(state: State, sandbox: Obj, features: Features) -> str | None:
     if (
         wire.pool_name(sandbox)
-        or sandbox["spec"].get("pause")
+        or not _has_template(sandbox)
+        or _is_pausing(state, sandbox)
         or _is_failed_for_good(state, sandbox, features)
     ):
         return None
@@ -75,6 +96,32 @@ def _direct_pods(state: State, sandbox: Obj, features: Features) -> str | None:
     found, wanted = set(map(wire.pod_index, pods)), set(range(wire.replicas(sandbox)))
     fits = found == wanted if "scale-down" in features else found >= wanted
     return None if fits else f"asks for {len(wanted)}, and has {list_pods(pods)}"
+
+
+def _images_asked(sandbox: Obj, index: int) -> dict[str, str]:
+    """By container, for the pod of that index. Both fields are free-form, and may hold anything."""
+    patches = objects.dig(sandbox, "spec", "shardPatches")
+    patch = patches[index : index + 1] if isinstance(patches, list) else []
+    parts = (objects.dig(each, "spec", "containers") for each in (sandbox["spec"].get("template"), *patch))
+    containers = (each for part in parts if isinstance(part, list) for each in part)
+    return {each.get("name"): each["image"] for each in containers if objects.dig(each, "image")}
+
+
+def _observed_generation(sandbox: Obj) -> object:
+    return objects.dig(sandbox, "status", "observedGeneration")
+
+
+def _direct_images(state: State, sandbox: Obj, features: Features) -> str | None:
+    for pod in () if _was_paused(state, sandbox) else state.owned_by(PODS, sandbox):
+        images, index = checks.images(state.life(pod)[0].obj), wire.pod_index(pod)
+        asked = [
+            _images_asked(each, index) for each in specs_behind(state, sandbox, pod, _observed_generation)
+        ]
+        if asked and not any(each.items() <= images.items() for each in asked):
+            return (
+                f"has the pod {short(objects.name(pod))} with the images {images}, and asked for {asked[-1]}"
+            )
+    return None
 
 
 def _slots_in_use(state: State, sandbox: Obj, features: Features) -> int:
@@ -90,13 +137,15 @@ def _slots_in_use(state: State, sandbox: Obj, features: Features) -> int:
 
 def _served(state: State, sandbox: Obj, features: Features) -> str | None:
     pool = _pool_of(state, sandbox)
-    if pool is None:
+    if pool is None or not _has_one_source(state, sandbox):
         return None
     serving, wanted = allocation(sandbox).serving, wire.replicas(sandbox)
     if "scale-down" in features and len(serving) > wanted:
         return f"asks for {wanted}, and is still served by {len(serving)}"
     pods = state.owned_by(PODS, pool)
-    can_grow = _all_ready(pods) and len(pods) < pool["spec"]["capacitySpec"]["poolMax"]
+    can_grow = (
+        _has_template(pool) and _all_ready(pods) and len(pods) < pool["spec"]["capacitySpec"]["poolMax"]
+    )
     can_supply = can_grow or any(map(objects.pod_ready, _unheld(state, pool)))
     if can_supply and _slots_in_use(state, sandbox, features) < wanted:
         has = list_pods(wire.serving_pods(state, sandbox))
@@ -126,6 +175,8 @@ def _sandbox_status(state: State, sandbox: Obj, features: Features) -> str | Non
     # Core lets a pooled sandbox's status go stale when its pod changes.
     if "resilience" not in features and any(_was_disturbed(state, pod) for pod in granted):
         return None
+    if _is_pausing(state, sandbox) or not _has_one_source(state, sandbox):
+        return None
     pods = wire.serving_pods(state, sandbox)
     ready = sum(map(objects.pod_ready, pods))
     wanted = {"ready": str(ready)}
@@ -140,7 +191,7 @@ def _sandbox_status(state: State, sandbox: Obj, features: Features) -> str | Non
 
 def _pool_size(state: State, pool: Obj, features: Features) -> str | None:
     pods, capacity = state.owned_by(PODS, pool), pool["spec"]["capacitySpec"]
-    if not _all_ready(pods):
+    if not _all_ready(pods) or not _has_template(pool):
         return None
     idle, most = len(_unheld(state, pool)), capacity["poolMax"]
     too_few = len(pods) < most and (idle < capacity["bufferMin"] or len(pods) < capacity["poolMin"])
@@ -158,7 +209,7 @@ def _is_outdated(pod: Obj, pool: Obj) -> bool:
 
 
 def _idle_pods_fit(state: State, pool: Obj, features: Features) -> str | None:
-    can_roll = _all_ready(state.owned_by(PODS, pool))
+    can_roll = _has_template(pool) and _all_ready(state.owned_by(PODS, pool))
     for pod in _unheld(state, pool):
         holders = wants.users(state, key_of(pod))
         flaws = {
@@ -175,7 +226,7 @@ def _idle_pods_fit(state: State, pool: Obj, features: Features) -> str | None:
 
 def _pool_status(state: State, pool: Obj, features: Features) -> str | None:
     pods, idle = state.owned_by(PODS, pool), _unheld(state, pool)
-    if _lost_count(state, pool) or any(map(objects.pod_dead, pods)):
+    if _lost_count(state, pool) or any(map(objects.pod_dead, pods)) or not _has_template(pool):
         return None
     counts = {
         "total": len(pods),
@@ -204,6 +255,7 @@ def _labels(state: State, pool: Obj, features: Features) -> str | None:
 GOALS = (
     Goal("sandbox-deleted", SANDBOXES, "A deleted or expired sandbox is gone", _deleted),
     Goal("direct-pods", SANDBOXES, "A direct sandbox has a pod for each index", _direct_pods),
+    Goal("direct-images", SANDBOXES, "A direct pod has the images of its template and shard", _direct_images),
     Goal("pods-released", SANDBOXES, "Every release is finished", _released),
     Goal("sandbox-served", SANDBOXES, "A pooled sandbox has its pods, if its pool can give them", _served),
     Goal("idle-pods-fit", POOLS, "No idle pod is used, evicted or outdated", _idle_pods_fit),

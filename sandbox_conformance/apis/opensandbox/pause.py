@@ -1,5 +1,7 @@
 """Pause and resume: snapshots, their commit Jobs, and the statuses that a Job controller would give."""
 
+import json
+
 from ...history import State
 from ...kube import objects
 from ...kube.resources import JOBS, Resource
@@ -8,6 +10,8 @@ from ..pods import listing, short
 from . import wire
 
 SNAPSHOTS = Resource("sandbox.opensandbox.io", "v1alpha1", "sandboxsnapshots", "SandboxSnapshot")
+
+_NO_NODE = "sandbox-conformance-no-node"
 
 
 def is_of(snapshot: Obj, sandbox: Obj) -> bool:
@@ -38,6 +42,30 @@ def job_ending(succeeds: bool) -> Obj:
     ]
     counts = {"succeeded": 1, "completionTime": now} if succeeds else {"failed": 1}
     return {"status": {"startTime": now, "conditions": conditions, **counts}}
+
+
+def job_pod(job: Obj) -> Obj:
+    """As the Job controller would make it. Its node is none of ours, so nothing starts it."""
+    name, template = objects.name(job), job["spec"]["template"]
+    owner = {"apiVersion": JOBS.api_version, "kind": JOBS.kind, "name": name, "uid": objects.uid(job)}
+    metadata = {
+        "labels": {**objects.labels(template), "job-name": name, "batch.kubernetes.io/job-name": name},
+        "ownerReferences": [{**owner, "controller": True}],
+    }
+    return {"metadata": metadata, "spec": {**template["spec"], "nodeName": _NO_NODE}}
+
+
+def committed(pod: Obj, snapshot: Obj) -> Obj:
+    """The last status of a Job's pod, with the digests as upstream's committer leaves them: last first."""
+    saved = objects.dig(snapshot, "status", "containers", default=[])
+    results = [
+        {"name": each["containerName"], "image": each["imageUri"], "digest": f"sha256:{number:064}"}
+        for number, each in enumerate(saved, 1)
+    ]
+    ending = {"exitCode": 0, "reason": "Completed", "message": json.dumps({"containers": results[::-1]})}
+    first = pod["spec"]["containers"][0]
+    status = {"name": first["name"], "image": first["image"], "state": {"terminated": ending}}
+    return {"status": {"phase": "Succeeded", "containerStatuses": [status]}}
 
 
 def runs_saved_images(state: State, sandbox: Obj) -> str | None:

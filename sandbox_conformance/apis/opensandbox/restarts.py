@@ -66,7 +66,10 @@ def _ids(pod: Obj) -> dict[str, str | None]:
 
 
 def _blacklist(pool: Obj) -> list[str]:
-    return list(json.loads(objects.annotations(pool).get(CONFIG, "{}")).get("blacklist", []))
+    try:
+        return list(json.loads(objects.annotations(pool).get(CONFIG, "{}")).get("blacklist", []))
+    except (ValueError, TypeError, AttributeError):
+        return []  # Settings that cannot be read are the default ones.
 
 
 def _restarted_before_reuse(change: Change, state: State) -> str | None:

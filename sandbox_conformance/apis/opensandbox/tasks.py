@@ -30,6 +30,10 @@ PROCESS_FIELDS: Mapping[str, Callable[[Obj], object]] = {
         [f"{objects.dig(each, 'name')}={objects.dig(each, 'value')}" for each in process.get("env") or []]
     ),
     "directory": lambda process: process.get("workingDir"),
+    "timeout": lambda process: process.get("timeoutSeconds"),
+    "exec mode": lambda process: process.get("execMode"),
+    "preStart hook": lambda process: _words(objects.dig(process, "lifecycle", "preStart", "exec", "command")),
+    "postStop hook": lambda process: _words(objects.dig(process, "lifecycle", "postStop", "exec", "command")),
 }
 
 

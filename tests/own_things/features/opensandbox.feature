@@ -90,6 +90,31 @@ Feature: Manifests and fields in OpenSandbox
     Then sandbox "a" keeps the fields
       | status.ready | 5 |
 
+  @id:seeded-pool
+  Scenario: The controller never sees the pool without its status
+    Given every write to update pool status is refused with 500
+    And a pool with 0 spares
+      | status.total | 5 |
+    Then the pool keeps the fields
+      | status.total | 5 |
+
+  @id:orphaning-and-foreground
+  Scenario: One pool leaves its pod behind, and another waits for its own
+    Given pool "left" with 1 spare
+    And pool "waits" with 1 spare
+    And the pod of pool "waits" is slow to terminate
+    When pool "left" is deleted
+      | propagation | Orphan |
+    Then pool "left" goes away
+    And that pod has the fields
+      | metadata.ownerReferences | (absent) |
+    When pool "waits" is deleted
+      | propagation | Foreground |
+    Then pool "waits" has the fields
+      | metadata.finalizers | [foregroundDeletion] |
+    When that pod finishes terminating
+    Then pool "waits" goes away
+
   @id:fails-secret
   Scenario: A Secret's value is blanked
     When the manifest is applied

@@ -1,0 +1,44 @@
+@api:agent-sandbox @feature:events
+Feature: Events
+  What `kubectl describe` tells a person who wonders why.
+  https://github.com/kubernetes-sigs/agent-sandbox/issues/1570
+
+  Rule: A claim's Events tell how it started and ended
+
+    @id:as-events-claim
+    Scenario: One claim starts warm, and one starts cold and expires
+      Given a pool with 1 ready member
+      And pool "empty" with 0 ready members
+      And claim "warm" is ready
+      And claim "cold" is ready
+        | pool | empty |
+      When claim "cold" is changed
+        | shutdown | 60 seconds ago |
+      Then claim "warm" has at least 1 event
+      And claim "cold" has at least 2 events
+      And claim "warm" has no warnings
+
+  Rule: What cannot go on without a person gets a Warning
+
+    @id:as-events-two-pods
+    Scenario: A sandbox has two pods
+      Given sandbox "a" is ready
+      When pod "copy" is created
+        | metadata.labels          | (same as metadata.labels of the pod of sandbox "a")          |
+        | metadata.ownerReferences | (same as metadata.ownerReferences of the pod of sandbox "a") |
+      Then sandbox "a" has at least 1 warning
+
+    @id:as-events-no-template @feature:resilience
+    Scenario: A pool's template does not exist
+      When a pool is created
+        | replicas | 1 |
+      Then the pool has at least 1 warning
+
+    @id:as-events-no-room @feature:stuck-members @slow
+    Scenario: No node has had room for a member throughout its grace period
+      Given a pool with 0 ready members
+      And the pool gains sandbox "waiting", unscheduled
+      And the pod of sandbox "waiting" is refused a node as Unschedulable
+      And the pool gains sandbox "stuck", unready on node a
+      Then sandbox "stuck" goes away after a grace period of 20 seconds
+      And the pool has at least 1 warning

@@ -1,0 +1,99 @@
+@api:opensandbox
+Feature: Pods on their way out
+  A deleted pod goes on reporting until it is gone: first ready, then whatever its end brings. None of that
+  speaks of the sandbox.
+
+  Rule: A terminating pod counts as neither ready nor available
+
+    @id:dying-pod-not-ready
+    Scenario: A direct pod and an idle one still pass their probes after their deletion
+      Given a pool with 2 ready pods
+      And direct sandbox "a" is ready with 1 pod
+      And new pods stay pending
+      And the pod of sandbox "a" is slow to terminate
+      And an idle pod is slow to terminate
+      When that pod is deleted
+      And the pod of sandbox "a" is deleted
+      Then sandbox "a" reports
+        | ready           | 0     |
+        | Ready condition | False |
+      And the pool reports
+        | available | 1 |
+
+  Rule: A sandbox does not fail for a pod that it has lost or given up
+
+    @id:dying-pod-given-back
+    Scenario: A pod crashes after the client has given it back
+      Given a pool with 2 ready pods
+      And sandbox "a" is ready with 2 pods
+      And the first pod of sandbox "a" is slow to terminate
+      And sandbox "a" gives back that pod
+      And sandbox "a" records that pod as released
+      When that pod gets stuck in CrashLoopBackOff
+      And the controller has had time to act
+      And sandbox "a" is touched
+      Then sandbox "a" never has the fields
+        | status.phase | Failed |
+
+    @id:dying-pod-replaced @feature:resilience
+    Scenario Outline: A deleted direct pod <accident> before it goes
+      Given direct sandbox "a" is ready with 1 pod
+      And the pod of sandbox "a" is slow to terminate
+      And that pod is deleted
+      When that pod <accident>
+      And the controller has had time to act
+      And that pod finishes terminating
+      Then sandbox "a" never has the fields
+        | status.phase | Failed |
+      And sandbox "a" becomes ready without that pod
+
+      Examples:
+        | case     | accident                       |
+        | killed   | fails                          |
+        | crashing | gets stuck in CrashLoopBackOff |
+
+    @id:dying-pod-during-resume @feature:pause @feature:resilience
+    Scenario Outline: The pod from before the pause <accident> while the sandbox resumes
+      Given direct sandbox "a" is ready with 1 pod
+      And the pod of sandbox "a" is slow to terminate
+      And sandbox "a" is paused
+      And sandbox "a" is changed
+        | spec.pause | false |
+      When that pod <accident>
+      And the controller has had time to act
+      And that pod finishes terminating
+      Then sandbox "a" never has the fields
+        | status.phase | Failed |
+      And sandbox "a" becomes ready without that pod
+      And sandbox "a" reports
+        | ResumeFailed condition | False |
+      And sandbox "a" runs the images of its snapshot
+
+      Examples:
+        | case     | accident                       |
+        | killed   | fails                          |
+        | crashing | gets stuck in CrashLoopBackOff |
+
+  @feature:resilience
+  Rule: No work begins on a terminating pod
+
+    @id:dying-pod-gets-no-task @feature:tasks
+    Scenario: A sandbox gets its task template while its pod terminates
+      Given direct sandbox "a" is ready with 1 pod
+      And the executors answer
+      And the pod of sandbox "a" is slow to terminate
+      And that pod is deleted
+      When sandbox "a" is changed
+        | spec.taskTemplate.spec.process.command | [work] |
+      And the controller has had time to act
+      And that pod finishes terminating
+      Then task "a-0" is never started again
+      And sandbox "a" has 1 running task, one on each pod
+
+    @id:dying-pod-not-saved @feature:snapshots
+    Scenario: A snapshot is asked for while the only pod terminates
+      Given direct sandbox "a" is ready with 1 pod
+      And the pod of sandbox "a" is slow to terminate
+      And that pod is deleted
+      When sandbox "a" is asked for snapshot "s"
+      Then sandbox "a" never has any open commit Job

@@ -1,0 +1,72 @@
+@api:opensandbox @feature:tasks
+Feature: Executors that do not answer
+  A call to an executor may be dropped, hang or get an error. The task behind it runs on.
+
+  Rule: An executor's silence says nothing of its task
+
+    @id:silent-executor-keeps-task
+    Scenario Outline: The executor begins to <silence> under a task that would release its pod
+      Given a pool with 1 ready pod
+      And sandbox "a" is ready with 1 task
+        | policy | Release |
+      And sandbox "a" reports
+        | running tasks | 1 |
+      And we note the pod of sandbox "a"
+      When the executors <silence>
+      And the executors answer again after a dropped call
+      Then sandbox "a" keeps that pod
+      And task "a-0" is never interrupted
+      When task "a-0" exits with 0
+      Then sandbox "a" records that pod as released
+
+      Examples:
+        | case   | silence            |
+        | hang   | hang               |
+        | errors | answer with errors |
+
+    # The tasks take the pods as they start, so a controller that deals them out again by index swaps them.
+    @id:silent-executors-at-restart @feature:resilience
+    Scenario: The pods started out of order, and a new controller's first calls are dropped
+      Given new pods stay pending
+      And direct sandbox "a" asks for 2 tasks
+      And sandbox "a" has 2 pods
+      And the last pod of sandbox "a" turns ready
+      And sandbox "a" reports
+        | running tasks | 1 |
+      And the waiting pods become ready
+      And sandbox "a" has 2 running tasks, one on each pod
+      And the controller stops
+      When the executors drop the next 4 calls
+      And the controller starts
+      Then task "a-0" is never interrupted
+      And task "a-1" is never interrupted
+
+    @id:silent-executor-at-deletion @feature:resilience
+    Scenario: A few calls are dropped just as the pod is to go back for reuse
+      Given a pool with 1 ready pod
+        | recycle | Noop |
+      And sandbox "a" is ready with 1 task
+      When the executors drop the next 4 calls
+      And sandbox "a" is deleted
+      Then task "a-0" is told to stop
+
+  Rule: No call waits for ever
+
+    @id:hanging-executor-at-deletion
+    Scenario: The executor of a deleted sandbox never replies
+      Given direct sandbox "a" is ready with 1 task
+      When the executors hang
+      And sandbox "a" is deleted
+      Then sandbox "a" goes away
+
+  Rule: A task that its executor has lost is sent again, unless it had finished
+
+    @id:executor-loses-tasks
+    Scenario: The executors restart with one task finished and one running
+      Given direct sandbox "a" is ready with 2 tasks
+      And task "a-0" exits with 0
+      And sandbox "a" reports
+        | succeeded tasks | 1 |
+      When the executors lose their tasks
+      Then task "a-1" is started again
+      And task "a-0" is never started again

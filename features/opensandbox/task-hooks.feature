@@ -1,0 +1,42 @@
+@api:opensandbox @feature:task-hooks
+Feature: Task hooks and errors
+  A task may name commands to run before and after it, and where to run. The executor does the running.
+
+  Rule: The executor is given a task's hooks and exec mode, with its shard's patch merged in
+
+    @id:task-hooks-dispatch
+    Scenario: The first task's patch replaces one of two hooks
+      When direct sandbox "a" asks for 2 tasks
+        | spec.taskTemplate.spec.process.execMode                        | Remote                                                                 |
+        | spec.taskTemplate.spec.process.lifecycle.preStart.exec.command | [mount]                                                                |
+        | spec.taskTemplate.spec.process.lifecycle.postStop.exec.command | [unmount]                                                              |
+        | spec.shardTaskPatches                                          | [{spec: {process: {lifecycle: {preStart: {exec: {command: [own]}}}}}}] |
+      Then task "a-0" is given
+        | exec mode     | Remote  |
+        | preStart hook | own     |
+        | postStop hook | unmount |
+      And task "a-1" is given
+        | exec mode     | Remote  |
+        | preStart hook | mount   |
+        | postStop hook | unmount |
+
+  Rule: A preStart hook has the time that it asks for
+
+    @id:task-hook-takes-long
+    Scenario: The hook outlasts an ordinary call to the executor
+      Given the executors take 4 seconds over a preStart hook
+      When direct sandbox "a" asks for 1 task
+        | spec.taskTemplate.spec.process.lifecycle.preStart | {exec: {command: [mount]}, timeoutSeconds: 30} |
+      Then sandbox "a" has 1 running task, one on each pod
+
+  Rule: The status says why a task failed
+
+    @id:task-error-reported
+    Scenario: A task fails, and its pod goes back
+      Given a pool with 2 ready pods
+      And sandbox "a" is ready with 2 tasks
+        | policy | Release |
+      When task "a-0" exits with 3
+      Then sandbox "a" records that pod as released
+      And sandbox "a" has the fields
+        | status.taskLastErrorMessage | (present) |
