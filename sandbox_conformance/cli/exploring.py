@@ -4,6 +4,7 @@ import argparse
 import secrets
 from collections.abc import Callable
 
+from ..explore.kinds import KINDS
 from ..runs.options import FLAGS, Options, add_flags, one_of, positive
 
 _NOT_FOR_EXPLORE = ("all_mutants", "listed_pairs", "repeat", "attach", "hold_on_failure", "out")
@@ -27,6 +28,13 @@ def add_commands(add: Callable[..., argparse.ArgumentParser]) -> None:
         default="both",
         help="sweep, which ends once it is complete; search; or both in turn (default)",
     )
+    explore.add_argument(
+        "--kind",
+        type=one_of("kind", *KINDS),
+        action="append",
+        default=[],
+        help=f"sweep only this kind of case: {', '.join(KINDS)}; repeat it for more",
+    )
     explore.set_defaults(command=_explore)
 
 
@@ -34,4 +42,4 @@ def _explore(arguments: argparse.Namespace) -> int:
     from ..explore.session import explore
 
     seed = secrets.randbelow(10**6) if arguments.seed is None else arguments.seed
-    return explore(Options.read(arguments, []), arguments.mode, arguments.budget, seed)
+    return explore(Options.read(arguments, []), arguments.mode, arguments.budget, seed, arguments.kind)

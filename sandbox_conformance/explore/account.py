@@ -1,8 +1,7 @@
 """An exploration in words, in explore.json, and as an exit code."""
 
 import json
-import shlex
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, cast
 
@@ -12,19 +11,32 @@ from ..reports.folder import OutputFolder
 from ..reports.model import Entry
 from ..runs import verdict
 from .campaign import Campaign
+from .cases import Tally
 from .findings import Finding
+from .saving import Shelf
 
 SCHEMA_VERSION = 1
+
+
+def _tally_record(tally: Tally) -> dict[str, Any]:
+    return {"size": tally.size, "covered": tally.covered, "outcomes": tally.outcomes}
+
+
+def _tally_words(tally: Tally) -> str:
+    outcomes = text.tally(tally.outcomes.elements()) or "none played"
+    return f"{tally.covered} of {tally.size} plans covered ({outcomes})"
 
 
 @dataclass(frozen=True)
 class Account:
     campaign: Campaign
-    folder: OutputFolder
+    shelf: Shelf
     facts: dict[str, Any]
     """The implementation, the cluster, the seed and the budget."""
-    rerun_flags: Callable[[str], list[str]]
-    """For an API."""
+
+    @property
+    def folder(self) -> OutputFolder:
+        return self.shelf.folder
 
     def note_progress(self) -> str:
         self._save("it had not finished")
@@ -32,39 +44,34 @@ class Account:
 
     def finish(self, trouble: str) -> tuple[str, int]:
         """The summary and the exit code. `trouble` is why it ended early."""
-        for finding in self.campaign.triage.findings:
-            for name, content in finding.finished.evidence.items():
-                self.folder.write(f"evidence/{finding.id}/{name}", content)
         self._save(trouble)
         return printable("\n" + "\n\n".join(self._paragraphs(trouble))), self._exit_code(trouble)
 
     def _findings(self, confirmed: bool) -> list[Finding]:
         return [each for each in self.campaign.triage.findings if each.confirmed == confirmed]
 
-    @property
-    def _covered(self) -> int:
-        """Plans whose fault fired, and that were judged."""
-        return self.campaign.sweep["passed"] + self.campaign.sweep["failed"]
-
     def _exit_code(self, trouble: str) -> int:
         campaign = self.campaign
         if self._findings(confirmed=True):
             return verdict.FAILED
-        passed = campaign.search["passed"] or "passed" in campaign.workloads.values()
+        passed = "passed" in (*campaign.search, *campaign.workloads.values(), *campaign.cases.total.outcomes)
         unplayable = {"unplayable", "inconclusive"}.intersection(campaign.workloads.values())
         doubtful = trouble or campaign.errors or unplayable or self._findings(confirmed=False)
         return verdict.PASSED if passed and not doubtful else verdict.NO_JUDGEMENT
 
     def _counts(self) -> str:
-        campaign = self.campaign
+        campaign, sweep = self.campaign, self.campaign.cases.total
         confirmed, unconfirmed = (len(self._findings(confirmed=each)) for each in (True, False))
         return (
-            f"sweep {campaign.sweep.total()}/{campaign.sweep_size}, search {campaign.search.total()}, "
+            f"sweep {sweep.outcomes.total()}/{sweep.size}, search {campaign.search.total()}, "
             f"findings {confirmed}, unconfirmed {unconfirmed}"
         )
 
     def _save(self, trouble: str) -> None:
         campaign = self.campaign
+        kinds = {kind: _tally_record(tally) for kind, tally in campaign.cases.tallies.items()}
+        if "pairs" in kinds:
+            kinds["pairs"]["exist"] = campaign.cases.pairs
         record = {
             "schemaVersion": SCHEMA_VERSION,
             **self.facts,
@@ -73,11 +80,11 @@ class Account:
             "seconds": round(campaign.seconds, 1),
             "plans": campaign.plans_played,
             "workloads": campaign.workloads,
-            "sweep": {"size": campaign.sweep_size, "covered": self._covered, "outcomes": campaign.sweep},
+            "sweep": {**_tally_record(campaign.cases.total), "kinds": kinds},
             "search": {"outcomes": campaign.search},
             "errors": campaign.errors,
-            "findings": [each.to_json() for each in self._findings(confirmed=True)],
-            "unconfirmed": [each.to_json() for each in self._findings(confirmed=False)],
+            "findings": [self._record(each) for each in self._findings(confirmed=True)],
+            "unconfirmed": [self._record(each) for each in self._findings(confirmed=False)],
         }
         self.folder.write("explore.json", json.dumps(record, indent=1))
 
@@ -85,8 +92,9 @@ class Account:
         campaign = self.campaign
         yield from map(self._explain, self._findings(confirmed=True))
         if unconfirmed := self._findings(confirmed=False):
-            files = (f"  {self.folder.path / each.file}" for each in unconfirmed)
-            yield "\n".join(["Failed once, but not in both replays, or not yet replayed:", *files])
+            files = (f"  {self.folder.path / each.file} ({each.frequency})" for each in unconfirmed)
+            heading = f"Failed once, and not again or not yet replayed. See {self.folder.path / 'evidence'}:"
+            yield "\n".join([heading, *files])
         for message, count in campaign.errors.most_common(3):
             yield f"{count} plans ended in an error: {message}"
         if trouble:
@@ -96,11 +104,12 @@ class Account:
             others = [
                 f"{name} {outcome}" for name, outcome in campaign.workloads.items() if outcome != "passed"
             ]
-            lines += [
-                f"Workloads without faults: {', '.join(others) or 'all passed'}",
-                f"Sweep: {self._covered} of {campaign.sweep_size} fault plans covered "
-                f"({text.tally(campaign.sweep.elements()) or 'none played'})",
-            ]
+            lines.append(f"Workloads without faults: {', '.join(others) or 'all passed'}")
+        if campaign.cases.tallies:
+            lines.append(f"Sweep: {_tally_words(campaign.cases.total)}")
+        for kind, tally in campaign.cases.tallies.items():
+            sample = f", drawn from {campaign.cases.pairs} that exist" * (kind == "pairs")
+            lines.append(f"  {kind + ':':10}{_tally_words(tally)}{sample}")
         if campaign.search:
             lines.append(
                 f"Search: {campaign.search.total()} plans ({text.tally(campaign.search.elements())})"
@@ -115,18 +124,15 @@ class Account:
         )
 
     def _explain(self, finding: Finding) -> str:
-        rerun = [
-            "sandbox-conformance",
-            "run",
-            str(self.folder.path / finding.file),
-            *self.rerun_flags(finding.plan.api),
-        ]
         entry = {
             **finding.finished.result,
             "id": finding.id,
             "title": "; ".join(move.text for move in finding.plan.moves),
             "deciding": True,
-            "evidence": [f"evidence/{finding.id}/{name}" for name in finding.finished.evidence],
-            "rerun": shlex.join(rerun),
+            "evidence": list(finding.evidence),
+            "rerun": self.shelf.rerun(finding),
         }
-        return text.explain(cast(Entry, entry), self.folder.path)
+        return f"{text.explain(cast(Entry, entry), self.folder.path)}\n  {'Rate:':13}{finding.frequency}"
+
+    def _record(self, finding: Finding) -> dict[str, Any]:
+        return {**finding.to_json(), "rerun": self.shelf.rerun(finding)}

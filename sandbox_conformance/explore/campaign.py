@@ -3,14 +3,14 @@
 import asyncio
 import collections
 import itertools
-import random
 import time
 from collections.abc import Callable, Iterator, Sequence
 
+from .cases import Cases
 from .plans import Plan
 from .players import Players
 from .playing import Played
-from .sweep import Workload, fault_plans
+from .sweep import Sweep, Workload
 from .triage import Triage
 
 _PROGRESS_SECONDS = 10
@@ -24,22 +24,19 @@ class Campaign:
         triage: Triage,
         workloads: Sequence[Workload],
         searches: Sequence[Iterator[Plan]],
-        seed: int,
+        cases: Cases,
     ) -> None:
         self.triage = triage
         self.workloads = {workload.plan.origin: "not played" for workload in workloads}
         """The outcome of each without faults."""
-        self.sweep_size = 0
-        self.sweep = collections.Counter[str]()
+        self.cases = cases
         self.search = collections.Counter[str]()
         self.errors = collections.Counter[str]()
         self._players = players
         self._unrecorded = collections.deque(workloads)
-        self._unswept: list[Plan] = []
         self._searches = itertools.cycle(searches)
         self._turns = itertools.cycle(["sweep", "search"] if searches else ["sweep"])
         self._is_endless = bool(searches)
-        self._random = random.Random(seed)
         self._recorded = asyncio.Event()
         self._began = time.monotonic()
 
@@ -50,7 +47,7 @@ class Campaign:
     @property
     def plans_played(self) -> int:
         recorded = sum(outcome != "not played" for outcome in self.workloads.values())
-        return recorded + self.sweep.total() + self.search.total()
+        return recorded + self.cases.total.outcomes.total() + self.search.total()
 
     async def run(self, budget: float, on_progress: Callable[[], None]) -> None:
         """No plan begins after the budget, but failures get a little longer to be replayed and shrunk."""
@@ -75,9 +72,10 @@ class Campaign:
         while self.seconds < budget:
             if self._unrecorded:
                 await self._record(self._unrecorded.popleft())
-            elif next(self._turns) == "sweep" and self._unswept:
-                played = await self._play(self._unswept.pop())
-                self.sweep[played.outcome] += 1
+            elif next(self._turns) == "sweep" and (case := self.cases.take()):
+                kind, plan = case
+                played = await self._play(plan)
+                self.cases.tallies[kind].outcomes[played.outcome] += 1
             elif self._is_endless:
                 played = await self._play(next(next(self._searches)))
                 # A random fault often names a write that never comes. The rest of its plan is judged.
@@ -91,11 +89,7 @@ class Campaign:
     async def _record(self, workload: Workload) -> None:
         played = await self._play(workload.plan)
         self.workloads[workload.plan.origin] = played.outcome
-        plans = list(fault_plans(workload, played))
-        self.sweep_size += len(plans)
-        self._unswept += plans
-        # So that a sweep that is cut short is an even sample.
-        self._random.shuffle(self._unswept)
+        self.cases.add_sweep(Sweep(workload, played))
         self._recorded.set()
 
     async def _play(self, plan: Plan) -> Played:

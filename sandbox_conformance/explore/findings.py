@@ -1,27 +1,24 @@
-"""A failure that explore came upon, as a feature file and as a record."""
+"""A failure that explore came upon."""
 
 import hashlib
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from ..engine.results import Finished
-from ..reports.escaping import one_line
-from ..reports.folder import OutputFolder
 from .plans import Plan
+from .rates import Rate
 
 
 @dataclass(eq=False)
 class Finding:
     symptom: str
     plan: Plan
-    finished: Finished
+    rate: Rate
+    """Of this very plan."""
     seconds: float
     """From the start of the exploration to the first failure."""
-    confirmed: bool = False
     shrunk: bool = False
     duplicates: int = 0
-    _saved: str = ""
 
     @property
     def id(self) -> str:
@@ -31,35 +28,41 @@ class Finding:
         return f"explore-{self.symptom}-{digest.hexdigest()[:8]}"
 
     @property
+    def confirmed(self) -> bool:
+        return self.rate.recurs
+
+    @property
+    def is_race(self) -> bool:
+        return self.confirmed and self.rate.is_intermittent
+
+    @property
+    def frequency(self) -> str:
+        return f"{'intermittent: ' * self.is_race}{self.rate}"
+
+    @property
+    def finished(self) -> Finished:
+        """The play whose evidence is kept."""
+        return next(each.finished for each in self.rate.failures if each.symptom == self.symptom)
+
+    @property
     def file(self) -> str:
         return f"{'findings' if self.confirmed else 'unconfirmed'}/{self.id}.feature"
 
+    @property
+    def evidence(self) -> dict[str, str]:
+        """Texts by path."""
+        return {f"evidence/{self.id}/{name}": text for name, text in self.finished.evidence.items()}
+
     def explains(self, other: "Finding") -> bool:
-        if not self.is_like(other):
+        """A plan that always fails is worth more than a race, however small."""
+        if not self.is_like(other) or (self.is_race and other.confirmed and not other.is_race):
             return False
-        return (
-            other.plan.contains(self.plan)
-            if self.confirmed
-            else other.plan == self.plan and not other.confirmed
-        )
+        if self.confirmed:
+            return other.plan.contains(self.plan)
+        return other.plan == self.plan and not other.confirmed
 
     def is_like(self, other: "Finding") -> bool:
         return (other.plan.api, other.symptom) == (self.plan.api, self.symptom)
-
-    def save(self, folder: OutputFolder) -> None:
-        """In place of what it was saved as before."""
-        # If an earlier run found it too, the user may have edited it.
-        is_new = not (folder.path / self.file).exists()
-        if is_new:
-            folder.keep(self.file, "".join(line + "\n" for line in self._gherkin()))
-        if self._saved != self.file:
-            self.discard(folder)
-            self._saved = self.file if is_new else ""
-
-    def discard(self, folder: OutputFolder) -> None:
-        if self._saved:
-            (folder.path / self._saved).unlink(missing_ok=True)
-            self._saved = ""
 
     def to_json(self) -> dict[str, Any]:
         failure, plan = self.finished.result["failure"], self.plan
@@ -76,20 +79,8 @@ class Finding:
             "moves": [move.text for move in plan.moves],
             "observed": failure["observed"],
             "write": failure.get("write", ""),
+            "failures": len(self.rate.failures),
+            "plays": self.rate.plays,
+            "intermittent": self.is_race,
+            "evidence": list(self.evidence),
         }
-
-    def _gherkin(self) -> Iterator[str]:
-        failure, plan = self.finished.result["failure"], self.plan
-        yield " ".join([f"@api:{plan.api}", *(f"@feature:{name}" for name in plan.features)])
-        yield "Feature: Found by explore"
-        yield ""
-        yield f"  Rule: {failure['promise']}"
-        yield ""
-        yield f"    # Observed: {one_line(failure['observed'])}"
-        yield f"    @id:{self.id}"
-        yield f"    Scenario: A plan that breaks {self.symptom}"
-        for _, step in plan.steps():
-            yield f"      {step}"
-            widths = [max(map(len, column)) for column in zip(*step.table, strict=True)]
-            for row in step.table:
-                yield f"        | {' | '.join(map(str.ljust, row, widths))} |"

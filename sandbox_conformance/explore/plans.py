@@ -14,9 +14,9 @@ PROMISE = (
     "Once faults stop, the controller reaches the desired state, stays there, leaks nothing and stops writing"
 )
 CONVERGES = "every object reaches its desired state"
-_LAST_JUDGES = ("nothing is leaked", "the controller stops writing")
-_PAUSE = "the controller has had time to act"
+_NO_LEAK, _SILENCE = "nothing is leaked", "the controller stops writing"
 
+Table = tuple[tuple[str, ...], ...]
 Role = Literal["given", "action", "fault", "hold", "stop", "lift"]
 """A fault waits for the next action's writes. A hold, or a stop of the controller, stands until a lift."""
 
@@ -25,11 +25,15 @@ Role = Literal["given", "action", "fault", "hold", "stop", "lift"]
 class Move:
     text: str
     role: Role = "action"
-    table: tuple[tuple[str, ...], ...] = ()
+    table: Table = ()
     features: tuple[str, ...] = ()
     """Those without which this move is no fair request."""
     hurried: bool = False
     """The next move follows at once."""
+    undo: tuple["Move", ...] = ()
+    """What ends a hold, besides the lift. Such a hold is an action too, and has time to take effect."""
+    obstructs: bool = False
+    """It may leave something in the controller's way for good, which the controller may keep trying."""
 
     @property
     def names(self) -> list[str]:
@@ -39,10 +43,14 @@ class Move:
     def shape(self) -> str:
         """What it does, whichever object or write it does it to."""
         text = re.sub(r"write(?: \d+|s)(?: to .+?)?(?= is | are | on$|$)", "write", self.text)
+        if text.endswith((" is changed", " is deleted")):
+            text += "".join(f" {row[0]}" for row in self.table)
         return re.sub(r'"[^"]+"|\d+|(?<=pod)s| from write on| just \w+', "", text)
 
 
 LIFT = Move("the faults stop", "lift")
+PAUSE = Move("the controller has had time to act")
+RESTART = Move("the controller restarts")
 
 
 @dataclass(frozen=True)
@@ -52,6 +60,8 @@ class Plan:
     judged: tuple[str, ...] = ()
     """The claimed features that ask more of the desired state."""
     origin: str = field(default="search", compare=False)
+    is_recorded: bool = field(default=False, compare=False)
+    """Its play tells which objects there were at each move."""
 
     @property
     def features(self) -> tuple[str, ...]:
@@ -79,31 +89,34 @@ class Plan:
         return collections.Counter(move.shape for move in self.moves if move.role != "lift")
 
     def _lines(self) -> Iterator[tuple[int, StepKind, Move]]:
-        standing: set[Role] = set()
+        standing: list[Move] = []
         judged, end = False, len(self.moves) - 1
         for index, move in enumerate(self.moves):
             yield index, "given" if move.role == "given" else "when", move
             if move.role == "lift":
-                yield from _restart(index, standing)
+                yield from _endings(index, standing)
                 standing.clear()
             elif move.role in ("hold", "stop"):
-                standing.add(move.role)
-            waits = move.role in ("action", "lift") and not move.hurried
+                standing.append(move)
+            waits = (move.role in ("action", "lift") or bool(move.undo)) and not move.hurried
             judged = waits and not standing
             if waits:
-                yield (index, "when", Move(_PAUSE)) if standing else (index, "then", Move(CONVERGES))
+                yield (index, "when", PAUSE) if standing else (index, "then", Move(CONVERGES))
         if standing:
             yield end, "when", LIFT
-            yield from _restart(end, standing)
-        for text in _LAST_JUDGES if judged else (CONVERGES, *_LAST_JUDGES):
+            yield from _endings(end, standing)
+        is_clear = not any(move.obstructs for move in self.moves)
+        for text in (*[CONVERGES] * (not judged), _NO_LEAK, *[_SILENCE] * is_clear):
             yield end, "then", Move(text)
 
 
-def _restart(index: int, standing: set[Role]) -> Iterator[tuple[int, StepKind, Move]]:
-    """It is no move of its own, or shrinking would drop it and blame a controller that is not running."""
-    if "stop" in standing:
+def _endings(index: int, standing: list[Move]) -> Iterator[tuple[int, StepKind, Move]]:
+    """They are no moves of their own, or shrinking would drop one and blame the controller for the rest."""
+    if any(move.role == "stop" for move in standing):
         yield index, "when", Move("the controller starts")
+    for move in standing:
+        yield from ((index, "when", each) for each in move.undo)
 
 
 def is_judge(step: Step) -> bool:
-    return step.text in (CONVERGES, *_LAST_JUDGES)
+    return step.text in (CONVERGES, _NO_LEAK, _SILENCE)

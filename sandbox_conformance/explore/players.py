@@ -38,11 +38,6 @@ class Players:
     async def replay(self, plan: Plan, times: int) -> list[Played]:
         return await asyncio.gather(*(self.play(plan) for _ in range(times)))
 
-    async def fails_alike(self, symptom: str, plan: Plan, times: int) -> Played | None:
-        """One of the failures, if it fails so every time."""
-        runs = await self.replay(plan, times)
-        return runs[0] if all(run.symptom == symptom for run in runs) else None
-
 
 @contextlib.contextmanager
 def start_players(setup: Setup, count: int, command: Callable[[Plan], Command | None]) -> Iterator[Players]:

@@ -6,6 +6,7 @@ import dataclasses
 from dataclasses import dataclass, field
 
 from ..apis import ADAPTERS
+from ..apis.roles import plural
 from ..engine.parameters import kinds_of
 from ..engine.results import Finished, Result
 from ..engine.rig import Rig
@@ -14,6 +15,9 @@ from ..engine.stops import CutShort, Misstep
 from ..engine.subjects import NEVER_FIRED, NoSubject
 from ..engine.trial import Trial
 from ..engine.vocabulary import Vocabulary
+from ..engine.world import World
+from ..history import key_of
+from ..kube import objects
 from .plans import Plan, is_judge
 
 _IMPOSSIBLE = "a move could not be made"
@@ -27,9 +31,17 @@ class Write:
     """It completes "write 2 to ..."."""
     kind: str
     """That of the object written, as in "the watch of ..."."""
-    is_status: bool = False
+    does: str = "change"
     stirred: set[str] = field(default_factory=set)
     """The kinds that changed between this write and the next."""
+
+    @property
+    def is_status(self) -> bool:
+        return self.does == "status"
+
+
+Present = dict[str, list[str]]
+"""For each kind, phrases that together name the objects that there are."""
 
 
 @dataclass
@@ -37,6 +49,8 @@ class Played:
     plan: Plan
     finished: Finished
     writes: list[Write]
+    present: list[Present] = field(default_factory=list)
+    """Before each move of a recorded plan, and after the last."""
 
     @property
     def symptom(self) -> str | None:
@@ -77,28 +91,54 @@ class Played:
 def play(plan: Plan, setup: Setup) -> Played:
     trial = Trial(plan.scenario(), setup)
     writes: list[Write] = []
+    present: list[Present] = []
     try:
         with contextlib.closing(trial):
-            result = trial.judge(_call_steps(trial)).result
+            result = trial.judge(_call_steps(plan, trial, present)).result
             writes = _writes(plan, trial.world.rig, result) if trial.world else []
     except Exception as error:
         trial.spoil(error)
     assert trial.finished
-    return Played(plan, trial.finished, writes)
+    return Played(plan, trial.finished, writes, present)
 
 
-def _call_steps(trial: Trial) -> Exception | None:
+def _call_steps(plan: Plan, trial: Trial, present: list[Present]) -> Exception | None:
     """A plan is no pytest item, so its step functions are called directly. Returns what stopped them."""
     vocabulary = Vocabulary(trial.scenario.api)
     try:
-        for step in trial.scenario.steps:
+        for move, step in plan.steps():
             trial.begin_step(step.kind, step.text)
+            if plan.is_recorded and move == len(present):
+                present.append(_present(trial.start()))
             trial.perform(vocabulary.bind(step), {})
+        if plan.is_recorded:
+            present.append(_present(trial.start()))
     except (Misstep, NoSubject) as why:  # chance wrote the plan, and nobody is to mend it
         return CutShort(f"{_IMPOSSIBLE}: {why}")
     except Exception as error:
         return error
     return None
+
+
+def _present(world: World) -> Present:
+    state, nouns = world.state, world.adapter.nouns
+    present = {
+        plural(noun): [f"every {noun}"]
+        for noun, kind in nouns.items()
+        if not all(map(objects.terminating, state.all(kind)))
+    }
+    # A pod has no name that a step could know, but the object that it serves has.
+    made, named = set(map(objects.uid, world.scene)), set[str]()
+    for noun, kind in nouns.items():
+        for obj in state.all(kind):
+            pods = set(map(objects.uid, world.pods_of(kind, key_of(obj))))
+            if objects.uid(obj) in made and pods and named.isdisjoint(pods):
+                named |= pods
+                alias = next(
+                    (each for each in world.names if world.key(each) == key_of(obj)), objects.name(obj)
+                )
+                present.setdefault("pods", []).append(f'every pod of {noun} "{alias}"')
+    return present
 
 
 def _move_at(plan: Plan, result: Result, moment: float) -> int:
@@ -117,7 +157,7 @@ def _writes(plan: Plan, rig: Rig, result: Result) -> list[Write]:
             if (resource := kind_of_write.resource) and kind_of_write.may_include(call):
                 move = _move_at(plan, result, call.at - rig.began)
                 moments.append(call.at)
-                writes.append(Write(move, effect, kinds[resource], kind_of_write.does == "status"))
+                writes.append(Write(move, effect, kinds[resource], str(kind_of_write.does)))
     for change in rig.recorder.changes:
         if change.resource in kinds and (earlier := bisect.bisect(moments, change.at)):
             writes[earlier - 1].stirred.add(kinds[change.resource])

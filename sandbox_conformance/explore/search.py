@@ -4,6 +4,7 @@ import itertools
 import random
 import re
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -14,10 +15,12 @@ from hypothesis.configuration import set_hypothesis_home_dir
 from ..apis import ADAPTERS, CORE
 from ..engine.parameters import kinds_of
 from ..inputs import read_yaml
+from .mishaps import QUOTA, WEBHOOK
 from .plans import LIFT, Move, Plan
 from .sweep import WRITE_FAULTS, expiry, hold
 
 _NAMES = ("a", "b", "c")
+_FAULTS = (*WRITE_FAULTS, QUOTA, WEBHOOK)
 _BATCH = 200
 _CHOICE = re.compile(r"<([^>]*)>")
 
@@ -80,13 +83,16 @@ def _sequences(
         facts.update(_facts(rule, "creates", name))
         facts.difference_update(_facts(rule, "removes", name))
         table = tuple((key, fill(value)) for key, value in rule.get("table", {}).items())
-        return Move(fill(rule["step"]), "action", table, (rule.get("feature", CORE),), hurried)
+        move = Move(fill(rule["step"]), "action", table, (rule.get("feature", CORE),), hurried)
+        return replace(move, role="hold", undo=(Move(rule["until"]),)) if "until" in rule else move
 
     moves = [act(rule, "") for rule in start]
     for _ in range(pick(range(4, 10))):
-        trouble = pick(("none", "none", "none", "fault", "watch"))
-        if trouble == "fault":
-            moves.append(Move(pick(WRITE_FAULTS).format(f"write {pick(range(1, 5))}"), "fault"))
+        trouble = pick(("none", "none", "none", "fault", "two faults", "watch"))
+        if trouble in ("fault", "two faults"):
+            first = pick(range(1, 5))
+            numbers = [first] if trouble == "fault" else [first, first + pick(range(1, 3))]
+            moves += [Move(pick(_FAULTS).format(f"write {each}"), "fault") for each in numbers]
         elif trouble == "watch" and not held:
             held = pick(kinds)
             moves.append(hold(held, pick(("", "write 1", "write 2", "write 3"))))

@@ -5,10 +5,11 @@ import contextlib
 import dataclasses
 import functools
 import signal
+from collections.abc import Sequence
 from pathlib import Path
 
 from .. import __version__
-from ..apis import ADAPTERS
+from ..apis import ADAPTERS, strangers
 from ..engine.sharing import apis_in_view
 from ..errors import SuiteError
 from ..reports.folder import OutputFolder
@@ -19,18 +20,22 @@ from ..runs.plan import RunPlan, read_config
 from ..runs.session import prepare
 from .account import Account
 from .campaign import Campaign
+from .cases import Cases
+from .kinds import KINDS, OF_WORKLOADS
 from .players import start_players
+from .saving import Shelf
 from .search import random_plans
 from .sweep import workload_of
 from .triage import Triage
+from .variations import Variations
 
 DEFAULT_OUT = Path("conformance-findings")
 
 _say = functools.partial(print, flush=True)
 
 
-def explore(options: Options, mode: str, budget: float, seed: int) -> int:
-    """`mode` is sweep, search or both. Returns the exit code."""
+def explore(options: Options, mode: str, budget: float, seed: int, kinds: Sequence[str] = ()) -> int:
+    """`mode` is sweep, search or both. `kinds` narrow the sweep. Returns the exit code."""
     config = read_config(options)
     files = [ADAPTERS[api].fixtures / "workloads.feature" for api in apis_in_view(options.api or config.api)]
     run = RunPlan(dataclasses.replace(options, paths=files), config=config)
@@ -39,17 +44,22 @@ def explore(options: Options, mode: str, budget: float, seed: int) -> int:
         folder = stack.enter_context(OutputFolder.open(options.out, DEFAULT_OUT))
         setup = prepare(run, stack)
         judged = {api: _judged_features(api, run.claims[api]) for api in run.apis}
+        is_narrowed = bool(kinds) or run.selection.filters
+        kinds = () if mode == "search" else kinds or (OF_WORKLOADS if is_narrowed else KINDS)
         workloads = [
             workload_of(job.scenario, judged[job.scenario.api])
             for job in run.jobs
-            if run.decides(job.scenario) and mode != "search"
+            if run.decides(job.scenario) and set(kinds).intersection(OF_WORKLOADS)
         ]
+        cases = Cases(kinds, seed)
+        for api in run.apis:
+            cases.add_variations(Variations(api, run.claims[api], judged[api], run.crds))
         searches = [
             random_plans(api, run.claims[api], judged[api], seed, setup.scratch)
             for api in run.apis
-            if mode == "search" or (mode == "both" and not run.selection.filters)
+            if mode == "search" or (mode == "both" and not is_narrowed)
         ]
-        if not workloads and not searches:
+        if not workloads and not searches and not cases.total.size:
             raise SuiteError("no workload matches these options")
         players = stack.enter_context(
             start_players(
@@ -67,8 +77,9 @@ def explore(options: Options, mode: str, budget: float, seed: int) -> int:
             "seed": seed,
             "budget": budget,
         }
-        campaign = Campaign(players, Triage(players, folder, _say), workloads, searches, seed)
-        account = Account(campaign, folder, facts, lambda api: run.rerun.flags(api, options.mutant))
+        shelf = Shelf(folder, lambda api: run.rerun.flags(api, options.mutant))
+        campaign = Campaign(players, Triage(players.replay, shelf, _say), workloads, searches, cases)
+        account = Account(campaign, shelf, facts)
         _say(f"Exploring {', '.join(run.apis)} for up to {budget:g} s, with seed {seed}")
         trouble = asyncio.run(_until_interrupted(campaign, account, budget))
         summary, code = account.finish(trouble)
@@ -77,7 +88,8 @@ def explore(options: Options, mode: str, budget: float, seed: int) -> int:
 
 
 def _judged_features(api: str, claims: set[str]) -> tuple[str, ...]:
-    return tuple(name for name in ADAPTERS[api].goal_features if name in claims)
+    asking_more = dict.fromkeys([*ADAPTERS[api].goal_features, strangers.FEATURE])
+    return tuple(name for name in asking_more if name in claims)
 
 
 async def _until_interrupted(campaign: Campaign, account: Account, budget: float) -> str:

@@ -2,34 +2,57 @@
 
 import asyncio
 import dataclasses
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
-from typing import TypeVar
+import math
+from collections.abc import AsyncIterator, Callable, Iterable
 
 from .plans import Plan
+from .rates import Rate, Replay, next_round
 
-T = TypeVar("T")
-
-REPLAYS = 2
-"""How often in a row a plan must fail before it is believed."""
+_RAREST = 1 / 4
+"""To tell whether a cut has lost a race that is rarer than this would take too many plays."""
 
 Cut = frozenset[tuple[str, int | str]]
 """Moves to drop, moves to wait after, and features not to judge by."""
 
 
-async def shrink(plan: Plan, fails: Callable[[Plan, int], Awaitable[T | None]]) -> AsyncIterator[T]:
-    """Yields the failure of each smaller plan. `fails` plays a plan so many times."""
-    while True:
+def can_shrink(rate: Rate) -> bool:
+    return rate.share >= _RAREST
+
+
+async def shrink(
+    plan: Plan, symptom: str, rate: Rate, replay: Replay, goes_on: Callable[[], bool] = lambda: True
+) -> AsyncIterator[Rate]:
+    """Yields the rate of each smaller plan. A steady failure stays steady, and a race keeps half its rate."""
+    least = rate.share / 2 if rate.is_intermittent else 1
+    tries = math.ceil(2 / rate.share) if rate.is_intermittent else 1
+
+    async def may_fail(smaller: Plan) -> bool:
+        for _ in range(tries):
+            if goes_on() and (await replay(smaller, 1))[0].symptom == symptom:
+                return True
+        return False
+
+    async def rate_of(smaller: Plan) -> Rate | None:
+        found = Rate()
+        while rate.is_intermittent or not found.is_intermittent:
+            if not (better := await next_round(smaller, found, replay)):
+                break
+            found = better
+        alike = sum(each.symptom == symptom for each in found.failures)
+        return found if alike > 1 and found.share >= least else None
+
+    while goes_on():
         cuts = [cut for cut in _cuts(plan) if _apply(plan, [cut]).moves]
-        failures = await asyncio.gather(*(fails(_apply(plan, [cut]), 1) for cut in cuts))
-        cuts = [cut for cut, failure in zip(cuts, failures, strict=True) if failure]
+        failures = await asyncio.gather(*(may_fail(_apply(plan, [cut])) for cut in cuts))
+        cuts = [cut for cut, fails in zip(cuts, failures, strict=True) if fails]
         # Cuts that are harmless alone may not be so together.
-        while cuts and not (smaller := await fails(_apply(plan, cuts), REPLAYS)):
-            cuts = cuts[: len(cuts) // 2]
+        while cuts and not (found := await rate_of(_apply(plan, cuts))):
+            cuts = cuts[: len(cuts) // 2] if goes_on() else []
         if not cuts:
             return
-        assert smaller
+        assert found
         plan = _apply(plan, cuts)
-        yield smaller
+        yield found
 
 
 def _cuts(plan: Plan) -> list[Cut]:

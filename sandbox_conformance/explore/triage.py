@@ -2,64 +2,69 @@
 
 import asyncio
 import collections
-import functools
 from collections.abc import Callable
 
-from ..reports.folder import OutputFolder
 from .findings import Finding
-from .players import Players
+from .plans import Plan
 from .playing import Played
-from .shrinking import REPLAYS, shrink
+from .rates import Rate, Replay, next_round
+from .saving import Shelf
+from .shrinking import can_shrink, shrink
 
 
 class Triage:
-    def __init__(self, players: Players, folder: OutputFolder, say: Callable[[str], None]) -> None:
+    def __init__(self, replay: Replay, shelf: Shelf, say: Callable[[str], None]) -> None:
         self.findings: list[Finding] = []
         self.is_late = False
-        """Once set, a symptom gets no second finding, and a round of shrinking is the last."""
-        self._players = players
-        self._folder = folder
+        """Once set, a symptom gets no second finding, and a round of replays or of shrinking is the last."""
+        self._replay = replay
+        self._shelf = shelf
         self._say = say
         self._turns = collections.defaultdict[tuple[str, str], asyncio.Lock](asyncio.Lock)
 
     async def take(self, played: Played, seconds: float) -> None:
         assert played.symptom
-        finding = Finding(played.symptom, played.plan_until_failure, played.finished, seconds)
+        finding = Finding(played.symptom, played.plan_until_failure, Rate((played,), 1), seconds)
         self.findings.append(finding)
         self._merge()
         if finding not in self.findings:
             return
-        finding.save(self._folder)
+        self._shelf.save(finding)
         # One of a symptom at a time, since the first, once it is small, explains most of the others.
         async with self._turns[played.plan.api, finding.symptom]:
             is_first = not any(each.confirmed and each.is_like(finding) for each in self.findings)
             if finding in self.findings and (is_first or not self.is_late):
-                await self._investigate(finding)
+                await self._measure(finding)
+                if finding.confirmed and can_shrink(finding.rate):
+                    await self._shrink(finding)
 
-    async def _investigate(self, finding: Finding) -> None:
-        replays = await self._players.replay(finding.plan, REPLAYS)
-        if all(each.symptom for each in replays):
-            # A race may decide what breaks first.
-            self._improve(finding, max(replays, key=lambda each: each.symptom == finding.symptom))
+    def _goes_on(self, finding: Finding) -> bool:
+        return finding in self.findings and not self.is_late
+
+    async def _measure(self, finding: Finding) -> None:
+        while rate := await next_round(finding.plan, finding.rate, self._replay):
+            self._improve(finding, finding.plan, rate)
+            if not self._goes_on(finding):
+                break
         news = "found" if finding.confirmed else "does not replay"
-        self._say(f"{news}: {finding.symptom}, in {finding.plan.origin}")
-        if not finding.confirmed or self.is_late or finding not in self.findings:
-            return
-        async for smaller in shrink(
-            finding.plan, functools.partial(self._players.fails_alike, finding.symptom)
-        ):
-            self._improve(finding, smaller)
-            if self.is_late or finding not in self.findings:
-                return
-        finding.shrunk = True
+        self._say(f"{news}: {finding.symptom}, in {finding.plan.origin} ({finding.frequency})")
 
-    def _improve(self, finding: Finding, failure: Played) -> None:
-        assert failure.symptom
+    async def _shrink(self, finding: Finding) -> None:
+        async for rate in shrink(
+            finding.plan, finding.symptom, finding.rate, self._replay, lambda: self._goes_on(finding)
+        ):
+            self._improve(finding, rate.failures[0].plan, rate)
+        finding.shrunk = self._goes_on(finding)
+
+    def _improve(self, finding: Finding, plan: Plan, rate: Rate) -> None:
         if finding not in self.findings:  # it was merged meanwhile
             return
-        finding.symptom, finding.plan, finding.finished = failure.symptom, failure.plan, failure.finished
-        finding.confirmed = True
-        finding.save(self._folder)
+        # A race may decide what breaks first.
+        symptoms = collections.Counter(each.symptom for each in rate.failures if each.symptom)
+        if symptoms[finding.symptom] < 2:
+            [(finding.symptom, _)] = symptoms.most_common(1)
+        finding.plan, finding.rate = plan, rate
+        self._shelf.save(finding)
         self._merge()
 
     def _merge(self) -> None:
@@ -69,5 +74,5 @@ class Triage:
             if known := next((each for each in others if each.explains(finding)), None):
                 known.duplicates += 1 + finding.duplicates
                 known.seconds = min(known.seconds, finding.seconds)
-                finding.discard(self._folder)
+                self._shelf.discard(finding)
                 self.findings.remove(finding)

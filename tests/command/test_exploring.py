@@ -3,6 +3,7 @@
 import json
 import os
 import signal
+from pathlib import Path
 
 import pytest
 
@@ -15,26 +16,43 @@ def record(shell):
 
 def test_a_finding_is_shrunk_to_a_scenario_that_only_the_bug_fails(shell):
     shell.write("quick.yaml", "timingScale: 0.3")
-    code, output = shell.run("explore", BUG, "--only=workload-pool", "--config=quick.yaml", "--jobs=4")
+    code, output = shell.run(
+        "explore", BUG, "--only=workload-pool", "--kind=faults", "--config=quick.yaml", "--jobs=8"
+    )
     assert code == 1, output
     [finding] = record(shell)["findings"]
     assert finding["moves"] == ["a pool is created", "any idle pod is changed"]
     assert (finding["symptom"], finding["shrunk"], finding["features"]) == ("idle-pods-fit", True, [])
+    assert (finding["failures"], finding["plays"], finding["intermittent"]) == (5, 5, False)
+    released = json.loads((Path(__file__).parents[1] / "explore" / "format-1.json").read_text())
+    assert released.keys() <= record(shell).keys()
     saved = f"conformance-findings/{finding['file']}"
     assert f"Rerun:       sandbox-conformance run {saved}" in output
     assert shell.run("run", saved, BUG, "--config=quick.yaml")[0] == 1
     assert shell.run("run", saved, "--config=quick.yaml")[0] == 0
 
 
-@pytest.mark.parametrize("ending", ["ctrl-c", "SIGKILL"])
-def test_an_interrupted_exploration_keeps_its_findings(shell, ending):
-    options = (BUG, "--only=workload-pool", "--jobs=2")
+@pytest.mark.parametrize(
+    ("ending", "symptom", "options"),
+    [
+        (
+            "ctrl-c",
+            "foreign-finalizer",
+            "grant-replaces-finalizers --kind=metadata --only=workload-brief-label",
+        ),
+        ("SIGKILL", "idle-pods-fit", "ignores-eviction --kind=faults --only=workload-pool"),
+    ],
+    ids=["ctrl-c", "SIGKILL"],
+)
+def test_an_interrupted_exploration_keeps_its_findings(shell, ending, symptom, options):
+    options = f"--mutant={options} --jobs=4 --seed=1".split()
     shell.write("quick.yaml", "timingScale: 0.3")
     process = shell.start("explore", *options, "--config=quick.yaml", start_new_session=True)
-    shell.read_until(process, "found:")
+    shell.read_until(process, f"found: {symptom}")
     os.killpg(process.pid, signal.SIGINT) if ending == "ctrl-c" else process.kill()
     output = process.communicate(timeout=60)[0]
     assert shell.run("lint", "conformance-findings/findings")[0] == 0
+    assert list(shell.folder.glob(f"conformance-findings/evidence/explore-{symptom}-*/history.jsonl"))
     shell.assert_no_process_left()
     if ending == "ctrl-c":
         assert (process.returncode, record(shell)["complete"]) == (1, False), output

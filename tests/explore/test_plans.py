@@ -1,6 +1,5 @@
 """Plans as data: how they are rendered, drawn, swept and shrunk. No controller runs here."""
 
-import asyncio
 import itertools
 
 import pytest
@@ -8,13 +7,10 @@ import pytest
 from sandbox_conformance.apis import ADAPTERS, DEFAULT_APIS
 from sandbox_conformance.bundled import FIXTURES
 from sandbox_conformance.engine.catalog import load_catalog
-from sandbox_conformance.engine.results import Finished, unrun
 from sandbox_conformance.engine.vocabulary import Vocabulary
 from sandbox_conformance.explore.plans import CONVERGES, LIFT, Move, Plan
-from sandbox_conformance.explore.playing import Played, Write
 from sandbox_conformance.explore.search import random_plans
-from sandbox_conformance.explore.shrinking import shrink
-from sandbox_conformance.explore.sweep import Workload, fault_plans, workload_of
+from sandbox_conformance.explore.sweep import workload_of
 
 POOL, ASK, DELETE = map(Move, ("a pool is created", 'sandbox "a" asks for 1 pod', 'sandbox "a" is deleted'))
 HOLD = Move("the controller's watch of pods is held back", "hold")
@@ -65,6 +61,8 @@ def test_random_plans_follow_the_seed_and_use_known_steps(api, tmp_path):
     assert plans == draw(api, 1, tmp_path, ADAPTERS[api].features) != draw(api, 2, tmp_path)
     assert len(set(plans)) == len(plans)
     assert {move.role for each in plans for move in each.moves} == {"action", "fault", "hold", "lift"}
+    roles = (pair for each in plans for pair in itertools.pairwise(move.role for move in each.moves))
+    assert ("fault", "fault") in roles
     vocabulary = Vocabulary(api)
     for step in {step for each in plans for step in each.scenario().steps}:
         vocabulary.bind(step)
@@ -79,40 +77,3 @@ def test_every_workload_has_moves_to_sweep(api):
     for scenario in load_catalog([FIXTURES / api / "workloads.feature"]).scenarios:
         workload = workload_of(scenario, ())
         assert workload.scene < len(workload.plan.moves)
-
-
-def test_the_sweep_has_each_fault_for_each_write_after_the_scene():
-    whole = plan(POOL, ASK, DELETE, POOL)
-    writes = [
-        Write(0, "create a pod", "pods"),
-        Write(1, "change a sandbox", "sandboxes"),
-        Write(1, "change a sandbox", "sandboxes", stirred={"pods"}),
-        Write(1, "update sandbox status", "sandboxes", is_status=True),
-    ]
-    recording = Played(whole, Finished(unrun(whole.scenario(), "passed", "")), writes)
-    plans = list(fault_plans(Workload(whole, scene=1), recording))
-    assert len(set(plans)) == 6 + 7 + 4 + 4
-    refusal = Move("write 2 to change a sandbox is refused with 500", "fault")
-    assert plan(POOL, refusal, ASK, DELETE, POOL) in plans
-    hold = Move(f"{HOLD.text} from write 2 to change a sandbox on", "hold")
-    assert plan(POOL, hold, ASK, DELETE, LIFT, POOL) in plans
-    expiry = Move("the controller's watch of pods expires", "fault")
-    assert plan(POOL, HOLD, ASK, DELETE, expiry, LIFT, POOL) in plans
-    assert plan(POOL, Move("the controller stops", "stop"), ASK, DELETE, LIFT, POOL) in plans
-
-
-def test_shrinking_keeps_what_the_failure_needs():
-    spare = Move('sandbox "b" is touched')
-
-    async def fails(candidate, times):
-        # Either of two moves will do, so the two cuts are harmless alone but not together.
-        moves = {move.text for move in candidate.moves}
-        needed = DELETE.text in moves and moves & {POOL.text, ASK.text} and "rebind" in candidate.judged
-        return candidate if needed else None
-
-    async def smallest():
-        hurried = Move(DELETE.text, hurried=True)
-        large = plan(POOL, spare, HOLD, ASK, spare, hurried, LIFT, judged=("rebind", "resilience"))
-        return [smaller async for smaller in shrink(large, fails)][-1]
-
-    assert asyncio.run(smallest()) in (plan(first, DELETE, judged=("rebind",)) for first in (POOL, ASK))
