@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 # Further options for the command, such as ARGS="--feature rebind".
 ARGS ?=
 
-.PHONY: conformance conformance-kwok mutants judges bench test lint install clean
+.PHONY: conformance conformance-kwok mutants judges mechanical bench test lint install clean
 
 conformance: install
 	$(BIN)/sandbox-conformance run $(ARGS)
@@ -18,6 +18,10 @@ mutants: install
 
 judges: $(VENV)/.mutmut
 	$(BIN)/python tools/judges.py $(ARGS)
+
+# A mutant may dial a wrong port or host, so the run gets a network of its own.
+mechanical: $(VENV)/.mutmut
+	unshare --map-root-user --net sh -c 'ip link set lo up && exec "$$@"' - $(BIN)/python -m tools.mechanical $(ARGS)
 
 bench: install $(VENV)/.kwok
 	$(BIN)/sandbox-conformance setup
