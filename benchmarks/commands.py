@@ -57,7 +57,13 @@ def scale(options: argparse.Namespace) -> Iterator[str]:
 def explore(options: argparse.Namespace) -> Iterator[str]:
     config = [f"--config={options.config}"] if options.config else []
     run = measured(
-        "explore", "--mode=sweep", "--budget=180", "--seed=1", *config, report="explore.json", must_pass=False
+        "explore",
+        "--kind=faults",
+        "--budget=180",
+        "--seed=1",
+        *config,
+        report="explore.json",
+        must_pass=False,
     )
     rate = 60 * sum(run.report["sweep"]["outcomes"].values()) / run.seconds
     yield f"explore, {run.report['implementation']['name']}: {rate:.0f} fault plans a minute ({run})"

@@ -22,7 +22,7 @@ def measure(options: argparse.Namespace) -> Iterator[str]:
     listed = Path(__file__).with_name("hunted.txt").read_text().splitlines()
     rows = filter(None, (line.partition("#")[0].split() for line in listed))
     without_faults = _without_faults()
-    flags = {name: flags or without_faults for name, *flags in rows}
+    flags = {name: [*(flags or without_faults), "--kind=faults"] for name, *flags in rows}
     names = options.mutant or list(flags)
     times = []
     with concurrent.futures.ThreadPoolExecutor(AT_ONCE) as pool:
