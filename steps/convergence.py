@@ -22,13 +22,16 @@ steps = Steps()
 def desired_state(world: World) -> Then:
     """As far as core and the scenario's own features promise it. `spec` lists the goals."""
     others = strangers.Strangers(list(world.adapter.kinds.values()), world.requests, world.is_own_write)
+    goals, judges_marks = world.adapter.goals, strangers.FEATURE in world.features
 
     def check(state: State, _: object) -> str | None:
-        if strangers.FEATURE in world.features and (observed := others.first_wrong(state)):
+        if judges_marks and (observed := others.first_wrong(state)):
             return observed
-        if others.are_in_the_way(state):
-            return None
-        return first_shortfall(state, world.adapter.goals, world.features)
+        excused = others.hindered(state)
+        subjects = (objects.uid(obj) for goal in goals for obj in state.all(goal.resource))
+        if excused and not judges_marks and excused.issuperset(subjects):
+            world.doubt("there is nothing to judge: the stranger is in the way of every object")
+        return first_shortfall(state, goals, world.features, excused)
 
     return Eventually(world.scene, check)
 

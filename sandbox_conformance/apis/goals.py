@@ -21,10 +21,13 @@ class Goal:
     """What one object lacks, by core and these features. It excuses what waits for a pod to start."""
 
 
-def first_shortfall(state: State, goals: Iterable[Goal], features: Features) -> str | None:
+def first_shortfall(
+    state: State, goals: Iterable[Goal], features: Features, excused: Collection[str] = ()
+) -> str | None:
+    """`excused` holds the UIDs of objects of which nothing is asked."""
     for goal in goals:
         for obj in state.all(goal.resource):
-            if observed := goal.check(state, obj, features):
+            if objects.uid(obj) not in excused and (observed := goal.check(state, obj, features)):
                 return f"{goal.name}: {goal.resource.kind} {short(objects.name(obj))} {observed}"
     return None
 

@@ -60,8 +60,7 @@ class Leaks:
         return bool(objects.owner(obj)) and self.is_own_write(moves[-1].version)
 
     def _was_orphaned_by_us(self, state: State, obj: Obj) -> bool:
-        owners = [owner for each in state.life(obj) if (owner := objects.owner(each.obj))]
-        life = state.life({"metadata": owners[-1]}) if owners else []
+        life = state.life({"metadata": owner}) if (owner := state.last_owner(obj)) else []
         deletions = (each for each in life if each.deletes and self.is_own_write(each.version))
         return any("orphan" in objects.finalizers(each.after) for each in deletions)
 

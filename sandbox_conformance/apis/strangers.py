@@ -11,7 +11,7 @@ from ..gateway import Call
 from ..history import Change, State
 from ..history.blame import assign_blame
 from ..kube import objects
-from ..kube.resources import Resource
+from ..kube.resources import PODS, Resource
 from ..kube.transport import Obj
 from .pods import short
 
@@ -41,11 +41,33 @@ def keeps_alive(state: State, obj: Obj) -> bool:
     """But for the stranger's finalizer, or its share in the object, the object would be gone."""
     if objects.terminating(obj):
         return KEY in objects.finalizers(obj)
-    owners = [owner for each in state.life(obj) if (owner := objects.owner(each.obj))]
-    if not owners or not _is_owner(obj):
+    owner = state.last_owner(obj)
+    if not owner or not _is_owner(obj):
         return False
-    last = state.current({"metadata": owners[-1]})
-    return not _is_stranger(owners[-1]) and (last is None or objects.terminating(last))
+    now = state.current({"metadata": owner})
+    return not _is_stranger(owner) and (now is None or objects.terminating(now))
+
+
+def _words(value: object) -> Iterator[object]:
+    if isinstance(value, dict | list):
+        for each in value.values() if isinstance(value, dict) else value:
+            yield from _words(each)
+    else:
+        yield value
+
+
+def _names(obj: Obj, other: Obj) -> bool:
+    """Its spec refers to the other, as a holder's does to its pool. No spec refers to a pod."""
+    is_near = objects.namespace(obj) == objects.namespace(other) and other["kind"] != PODS.kind
+    return is_near and obj["kind"] != PODS.kind and objects.name(other) in _words(obj.get("spec"))
+
+
+def _spread(found: list[Obj], among: list[Obj], follows: Callable[[Obj, Obj], bool]) -> list[Obj]:
+    """Those found, and whatever follows from one of them, however indirectly."""
+    found = found.copy()
+    for each in found:
+        found += [other for other in among if follows(each, other) and other not in found]
+    return found
 
 
 def _wrongs(change: Change) -> Iterator[tuple[str, str]]:
@@ -71,8 +93,18 @@ class Strangers:
     calls: Sequence[Call]
     is_own_write: Callable[[int], bool]
 
-    def are_in_the_way(self, state: State) -> bool:
-        return any(keeps_alive(state, obj) for kind in self.kinds for obj in state.all(kind))
+    def hindered(self, state: State) -> set[str]:
+        """The UIDs of what the stranger keeps alive, what that owns or names, and what relies on those."""
+
+        def owns(owner: Obj, child: Obj) -> bool:
+            return state.last_owner(child).get("uid") == objects.uid(owner)
+
+        everything = [obj for kind in self.kinds for obj in state.all(kind)]
+        kept = [obj for obj in everything if keeps_alive(state, obj)]
+        named = [other for other in everything if any(_names(obj, other) for obj in kept)]
+        touched = _spread(kept, everything, owns) + named
+        relying = _spread(touched, everything, lambda obj, other: owns(other, obj) or _names(other, obj))
+        return set(map(objects.uid, relying))
 
     def first_wrong(self, state: State) -> str | None:
         changes = [change for kind in self.kinds for change in state.changes(kind)]

@@ -128,6 +128,10 @@ class State:
         owned = self.find(resource, _owner_uid, objects.uid(owner))
         return sorted(owned, key=lambda obj: self.life(obj)[0].version)
 
+    def last_owner(self, obj: Obj) -> Obj:
+        """The reference to its controlling owner, or to the last that it had. Empty if it never had one."""
+        return next(filter(None, (objects.owner(each.obj) for each in reversed(self.life(obj)))), {})
+
     def _of_kind(self, resource: Resource) -> dict[Key, Obj]:
         if (present := self._objects.get(resource)) is None:
             self._on_new_kind(resource)

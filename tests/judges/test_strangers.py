@@ -2,12 +2,14 @@
 
 import pytest
 
-from sandbox_conformance.apis.opensandbox.wire import POOLS
+from sandbox_conformance.apis.opensandbox.wire import POOLS, SANDBOXES
 from sandbox_conformance.apis.strangers import KEY, Strangers
+from sandbox_conformance.kube import objects
 from sandbox_conformance.kube.resources import PODS
 
 from .histories import READY, TERMINATING, History, cases, labelled
 
+KINDS = (PODS, POOLS, SANDBOXES)
 STRANGER = {"kind": "ConfigMap", "name": "stranger", "uid": "theirs"}
 POOL = {"kind": "Pool", "name": "pool", "uid": "uid-1", "controller": True}
 MARKS = {
@@ -41,13 +43,18 @@ def strangers(history, own=()):
                 change.call.verb, change.call.deleting = "delete", True
             calls.append(change.call)
         change.call = None
-    return Strangers((PODS, POOLS), calls, own.__contains__)
+    return Strangers(KINDS, calls, own.__contains__)
 
 
 def wrong(history, own=()):
     observed = strangers(history, own).first_wrong(history.state)
     assert not any(change.call for change in history.changes)
     return observed
+
+
+def hindered(history):
+    state, uids = history.state, strangers(history).hindered(history.state)
+    return {objects.name(obj) for kind in KINDS for obj in state.all(kind) if objects.uid(obj) in uids}
 
 
 @pytest.mark.parametrize("name", MARKS)
@@ -101,7 +108,7 @@ def test_what_a_stranger_controls_is_left_alone(patch, what):
 )
 def test_the_stranger_keeps_alive_what_would_be_gone(write):
     history = write()
-    assert strangers(history).are_in_the_way(history.state)
+    assert "p" in hindered(history)
 
 
 @cases(
@@ -115,4 +122,23 @@ def test_the_stranger_keeps_alive_what_would_be_gone(write):
 )
 def test_the_stranger_is_in_nobodys_way(write):
     history = write()
-    assert not strangers(history).are_in_the_way(history.state)
+    assert not hindered(history)
+
+
+@pytest.mark.parametrize(
+    ("kind", "name", "expected"),
+    [
+        (PODS, "p", {"p", "pool", "a", "b"}),
+        (POOLS, "pool", {"pool", "p", "q", "a", "b"}),
+        (SANDBOXES, "a", {"a", "pool", "b"}),
+        (SANDBOXES, "direct", {"direct"}),
+        (POOLS, "other", {"other"}),
+    ],
+)
+def test_only_what_relies_on_the_kept_object_is_excused(kind, name, expected):
+    history = marked().put(PODS, "q", metadata(ownerReferences=[POOL]), {"spec": {"nodeName": "other"}})
+    history.put(POOLS, "other").put(SANDBOXES, "direct", {"spec": {"containers": [{"name": "p"}]}})
+    history.put(SANDBOXES, "a", {"spec": {"poolRef": "pool"}})
+    history.put(SANDBOXES, "b", {"spec": {"sources": [{"name": "pool"}]}})
+    history.put(kind, name, metadata(**MARKS["finalizer"]), TERMINATING)
+    assert hindered(history) == expected

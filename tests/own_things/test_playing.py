@@ -10,6 +10,7 @@ OBSERVED = {
     "fails-wrong-value": 'in Pod a-1, spec.containers[0].image is "sandbox.invalid/main:1"',
     "fails-never": 'status.phase is "Pending"',
     "fails-goal": "pool-size: Pool kernels has 0 pods",
+    "fails-beside-stranger": "pool-size: Pool kernels has 0 pods",
     "fails-secret": 'data is {"word": "[redacted]"}',
     "fails-absent": "in Pod a, spec.nodeName is",
 }

@@ -146,6 +146,24 @@ Feature: Manifests and fields in OpenSandbox
     When the manifest "pool.yaml" is applied
     Then every object reaches its desired state
 
+  @id:fails-beside-stranger
+  Scenario: A stranger who hinders one object excuses no other
+    Given direct sandbox "a" is ready with 1 pod
+    And every pod of sandbox "a" is changed
+      | metadata.finalizers[+] | stranger.example.com/mark |
+    And every write to create a pod is refused with 500
+    When the pod of sandbox "a" is deleted
+    And the manifest "pool.yaml" is applied
+    Then every object reaches its desired state
+
+  @id:inconclusive-all-hindered
+  Scenario: A stranger hinders every object
+    Given direct sandbox "a" is ready with 1 pod
+    And every pod of sandbox "a" is changed
+      | metadata.finalizers[+] | stranger.example.com/mark |
+    When the pod of sandbox "a" is deleted
+    Then every object reaches its desired state
+
   @id:inconclusive-no-pod
   Scenario: A "never" about pods that never come
     When sandbox "a" asks for 1 pod
