@@ -32,6 +32,7 @@ api: {api}
 {upstream}command: {command}
 
 # The controller inherits little more than PATH. Reports never hold these values.
+# A controller that reads its settings from its own namespace must be told which that is.
 # env:
 #   POD_NAMESPACE: "{{namespace}}"
 

@@ -1,17 +1,19 @@
 """What befalls a site's nodes, and what Kubernetes then does to their pods."""
 
 import asyncio
-import contextlib
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 
 from ..errors import SuiteError
 from ..kube import objects
 from ..kube.client import Client
 from ..kube.resources import NODES, PODS
-from ..kube.transport import ApiError, Obj
+from ..kube.transport import Obj, tolerating
 from . import statuses
 from .nodes import Node, node_status
 from .pods import UNFINISHED, PodControl
+
+_GONE = (404, 409)
+"""A conflict means that the name has passed to another pod."""
 
 
 class Outages:
@@ -79,21 +81,11 @@ class Outages:
             "metadata": {"name": name, "namespace": namespace},
             "deleteOptions": {"preconditions": {"uid": objects.uid(pod)}},
         }
-        with _unless_gone():
+        with tolerating(*_GONE):
             await self._client.request("POST", PODS.path(namespace, name, "eviction"), eviction)
 
     async def _collect(self, pod: Obj) -> None:
         await self._pods.report(pod, UNFINISHED, statuses.without_a_node)
         options = {"gracePeriodSeconds": 0, "preconditions": {"uid": objects.uid(pod)}}
-        with _unless_gone():
+        with tolerating(*_GONE):
             await self._client.delete(PODS, objects.namespace(pod), objects.name(pod), **options)
-
-
-@contextlib.contextmanager
-def _unless_gone() -> Iterator[None]:
-    """A conflict means that the name has passed to another pod."""
-    try:
-        yield
-    except ApiError as error:
-        if error.code not in (404, 409):
-            raise

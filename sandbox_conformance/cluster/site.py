@@ -11,7 +11,7 @@ from ..errors import SuiteError
 from ..kube import objects
 from ..kube.client import Client
 from ..kube.resources import NAMESPACES, NODES, PODS, Resource
-from ..kube.transport import ApiError, Obj, Transport
+from ..kube.transport import ApiError, Obj, Transport, tolerating
 from . import kubelet
 from .addresses import lease_block
 from .background import Background
@@ -95,7 +95,8 @@ async def _create_namespace(client: Client, info: ClusterInfo, name: str, labels
     await client.create(NAMESPACES, "", {"metadata": {"name": name, "labels": labels}})
     if info.kind == "existing":
         # A full cluster refuses pods until this exists, and makes it only a moment later.
-        await _unless(409, client.create(_SERVICE_ACCOUNTS, name, {"metadata": {"name": "default"}}))
+        with tolerating(409):
+            await client.create(_SERVICE_ACCOUNTS, name, {"metadata": {"name": "default"}})
 
 
 async def _start_nodes(
@@ -118,7 +119,8 @@ async def _remove(client: Client, crds: Sequence[Obj], site: str) -> None:
         try:
             for namespace in (await client.list(NAMESPACES, labelSelector=selector))["items"]:
                 # First, because nothing can be created in a terminating namespace.
-                await _unless(409, client.delete(NAMESPACES, "", objects.name(namespace)))
+                with tolerating(409):
+                    await client.delete(NAMESPACES, "", objects.name(namespace))
                 await _all(_empty(client, kind, objects.name(namespace)) for kind in kinds)
         finally:
             await client.request("DELETE", NODES.path(), query={"labelSelector": selector})
@@ -130,19 +132,10 @@ async def _empty(client: Client, kind: Resource, namespace: str) -> None:
     """The namespace's own deletion would stall: neither the controller nor the nodes are there to help."""
     items = (await client.list(kind, namespace))["items"]
     for obj in filter(objects.finalizers, items):
-        await _unless(
-            404, client.patch(kind, namespace, objects.name(obj), {"metadata": {"finalizers": None}})
-        )
+        with tolerating(404):
+            await client.patch(kind, namespace, objects.name(obj), {"metadata": {"finalizers": None}})
     if items:
         await client.delete(kind, namespace, "", gracePeriodSeconds=0, propagationPolicy="Background")
-
-
-async def _unless(code: int, request: Awaitable[Obj]) -> None:
-    try:
-        await request
-    except ApiError as error:
-        if error.code != code:
-            raise
 
 
 async def _all(requests: Iterable[Awaitable[object]]) -> None:

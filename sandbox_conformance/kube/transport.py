@@ -4,8 +4,9 @@ The fake API server, a real one over HTTPS and the gateway are each a Transport,
 in-process callers skip the network.
 """
 
+import contextlib
 import re
-from collections.abc import AsyncGenerator, Mapping
+from collections.abc import AsyncGenerator, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
@@ -85,3 +86,13 @@ class ApiError(Exception):
 
     def response(self) -> Response:
         return Response(self.code, orjson.dumps(self.status()))
+
+
+@contextlib.contextmanager
+def tolerating(*codes: int) -> Iterator[None]:
+    """Lets a refusal with one of these codes pass."""
+    try:
+        yield
+    except ApiError as error:
+        if error.code not in codes:
+            raise

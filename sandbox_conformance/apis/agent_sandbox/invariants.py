@@ -81,8 +81,8 @@ def _own_pool(change: Change, state: State) -> str | None:
 
 def _owner_if_finished(pod: Obj) -> list[str | None]:
     """By itself. A kubelet gives such a phase to every pod that is deleted, too."""
-    is_finished = objects.dig(pod, "status", "phase") in ("Failed", "Succeeded")
-    return [wire.owner_uid(pod, SANDBOXES)] if is_finished and not objects.terminating(pod) else []
+    is_finished = objects.pod_finished(pod) and not objects.terminating(pod)
+    return [wire.owner_uid(pod, SANDBOXES)] if is_finished else []
 
 
 def _may_have_expired(state: State, claim: Obj, sandbox: Obj, deletion: Change) -> bool:

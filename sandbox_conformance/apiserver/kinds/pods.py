@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from types import MappingProxyType
 
-from ...kube.objects import timestamp
+from ...kube.objects import pod_finished, timestamp
 from ...kube.resources import PODS
 from ...kube.transport import Obj
 from ..refusals import Cause, forbidden_value, immutable
@@ -83,7 +83,7 @@ class PodKind(Kind):
                 yield immutable("status.qosClass", obj["status"]["qosClass"])
 
     def grace_period(self, obj: Obj, requested: int | None) -> int | None:
-        if "nodeName" not in obj["spec"] or obj["status"].get("phase") in ("Failed", "Succeeded"):
+        if "nodeName" not in obj["spec"] or pod_finished(obj):
             return 0
         seconds: int = obj["spec"]["terminationGracePeriodSeconds"] if requested is None else requested
         return 1 if seconds < 0 else seconds
