@@ -33,9 +33,6 @@ knownFailures:
   - scenario: as-ttl-suspended
     invariant: claimed-sandbox-kept
     reason: The last phase of a suspended sandbox's pod starts the claim's time to live.
-  - scenario: as-ttl-drained
-    invariant: claimed-sandbox-kept
-    reason: So does the last phase of a pod that someone deletes.
   - scenario: as-pod-empty-label
     step: the pod of sandbox "a" has the fields
     reason: A label with an empty value is taken to be on the pod already.

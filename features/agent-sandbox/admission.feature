@@ -51,10 +51,10 @@ Feature: Writes that the cluster refuses
       Then claim "a" becomes ready
 
     @id:as-first-writes-refused
-    Scenario: The first two writes to a claim, and to its member, are refused
+    Scenario: The first two writes to reserve a member, and to the member, are refused
       Given a pool with 1 ready member
       And new pods stay pending
-      When the next 2 writes to change a claim are refused with 500
+      When the next 2 writes to reserve a member are refused with 500
       And the next 2 writes to sandbox "m1" are refused with 500
       And claim "a" is created
       Then claim "a" gets sandbox "m1"
@@ -65,4 +65,4 @@ Feature: Writes that the cluster refuses
     Scenario: A sandbox's pod is refused
       When every write to create a pod is refused by a terminating namespace
       And sandbox "a" is created
-      Then the controller sends at most 5 writes to create a pod
+      Then the fault fires at most 5 times in its first 6 seconds

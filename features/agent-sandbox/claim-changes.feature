@@ -15,7 +15,7 @@ Feature: Changes under a claim's feet
       Then claim "a" gets sandbox "m1"
       When claim "a" is changed
         | pool | third |
-      And the controller has had time to act
+      And the controller's timers have run out
       Then claim "a" gets sandbox "m1"
 
     @id:as-template-deleted
@@ -40,7 +40,7 @@ Feature: Changes under a claim's feet
         | template | next |
       And the controller has had time to act
       And claim "a" is touched
-      And the controller has had time to act
+      And the controller's timers have run out
       Then the network policy of the template selects the pods of claim "a"
 
   Rule: A claim is not ready once its pod is gone
@@ -107,13 +107,20 @@ Feature: Changes under a claim's feet
       And the faults stop
       Then claim "a" gets sandbox "m1"
 
+  Rule: A pod that is being deleted makes no claim ready
+
     @id:as-select-pod-terminating @feature:resilience
     Scenario: The pod of the only member is being deleted
       Given a pool with 1 ready member
+      And new pods stay pending
       And the pod of sandbox "m1" is slow to terminate
       And that pod is deleted
       And the controller has had time to act
       When claim "a" is created
+      Then claim "a" never reports
+        | Ready | True |
+      When that pod finishes terminating
+      And the waiting pods become ready
       Then claim "a" becomes ready without that pod
 
   Rule: A claim does not wait for its watch to echo its own writes

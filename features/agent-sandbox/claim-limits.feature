@@ -151,10 +151,9 @@ Feature: How far a claim may depart from its template
       And claim "a" is ready
       When claim "a" is changed
         | labels | app=sandbox-router |
-      And the controller has had time to act
-      Then claim "a" gets sandbox "m1"
-      And the pod of claim "a" has the fields
+      Then the pod of claim "a" keeps the fields
         | metadata.labels.app | (not sandbox-router) |
+      And claim "a" gets sandbox "m1"
       When claim "a" is changed
         | labels | app- |
       Then claim "a" becomes ready

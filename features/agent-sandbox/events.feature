@@ -6,7 +6,7 @@ Feature: Events
   Rule: A claim's Events tell how it started and ended
 
     @id:as-events-claim
-    Scenario: One claim starts warm, and one starts cold and expires
+    Scenario: One claim starts warm, one starts cold and expires, and one has expired on arrival
       Given a pool with 1 ready member
       And pool "empty" with 0 ready members
       And claim "warm" is ready
@@ -14,8 +14,11 @@ Feature: Events
         | pool | empty |
       When claim "cold" is changed
         | shutdown | 60 seconds ago |
+      And claim "late" is created
+        | shutdown | 60 seconds ago |
       Then claim "warm" has at least 1 event
       And claim "cold" has at least 2 events
+      And claim "late" has at least 1 event
       And claim "warm" has no warnings
 
   Rule: What cannot go on without a person gets a Warning

@@ -19,14 +19,14 @@ Feature: What counts as finished
         | mode | Suspended |
       And the controller has had time to act
       And that pod fails
-      And the controller has had time to act
+      And the controller's timers have run out
       Then the cluster has 1 claim
       When that pod finishes terminating
       And sandbox "s" is changed
         | mode | Running |
       Then claim "a" becomes ready
 
-    @id:as-ttl-drained
+    @id:as-ttl-drained @feature:resilience
     Scenario: The pod is deleted, and exits cleanly
       Given claim "a" is ready
         | seconds after finishing | 0 |

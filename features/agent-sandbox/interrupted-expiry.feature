@@ -60,10 +60,12 @@ Feature: Expiry in awkward states
 
     @id:as-expiry-waiting-claim
     Scenario: One claim has no pool, and another asks for what is not allowed
+      Given pool "there" with 0 ready members
       When claim "a" is created
         | shutdown        | in 3 seconds |
         | shutdown policy | Delete       |
       And claim "b" is created
+        | pool            | there        |
         | labels          | app=web      |
         | shutdown        | in 3 seconds |
         | shutdown policy | Delete       |

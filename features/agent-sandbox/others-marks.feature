@@ -71,9 +71,11 @@ Feature: What others put on an object
       And the faults stop
       Then claim "a" gets sandbox "m1"
       And <object> has the fields
-        | metadata.labels.mark      | kept               |
-        | metadata.annotations.mark | kept               |
-        | metadata.finalizers       | [example.com/mark] |
+        | metadata.labels.mark      | kept |
+        | metadata.annotations.mark | kept |
+      When <object> is deleted
+      Then <object> has the fields
+        | metadata.deletionTimestamp | (present) |
 
       Examples:
         | write            | object       |

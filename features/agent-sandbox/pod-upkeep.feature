@@ -46,13 +46,19 @@ Feature: The upkeep of a pod
 
     @id:as-pod-reserved-keys
     Scenario: Its pod template has them from the start, and gains another
-      Given sandbox "a" is ready
+      When sandbox "a" is created
         | labels      | agents.x-k8s.io/warm-pool-sandbox=forged, extensions.agents.x-k8s.io/role=forged |
         | annotations | agents.x-k8s.io/note=forged                                                      |
+      Then sandbox "a" becomes ready
+      And the pod of sandbox "a" keeps the fields
+        | metadata.labels["agents.x-k8s.io/warm-pool-sandbox"] | (absent) |
+        | metadata.labels["extensions.agents.x-k8s.io/role"]   | (absent) |
+        | metadata.annotations["agents.x-k8s.io/note"]         | (absent) |
       When sandbox "a" is changed
         | labels | agents.x-k8s.io/claim-uid=forged, team=red |
       Then the pod of sandbox "a" has the fields
-        | metadata.labels.team                                 | red      |
+        | metadata.labels.team | red |
+      And the pod of sandbox "a" keeps the fields
         | metadata.labels["agents.x-k8s.io/warm-pool-sandbox"] | (absent) |
         | metadata.labels["agents.x-k8s.io/claim-uid"]         | (absent) |
         | metadata.labels["extensions.agents.x-k8s.io/role"]   | (absent) |

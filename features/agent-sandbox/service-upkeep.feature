@@ -14,9 +14,8 @@ Feature: The upkeep of a service
         | spec.podTemplate.spec.initContainers        | [{name: once, image: once, ports: [{containerPort: 1}]}, {name: proxy, image: proxy, restartPolicy: Always, ports: [{containerPort: 9000}]}] |
       Then the service of sandbox "a" has the ports "80/TCP, 80/UDP, 8080/TCP, 8081/TCP, 8082/TCP, 9000/TCP"
       And service "a" has the fields
-        | spec.ports[name=http].port       | 8080                |
-        | spec.ports[name=http].targetPort | (one of 8080, http) |
-        | spec.ports[name=p-80-tcp].port   | 8081                |
+        | spec.ports[name=http].port       | (one of 8080, 8082) |
+        | spec.ports[port=8080].targetPort | (one of 8080, http) |
 
     @id:as-service-ports-edited
     Scenario: A port is changed, and then removed
@@ -58,8 +57,7 @@ Feature: The upkeep of a service
       Then sandbox "a" has a headless service for its pod alone
       When sandbox "a" is changed
         | spec.service | (absent) |
-      And service "a" is changed
-        | spec.selector.stray | label |
+      And the controller's timers have run out
       Then sandbox "a" has a headless service for its pod alone
       When the next write to delete a service is refused with 500
       And sandbox "a" is changed

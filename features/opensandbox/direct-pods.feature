@@ -46,8 +46,9 @@ Feature: Direct pods
     Scenario: A quota refuses the first pod until it is raised
       When every write to create a pod is refused by a quota
       And direct sandbox "a" asks for 2 pods
-      Then sandbox "a" has at least 1 warning
-      When the faults stop
+      And the fault fires
+      And the controller has had time to act
+      And the faults stop
       Then sandbox "a" becomes ready with 2 pods
 
     @id:direct-create-refused

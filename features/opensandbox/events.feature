@@ -21,6 +21,12 @@ Feature: Events
         | image | other:1 |
       Then sandbox "a" has at least 1 warning
 
+    @id:warning-over-quota
+    Scenario: A quota refuses a direct sandbox's pod
+      When every write to create a pod is refused by a quota
+      And direct sandbox "a" asks for 1 pod
+      Then sandbox "a" has at least 1 warning
+
     @id:warning-on-refused-deletion
     Scenario: A webhook forbids a shrinking pool to delete its pod
       Given a pool with 1 ready pod

@@ -60,11 +60,11 @@ Feature: A pause among other events
         | spec.pause | false |
       Then sandbox "a" runs the images of its snapshot
       And the pod of sandbox "a" has the fields
-        | metadata.labels["example.com/team"]                 | conformance                               |
-        | metadata.annotations["example.com/note"]            | from the template                         |
-        | metadata.labels["sandbox.opensandbox.io/pool-name"] | (absent)                                  |
-        | spec.containers[0].env[name=MODE].value             | batch                                     |
-        | spec.containers[name=logger].image                  | (present)                                 |
+        | metadata.labels["example.com/team"]                 | conformance                                          |
+        | metadata.annotations["example.com/note"]            | from the template                                    |
+        | metadata.labels["sandbox.opensandbox.io/pool-name"] | (absent)                                             |
+        | spec.containers[0].env[name=MODE].value             | batch                                                |
+        | spec.containers[name=logger].image                  | (present)                                            |
         | spec.nodeName                                       | (not (same as spec.nodeName of the pod of the pool)) |
 
     @id:resume-restarts-task @feature:tasks
@@ -83,6 +83,7 @@ Feature: A pause among other events
         | image | original:1 |
       And sandbox "a" is paused
       And that pod goes away
+      And a pool with 1 ready pod
       And the snapshot of sandbox "a" is deleted
       And sandbox "a" has 0 snapshots
       When sandbox "a" is changed
@@ -90,6 +91,8 @@ Feature: A pause among other events
       Then sandbox "a" never has the fields
         | status.phase                           | Succeed    |
         | spec.template.spec.containers[0].image | original:1 |
+      And the cluster has at least 1 pod
+        | spec.containers[0].image | (not original:1) |
 
   Rule: An edit of another field neither pauses nor resumes
 
@@ -107,6 +110,19 @@ Feature: A pause among other events
       And the controller has seen the change to sandbox "a"
       Then sandbox "a" becomes ready with 1 pod
       And sandbox "a" is served by that pod
+
+    @id:resumed-stays-running @feature:resilience
+    Scenario: A resumed sandbox that is given an expiry time never reports another phase
+      Given direct sandbox "a" is ready with 1 pod
+      And sandbox "a" is paused
+      And that pod goes away
+      And sandbox "a" is changed
+        | spec.pause | false |
+      And sandbox "a" becomes ready with 1 pod
+      When sandbox "a" is changed
+        | expires | in 3600 seconds |
+      Then sandbox "a" keeps the fields
+        | status.phase | Succeed |
 
     @id:paused-then-edited @feature:resilience
     Scenario: A paused sandbox is given an expiry time

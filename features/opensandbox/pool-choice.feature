@@ -33,7 +33,7 @@ Feature: Automatic pool choice
         | labels        | label         | gpu=no   | gpu=yes  | node affinity | gpu=yes  | gpu=two   |
 
     @id:choice-affinity-operators
-    Scenario: Each operator of a node affinity leaves one pool of three
+    Scenario: Each operator of a node affinity leaves one pool of three, or none
       Given pool "first" with 1 ready pod
         | label         | cores=9 |
         | node selector | gpu=yes |
@@ -63,6 +63,9 @@ Feature: Automatic pool choice
       And sandbox "less" asks for 0 pods
         | pool          | *           |
         | node affinity | cores Lt 16 |
+      And sandbox "too-few" asks for 0 pods
+        | pool          | *          |
+        | node affinity | cores Lt 9 |
       Then sandbox "greater" has the fields
         | spec.poolRef | (same as metadata.name of pool "third") |
       And sandbox "between" has the fields
@@ -77,6 +80,8 @@ Feature: Automatic pool choice
         | spec.poolRef | (same as metadata.name of pool "third") |
       And sandbox "less" has the fields
         | spec.poolRef | (same as metadata.name of pool "first") |
+      And sandbox "too-few" keeps the fields
+        | spec.poolRef | "*" |
 
     @id:choice-sums-requests
     Scenario: Two containers together ask for more than one pool's pod has, and another pool requests nothing
@@ -85,10 +90,10 @@ Feature: Automatic pool choice
       And pool "modest" with 1 ready pod
         | cpu | 600m |
       When sandbox "a" asks for 1 pod
-        | pool                                                               | *        |
-        | cpu                                                                | 400m     |
-        | spec.template.spec.containers[name=helper].image                   | helper:1 |
-        | spec.template.spec.containers[name=helper].resources.requests.cpu  | 400m     |
+        | pool                                                              | *        |
+        | cpu                                                               | 400m     |
+        | spec.template.spec.containers[name=helper].image                  | helper:1 |
+        | spec.template.spec.containers[name=helper].resources.requests.cpu | 400m     |
       Then sandbox "a" keeps the fields
         | spec.poolRef | "*" |
 

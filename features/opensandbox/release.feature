@@ -27,9 +27,11 @@ Feature: Release
     Scenario: The holder's finalizers are removed by force, so it is gone at once
       Given a pool with 1 ready pod
       And sandbox "a" is ready with 1 pod
+      When the controller's watch of sandboxes is held back
       And sandbox "a" is changed
         | metadata.finalizers | (absent) |
-      When sandbox "a" is deleted
+      And sandbox "a" is deleted
+      And the faults stop
       Then that pod goes away
       And the pool has 1 idle pod
 

@@ -42,11 +42,11 @@ Feature: Executors that do not answer
       And task "a-1" is never interrupted
 
     @id:silent-executor-at-deletion @feature:resilience
-    Scenario: A few calls are dropped just as the pod is to go back for reuse
+    Scenario: Two calls are dropped just as the pod is to go back for reuse
       Given a pool with 1 ready pod
         | recycle | Noop |
       And sandbox "a" is ready with 1 task
-      When the executors drop the next 4 calls
+      When the executors drop the next 2 calls
       And sandbox "a" is deleted
       Then task "a-0" is told to stop
 

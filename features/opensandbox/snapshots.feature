@@ -17,13 +17,14 @@ Feature: Snapshots
         | spec.template.spec.nodeName | (same as spec.nodeName of that pod) |
       When the commit Job of sandbox "a" succeeds and reports digests
       Then snapshot "s" has the fields
-        | status.phase                                        | Succeed                                                                 |
-        | status.conditions[type=Ready].status                | True                                                                    |
-        | status.sourcePodName                                | (same as metadata.name of that pod)                                     |
-        | status.sourceNodeName                               | (same as spec.nodeName of that pod)                                     |
-        | status.containers[0].imageDigest                    | sha256:0000000000000000000000000000000000000000000000000000000000000001 |
-        | status.containers[containerName=logger].imageUri    | (not (same as status.containers[0].imageUri))                           |
-        | status.containers[containerName=logger].imageDigest | (not (same as status.containers[0].imageDigest))                        |
+        | status.phase                                     | Succeed                                                                 |
+        | status.conditions[type=Ready].status             | True                                                                    |
+        | status.sourcePodName                             | (same as metadata.name of that pod)                                     |
+        | status.sourceNodeName                            | (same as spec.nodeName of that pod)                                     |
+        | status.containers[0].imageDigest                 | sha256:0000000000000000000000000000000000000000000000000000000000000001 |
+        | status.containers[containerName=logger].imageUri | (present)                                                               |
+        | status.containers[1].imageUri                    | (not (same as status.containers[0].imageUri))                           |
+        | status.containers[1].imageDigest                 | sha256:0000000000000000000000000000000000000000000000000000000000000002 |
       And sandbox "a" becomes ready with 1 pod
       And sandbox "a" is served by that pod
 

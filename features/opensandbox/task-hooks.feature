@@ -28,6 +28,8 @@ Feature: Task hooks and errors
       When direct sandbox "a" asks for 1 task
         | spec.taskTemplate.spec.process.lifecycle.preStart | {exec: {command: [mount]}, timeoutSeconds: 30} |
       Then sandbox "a" has 1 running task, one on each pod
+      And task "a-0" is given
+        | preStart hook | mount |
 
   Rule: The status says why a task failed
 

@@ -61,24 +61,24 @@ Feature: What other programs read
       When sandbox "a" is changed
         | pause | false |
       Then sandbox "a" has the fields
-        | status.phase                                | Resuming                      |
-        | status.conditions[type=Progressing].status  | True                          |
-        | status.conditions[type=Progressing].reason  | (present)                     |
-        | status.conditions[type=Progressing].message | (present)                     |
-        | status.conditions[type=Paused].status       | (not True)                    |
+        | status.phase                                | Resuming   |
+        | status.conditions[type=Progressing].status  | True       |
+        | status.conditions[type=Progressing].reason  | (present)  |
+        | status.conditions[type=Progressing].message | (present)  |
+        | status.conditions[type=Paused].status       | (not True) |
 
+    # A failed image pull is left out: upstream takes it for a failure only until its PRs 1722 and 1741.
     @id:conditions-name-pod-failure
-    Scenario: Three sandboxes have containers that wait, each for another reason
+    Scenario: Two sandboxes have containers that wait, each for another reason
       Given new pods stay pending
-      And 3 direct sandboxes are created at once
-      And the cluster has 3 pods
-      When the pod of sandbox "s1" gets stuck in ImagePullBackOff
-      And the pod of sandbox "s2" gets stuck in ErrImagePull
-      And the pod of sandbox "s3" gets stuck in CreateContainerConfigError
+      And 2 direct sandboxes are created at once
+      And the cluster has 2 pods
+      When the pod of sandbox "s1" gets stuck in CrashLoopBackOff
+      And the pod of sandbox "s2" gets stuck in CreateContainerConfigError
       Then every sandbox has the fields
-        | status.phase                              | Failed                                                               |
-        | status.conditions[type=PodFailed].reason  | (in turn ImagePullBackOff, ErrImagePull, CreateContainerConfigError) |
-        | status.conditions[type=PodFailed].message | (present)                                                            |
+        | status.phase                              | Failed                                                 |
+        | status.conditions[type=PodFailed].reason  | (in turn CrashLoopBackOff, CreateContainerConfigError) |
+        | status.conditions[type=PodFailed].message | (present)                                              |
 
     @id:conditions-of-one-shot-pod
     Scenario: A pod that is never to restart has not failed while it runs

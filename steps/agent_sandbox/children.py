@@ -57,7 +57,7 @@ def _policy_selects(world: World, ref: Ref, owner: Ref, wanted: bool) -> Then:
         policy = checks.policy_of(state, template)
         if policy is None:
             return _NO_POLICY
-        selector = objects.dig(policy, "spec", "podSelector", "matchLabels", default={})
+        selector = objects.dig(policy, "spec", "podSelector", default={})
         found = checks.selected(state, selector, objects.namespace(policy))
         pods = world.adapter.pods_of(state, owner.resource, world.key(owner))
         fits = pods and all((pod in found) == wanted for pod in pods)

@@ -3,6 +3,7 @@ import pytest
 from sandbox_conformance.apis.agent_sandbox.readers import policy_difference
 
 PRIVATE = ["10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "169.254.0.0/16"]
+HAS_A_NAME = {"key": "kubernetes.io/metadata.name", "operator": "Exists"}
 ROUTER = {"podSelector": {"matchLabels": {"app": "sandbox-router"}}}
 DEFAULT_ROWS = {
     "ingress from": "app=sandbox-router",
@@ -113,6 +114,8 @@ def test_ports_are_compared_as_sets(ports, observed):
         ([], "any"),
         ([ROUTER | {"namespaceSelector": {}}], "any"),
         ([{"namespaceSelector": app("NotIn", "tenant")["podSelector"]}], "any"),
+        ([ROUTER, {"namespaceSelector": app("Exists")["podSelector"]}], "named, own"),
+        ([{"namespaceSelector": {"matchExpressions": [HAS_A_NAME]}}], "any"),
         ([ROUTER, ROUTER | {"namespaceSelector": {"matchLabels": {"role": "system"}}}], "named, own"),
         ([PUBLIC], "none"),
     ],

@@ -18,6 +18,8 @@ from sandbox_conformance.kube.resources import NETWORK_POLICIES, PODS, SERVICES,
 from .agent_sandbox import Claims, of_image, says, spec
 from .histories import FAILED, READY, UNREADY, cases, in_seconds, labelled
 
+TEAM, TIER = "sandbox.users.io/team", "sandbox.users.io/tier"
+
 
 def short(history, name, *features):
     """What the goal observes, without its name and the object's."""
@@ -162,16 +164,16 @@ def test_a_templates_policy(mode, count, observed):
 
 
 def claimed(labels, status=READY):
-    return Claims().serve(additionalPodMetadata={"labels": {"team": "x"}}).pod("s1", status, labelled(labels))
+    return Claims().serve(additionalPodMetadata={"labels": {TEAM: "x"}}).pod("s1", status, labelled(labels))
 
 
 @pytest.mark.parametrize(
     ("labels", "observed"),
     [
-        ({"team": "x"}, None),
-        ({}, "has a pod whose label team is absent"),
-        ({"team": "y"}, "has a pod whose label team is y"),
-        ({"team": "x", POOL_LABEL: "p"}, f"has a pod whose label {POOL_LABEL} is p"),
+        ({TEAM: "x"}, None),
+        ({}, f"has a pod whose label {TEAM} is absent"),
+        ({TEAM: "y"}, f"has a pod whose label {TEAM} is y"),
+        ({TEAM: "x", POOL_LABEL: "p"}, f"has a pod whose label {POOL_LABEL} is p"),
     ],
 )
 def test_a_claimed_pods_labels(labels, observed):
@@ -300,17 +302,64 @@ def asks(history, goal, part, values):
 @pytest.mark.parametrize("part", ["label", "annotation"])
 @pytest.mark.parametrize("goal", ["claimed-pod", "sandbox-pod"])
 def test_a_pods_metadata_follows_each_edit(goal, part):
-    history = asks(Claims().serve().pod("s1", container_of("v1")), goal, part, {"k": "x", CLAIM_LABEL: "x"})
-    assert short(history, goal) == f"has a pod whose {part} k is absent"
-    assert short(history.pod("s1", with_metadata(part, {"k": "x", "anothers": "y"})), goal) is None
-    assert short(asks(history, goal, part, {"k": None}), goal) == f"has a pod whose {part} k is x"
+    reserved = {CLAIM_LABEL: "x"} if goal == "sandbox-pod" else {}
+    history = asks(Claims().serve().pod("s1", container_of("v1")), goal, part, {TEAM: "x", **reserved})
+    assert short(history, goal) == f"has a pod whose {part} {TEAM} is absent"
+    assert short(history.pod("s1", with_metadata(part, {TEAM: "x", "anothers": "y"})), goal) is None
+    assert short(asks(history, goal, part, {TEAM: None}), goal) == f"has a pod whose {part} {TEAM} is x"
 
 
 def test_a_label_that_a_claim_drops_may_be_the_templates_too():
-    history = Claims().put(TEMPLATES, "template", spec(podTemplate=labelled({"k": "x"}))).serve().pod("s1")
-    assert short(asks(history, "claimed-pod", "label", {"k": "x"}), "claimed-pod")
-    history.pod("s1", labelled({"k": "x"}))
-    assert short(asks(history, "claimed-pod", "label", {"k": None}), "claimed-pod") is None
+    history = Claims().put(TEMPLATES, "template", spec(podTemplate=labelled({TEAM: "x"}))).serve().pod("s1")
+    assert short(asks(history, "claimed-pod", "label", {TEAM: "x"}), "claimed-pod")
+    history.pod("s1", labelled({TEAM: "x"}))
+    assert short(asks(history, "claimed-pod", "label", {TEAM: None}), "claimed-pod") is None
+
+
+@pytest.mark.parametrize(
+    ("part", "values", "is_owed"),
+    [
+        ("label", {TEAM: "x", "a.sandbox.users.io/b": ""}, True),
+        ("label", {"team": "x"}, False),
+        ("label", {"notsandbox.users.io/team": "x"}, False),
+        ("label", {TEAM: "red and blue"}, False),
+        ("label", {TIER: "gold", TEAM: "x"}, True),
+        ("label", {TIER: "iron"}, False),
+        ("annotation", {"note": "two\nlines", "example.com/note": ""}, True),
+        ("annotation", {"not a key": "x"}, False),
+        ("annotation", {"a.kubernetes.io/b": "x"}, False),
+        ("annotation", {"agents.x-k8s.io/b": "x"}, False),
+        ("annotation", {TIER: "iron"}, False),
+    ],
+)
+def test_metadata_that_may_be_refused_is_not_owed(part, values, is_owed):
+    def pool():
+        return Claims().put(TEMPLATES, "template", spec(podTemplate=with_metadata(part, {TIER: "gold"})))
+
+    assert bool(short(asks(pool(), "claimed-pod", part, values), "claim-bound")) == is_owed
+    assert bool(short(asks(pool().serve().pod("s1"), "claimed-pod", part, values), "claimed-pod")) == is_owed
+
+
+@pytest.mark.parametrize(
+    ("policy", "target", "is_owed"),
+    [
+        ("Allowed", {}, True),
+        ("Allowed", {"containerName": "init"}, True),
+        ("Allowed", {"containerName": "loader"}, False),
+        ("Overrides", {"containerName": "loader"}, True),
+        ("Overrides", {"containerName": "missing"}, False),
+    ],
+)
+def test_a_variable_needs_a_container_that_is_open_to_it(policy, target, is_owed):
+    containers = [{"name": "main"}, {"name": "loader", "envFrom": [{}]}]
+    pod = spec(containers=containers, initContainers=[{"name": "init"}])
+    history = Claims().put(TEMPLATES, "template", spec(envVarsInjectionPolicy=policy, podTemplate=pod))
+    assert bool(short(history.claim(env=[{**B[0], **target}]), "claim-bound")) == is_owed
+
+
+@pytest.mark.parametrize("volumes", [CACHE * 2, [{}]])
+def test_a_volume_needs_a_name_of_its_own(volumes):
+    assert short(generous().claim(volumeClaimTemplates=volumes), "claim-bound") is None
 
 
 def container_of(image):

@@ -163,6 +163,7 @@ def test_a_wanted_sandbox_is_deleted(write, kind):
     failed_with_a_time_to_live=lambda: with_ttl().pod("s1", FAILED),
     succeeded_with_a_time_to_live=lambda: with_ttl().pod("s1", SUCCEEDED),
     failed_and_then_deleted=lambda: with_ttl().pod("s1", FAILED).pod("s1", TERMINATING),
+    failed_on_being_drained=lambda: with_ttl().pod("s1").pod("s1", TERMINATING, by="suite").pod("s1", FAILED),
     seeded_as_finished=lambda: with_ttl().put(CLAIMS, "a", FINISHED, by="suite"),
     the_claim_is_terminating=lambda: Claims().serve().put(CLAIMS, "a", TERMINATING, by="suite"),
     the_sandbox_is_terminating=lambda: Claims().serve().sandbox("s1", TERMINATING, by="suite"),

@@ -32,7 +32,7 @@ class DeletesPodsOfSilentNodes(Scaler):
         await super().scale(pool)
 
 
-@mutant("quota-is-final", caught_by=["admission-quota"])
+@mutant("quota-is-final", caught_by=["admission-quota", "direct-create-over-quota"])
 class QuotaIsFinal(retries.DropsForbidden):
     pass
 

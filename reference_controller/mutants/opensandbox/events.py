@@ -19,7 +19,7 @@ class AnnouncesNothing(EventRecorder):
 
 @mutant(
     "warns-only-the-log",
-    caught_by=["warning-without-pool", "warning-on-refused-deletion", "direct-create-over-quota"],
+    caught_by=["warning-without-pool", "warning-on-refused-deletion", "warning-over-quota"],
 )
 class WarnsOnlyTheLog(EventRecorder):
     """No warning is recorded."""

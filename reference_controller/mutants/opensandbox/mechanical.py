@@ -92,14 +92,14 @@ class NeverProgressing(BatchSandboxStatus):
         return phase, [each for each in conditions if each["type"] != "Progressing"]
 
 
-@mutant("misses-first-failed-pull", caught_by=["conditions-name-pod-failure"])
-class MissesFirstFailedPull(BatchSandboxStatus):
-    """ErrImagePull does not count as a failure."""
+@mutant("misses-bad-container-config", caught_by=["conditions-name-pod-failure"])
+class MissesBadContainerConfig(BatchSandboxStatus):
+    """CreateContainerConfigError does not count as a failure."""
 
     @override
     def failure(self, sandbox: BatchSandbox, pod: Pod) -> str | None:
         reason = super().failure(sandbox, pod)
-        return None if reason == "ErrImagePull" else reason
+        return None if reason == "CreateContainerConfigError" else reason
 
 
 @mutant("one-shot-pod-counts-as-failed", caught_by=["conditions-of-one-shot-pod"])

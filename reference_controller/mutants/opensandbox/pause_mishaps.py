@@ -84,7 +84,7 @@ class ResumesFromScratchWithoutSnapshot(Pauser):
             await super().while_paused(sandbox)
 
 
-@mutant("any-edit-resumes-again", caught_by=["resumed-then-edited"])
+@mutant("any-edit-resumes-again", caught_by=["resumed-then-edited", "resumed-stays-running"])
 class AnyEditResumesAgain(Pauser):
     """Each edit of a resumed sandbox is read as a resume, which finds no snapshot and leaves it Paused."""
 

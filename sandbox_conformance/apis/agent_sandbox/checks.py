@@ -7,7 +7,7 @@ from ...kube import objects
 from ...kube.resources import NETWORK_POLICIES, PODS, SERVICES, VOLUME_CLAIMS
 from ...kube.transport import Obj
 from ..pods import list_pods, listing, short
-from . import AGENT_SANDBOX, wire
+from . import AGENT_SANDBOX, network, wire
 from .wire import CLAIMS, POOLS, SANDBOXES
 
 
@@ -56,14 +56,15 @@ def expiry_of(state: State, obj: Obj) -> tuple[Change | None, float | None]:
     return None, due
 
 
-def selected(state: State, selector: Mapping[str, str], namespace: str) -> list[Obj]:
+def selected(state: State, selector: Obj, namespace: str) -> list[Obj]:
     pods = (pod for pod in state.all(PODS) if objects.namespace(pod) == namespace)
-    return [pod for pod in pods if selector.items() <= objects.labels(pod).items()]
+    return [pod for pod in pods if network.matches(selector, objects.labels(pod))]
 
 
 def selects_only(state: State, selector: Mapping[str, str], owner: Obj) -> str | None:
     """The selector matches the owner's pods, of which there is one at least, and no others."""
-    own, found = wire.pods_of(state, owner), selected(state, selector, objects.namespace(owner))
+    own = wire.pods_of(state, owner)
+    found = selected(state, {"matchLabels": selector}, objects.namespace(owner))
     if selector and own and set(map(objects.uid, own)) == set(map(objects.uid, found)):
         return None
     return f"the selector {dict(selector)} matches {list_pods(found)}; its own pods are {list_pods(own)}"

@@ -1,5 +1,6 @@
 """The desired state of the four kinds. It asks only what core and the given features promise."""
 
+import re
 import time
 
 from ...history import State
@@ -15,6 +16,10 @@ from .wire import CLAIMS, POOLS, SANDBOXES, TEMPLATES
 
 _EGRESS = {"10.0.0.0/8": False, "203.0.113.0/24": True}
 """A private range and a public one, and whether each is open by default."""
+_WORD = r"[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?"
+_SAFE_LABEL = re.compile(rf"([a-z0-9]+\.)*sandbox\.users\.io/{_WORD}=({_WORD})?")
+_SAFE_ANNOTATION = re.compile(rf"([a-z0-9]+(\.[a-z0-9]+)*(?<!k8s\.io)(?<!kubernetes\.io)/)?{_WORD}=(?s:.*)")
+"""As `KEY=VALUE`, what no controller may refuse a claim."""
 
 
 def _has_expired(obj: Obj) -> bool:
@@ -88,9 +93,34 @@ def _allows(template: Obj, claim: Obj) -> bool:
     return True
 
 
+def _has_doubtful_metadata(template: Obj | None, claim: Obj) -> bool:
+    for part, is_safe in (("labels", _SAFE_LABEL), ("annotations", _SAFE_ANNOTATION)):
+        given = objects.dig(template, "spec", "podTemplate", "metadata", part, default={})
+        for key, value in objects.dig(claim, "spec", "additionalPodMetadata", part, default={}).items():
+            if given.get(key, value) != value or not is_safe.fullmatch(f"{key}={value}"):
+                return True
+    return False
+
+
+def _has_doubtful_extras(template: Obj, claim: Obj) -> bool:
+    """A variable for a container that is missing or loads others, or a volume without a name of its own."""
+    spec = template["spec"]["podTemplate"]["spec"]
+    containers = [*spec["containers"], *spec.get("initContainers", [])]
+    may_shadow = template["spec"].get("envVarsInjectionPolicy") == "Overrides"
+    open_ones = [each.get("name") for each in containers if may_shadow or "envFrom" not in each]
+    asked = (each.get("containerName", containers[0].get("name")) for each in claim["spec"].get("env", []))
+    is_unnamed = len(_volumes(claim) - {None}) < len(claim["spec"].get("volumeClaimTemplates", []))
+    return is_unnamed or any(name not in open_ones for name in asked)
+
+
+def _must_serve(template: Obj, claim: Obj) -> bool:
+    may_refuse = _has_doubtful_metadata(template, claim) or _has_doubtful_extras(template, claim)
+    return _allows(template, claim) and not may_refuse
+
+
 def _bound(state: State, claim: Obj, features: Features) -> str | None:
     template = _template_for(state, claim)
-    is_servable = (template and _allows(template, claim)) or state.owned_by(SANDBOXES, claim)
+    is_servable = (template and _must_serve(template, claim)) or state.owned_by(SANDBOXES, claim)
     observed = checks.bound(state, claim) if is_servable and not _has_expired(claim) else None
     return f"has no sandbox: {observed}" if observed else None
 
@@ -139,10 +169,11 @@ def _wrong_metadata(pods: list[Obj], part: str, wanted: dict[str, str | None]) -
 
 def _claimed_pod(state: State, claim: Obj, features: Features) -> str | None:
     identity = {wire.CLAIM_LABEL: objects.uid(claim)} if "claim-identity" in features else {}
+    may_refuse = _has_doubtful_metadata(_template_for(state, claim), claim)
     for part, own in (("label", {wire.POOL_LABEL: None, **identity}), ("annotation", {})):
         templates = (objects.dig(each.obj, "spec", "podTemplate") for each in state.changes(TEMPLATES))
         theirs = {key for each in templates for key in objects.dig(each, "metadata", f"{part}s", default={})}
-        asked = _asked_of_pod(state, claim, "additionalPodMetadata", f"{part}s")
+        asked = {} if may_refuse else _asked_of_pod(state, claim, "additionalPodMetadata", f"{part}s")
         wanted = {key: value for key, value in asked.items() if value or key not in theirs}
         if observed := _wrong_metadata(_living_pods(state, claim), part, {**wanted, **own}):
             return observed

@@ -80,9 +80,12 @@ def _own_pool(change: Change, state: State) -> str | None:
 
 
 def _owner_if_finished(pod: Obj) -> list[str | None]:
-    """By itself. A kubelet gives such a phase to every pod that is deleted, too."""
-    is_finished = objects.pod_finished(pod) and not objects.terminating(pod)
-    return [wire.owner_uid(pod, SANDBOXES)] if is_finished else []
+    return [wire.owner_uid(pod, SANDBOXES)] if objects.pod_finished(pod) else []
+
+
+def _was_stopped_by_controller(state: State, pod: Obj) -> bool:
+    """A kubelet gives a last phase to every pod that is deleted, as for a suspension."""
+    return any(each.deletes and each.call and not objects.pod_finished(each.obj) for each in state.life(pod))
 
 
 def _may_have_expired(state: State, claim: Obj, sandbox: Obj, deletion: Change) -> bool:
@@ -95,7 +98,8 @@ def _may_have_expired(state: State, claim: Obj, sandbox: Obj, deletion: Change) 
     is_seeded = any(
         wire.finished(each.obj) and not (each.call or wire.finished(each.before)) for each in changes
     )
-    has_finished = is_seeded or bool(state.find_ever(PODS, _owner_if_finished, objects.uid(sandbox)))
+    finished = state.find_ever(PODS, _owner_if_finished, objects.uid(sandbox))
+    has_finished = is_seeded or not all(_was_stopped_by_controller(state, pod) for pod in finished)
     # The time to live may run out before the claim says Finished. The scenarios judge its length.
     return has_finished and any(wire.time_to_live(each.obj) is not None for each in changes)
 

@@ -13,6 +13,8 @@ Spans = list[range]
 """Addresses or port numbers."""
 
 _ALL_PORTS = range(1, 65536)
+_NAME_LABEL = "kubernetes.io/metadata.name"
+"""Every namespace has it."""
 _POD_NETWORKS = ("10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16")
 
 
@@ -41,11 +43,13 @@ def ingress_difference(policy: Obj, sources: list[Labels]) -> str | None:
 def ingress_namespaces(policy: Obj) -> set[str]:
     """Where the pods that get in may live: in its `own` namespace, in `named` ones, or in `any`."""
 
+    def narrows(term: Obj) -> bool:
+        return term["operator"] == "In" or (term["operator"] == "Exists" and term["key"] != _NAME_LABEL)
+
     def scope(peer: Obj) -> str:
         if "namespaceSelector" not in peer:
             return "own" if peer else "any"
-        is_narrow = any(term["operator"] in ("In", "Exists") for term in _terms(peer["namespaceSelector"]))
-        return "named" if is_narrow else "any"
+        return "named" if any(map(narrows, _terms(peer["namespaceSelector"]))) else "any"
 
     peers = (peer for rule in _rules(policy, "ingress") for peer in rule.get("from") or [{}])
     return {scope(peer) for peer in peers if "ipBlock" not in peer}
