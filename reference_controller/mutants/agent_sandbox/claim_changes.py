@@ -12,10 +12,12 @@ from ...agent_sandbox.conditions import Blocked
 from ...agent_sandbox.objects import (
     Claim,
     Sandbox,
+    SandboxPod,
     Template,
     WarmPool,
 )
 from ...agent_sandbox.pools import WarmPoolReconciler
+from ...agent_sandbox.sandbox_status import SandboxStatus
 from ...agent_sandbox.selection import Selection
 from ...runtime.errors import ApiError
 from ...runtime.objects import Json, Key
@@ -94,9 +96,15 @@ class FailedReservationLosesMember(Binder):
             raise
 
 
-@mutant("hands-out-terminating-pods", caught_by=["as-select-pod-terminating"])
+class TerminatingPodServes(SandboxStatus):
+    @override
+    def serves(self, pod: SandboxPod) -> bool:
+        return super().serves(pod) or (pod.terminating and pod.phase == "Running")
+
+
+@mutant("hands-out-terminating-pods", caught_by=["as-select-pod-terminating"], also=[TerminatingPodServes])
 class HandsOutTerminatingPods(Selection):
-    """A member counts as alive until its pod has a last phase."""
+    """A member counts as alive and ready until its pod has a last phase."""
 
     @override
     def is_dead(self, member: Sandbox) -> bool:
