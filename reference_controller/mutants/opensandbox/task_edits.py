@@ -11,7 +11,7 @@ from ...opensandbox.status import BatchSandboxStatus
 from ...opensandbox.task_record import Task
 from ...opensandbox.task_specs import TaskSpecs
 from ...opensandbox.tasks import TaskRunner
-from ...runtime.objects import Json, Key
+from ...runtime.objects import Json
 from ..registry import mutant
 
 
@@ -95,12 +95,11 @@ class KeepsFirstTaskPolicy(TaskRunner):
 
 @mutant("task-finalizer-needs-template", caught_by=["task-template-removed"])
 class TaskFinalizerNeedsTemplate(TaskRunner):
-    """A sandbox without a task template is passed over, so its finalizer stays."""
+    """Nothing is recorded on a sandbox without a task template, so its finalizer stays."""
 
     @override
-    async def reconcile(self, key: Key) -> float | None:
-        sandbox = self.ledger.sandboxes.get(key)
-        return await super().reconcile(key) if sandbox and sandbox.has_task_template else None
+    async def record(self, sandbox: BatchSandbox, tasks: dict[int, Task]) -> BatchSandbox:
+        return await super().record(sandbox, tasks) if sandbox.has_task_template else sandbox
 
 
 @mutant("results-live-in-memory", caught_by=["tasks-restart-after-release"])
