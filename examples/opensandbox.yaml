@@ -48,6 +48,16 @@ knownFailures:
     alsoBreaks: [one-holder]
     intermittent: true
     reason: A stale cache makes a later grant overwrite an earlier one.
+  - scenario: admission-grants-go-on
+    invariant: no-reuse-under-delete
+    alsoBreaks: [one-holder]
+    intermittent: true
+    reason: The same, when a refused create has the pool try again at once.
+  - scenario: lag-burst-pooled
+    invariant: no-reuse-under-delete
+    alsoBreaks: [one-holder]
+    intermittent: true
+    reason: The same, when the cache falls behind in a burst.
   - scenario: lost-reply-grant
     invariant: one-holder
     alsoBreaks: [no-reuse-under-delete]

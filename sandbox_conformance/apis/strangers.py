@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from ..gateway import Call
-from ..history import Change, State
+from ..history import Change, State, key_of
 from ..history.blame import assign_blame
 from ..kube import objects
 from ..kube.resources import PODS, Resource
@@ -97,7 +97,10 @@ class Strangers:
         """The UIDs of what the stranger keeps alive, what that owns or names, and what relies on those."""
 
         def owns(owner: Obj, child: Obj) -> bool:
-            return state.last_owner(child).get("uid") == objects.uid(owner)
+            """An owner's namesake counts too, since it needs the child's name."""
+            last = state.last_owner(child)
+            home = objects.namespace(child), last.get("name")
+            return last.get("kind") == owner["kind"] and home == key_of(owner)
 
         everything = [obj for kind in self.kinds for obj in state.all(kind)]
         kept = [obj for obj in everything if keeps_alive(state, obj)]

@@ -142,3 +142,9 @@ def test_only_what_relies_on_the_kept_object_is_excused(kind, name, expected):
     history.put(SANDBOXES, "b", {"spec": {"sources": [{"name": "pool"}]}})
     history.put(kind, name, metadata(**MARKS["finalizer"]), TERMINATING)
     assert hindered(history) == expected
+
+
+def test_a_namesake_of_the_kept_objects_owner_is_excused():
+    history = marked(**MARKS["owner"]).remove(POOLS, "pool").put(POOLS, "pool").put(SANDBOXES, "pool")
+    assert hindered(history.put(POOLS, "other")) == {"p", "pool"}
+    assert len(strangers(history).hindered(history.state)) == 2
