@@ -44,7 +44,7 @@ def ingress_namespaces(policy: Obj) -> set[str]:
     """Where the pods that get in may live: in its `own` namespace, in `named` ones, or in `any`."""
 
     def narrows(term: Obj) -> bool:
-        return term["operator"] == "In" or (term["operator"] == "Exists" and term["key"] != _NAME_LABEL)
+        return bool(term["operator"] == "In" or (term["operator"] == "Exists" and term["key"] != _NAME_LABEL))
 
     def scope(peer: Obj) -> str:
         if "namespaceSelector" not in peer:
