@@ -64,7 +64,7 @@ Feature: Warm pools
       When the pool is changed
         | replicas | 7 |
       Then the pool has 7 ready members
-      And those pods are idle
+      And those pods are never deleted
 
   Rule: A pool reports its members, and how many are ready
 

@@ -10,8 +10,8 @@ Feature: Starting up and coming to rest
       And new pods run but stay unready
       When claim "a" is created
       Then claim "a" starts cold
-      And claim "a" never has the fields
-        | status.conditions[type=Ready].status | "True" |
+      And claim "a" never reports
+        | Ready | True |
       When the waiting pods become ready
       Then claim "a" becomes ready
 
