@@ -11,11 +11,6 @@ from .stops import Check, CutShort, Unmet
 _TICK = 0.05
 
 
-def end_of_patience(patience: float, since: float, controller_started: float) -> float:
-    """Patience counts anew after a restart, since the controller has to catch up."""
-    return max(since, controller_started) + patience
-
-
 @dataclass
 class Span:
     """From the start of a run of When steps to the end of the Then steps that follow it."""
@@ -36,6 +31,8 @@ class Pacing:
         self.span = Span(0, rig.began, rig.starved_with_suite())
         self.stimulus = rig.began
         """When the suite last did something that the controller may answer."""
+        self._starved_by: dict[float, float] = {}
+        """By the moment at which a lull began, how long the controller had waited for a core until then."""
 
     def begin_span(self) -> None:
         now, version = time.monotonic(), self._rig.recorder.version
@@ -90,11 +87,8 @@ class Pacing:
     ) -> None:
         """Waits a moment, or raises Unmet if the wait that began then is in vain."""
         now = time.monotonic()
-        stirred = max(began, self._rig.last_change)
-        due = end_of_patience(patience or self._limits.patience, stirred, self._rig.controller_started)
-        stalled = now > due
         overdue = now - began > max(self._limits.deadline, patience or 0)
-        if overdue or (stalled and not self._is_waiting_for_us()):
+        if overdue or self._has_given_up(began, patience or self._limits.patience):
             if overdue and self._was_held_up():
                 raise CutShort("the machine is too busy to judge this; lower --jobs, or raise timingScale")
             unmet = Unmet(observed)
@@ -118,6 +112,20 @@ class Pacing:
         rig.catch_up()
         latest = max(rig.last_change, rig.gateway.last_request, rig.gateway.watches.last_delivery)
         return latest <= max(changed, stirred) and not rig.controller_busy()
+
+    def _has_given_up(self, began: float, patience: float) -> bool:
+        """A starved controller looks idle now and then, so its wait for a core uses up no patience."""
+        rig, changed = self._rig, self._rig.last_change
+        stirred = max(began, changed, rig.controller_started)
+        lull = time.monotonic() - stirred
+        if lull <= min(self._limits.quiet, patience):  # starvation is slow to read, and most lulls are short
+            return False
+        if stirred not in self._starved_by:
+            self._starved_by[stirred] = rig.starved()
+        if lull <= patience or lull - patience <= rig.starved() - self._starved_by[stirred]:
+            return False
+        # Catching up may bring the very change that was awaited.
+        return not self._is_waiting_for_us() and rig.last_change == changed
 
     def _is_waiting_for_us(self) -> bool:
         """A controller that is waiting for a core, a reply or the nodes has not given up."""

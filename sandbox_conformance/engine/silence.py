@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 
 from ..gateway import Call
 from ..limits import Limits
-from .pacing import end_of_patience
 from .thens import Blamed, Past
 
 
@@ -29,7 +28,8 @@ class Silence:
         return Blamed(observed, late[-1]) if late else None
 
     def _end_of_patience(self) -> float:
-        return end_of_patience(self._limits.patience, self._began, self._started())
+        """Patience counts anew after a restart, since the controller has to catch up."""
+        return max(self._began, self._started()) + self._limits.patience
 
     def _writes(self) -> list[Call]:
         return [call for call in self._calls if call.is_write and not call.is_chatter]

@@ -87,8 +87,10 @@ class Stage(Rig):
     def controller_runnable(self):
         return self.runnable
 
-    def starved_with_suite(self):
+    def starved(self):
         return self.starvation
+
+    starved_with_suite = starved
 
     def record(self, resource):
         if resource in self.unrecorded:

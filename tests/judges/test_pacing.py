@@ -55,6 +55,34 @@ def test_patience_lasts_while_the_controller_may_be_at_work(stage, what, until, 
     assert stage.seconds == about(gives_up)
 
 
+@pytest.mark.parametrize(
+    ("starved_at", "changed_at", "gives_up"), [(0.1, 0, 10), (0.8, 0, 14), (9, 0, 14), (3, 5, 15), (7, 5, 19)]
+)
+def test_a_wait_for_a_core_since_the_last_change_uses_up_no_patience(stage, starved_at, changed_at, gives_up):
+    stage.set_at(starved_at, starvation=stage.starvation + 4)
+    keep(stage, "change", changed_at)
+    with pytest.raises(Unmet):
+        Pacing(stage).wait_for(lambda state: "not yet")
+    assert stage.seconds == about(gives_up)
+
+
+def test_a_change_that_our_own_loop_had_not_yet_read_renews_patience(stage):
+    def catch_up():
+        stage.catch_up = lambda: None
+        STIRS["change"](stage)
+
+    stage.catch_up = catch_up
+    with pytest.raises(Unmet):
+        Pacing(stage).wait_for(lambda state: "not yet")
+    assert stage.seconds == about(20)
+
+
+def test_a_patience_within_the_quiet_window_runs_out_too(stage):
+    with pytest.raises(Unmet):
+        Pacing(stage).wait_for(lambda state: "not yet", patience=0.2)
+    assert stage.seconds == about(0.2)
+
+
 def test_patience_counts_from_the_start_of_the_wait(stage):
     stage.history.wait(30)
     with pytest.raises(Unmet):
