@@ -11,7 +11,6 @@ Pacing.rest:
   - 'if time.monotonic() - began >= self._limits.restless and self._rig.gateway.fault_hit_since(began):'
 Pacing.keep_waiting:
   Two readings of a clock are never exactly equal:
-  - stalled = now >= due
   - overdue = now - began >= max(self._limits.deadline, patience or 0)
   The deadline is longer than a second:
   - overdue = now - began > max(self._limits.deadline, patience or 1)
@@ -26,3 +25,8 @@ Pacing._at_rest:
   - 'if now - changed <= self._limits.quiet or rig.site.pods.busy:'
   - 'if now - changed >= (self._limits.patience if rig.controller_runnable() else self._limits.restless):'
   - 'if now - stirred <= self._limits.quiet or rig.controller_busy():'
+Pacing._has_given_up:
+  Two readings of a clock are never exactly equal:
+  - 'if lull < min(self._limits.quiet, patience):  # starvation is slow to read, and most lulls are short'
+  - 'if lull < patience or lull - patience <= rig.starved() - self._starved_by[stirred]:'
+  - 'if lull <= patience or lull - patience < rig.starved() - self._starved_by[stirred]:'
