@@ -50,6 +50,7 @@ Feature: Warm pools
       When the pool is changed
         | replicas | 7 |
       Then the pool has 7 ready members
+      And the cluster has 7 sandboxes
 
     @id:as-pool-shrink-newest
     Scenario: Of ready members, the newest go, though some older ones turned ready later
@@ -64,6 +65,7 @@ Feature: Warm pools
       When the pool is changed
         | replicas | 7 |
       Then the pool has 7 ready members
+      And the cluster has 7 sandboxes
       And those pods are never deleted
 
   Rule: A pool reports its members, and how many are ready

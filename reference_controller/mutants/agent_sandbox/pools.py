@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from typing_extensions import override
 
-from ...agent_sandbox import conditions
+from ...agent_sandbox import conditions, keys
 from ...agent_sandbox.documents import compact, seconds
 from ...agent_sandbox.objects import Sandbox, Template, WarmPool
 from ...agent_sandbox.pods import Pods
@@ -106,6 +106,17 @@ class ShrinksOldestFirst(WarmPoolReconciler):
     @override
     def keeping_order(self, member: Sandbox) -> tuple[object, ...]:
         return not member.ready, -(seconds(member.created) or 0)
+
+
+@mutant("disowns-surplus-members", caught_by=["as-pool-shrink-unready", "as-pool-shrink-newest"])
+class DisownsSurplusMembers(WarmPoolReconciler):
+    """A shrinking pool lets its surplus members go without deleting them."""
+
+    @override
+    async def shrink(self, pool: WarmPool) -> None:
+        disowned = {"metadata": {"ownerReferences": None, "labels": {keys.POOL_HASH: None}}}
+        for member in self.surplus(pool):
+            await self.ledger.sandboxes.patch(member, disowned)
 
 
 @mutant("every-member-counts-as-ready", caught_by=["as-pool-status"])
