@@ -32,6 +32,8 @@ class Call:
     """What the reply to a collection's deletion lists: UIDs, or in a Table names."""
     pruned: tuple[str, ...] = ()
     """The fields that the server dropped from the write."""
+    sender: str = ""
+    """Which replica of the controller, where several run."""
 
     @classmethod
     def begin(cls, at: float, verb: str, target: Target | None, request: Request) -> "Call":
@@ -77,7 +79,13 @@ class Call:
         return f"{self.verb} {self.path}{body} -> {answer}"
 
     def to_json(self, origin: float) -> Obj:
-        optional = {"body": self.body, "refusal": self.refusal, "fault": self.fault, "version": self.version}
+        optional = {
+            "sender": self.sender,
+            "body": self.body,
+            "refusal": self.refusal,
+            "fault": self.fault,
+            "version": self.version,
+        }
         return {
             "at": round(self.at - origin, 3),
             "verb": self.verb,

@@ -80,7 +80,7 @@ class Gateway:
         if self._forwarding:
             await asyncio.wait(self._forwarding)
 
-    async def send(self, request: Request) -> Response:
+    async def send(self, request: Request, sender: str = "") -> Response:
         self.flood = self.flood or self._excess()
         if self.flood:
             raise ConnectionResetError
@@ -89,6 +89,7 @@ class Gateway:
         if target and target.subresource == "exec":
             verb = "create"  # over WebSocket it is a GET
         call = Call.begin(time.monotonic(), verb, target, request)
+        call.sender = sender
         self.calls.append(call)
         try:
             if self._delay and not self._delay_is_waived:
