@@ -1,13 +1,19 @@
 """The request log: what the controller asked, and what came of it."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from ..kube import objects
-from ..kube.resources import Target
+from ..kube.resources import Target, is_built_in
 from ..kube.transport import PROTOBUF, Obj, Request, Response
+from . import bodies
+
+Does = Literal["create", "change", "status", "delete"]
 
 WRITE_VERBS = frozenset({"create", "update", "patch", "delete", "deletecollection"})
 CHATTER = ("events", "leases")
+REVIEW_GROUPS = ("authentication.k8s.io", "authorization.k8s.io")
+_CHANGING_SUBRESOURCES = ("", "scale", "resize", "ephemeralcontainers")
 _KEPT_LENGTH = 1000
 
 
@@ -34,6 +40,14 @@ class Call:
     """The fields that the server dropped from the write."""
     sender: str = ""
     """Which replica of the controller, where several run."""
+    is_dry_run: bool = False
+    may_create: bool = False
+    """It is an apply or a PUT, which may create an object that is missing."""
+    creates: bool = False
+    """For one that may create, a dry run or the reply tells."""
+
+    def __post_init__(self) -> None:
+        self.creates |= self.verb == "create" and self.target is not None and not self.target.subresource
 
     @classmethod
     def begin(cls, at: float, verb: str, target: Target | None, request: Request) -> "Call":
@@ -41,20 +55,41 @@ class Call:
             body = "(protobuf)"
         else:
             body = _cut(request.body[: 4 * _KEPT_LENGTH + 1].decode(errors="replace")).strip()
-        return cls(at, verb, _cut(request.path), target, body)
+        call = cls(at, verb, _cut(request.path), target, body)
+        if target and verb in WRITE_VERBS:
+            call.is_dry_run = bodies.is_dry_run(request, target)
+            applies = verb == "patch" and request.content_type.startswith("application/apply-patch")
+            puts = verb == "update" and is_built_in(target.group)  # no PUT creates a custom resource
+            call.may_create = (applies or puts) and bool(target.name) and not target.subresource
+        return call
 
     @property
     def is_write(self) -> bool:
-        return self.verb in WRITE_VERBS
+        """A dry run and a review only ask."""
+        is_review = self.target is not None and self.target.group in REVIEW_GROUPS
+        return self.verb in WRITE_VERBS and not self.is_dry_run and not is_review
+
+    @property
+    def does(self) -> Does | None:
+        """What it does to its object. None for a read, and for exec and the like, which store nothing."""
+        if self.target is None or not self.is_write:
+            return None
+        if self.verb.startswith("delete") or self.target.subresource == "eviction":
+            return "delete"
+        if self.target.subresource == "status":
+            return "status"
+        if self.target.subresource not in _CHANGING_SUBRESOURCES:
+            return None
+        return "create" if self.creates else "change"
 
     @property
     def is_chatter(self) -> bool:
         """Events and leader election go on beside the work, and say nothing about it."""
         return self.target is not None and self.target.plural in CHATTER
 
-    def note_reply(self, response: Response, dry_run: bool = False) -> None:
+    def note_reply(self, response: Response) -> None:
         self.status, self.pruned = response.status, tuple(response.unknown_fields)
-        if response.stream or (response.ok and (dry_run or not self.is_write)):
+        if response.stream or (response.ok and not self.is_write):
             return
         try:
             reply = response.json()
@@ -69,9 +104,8 @@ class Call:
         if self.verb == "deletecollection":
             names = (row["cells"][0] for row in reply.get("rows") or [])
             self.listed = frozenset([*map(objects.uid, reply.get("items") or []), *names])
-        evicts = self.target is not None and self.target.subresource == "eviction"
         finalized = objects.terminating(reply) and not objects.finalizers(reply)
-        self.deleting = self.verb.startswith("delete") or evicts or finalized
+        self.deleting = self.does == "delete" or finalized
 
     def __str__(self) -> str:
         answer = " ".join(part for part in (str(self.status or "no reply"), self.refusal) if part)
@@ -81,6 +115,7 @@ class Call:
     def to_json(self, origin: float) -> Obj:
         optional = {
             "sender": self.sender,
+            "does": self.does,
             "body": self.body,
             "refusal": self.refusal,
             "fault": self.fault,

@@ -8,8 +8,7 @@ import orjson
 from ..kube import objects
 from ..kube.resources import Target
 from ..kube.transport import ApiError, Obj, Request, Response, Transport
-
-_REVIEW_GROUPS = ("authentication.k8s.io", "authorization.k8s.io")
+from .calls import REVIEW_GROUPS
 
 
 class Confinement:
@@ -27,7 +26,7 @@ class Confinement:
         elif target and target.subresource not in ("", "status"):
             allowed = False
         else:
-            allowed = method == "GET" or bool(target and target.group in _REVIEW_GROUPS)
+            allowed = method == "GET" or bool(target and target.group in REVIEW_GROUPS)
         if not allowed:
             message = (
                 f"sandbox-conformance confines the controller to namespace {self._namespaces[0]}, and this "

@@ -1,7 +1,7 @@
 """Faults, and the writes that they hit.
 
 Writes are chosen by their effect, never by their verb, so that a controller that uses PUT meets the same
-test as one that uses PATCH. The effect is learnt by sending the write as a dry run first.
+test as one that uses PATCH or server-side apply.
 """
 
 import asyncio
@@ -10,26 +10,15 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
-from ..kube.resources import Resource, Target
+from ..kube.resources import Resource
 from ..kube.transport import ApiError, Obj, Response
 from .calls import Call
+from .calls import Does as Does
 
-Does = Literal["create", "change", "status", "delete"]
 Forward = Callable[[], Awaitable[Response]]
 Action = Callable[["Fault", Forward], Awaitable[Response]]
 
 REFUSALS = {409: "Conflict", 429: "TooManyRequests", 500: "InternalError"}
-
-
-def does(verb: str, target: Target) -> Does | None:
-    """What a write does to its object. None for exec and the like, which store nothing."""
-    if verb.startswith("delete") or target.subresource == "eviction":
-        return "delete"
-    if target.subresource == "status":
-        return "status"
-    if target.subresource not in ("", "scale"):
-        return None
-    return "create" if verb == "create" else "change"
 
 
 @dataclass(frozen=True)
@@ -42,16 +31,27 @@ class Writes:
     where: Callable[[Obj, Obj], bool] | None = None
     """Given the object before and after a change."""
     keys: frozenset[tuple[str, str]] | None = None
-    """Namespaces and names."""
+    """Namespaces and names of objects that exist."""
 
     def may_include(self, call: Call) -> bool:
-        if call.target is None or not call.is_write or call.is_chatter:
+        return self._covers(call, call.does)
+
+    def needs_preview(self, call: Call) -> bool:
+        """Whether only a dry run can tell if the call is one of these."""
+        if call.may_create and call.is_write:
+            return self._covers(call, "create") or self._covers(call, "change")
+        return self.where is not None and self.may_include(call)
+
+    def _covers(self, call: Call, does: Does | None) -> bool:
+        if call.target is None or does is None or call.is_chatter:
             return False
-        effect = does(call.verb, call.target)
         of_kind = self.resource is None or call.target.is_a(self.resource)
-        named = self.keys is None or (call.target.namespace, call.target.name) in self.keys
-        effects = ("change", "status") if self.does == "edit" else (self.does or effect,)
-        return of_kind and named and effect is not None and effect in effects
+        # A POST's path names no object, and other creates must fare alike.
+        named = self.keys is None or (
+            does != "create" and (call.target.namespace, call.target.name) in self.keys
+        )
+        effects = ("change", "status") if self.does == "edit" else (self.does or does,)
+        return of_kind and named and does in effects
 
 
 @dataclass(eq=False)

@@ -1,15 +1,18 @@
 """The path of one request: log, confine, inject, forward."""
 
 import asyncio
+import contextlib
 import dataclasses
 import functools
 import time
+import weakref
 from collections.abc import Awaitable, Callable, Sequence
 from typing import TypeVar
 
 from ..apiserver import UNSUPPORTED_HEADER
 from ..kube.resources import Target, verb_of
-from ..kube.transport import JSON, ApiError, Obj, Request, Response, Transport
+from ..kube.transport import JSON, ApiError, Request, Response, Transport
+from . import effects
 from .calls import Call
 from .confinement import Confinement
 from .faults import Action, Fault, Writes
@@ -41,6 +44,7 @@ class Gateway:
         self._cluster = cluster
         self._confinement = Confinement(cluster, namespaces)
         self._traps: list[Trap] = []
+        self._turns = weakref.WeakValueDictionary[Target, asyncio.Lock]()
         self._forwarding: set[asyncio.Task[Response]] = set()
         self.watches = Watches()
         self.calls: list[Call] = []
@@ -131,7 +135,7 @@ class Gateway:
             return await self._counted(call, handler(request, target))
         if target and call.verb in ("list", "watch"):
             return await self._read_collection(call, request, target)
-        return await self._pass_traps(call, request, [] if "dryRun" in request.query else self._traps)
+        return await self._pass_traps(call, request, tuple(self._traps))
 
     async def _read_collection(self, call: Call, request: Request, target: Target) -> Response:
         request, needs_filter = await self._confinement.narrow(request, target)
@@ -145,31 +149,29 @@ class Gateway:
 
     async def _pass_traps(self, call: Call, request: Request, traps: Sequence[Trap]) -> Response:
         """A write that one fault lets through goes on to meet those that were injected later."""
-        traps = [trap for trap in traps if trap[0].armed and trap[1].may_include(call)]
-        effect = None
-        if any(writes.where for _, writes, _ in traps):
-            effect = await self._counted(call, self._preview(request))
-        for passed, (fault, writes, action) in enumerate(traps, 1):
-            if not fault.armed or (writes.where and not (effect and writes.where(*effect))):
-                continue
-            if fault.skip:
-                fault.skip -= 1
-                continue
-            fault.fire(call)
-            return await action(fault, functools.partial(self._pass_traps, call, request, traps[passed:]))
-        return await self._forward(call, request)
+        needs_preview = any(fault.armed and writes.needs_preview(call) for fault, writes, _ in traps)
+        async with self._turn(call) if needs_preview else contextlib.nullcontext():
+            effect = await self._preview(call, request) if needs_preview else None
+            if (index := _first_hit(traps, call, effect)) is None:
+                return await self._forward(call, request)
+        fault, _, action = traps[index]
+        fault.fire(call)
+        return await action(fault, functools.partial(self._pass_traps, call, request, traps[index + 1 :]))
 
-    async def _preview(self, request: Request) -> tuple[Obj, Obj] | None:
-        """The object before and after the write, or None if the write would be refused."""
-        before = await self._ask_cluster(Request("GET", request.path))
-        dry_run = dataclasses.replace(request, query={**request.query, "dryRun": "All"}, accept=JSON)
-        after = await self._ask_cluster(dry_run)
-        return (before.json(), after.json()) if before.ok and after.ok else None
+    def _turn(self, call: Call) -> asyncio.Lock:
+        """Two writes that were tried on the same version of an object would both seem to change it."""
+        assert call.target
+        return self._turns.setdefault(dataclasses.replace(call.target, subresource=""), asyncio.Lock())
+
+    async def _preview(self, call: Call, request: Request) -> effects.Effect | None:
+        return await self._counted(call, effects.preview(self._ask_cluster, call, request))
 
     async def _forward(self, call: Call, request: Request) -> Response:
         async def exchange() -> Response:
             response = await self._counted(call, self._ask_cluster(request))
-            call.note_reply(response, dry_run="dryRun" in request.query)
+            call.note_reply(response)
+            if call.may_create:
+                await self._counted(call, effects.note_creation(self._ask_cluster, call, response))
             self._written_bytes += len(response.body) if call.version else 0
             return response
 
@@ -200,6 +202,19 @@ class Gateway:
         finally:
             self.in_flight -= 1
             self.last_request = time.monotonic()
+
+
+def _first_hit(traps: Sequence[Trap], call: Call, effect: effects.Effect | None) -> int | None:
+    """The index of the trap that springs. Each earlier one that skips the write counts it."""
+    for index, (fault, writes, _) in enumerate(traps):
+        if not fault.armed or not writes.may_include(call):
+            continue
+        if writes.where and not (effect and writes.where(*effect)):
+            continue
+        if not fault.skip:
+            return index
+        fault.skip -= 1
+    return None
 
 
 def _json_only(accept: str) -> str:

@@ -8,7 +8,6 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 from ..gateway import Call
-from ..gateway.faults import does
 from ..kube import objects
 from ..kube.transport import Obj
 from .state import Change
@@ -80,24 +79,17 @@ def _walk(history: Sequence[Change], own_versions: Collection[int]) -> Iterator[
         lives[objects.uid(change.obj)].append(change)
 
 
-def _stores(call: Call) -> bool:
-    return call.is_write and call.target is not None and does(call.verb, call.target) is not None
-
-
 def _deletes(call: Call) -> bool:
-    assert call.target
-    return does(call.verb, call.target) == "delete"
+    return call.does == "delete"
 
 
 def _is_confirmed(call: Call) -> bool:
-    # A deletion may ask for a dry run in its body, and is then answered as if it were real.
-    is_dry = call.deleting and '"dryRun":["All"]' in "".join(call.body.split())
-    return _stores(call) and (call.deleting or call.version is not None) and not is_dry
+    return call.does is not None and (call.deleting or call.version is not None)
 
 
 def _is_unknown(call: Call) -> bool:
     """The cluster may have applied it, and no reply says to what."""
-    if not _stores(call) or call.is_chatter or _is_confirmed(call):
+    if call.does is None or call.is_chatter or _is_confirmed(call):
         return False
     if call.status is None or call.status >= 500:
         return not call.fault  # which kept it from the cluster
@@ -108,7 +100,7 @@ def _is_unknown(call: Call) -> bool:
 def _aims_at(call: Call, change: Change) -> bool:
     """By the request, since a Table or a Status need not name the object."""
     assert call.target
-    is_any = not call.target.name and (call.verb != "create" or change.before is None)
+    is_any = not call.target.name and (not call.creates or change.before is None)
     return (
         call.target.is_a(change.resource)
         and call.target.namespace == objects.namespace(change.obj)

@@ -28,6 +28,10 @@ class _Stream:
     known: dict[Key, Obj] = field(default_factory=dict)
     version: int = 0
 
+    def gains_by(self, call: Call) -> bool:
+        target = call.target if call.creates else None
+        return target is not None and target.is_a(self.resource) and target.namespace == self.namespace
+
 
 class Recorder:
     def __init__(self, client: Client, namespaces: Sequence[str], markers: Mapping[Resource, Obj]) -> None:
@@ -116,8 +120,7 @@ class Recorder:
         """Not every kind can have a marker. A list and the controller's creates tell what is due."""
         listing = await self._list(stream)
         listed, now = set(map(objects.uid, listing["items"])), int(listing["metadata"]["resourceVersion"])
-        path = stream.resource.path(stream.namespace)
-        created = [call.version for call in calls if call.path == path and call.version]
+        created = [call.version for call in calls if call.version and stream.gains_by(call)]
         due = max([*created, *map(objects.version, listing["items"])], default=0)
 
         def is_gone(obj: Obj) -> bool:

@@ -5,6 +5,10 @@ from dataclasses import dataclass
 from .transport import Request
 
 
+def is_built_in(group: str) -> bool:
+    return "." not in group or group.endswith(".k8s.io")
+
+
 @dataclass(frozen=True, slots=True)
 class Resource:
     group: str
@@ -19,7 +23,7 @@ class Resource:
 
     @property
     def built_in(self) -> bool:
-        return "." not in self.group or self.group.endswith(".k8s.io")
+        return is_built_in(self.group)
 
     def path(self, namespace: str = "", name: str = "", subresource: str = "") -> str:
         return Target(self.group, self.version, self.plural, namespace, name, subresource).path

@@ -66,7 +66,7 @@ def test_a_dry_run_that_the_body_overrules(api):
     def act(controller):
         controller.ok("DELETE", "pods/a", {"gracePeriodSeconds": 0}, dryRun="All")
 
-    assert deletion_of(api, "pods", api.create("pods", "a"), act) == (False, True)
+    assert deletion_of(api, "pods", api.create("pods", "a"), act) == (True, False)
 
 
 def test_a_real_server_deletes_first_and_then_refuses_the_form_of_its_reply(real):

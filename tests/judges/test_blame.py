@@ -9,7 +9,7 @@ from sandbox_conformance.gateway import Call
 from sandbox_conformance.history import Invariant, assign_blame, find_doubts, find_suspects
 from sandbox_conformance.kube import objects
 from sandbox_conformance.kube.resources import CONFIG_MAPS, LEASES, PODS, Target
-from sandbox_conformance.kube.transport import Response
+from sandbox_conformance.kube.transport import Request, Response
 
 from .histories import NAMESPACE, READY, TERMINATING, History
 
@@ -42,7 +42,8 @@ class Log(History):
     def send(self, at, verb, path, reply, status=200, kind=PODS, body="", fault="", namespace=NAMESPACE):
         """`path` is the name and the subresource. `reply` may be the number of a version."""
         target = Target(kind.group, kind.version, kind.plural, namespace, *path.split("/"))
-        call = Call(at, verb, f"/{path}", target, body, ended=at + 0.25, fault=fault)
+        call = Call.begin(at, verb, target, Request(verb.upper(), f"/{path}", {}, body.encode()))
+        call.ended, call.fault = at + 0.25, fault
         if isinstance(reply, int):
             reply = self.version(reply)
             reply = {**reply, "metadata": {**reply["metadata"]}}
@@ -172,7 +173,8 @@ def test_a_patch_that_returns_anothers_deletion_did_not_make_it():
 
 
 def test_a_dry_run_deletes_nothing():
-    assert removed().send(1.5, "delete", "p", 1, body='{"dryRun": ["All"]}').blamed() == {}
+    log = removed().send(1.5, "delete", "p", 1, body=json.dumps({"pad": "x" * 2000, "dryRun": ["All"]}))
+    assert (log.blamed(), log.suspected()) == ({}, {})
 
 
 def test_a_patch_that_merely_holds_those_words_is_no_dry_run():

@@ -8,7 +8,7 @@ from sandbox_conformance.errors import SuiteError
 from sandbox_conformance.gateway import Call
 from sandbox_conformance.history import Recorder
 from sandbox_conformance.kube import objects
-from sandbox_conformance.kube.resources import CONFIG_MAPS, LEASES, NODES, PODS, SERVICES
+from sandbox_conformance.kube.resources import CONFIG_MAPS, LEASES, NODES, PODS, SERVICES, Target
 from sandbox_conformance.kube.transport import ApiError
 
 
@@ -187,6 +187,10 @@ def test_a_further_kind_is_recorded_from_the_start(cluster, record):
     assert record(script).resources == {PODS, SERVICES, CONFIG_MAPS}
 
 
+def call(verb, path, **outcome):
+    return Call(0, verb, path, Target.parse(path), "", **outcome)
+
+
 @pytest.mark.parametrize("events", [["ADDED"], ["MODIFIED"], ["DELETED"], ["ADDED", "DELETED"]], ids="+".join)
 @pytest.mark.parametrize("closing", [True, False], ids=["at the end", "when it is added"])
 def test_a_further_kinds_watch_is_waited_for(cluster, record, events, closing):
@@ -196,10 +200,12 @@ def test_a_further_kinds_watch_is_waited_for(cluster, record, events, closing):
         cluster.shown[CONFIG_MAPS] = 1
         for event in events:
             cluster.write(event, CONFIG_MAPS, "new" if "ADDED" in events else "old")
-        calls = [Call(0, "create", CONFIG_MAPS.path("n"), None, "", version=2)] * (len(events) == 2)
+        calls = [call("patch", CONFIG_MAPS.path("n", "new"), creates=True, version=2)] * (len(events) == 2)
         calls += [
-            Call(0, "create", PODS.path("n"), None, "", version=99),
-            Call(0, "list", CONFIG_MAPS.path("n"), None, ""),
+            call("create", PODS.path("n"), version=99),
+            call("create", CONFIG_MAPS.path("other"), version=99),
+            call("deletecollection", CONFIG_MAPS.path("n"), version=99),
+            call("create", CONFIG_MAPS.path("n")),
         ]
         waiting = asyncio.create_task(recorder.close(calls) if closing else recorder.add(CONFIG_MAPS, calls))
         for shown in range(len(events)):
