@@ -12,12 +12,13 @@ from typing import TypeVar
 from ..apiserver import UNSUPPORTED_HEADER
 from ..kube.resources import Target, verb_of
 from ..kube.transport import JSON, ApiError, Request, Response, Transport
-from . import effects
+from . import effects, reviews
+from .authorization import Authorization, Permissions
 from .calls import Call
 from .confinement import Confinement
 from .faults import Action, Fault, Writes
-from .roles import Rule, missing_permission
-from .watches import EXPIRED, Watches, expired_watch
+from .rules import Rule
+from .watches import EXPIRED, Watches, as_plain_watch, expired_watch
 
 # Past any of these, the suite's own memory would be at stake.
 MAX_CALLS = 100_000
@@ -40,7 +41,7 @@ class Gateway:
         """Every request waits `delay` seconds before it is served."""
         self._delay = delay
         self._delay_is_waived = False
-        self._rules = rules
+        self._authorization = None if rules is None else Authorization(Permissions(rules, namespaces[0]))
         self._cluster = cluster
         self._confinement = Confinement(cluster, namespaces)
         self._traps: list[Trap] = []
@@ -88,6 +89,7 @@ class Gateway:
         self.flood = self.flood or self._excess()
         if self.flood:
             raise ConnectionResetError
+        request = as_plain_watch(request)
         target = Target.parse(request.path)
         verb = verb_of(request, target) if target else request.method.lower()
         if target and target.subresource == "exec":
@@ -124,13 +126,12 @@ class Gateway:
 
     async def _serve(self, call: Call, request: Request) -> Response:
         target = call.target
-        if (
-            target
-            and self._rules is not None
-            and (missing := missing_permission(self._rules, call.verb, target))
-        ):
-            self.missing_permissions.add(missing)
-            raise ApiError(403, "Forbidden", f"the controller's roles do not allow it to {missing}")
+        if authorization := self._authorization:
+            if missing := await authorization.missing(call, request, self._asking_for(call)):
+                self.missing_permissions.add(str(missing))
+                raise ApiError(403, "Forbidden", authorization.explain(missing))
+            if target and reviews.is_about_self(call.verb, target):
+                return reviews.answer(authorization.permissions, request, target)
         if target and (handler := self.handlers.get((target.plural, target.subresource))):
             return await self._counted(call, handler(request, target))
         if target and call.verb in ("list", "watch"):
@@ -151,7 +152,7 @@ class Gateway:
         """A write that one fault lets through goes on to meet those that were injected later."""
         needs_preview = any(fault.armed and writes.needs_preview(call) for fault, writes, _ in traps)
         async with self._turn(call) if needs_preview else contextlib.nullcontext():
-            effect = await self._preview(call, request) if needs_preview else None
+            effect = await effects.preview(self._asking_for(call), call, request) if needs_preview else None
             if (index := _first_hit(traps, call, effect)) is None:
                 return await self._forward(call, request)
         fault, _, action = traps[index]
@@ -163,15 +164,15 @@ class Gateway:
         assert call.target
         return self._turns.setdefault(dataclasses.replace(call.target, subresource=""), asyncio.Lock())
 
-    async def _preview(self, call: Call, request: Request) -> effects.Effect | None:
-        return await self._counted(call, effects.preview(self._ask_cluster, call, request))
+    def _asking_for(self, call: Call) -> effects.Ask:
+        """The call is in flight for as long as the gateway's own questions about it are."""
+        return lambda request: self._counted(call, self._ask_cluster(request))
 
     async def _forward(self, call: Call, request: Request) -> Response:
         async def exchange() -> Response:
             response = await self._counted(call, self._ask_cluster(request))
             call.note_reply(response)
-            if call.may_create:
-                await self._counted(call, effects.note_creation(self._ask_cluster, call, response))
+            await effects.note_creation(self._asking_for(call), call, response)
             self._written_bytes += len(response.body) if call.version else 0
             return response
 

@@ -2,13 +2,15 @@
 
 import asyncio
 import contextlib
+import re
 import time
 from collections.abc import AsyncGenerator, Callable
+from dataclasses import replace
 
 import orjson
 
 from ..kube.resources import Resource, Target
-from ..kube.transport import ApiError
+from ..kube.transport import ApiError, Request
 from .compaction import Compaction
 from .faults import Fault
 
@@ -16,6 +18,17 @@ EXPIRED = ApiError(410, "Expired", "too old resource version: injected by sandbo
 _EXPIRED_EVENT = orjson.dumps({"type": "ERROR", "object": EXPIRED.status()}) + b"\n"
 # With this much undelivered, a watch that lags is closed, as the API server does. The client resumes it.
 _MAX_BACKLOG_BYTES = 64 * 2**20
+
+
+def as_plain_watch(request: Request) -> Request:
+    """The server still takes the old form, `/api/v1/watch/pods`. It must meet the same checks."""
+    old = re.fullmatch("(/api/[^/]+|/apis/[^/]+/[^/]+)/watch(/.+)", request.path)
+    target = Target.parse(old[1] + old[2]) if old and request.method == "GET" else None
+    if target is None or target.subresource:
+        return request
+    named = {"fieldSelector": f"metadata.name={target.name}"} if target.name else {}
+    path = replace(target, name="").path
+    return replace(request, path=path, query={**request.query, **named, "watch": "true"})
 
 
 async def expired_watch() -> AsyncGenerator[bytes, None]:

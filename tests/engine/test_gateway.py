@@ -7,10 +7,9 @@ import pytest
 from sandbox_conformance.apiserver import ApiServer
 from sandbox_conformance.gateway import Fault, Gateway, Writes, admission, faults
 from sandbox_conformance.gateway.gateway import MAX_CALLS
-from sandbox_conformance.gateway.roles import load_rules, missing_permission
 from sandbox_conformance.kube import objects
 from sandbox_conformance.kube.client import Client
-from sandbox_conformance.kube.resources import CONFIG_MAPS, NAMESPACES, NODES, Target
+from sandbox_conformance.kube.resources import CONFIG_MAPS, NAMESPACES, NODES
 from sandbox_conformance.kube.transport import JSON_PATCH, ApiError, Request
 
 
@@ -58,6 +57,14 @@ async def test_one_namespace_is_all_that_the_controller_sees(gateway, controller
 @with_gateway("one", "two")
 async def test_two_namespaces_are_all_that_the_controller_sees(gateway, controller, direct):
     await check_confined(controller, direct, ["one", "two"])
+
+
+@with_gateway("one")
+async def test_the_old_form_of_a_watch_is_confined_too(gateway, controller, direct):
+    reply = await gateway.send(Request("GET", "/api/v1/watch/configmaps"))
+    assert b'"namespace":"foreign"' not in await anext(reply.stream)
+    assert gateway.watches.is_open(CONFIG_MAPS)
+    assert await refusal(controller.request("GET", "/api/v1/watch/namespaces/foreign/configmaps")) == 403
 
 
 @with_gateway("one")
@@ -180,37 +187,6 @@ async def test_what_the_fake_cannot_do_is_not_the_controllers_fault(gateway, con
         controller.patch(CONFIG_MAPS, "one", "map", {}, content_type="application/apply-patch+yaml")
     )
     assert "--cluster kwok" in gateway.broken
-
-
-@pytest.mark.parametrize(
-    ("verb", "path", "missing"),
-    [
-        ("list", "/api/v1/pods", None),
-        ("create", "/api/v1/namespaces/n/pods/p/exec", "create pods/exec"),
-        ("update", "/apis/x.io/v1/namespaces/n/things/t/status", None),
-        ("get", "/api/v1/namespaces/n/configmaps/mine", None),
-        ("get", "/api/v1/namespaces/n/configmaps/other", "get configmaps"),
-        ("list", "/api/v1/namespaces/n/services", None),
-        ("list", "/api/v1/services", "list services"),
-        ("get", "/api/v1/namespaces/n/secrets/s", "get secrets"),
-    ],
-)
-def test_roles(tmp_path, verb, path, missing):
-    (tmp_path / "roles.yaml").write_text("""
-kind: List
-items:
-- kind: ClusterRole
-  metadata: {name: main}
-  rules:
-  - {apiGroups: [""], resources: [pods], verbs: ["*"]}
-  - {apiGroups: ["*"], resources: ["*/status"], verbs: [update]}
-  - {apiGroups: [""], resources: [configmaps], resourceNames: [mine], verbs: [get]}
-- {kind: Role, metadata: {name: local}, rules: [{apiGroups: [""], resources: [services], verbs: [list]}]}
-- {kind: ClusterRole, metadata: {name: idle}, rules: [{apiGroups: [""], resources: [secrets], verbs: [get]}]}
-- {kind: ClusterRoleBinding, roleRef: {kind: ClusterRole, name: main}}
-- {kind: RoleBinding, roleRef: {kind: Role, name: local}}
-""")
-    assert missing_permission(load_rules(tmp_path / "roles.yaml"), verb, Target.parse(path)) == missing
 
 
 @with_gateway("one")
