@@ -62,7 +62,7 @@ def end_job(world: World, ref: Ref, ending: Chosen) -> None:
 
 @ENDING.wording("succeeds", "opensandbox")
 def job_succeeds(world: World, *, ref: Ref) -> None:
-    world.patch(JOBS, key_of(_open_job(world, ref)), pause.job_ending(succeeds=True), "status")
+    _end_open_job(world, ref, succeeds=True)
 
 
 @ENDING.wording("succeeds and reports digests", "opensandbox")
@@ -86,7 +86,12 @@ def job_is_removed(world: World, *, ref: Ref) -> None:
 
 @ENDING.wording("fails", "opensandbox")
 def job_fails(world: World, *, ref: Ref) -> None:
-    world.patch(JOBS, key_of(_open_job(world, ref)), pause.job_ending(succeeds=False), "status")
+    _end_open_job(world, ref, succeeds=False)
+
+
+def _end_open_job(world: World, ref: Ref, succeeds: bool) -> None:
+    server = world.run(world.site.client.request("GET", "/version"))
+    world.patch(JOBS, key_of(_open_job(world, ref)), pause.job_ending(succeeds, server), "status")
 
 
 def _open_job(world: World, ref: Ref) -> Obj:

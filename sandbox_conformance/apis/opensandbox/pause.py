@@ -12,6 +12,7 @@ from . import wire
 SNAPSHOTS = Resource("sandbox.opensandbox.io", "v1alpha1", "sandboxsnapshots", "SandboxSnapshot")
 
 _NO_NODE = "sandbox-conformance-no-node"
+_INTERIM_SINCE_MINOR = 31
 
 
 def is_of(snapshot: Obj, sandbox: Obj) -> bool:
@@ -32,10 +33,11 @@ def commit_jobs(state: State, sandbox: Obj) -> list[Obj]:
     return [job for job in waiting if objects.owner(job).get("uid") in owners]
 
 
-def job_ending(succeeds: bool) -> Obj:
-    """The API server wants the interim condition beside the final one."""
+def job_ending(succeeds: bool, server: Obj) -> Obj:
+    """For the server that gave this /version. 1.30 refuses the interim condition, and 1.34 demands it."""
     now = objects.timestamp()
-    kinds = ("SuccessCriteriaMet", "Complete") if succeeds else ("FailureTarget", "Failed")
+    interim, final = ("SuccessCriteriaMet", "Complete") if succeeds else ("FailureTarget", "Failed")
+    kinds = [interim, final] if int(server["minor"].rstrip("+")) >= _INTERIM_SINCE_MINOR else [final]
     reason = "CompletionsReached" if succeeds else "BackoffLimitExceeded"
     conditions = [
         {"type": kind, "status": "True", "reason": reason, "lastTransitionTime": now} for kind in kinds
