@@ -153,6 +153,7 @@ def _start_apiserver(programs: Programs, port: int) -> None:
         "--service-account-signing-key-file=service-accounts.key",
         "--service-cluster-ip-range=10.96.0.0/16",
         "--endpoint-reconciler-type=none",
+        "--allow-privileged=true",
         # Each of these waits for a controller that does not run here.
         "--disable-admission-plugins=ServiceAccount,TaintNodesByCondition,StorageObjectInUseProtection",
         # The cache needs progress notifications that etcd 3.4.16 lacks: watches would get 504.

@@ -394,3 +394,11 @@ def test_the_last_node_must_stay_and_a_vanished_one_is_gone_for_good(run_on):
             await site.outages.recover("a")
 
     run_on(ClusterInfo("embedded"), story)
+
+
+def test_a_privileged_pod_is_admitted_and_starts(on_each_cluster):
+    @on_each_cluster
+    async def _(site, pods):
+        privileged = {"privileged": True}
+        await pods.create(containers=[{"name": "main", "image": "i", "securityContext": privileged}])
+        assert (await pods.until(pod_ready))["spec"]["containers"][0]["securityContext"] == privileged
