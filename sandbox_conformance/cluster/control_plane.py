@@ -14,15 +14,13 @@ from ..errors import SuiteError
 from ..kube.client import Client
 from ..kube.listener import Endpoint
 from ..kube.transport import Obj, Request, Transport
-from .binaries import KWOK_VERSION, require_binaries
+from .binaries import KWOK_VERSION, PROGRAMS, require_binaries
 from .connection import ClusterInfo, connect
 from .crds import create_crd, wait_until_served
 from .cues import STAGES
 from .probes import probe_collector, probe_kwok
 from .programs import Programs
 from .waiting import poll
-
-PROGRAMS = ("etcd", "kube-apiserver", "kube-controller-manager", "kwok")
 
 # Unix sockets in the private working directory: no port to race for, and no door for other users.
 # etcd wants their names in the form host:port.

@@ -21,10 +21,14 @@ from .binaries import (
     BINARIES,
     CONDA_PACKAGES,
     KWOK_VERSION,
+    PROGRAMS,
+    WITHOUT_SETUP,
     cache_directory,
     cached_prefix,
     find_binary,
+    lack_of_builds,
     require_binaries,
+    require_builds,
 )
 
 _KWOK_MODULE = f"sigs.k8s.io/kwok/cmd/kwok@{KWOK_VERSION}"
@@ -36,15 +40,21 @@ Progress = Callable[[str], None]
 
 def install(progress: Progress) -> dict[str, Path]:
     """Installs what is missing, and returns where every program is."""
-    if not all(map(find_binary, BINARIES)):
+    missing = [name for name in BINARIES if not find_binary(name)]
+    require_builds(name for name in missing if name in PROGRAMS)
+    if lack := lack_of_builds(missing):
+        progress(f"{lack}. No run needs it, so it is left out.")
+    left_out = [name for name in missing if lack_of_builds([name])]
+    if wanted := [name for name in missing if name not in left_out]:
         try:
             with _locked_drafts(progress) as drafts:
-                for name in BINARIES:
+                for name in wanted:
+                    # Another setup may have brought it, or the package of an earlier program.
                     if not find_binary(name):
                         _install_one(name, drafts, progress)
         except OSError as error:
             raise SuiteError(f"cannot install into {cache_directory()}: {error}") from error
-    return require_binaries(BINARIES)
+    return require_binaries(name for name in BINARIES if name not in left_out)
 
 
 @contextlib.contextmanager
@@ -89,7 +99,10 @@ def _conda_install(spec: str, prefix: Path, drafts: Path) -> None:
         )
     # With -P, the modules beside the program hide none of Python's own.
     argv = [sys.executable, "-P", str(Path(__file__).with_name("conda.py")), str(prefix), str(drafts), spec]
-    _run(f"installing {spec} from conda-forge", argv, os.environ, drafts)
+    try:
+        _run(f"installing {spec} from conda-forge", argv, os.environ, drafts)
+    except SuiteError as error:
+        raise SuiteError(f"{error}\nWithout conda-forge's build, {WITHOUT_SETUP}") from None
 
 
 def _build_kwok(prefix: Path, drafts: Path, progress: Progress) -> None:

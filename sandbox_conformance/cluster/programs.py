@@ -5,8 +5,6 @@ scenario loses its API server and ends as an `error`.
 """
 
 import os
-import re
-import subprocess
 import threading
 from collections.abc import Mapping
 from pathlib import Path
@@ -15,6 +13,7 @@ from typing import Self
 
 from ..errors import SuiteError
 from ..processes import GuardedProcess
+from .binaries import version_of
 
 _LOG_LINES = 15
 _LOG_BYTES = 16_384
@@ -54,16 +53,7 @@ class Programs:
                 raise SuiteError(f"cannot start {argv[0]}: {error.strerror}") from None
 
     def version(self, name: str) -> str:
-        argv = [str(self._binaries[name]), "--version"]
-        try:
-            ran = subprocess.run(argv, env=self._env, capture_output=True, errors="replace", timeout=60)
-        except (OSError, subprocess.TimeoutExpired) as error:
-            raise SuiteError(f"cannot run {argv[0]}: {error}") from None
-        if found := re.search(r"v?\d+\.\d+\.\d+\S*", ran.stdout):
-            return found[0]
-        raise SuiteError(
-            f"{argv[0]} --version printed no version: {(ran.stdout + ran.stderr).strip()[-500:]}"
-        )
+        return version_of(self._binaries[name], self._env)
 
     def check(self) -> None:
         if self._death:

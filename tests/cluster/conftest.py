@@ -8,7 +8,7 @@ import time
 import pytest
 
 from sandbox_conformance import cluster
-from sandbox_conformance.cluster.control_plane import PROGRAMS
+from sandbox_conformance.cluster.binaries import PROGRAMS
 from sandbox_conformance.cluster.waiting import poll
 from sandbox_conformance.kube.resources import PODS
 from sandbox_conformance.kube.transport import ApiError

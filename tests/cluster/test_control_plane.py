@@ -1,6 +1,7 @@
 """How the real control plane starts, dies and is cleared away."""
 
 import asyncio
+import platform
 import subprocess
 import tempfile
 from pathlib import Path
@@ -8,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from sandbox_conformance.cluster import provision
-from sandbox_conformance.cluster.control_plane import PROGRAMS
+from sandbox_conformance.cluster.binaries import PROGRAMS
 from sandbox_conformance.cluster.programs import Programs
 from sandbox_conformance.cluster.waiting import poll
 from sandbox_conformance.errors import SuiteError
@@ -32,6 +33,8 @@ def test_no_process_outlives_a_killed_parent(real_binaries, start_serve, tmp_pat
 
 
 def test_missing_programs_point_to_setup(monkeypatch, tmp_path):
+    monkeypatch.setattr(platform, "system", lambda: "Linux")
+    monkeypatch.setattr(platform, "machine", lambda: "x86_64")
     for variable in ("PATH", "KUBEBUILDER_ASSETS", "XDG_CACHE_HOME"):
         monkeypatch.setenv(variable, str(tmp_path))
     with (

@@ -1,13 +1,14 @@
 """`setup`, with a script in the place of Go so that nothing is downloaded."""
 
 import os
+import platform
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from sandbox_conformance.cluster import find_binary, install
+from sandbox_conformance.cluster import find_binary, install, provision
 from sandbox_conformance.cluster.binaries import CONDA_PACKAGES
 from sandbox_conformance.errors import SuiteError
 
@@ -19,8 +20,18 @@ def write_program(path, body=""):
 
 
 @pytest.fixture
-def go_ends_with(monkeypatch, tmp_path):
+def run_as(monkeypatch):
+    def pretend(system, machine):
+        monkeypatch.setattr(platform, "system", lambda: system)
+        monkeypatch.setattr(platform, "machine", lambda: machine)
+
+    return pretend
+
+
+@pytest.fixture
+def go_ends_with(monkeypatch, tmp_path, run_as):
     """All but KWOK is on PATH, with a Go that writes the program and then runs the given shell code."""
+    run_as("Linux", "x86_64")
     monkeypatch.delenv("KUBEBUILDER_ASSETS", raising=False)
     monkeypatch.setenv("PATH", str(tmp_path / "bin"))
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
@@ -72,3 +83,73 @@ def test_kubebuilder_assets_outrank_the_path(go_ends_with, monkeypatch, tmp_path
     monkeypatch.setenv("KUBEBUILDER_ASSETS", str(tmp_path / "assets"))
     assert find_binary("etcd") == tmp_path / "assets" / "etcd"
     assert find_binary("kubectl") == tmp_path / "bin" / "kubectl"
+
+
+def write_kwok(path, version):
+    write_program(path, f"echo kwok version {version} go1.26.8")
+
+
+def refusal_of_a_run():
+    with pytest.raises(SuiteError) as refusal, provision("kwok", []):
+        pass
+    return str(refusal.value)
+
+
+@pytest.mark.parametrize("version", ["v0.7.0", "unknown"])
+def test_an_older_kwok_does_not_shadow_the_pinned_one(go_ends_with, tmp_path, version):
+    go_ends_with("")
+    write_kwok(tmp_path / "bin" / "kwok", version)
+    assert f"{tmp_path}/bin/kwok is not KWOK v0.8.0 or later" in refusal_of_a_run()
+    installed = install(print)["kwok"]
+    assert installed.is_relative_to(tmp_path / "cache")
+    assert find_binary("kwok") == installed
+
+
+@pytest.mark.parametrize("version", ["v0.8.0", "v0.10.1"])
+def test_a_kwok_that_is_new_enough_is_found_behind_an_older_one(go_ends_with, monkeypatch, tmp_path, version):
+    write_kwok(tmp_path / "old" / "kwok", "v0.7.0")
+    write_kwok(tmp_path / "bin" / "kwok", version)
+    monkeypatch.setenv("PATH", str(tmp_path / "old"), prepend=os.pathsep)
+    assert install(print)["kwok"] == tmp_path / "bin" / "kwok"
+
+
+@pytest.mark.parametrize(
+    ("system", "machine", "lack"),
+    [
+        ("Darwin", "arm64", "osx-arm64 of etcd 3.4.16,"),
+        ("Darwin", "x86_64", "osx-64 of kube-apiserver 1.34.3 or kube-controller-manager 1.34.3,"),
+        ("Linux", "aarch64", "linux-aarch64 of etcd 3.4.16 or kube-apiserver 1.34.3 or kube-controller-"),
+    ],
+)
+def test_a_platform_without_a_build_is_told_before_any_work(
+    go_ends_with, run_as, monkeypatch, tmp_path, system, machine, lack
+):
+    run_as(system, machine)
+    monkeypatch.setitem(sys.modules, "rattler", None)
+    for name in CONDA_PACKAGES:
+        (tmp_path / "bin" / name).unlink()
+    with pytest.raises(SuiteError) as refusal:
+        install(pytest.fail)
+    assert not (tmp_path / "cache").exists()
+    for words in (lack, "KUBEBUILDER_ASSETS", "--cluster embedded"):
+        assert words in str(refusal.value)
+    assert refusal_of_a_run() == str(refusal.value)
+
+
+def test_setup_does_the_rest_once_the_user_has_brought_what_has_no_build(go_ends_with, run_as, tmp_path):
+    go_ends_with("")
+    run_as("Linux", "aarch64")
+    (tmp_path / "bin" / "kubectl").unlink()
+    assert refusal_of_a_run().endswith("run `sandbox-conformance setup`")
+    said = []
+    assert list(install(said.append)) == ["etcd", "kube-apiserver", "kube-controller-manager", "kwok"]
+    assert "kubectl" in said[0]
+
+
+def test_a_failed_download_shows_its_cause_and_the_other_ways(go_ends_with, monkeypatch, tmp_path):
+    (tmp_path / "bin" / "etcd").unlink()
+    (tmp_path / "rattler.py").write_text("def __getattr__(name): raise LookupError('no candidates')")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    with pytest.raises(SuiteError, match=r"(?s)no candidates.*--cluster embedded"):
+        install(print)
