@@ -31,14 +31,15 @@ Feature: Task hooks and errors
       And task "a-0" is given
         | preStart hook | mount |
 
-  Rule: The status says why a task failed
+  Rule: The status says why a task failed, if its executor does
 
+    # An executor has no message for an ordinary exit.
     @id:task-error-reported
-    Scenario: A task fails, and its pod goes back
+    Scenario: A task is killed, and its pod goes back
       Given a pool with 2 ready pods
       And sandbox "a" is ready with 2 tasks
         | policy | Release |
-      When task "a-0" exits with 3
+      When task "a-0" exits with 137
       Then sandbox "a" records that pod as released
       And sandbox "a" has the fields
         | status.taskLastErrorMessage | (present) |

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from sandbox_conformance.apis.opensandbox import tasks
-from sandbox_conformance.apis.opensandbox.executor_stand_in import ExecutorStandIn, NoAnswer, Run
+from sandbox_conformance.apis.opensandbox.executor import Run
+from sandbox_conformance.apis.opensandbox.executor_stand_in import ExecutorStandIn, NoAnswer
 from sandbox_conformance.apis.pods import short
 from sandbox_conformance.apis.tables import differences
 from sandbox_conformance.kube import objects
@@ -63,10 +64,10 @@ def _started_again(past: Past, runs: list[Run]) -> str | None:
 @steps.when("task {string} exits with {int}")
 @accepts(signed=True)
 def task_exits(world: World, name: str, code: int) -> None:
-    """From here on, "that pod" is the one that ran it."""
+    """From here on, "that pod" is the one that ran it. Only 137, a kill, comes with a message."""
     world.wait_for(lambda state: None if _runs(world, name) else f"task {name} never started")
     run = _runs(world, name)[-1]
-    run.exit_code = code
+    run.exit(code)
     world.remember([run.pod])
 
 
@@ -123,7 +124,7 @@ def lose_tasks(world: World) -> None:
 
 @BEHAVIOUR.wording("take {int} second(s) over a preStart hook", "opensandbox")
 def slow_hooks(world: World, seconds: int) -> None:
-    """They reply after it. If the caller hangs up first, the task does not start."""
+    """They reply after it. If the caller hangs up first, the task fails without starting."""
     executors_of(world).hook_seconds = seconds
 
 

@@ -1,4 +1,4 @@
-"""Plays the task executor of every pod, each on the pod's own address. Nothing is run.
+"""Serves a task executor on each pod's own address, logs the calls, and disturbs them.
 
 An address stays open after its pod has gone, so that a call to it is seen.
 """
@@ -9,7 +9,7 @@ import enum
 import logging
 import time
 from collections.abc import AsyncIterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from ipaddress import ip_address
 
 import orjson
@@ -21,6 +21,7 @@ from ...kube import objects
 from ...kube.client import Client
 from ...kube.resources import PODS
 from ...kube.transport import JSON, Obj
+from .executor import Executor, Run
 
 PORT = 5758
 
@@ -38,32 +39,6 @@ class TaskCall:
     text: str
 
 
-@dataclass
-class Run:
-    """One start of one task."""
-
-    name: str
-    process: Obj
-    pod: Obj
-    exit_code: int | None = None
-    started: float = field(default_factory=time.monotonic)
-    told_to_stop: float | None = None
-    """When it first was."""
-    removed: bool = False
-
-    @property
-    def running(self) -> bool:
-        return self.exit_code is None and not self.told_to_stop and not self.removed
-
-    def report(self) -> Obj:
-        now = objects.timestamp()
-        error = {"message": f"exit status {self.exit_code}"} if self.exit_code else {}
-        ended = {"terminated": {"exitCode": self.exit_code, "finishedAt": now, **error}}
-        status = {"running": {"startedAt": now}} if self.exit_code is None else ended
-        stopping = {"deletionTimestamp": now} if self.told_to_stop else {}
-        return {"name": self.name, "process": self.process, "processStatus": status, **stopping}
-
-
 class ExecutorStandIn:
     """The lists only grow, and any thread may read them."""
 
@@ -76,6 +51,7 @@ class ExecutorStandIn:
         self.slow_to_stop = False
         self._port = port
         self._pods: dict[str, Obj] = {}
+        self._executors: dict[str, Executor] = {}
         self._listeners: list[asyncio.Server] = []
         self._following: asyncio.Task[None] | None = None
 
@@ -112,12 +88,16 @@ class ExecutorStandIn:
 
     def finish_stopping(self) -> None:
         self.slow_to_stop = False
-        for run in self.runs:
-            run.removed = run.removed or bool(run.told_to_stop)
+        for run in self._listed():
+            if run.told_to_stop:
+                run.remove()
 
     def lose_tasks(self) -> None:
-        for run in self.runs:
-            run.removed = True
+        for run in self._listed():
+            run.remove()
+
+    def _listed(self) -> list[Run]:
+        return [run for executor in self._executors.values() for run in executor.listed.values()]
 
     async def _listen(self, server: web.Server, pod: Obj) -> None:
         if not (address := objects.dig(pod, "status", "podIP")):
@@ -145,34 +125,9 @@ class ExecutorStandIn:
             if request.transport:
                 request.transport.abort()
             return web.Response(status=503)
-        if (request.method, request.path) == ("POST", "/setTasks"):
-            if refusal := await self._set_tasks(pod, body):
-                return refusal
-        elif (request.method, request.path) != ("GET", "/getTasks"):
-            return web.Response(status=404)
-        return web.Response(
-            body=orjson.dumps([run.report() for run in self._runs_on(pod)]), content_type=JSON
-        )
-
-    async def _set_tasks(self, pod: Obj, body: bytes) -> web.Response | None:
-        try:
-            wanted = {task["name"]: dict(task.get("process") or {}) for task in orjson.loads(body)}
-        except (ValueError, KeyError, TypeError):
-            return web.Response(status=400, text="the body is no list of tasks")
-        has_hook = any(objects.dig(process, "lifecycle", "preStart") for process in wanted.values())
-        if has_hook and self.hook_seconds and not self._runs_on(pod):
-            await asyncio.sleep(self.hook_seconds)
-        for run in self._runs_on(pod):
-            if run.name not in wanted:
-                run.told_to_stop = run.told_to_stop or time.monotonic()
-                run.removed = not self.slow_to_stop
-        for name, process in wanted.items():
-            present = self._runs_on(pod)
-            if not present:
-                self.runs.append(Run(name, process, pod))
-            elif present[0].name != name:
-                return web.Response(status=500, text="an executor runs one task at a time")
-        return None
-
-    def _runs_on(self, pod: Obj) -> list[Run]:
-        return [run for run in self.runs if objects.uid(run.pod) == objects.uid(pod) and not run.removed]
+        executor = self._executors.setdefault(objects.uid(pod), Executor(pod, self))
+        executor.pod = pod
+        status, reply = await executor.answer(request.method, request.path, body)
+        if reply is None:
+            return web.Response(status=status, text=status.phrase if status >= 400 else None)
+        return web.Response(status=status, body=orjson.dumps(reply), content_type=JSON)

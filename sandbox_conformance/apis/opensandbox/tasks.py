@@ -8,7 +8,7 @@ from ...kube.transport import Obj
 from ..pods import listing, short
 from ..tables import nested
 from . import wire
-from .executor_stand_in import Run
+from .executor import Run
 from .wire import SANDBOXES
 
 PROCESS = {
