@@ -1,14 +1,21 @@
 """The documents that describe the server: its version, legacy discovery, and just enough OpenAPI."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 
 from ..kube.transport import Obj
+from . import built_ins
 from .kinds.base import Kind
 from .kinds.catalog import KindCatalog
+from .kinds.custom import CustomKind
 
 VERSION = {
     "major": "1",
     "minor": "34",
+    "emulationMajor": "1",
+    "emulationMinor": "34",
+    "minCompatibilityMajor": "1",
+    "minCompatibilityMinor": "33",
     "gitVersion": "v1.34.0+sandbox-conformance-fake",
     "platform": "python",
     # The official Python client requires these.
@@ -24,18 +31,18 @@ _EDIT_VERBS = ["get", "patch", "update"]
 _SUBRESOURCES: dict[str, Obj] = {
     "status": {"verbs": _EDIT_VERBS},
     "scale": {"group": "autoscaling", "version": "v1", "kind": "Scale", "verbs": _EDIT_VERBS},
-    "binding": {"kind": "Binding", "verbs": ["create"]},
-    "eviction": {"group": "policy", "version": "v1", "kind": "Eviction", "verbs": ["create"]},
 }
+_VERSION_NAME = re.compile(r"v(\d+)(?:(alpha|beta)(\d+))?")
 
 
 def document(catalog: KindCatalog, path: str) -> Obj | None:
-    roots: dict[str, list[Kind]] = {}
+    """Lists the kinds that are left out, too. A client then asks for one, and is told of the limit."""
+    served: dict[str, list[Kind]] = {}
     for kind in catalog:
-        roots.setdefault(
-            f"{'apis' if kind.resource.group else 'api'}/{kind.resource.api_version}", []
-        ).append(kind)
-    groups = _groups(catalog)
+        served.setdefault(kind.resource.api_version, []).append(kind)
+    versions = dict.fromkeys([*built_ins.by_version(), *served])
+    roots = {_root(version): version for version in versions}
+    groups = _groups(versions)
     match path.strip("/").split("/"):
         case ["version"]:
             return VERSION
@@ -46,33 +53,50 @@ def document(catalog: KindCatalog, path: str) -> Obj | None:
         case ["apis", group] if group in groups:
             return {"kind": "APIGroup", "apiVersion": "v1", **groups[group]}
         case ["openapi", "v3"]:
-            return {"paths": {root: {"serverRelativeURL": f"/openapi/v3/{root}"} for root in roots}}
-        case ["openapi", "v3", *parts] if kinds := roots.get("/".join(parts)):
+            return {"paths": {r: {"serverRelativeURL": f"/openapi/v3/{r}"} for r in map(_root, served)}}
+        case ["openapi", "v3", *parts] if kinds := served.get(roots.get("/".join(parts), "")):
             return _openapi(kinds)
-        case parts if kinds := roots.get("/".join(parts)):
-            listed = {"groupVersion": kinds[0].resource.api_version}
-            resources = [entry for kind in kinds for entry in _entries(kind)]
-            return {"kind": "APIResourceList", "apiVersion": "v1", **listed, "resources": resources}
+        case parts if version := roots.get("/".join(parts)):
+            listed = {"groupVersion": version, "resources": list(_entries(version, served.get(version, [])))}
+            return {"kind": "APIResourceList", "apiVersion": "v1", **listed}
     return None
 
 
-def _groups(catalog: KindCatalog) -> dict[str, Obj]:
+def _root(api_version: str) -> str:
+    return f"{'apis' if '/' in api_version else 'api'}/{api_version}"
+
+
+def _groups(api_versions: Iterable[str]) -> dict[str, Obj]:
     groups: dict[str, Obj] = {}
-    for resource in (kind.resource for kind in catalog if kind.resource.group):
-        version = {"groupVersion": resource.api_version, "version": resource.version}
-        group = groups.setdefault(resource.group, {"name": resource.group, "versions": []})
-        if version not in group["versions"]:
-            group["versions"].append(version)
-            group["versions"].sort(key=lambda entry: _maturity(entry["version"]), reverse=True)
+    for api_version in api_versions:
+        name, _, version = api_version.rpartition("/")
+        if name:
+            group = groups.setdefault(name, {"name": name, "versions": []})
+            group["versions"].append({"groupVersion": api_version, "version": version})
+            group["versions"].sort(key=lambda entry: _preference(entry["version"]))
             group["preferredVersion"] = group["versions"][0]
     return groups
 
 
-def _maturity(version: str) -> tuple[bool, bool, str]:
-    return "alpha" not in version, "beta" not in version, version
+def _preference(version: str) -> tuple[int, int, int, str]:
+    """The most stable comes first, and of those the newest. Names of another form come last."""
+    if not (parts := _VERSION_NAME.fullmatch(version)):
+        return 3, 0, 0, version
+    return (None, "beta", "alpha").index(parts[2]), -int(parts[1]), -int(parts[3] or 0), version
 
 
-def _entries(kind: Kind) -> Iterator[Obj]:
+def _entries(api_version: str, served: list[Kind]) -> Iterator[Obj]:
+    plurals = {kind.resource.plural for kind in served}
+    for entry in built_ins.by_version().get(api_version, ()):
+        # `kubectl get all` must not ask for what is left out.
+        is_hidden = entry.get("categories") == ["all"] and entry["name"] not in plurals
+        yield {key: value for key, value in entry.items() if not (is_hidden and key == "categories")}
+    for kind in served:
+        if isinstance(kind, CustomKind):
+            yield from _custom_entries(kind)
+
+
+def _custom_entries(kind: CustomKind) -> Iterator[Obj]:
     resource = kind.resource
     common = {"namespaced": resource.namespaced, "kind": resource.kind}
     aliases = {"shortNames": kind.short_names, "categories": kind.categories}

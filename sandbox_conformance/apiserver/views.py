@@ -10,6 +10,7 @@ import orjson
 from ..kube.objects import dig
 from ..kube.transport import JSON, Obj
 from .kinds.base import Kind
+from .kinds.custom import CustomKind
 from .refusals import Unsupported
 from .scalars import parse_time
 from .store import Record
@@ -36,15 +37,16 @@ class View:
 
     def many(self, records: Iterable[Record], meta: Obj) -> bytes:
         resource = self._kind.resource
-        return self._list(resource.api_version, f"{resource.kind}List", records, meta)
+        if not isinstance(self._kind, CustomKind):
+            items = (_untyped(self._kind.convert(record.obj)) for record in records)
+            return _list(resource.api_version, f"{resource.kind}List", map(orjson.dumps, items), meta)
+        return _list(
+            resource.api_version, self._kind.list_kind, map(self.one, records), {"continue": ""} | meta
+        )
 
     def bookmark(self, meta: Obj) -> bytes:
         resource = self._kind.resource
         return orjson.dumps({"kind": resource.kind, "apiVersion": resource.api_version, "metadata": meta})
-
-    def _list(self, api_version: str, kind: str, records: Iterable[Record], meta: Obj) -> bytes:
-        items = [orjson.Fragment(self.one(record)) for record in records]
-        return orjson.dumps({"kind": kind, "apiVersion": api_version, "metadata": meta, "items": items})
 
 
 class MetadataView(View):
@@ -52,7 +54,7 @@ class MetadataView(View):
         return self.bookmark(record.obj["metadata"])
 
     def many(self, records: Iterable[Record], meta: Obj) -> bytes:
-        return self._list(_META, "PartialObjectMetadataList", records, meta)
+        return _list(_META, "PartialObjectMetadataList", map(self.one, records), meta)
 
     def bookmark(self, meta: Obj) -> bytes:
         return orjson.dumps(_partial(meta))
@@ -96,6 +98,15 @@ def negotiate(kind: Kind, accept: str, include_object: str) -> View:
         if form.startswith("PartialObjectMetadata") and "v=v1" in parameters:
             return MetadataView(kind)
     raise Unsupported(f"replies as {accept}", 406, "NotAcceptable")
+
+
+def _list(api_version: str, kind: str, bodies: Iterable[bytes], meta: Obj) -> bytes:
+    items = list(map(orjson.Fragment, bodies))
+    return orjson.dumps({"kind": kind, "apiVersion": api_version, "metadata": meta, "items": items})
+
+
+def _untyped(obj: Obj) -> Obj:
+    return {key: value for key, value in obj.items() if key not in ("kind", "apiVersion")}
 
 
 def _partial(meta: Obj) -> Obj:

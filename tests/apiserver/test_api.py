@@ -170,3 +170,20 @@ def test_orphans_lose_their_reference(api):
 )
 def test_broken_selectors_are_refused(api, query):
     assert api.send("GET", "pods", **query).status == 400
+
+
+@pytest.mark.parametrize(("plural", "typed"), [("pods", set()), ("widgets", {"kind", "apiVersion"})])
+def test_only_the_items_of_a_custom_list_name_their_type(api, plural, typed):
+    api.create(plural, "a")
+    for method in ("GET", "DELETE"):
+        [item] = api.ok(method, plural)["items"]
+        assert item.keys() & {"kind", "apiVersion"} == typed
+
+
+def test_a_volume_has_one_source(api):
+    volume = {"name": "v", "emptyDir": {}, "persistentVolumeClaim": {"claimName": "c"}}
+    reply = api.send("POST", "pods", api.manifest("pods", "a", {"volumes": [volume]}))
+    assert reply.status == 422
+    [cause] = reply.json()["details"]["causes"]
+    assert cause["field"] == "spec.volumes[0].persistentVolumeClaim"
+    assert cause["message"] == "Forbidden: may not specify more than 1 volume type"

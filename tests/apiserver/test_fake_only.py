@@ -19,17 +19,14 @@ def test_what_is_left_out_is_refused_loudly(fake):
         fake.send("GET", "pods", novelty="1"),
         fake.send("GET", "pods/a/log"),
         fake.send("GET", "/apis/apps/v1/deployments"),
+        fake.send("GET", "/api/v1/watch/pods"),
+        fake.send("GET", "/apis/example.com/v1/watch/widgets"),
     ):
         assert not response.ok
         assert (
             f"support {response.headers[UNSUPPORTED_HEADER]}; use --cluster kwok"
             in response.json()["message"]
         )
-
-
-def test_a_discovery_probe_gets_a_plain_404(fake):
-    response = fake.send("GET", "/apis/apps/v1")
-    assert (response.status, response.headers) == (404, {})
 
 
 def test_a_refused_crd_raises():

@@ -18,8 +18,6 @@ class Kind:
     resource: Resource
     message = ""
     """The Go struct in the field table. Only kinds that have one take protobuf and strategic patches."""
-    short_names: tuple[str, ...] = ()
-    categories: tuple[str, ...] = ()
     subresources: tuple[str, ...] = ()
     selectable: Mapping[str, str] = MappingProxyType({})
     columns: tuple[Obj, ...] = ()
@@ -34,10 +32,6 @@ class Kind:
     def collection(self) -> str:
         """Kinds that are views of the same objects share one."""
         return f"{self.resource.plural}.{self.resource.group}".rstrip(".")
-
-    @property
-    def singular(self) -> str:
-        return self.resource.kind.lower()
 
     def key(self, namespace: str, name: str) -> StoreKey:
         return StoreKey(self.collection, namespace if self.resource.namespaced else "", name)

@@ -45,12 +45,9 @@ class CustomKind(Schemaless):
         selectable = (entry["jsonPath"].removeprefix(".") for entry in version.get("selectableFields") or ())
         self.selectable = {path: path for path in selectable}
         self.scale_paths: Obj = dig(version, "subresources", "scale", default={})
-        self._singular: str = names["singular"]
+        self.singular: str = names["singular"]
+        self.list_kind: str = names["listKind"]
         self._schema: Obj = version["schema"]["openAPIV3Schema"]
-
-    @property
-    def singular(self) -> str:
-        return self._singular
 
     def decode(self, value: Obj, old: Obj | None, unknown: list[str]) -> Obj:
         value = super().decode(value, old, unknown)

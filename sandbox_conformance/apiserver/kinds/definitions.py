@@ -19,7 +19,14 @@ _SHAPE = {
     "group": str,
     "scope": str,
     "conversion": {"strategy": str},
-    "names": {"plural": str, "singular": str, "kind": str, "shortNames": [str], "categories": [str]},
+    "names": {
+        "plural": str,
+        "singular": str,
+        "kind": str,
+        "listKind": str,
+        "shortNames": [str],
+        "categories": [str],
+    },
     "versions": [
         {
             "name": str,
@@ -39,7 +46,6 @@ _SHAPE = {
 
 class Definitions(Schemaless):
     resource = CRDS
-    short_names = ("crd", "crds")
     subresources = ("status",)
     delete_returns_object = True
 

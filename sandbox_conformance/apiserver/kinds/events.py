@@ -28,7 +28,6 @@ def _selectable(subject: str, reporter: str) -> dict[str, str]:
 class CoreEvents(Kind):
     resource = Resource("", "v1", "events", "Event")
     message = "core.v1.Event"
-    short_names = ("ev",)
     selectable = MappingProxyType(
         _selectable("involvedObject", "reportingComponent") | {"source": "source.component"}
     )

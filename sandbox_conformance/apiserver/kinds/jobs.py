@@ -15,7 +15,6 @@ from .pod_defaults import default_template
 class Jobs(Kind):
     resource = JOBS
     message = "batch.v1.Job"
-    categories = ("all",)
     subresources = ("status",)
     counts_generations = True
     orphans_by_default = True

@@ -18,7 +18,6 @@ _MAX_DATA_BYTES = 2**20
 class ConfigMaps(Kind):
     resource = resources.CONFIG_MAPS
     message = "core.v1.ConfigMap"
-    short_names: tuple[str, ...] = ("cm",)
     size_field = "[]"
 
     def size(self, obj: Obj) -> int:
@@ -41,7 +40,6 @@ class ConfigMaps(Kind):
 class Secrets(ConfigMaps):
     resource = Resource("", "v1", "secrets", "Secret")
     message = "core.v1.Secret"
-    short_names = ()
     selectable = MappingProxyType({"type": "type"})
     size_field = "data"
 
@@ -62,7 +60,6 @@ def _decoded_size(obj: Obj, section: str) -> int:
 class VolumeClaims(Kind):
     resource = resources.VOLUME_CLAIMS
     message = "core.v1.PersistentVolumeClaim"
-    short_names = ("pvc",)
     subresources = ("status",)
     delete_returns_object = True
 
@@ -91,7 +88,6 @@ class VolumeClaims(Kind):
 class Nodes(Kind):
     resource = resources.NODES
     message = "core.v1.Node"
-    short_names = ("no",)
     subresources = ("status",)
     selectable = MappingProxyType({"spec.unschedulable": "spec.unschedulable|false"})
 
@@ -110,7 +106,6 @@ class Nodes(Kind):
 class Namespaces(Kind):
     resource = resources.NAMESPACES
     message = "core.v1.Namespace"
-    short_names = ("ns",)
     subresources = ("status",)
     selectable = MappingProxyType({"status.phase": "status.phase"})
     columns = ({"name": "Status", "type": "string", "jsonPath": ".status.phase"},)
@@ -144,7 +139,6 @@ class Namespaces(Kind):
 class ServiceAccounts(Kind):
     resource = Resource("", "v1", "serviceaccounts", "ServiceAccount")
     message = "core.v1.ServiceAccount"
-    short_names = ("sa",)
     delete_returns_object = True
 
 
@@ -159,7 +153,6 @@ class Leases(Kind):
 class NetworkPolicies(Kind):
     resource = resources.NETWORK_POLICIES
     message = "networking.v1.NetworkPolicy"
-    short_names = ("netpol",)
     counts_generations = True
 
     def set_defaults(self, obj: Obj, old: Obj | None) -> None:

@@ -14,11 +14,21 @@ _ONLY_SOME_FIELDS = (
     "`spec.terminationGracePeriodSeconds` (allow it to be set to 1 if it was previously negative)"
 )
 
+# The order in which the real server looks at a volume's sources. It blames all but the first.
+_SOURCES = (
+    *("emptyDir", "hostPath", "gitRepo", "secret", "nfs", "iscsi"),
+    *("persistentVolumeClaim", "downwardAPI", "configMap", "projected", "csi", "ephemeral", "image"),
+)
+
 
 def check_spec(spec: Obj, path: str) -> Iterator[Cause]:
     volumes: set[str] = set()
     for index, volume in enumerate(spec.get("volumes", ())):
         yield from check_unique_name(f"{path}.volumes[{index}].name", volume["name"], volumes)
+        for extra in sorted(volume.keys() - {"name"}, key=_source_rank)[1:]:
+            why = "may not specify more than 1 volume type"
+            yield forbidden_value(f"{path}.volumes[{index}].{extra}", why)
+            volumes.discard(volume["name"])  # so a mount of it finds nothing
     if not spec["containers"]:
         yield required(f"{path}.containers")
     seen: set[str] = set()
@@ -100,6 +110,10 @@ def check_choice(field: str, value: str, *choices: str) -> Iterator[Cause]:
 def check_port(field: str, port: int) -> Iterator[Cause]:
     if not 0 < port < 2**16:
         yield bad_value(field, port, "must be between 1 and 65535, inclusive")
+
+
+def _source_rank(source: str) -> tuple[int, str]:
+    return _SOURCES.index(source) if source in _SOURCES else len(_SOURCES), source
 
 
 def _check_container(container: Obj, path: str, volumes: set[str]) -> Iterator[Cause]:

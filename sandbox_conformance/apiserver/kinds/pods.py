@@ -14,8 +14,6 @@ from .base import Kind, copy_field
 class PodKind(Kind):
     resource = PODS
     message = "core.v1.Pod"
-    short_names = ("po",)
-    categories = ("all",)
     subresources = ("binding", "eviction", "status")
     selectable = MappingProxyType(
         {

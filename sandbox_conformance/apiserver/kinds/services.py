@@ -20,8 +20,6 @@ _ALLOCATED = ("clusterIP", "clusterIPs", "ipFamilies", "ipFamilyPolicy")
 class ServiceKind(Kind):
     resource = SERVICES
     message = "core.v1.Service"
-    short_names = ("svc",)
-    categories = ("all",)
     subresources = ("status",)
     selectable = MappingProxyType({key: key for key in ("spec.clusterIP", "spec.type")})
     creates_on_update = True
