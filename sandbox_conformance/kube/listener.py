@@ -9,7 +9,7 @@ import logging
 import os
 import secrets
 import ssl
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncGenerator, AsyncIterator, Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -111,17 +111,48 @@ async def listen(transport: Transport) -> AsyncIterator[Endpoint]:
 
 
 async def _reply(http: web.BaseRequest, response: Response) -> web.StreamResponse:
-    if response.frames is not None and http.headers.get("Upgrade", "").lower() == "websocket":
+    wants_socket = http.headers.get("Upgrade", "").lower() == "websocket"
+    if wants_socket and response.frames is not None:
         return await _reply_in_frames(http, response.frames)
     headers = {"Content-Type": response.content_type, **response.headers}
     if response.stream is None:
         return web.Response(status=response.status, body=response.body, headers=headers)
     async with contextlib.aclosing(response.stream) as lines:
+        if wants_socket:
+            return await _watch_over_socket(http, lines)
         reply = web.StreamResponse(status=response.status, headers=headers)
         await reply.prepare(http)
         async for line in lines:
             await reply.write(line)
     return reply
+
+
+async def _watch_over_socket(http: web.BaseRequest, lines: AsyncGenerator[bytes, None]) -> web.StreamResponse:
+    if "Origin" not in http.headers:  # kube-apiserver's WebSocket library insists on one
+        return web.Response(status=403, text="a watch over WebSocket needs an Origin header")
+    socket = web.WebSocketResponse(compress=False)
+    await socket.prepare(http)
+
+    async def send_events() -> None:
+        async for chunk in lines:
+            for event in chunk.splitlines(keepends=True):  # the gateway sends what has piled up at once
+                await socket.send_str(event.decode())
+
+    async def await_goodbye() -> None:
+        async for _ in socket:  # reading is also what answers pings
+            pass
+
+    tasks = [asyncio.create_task(send_events()), asyncio.create_task(await_goodbye())]
+    try:
+        ended, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+    finally:
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+    for task in ended:
+        task.result()  # a broken stream drops the connection
+    await socket.close()
+    return socket
 
 
 async def _reply_in_frames(http: web.BaseRequest, frames: tuple[bytes, ...]) -> web.StreamResponse:

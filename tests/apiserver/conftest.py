@@ -4,16 +4,21 @@ import asyncio
 import contextlib
 import os
 import secrets
+import ssl
 import time
 from pathlib import Path
 
+import aiohttp
 import orjson
 import pytest
 
 from sandbox_conformance.apiserver import ApiServer
 from sandbox_conformance.cluster import connect, provision
+from sandbox_conformance.cluster.kubeconfig import read_kubeconfig
 from sandbox_conformance.errors import SuiteError
 from sandbox_conformance.inputs import read_yaml
+from sandbox_conformance.kube.listener import listen
+from sandbox_conformance.kube.remote import Server
 from sandbox_conformance.kube.transport import JSON, MERGE_PATCH, Request
 
 PATIENCE_SECONDS = 20
@@ -33,15 +38,20 @@ BODIES = {
 class Api:
     """Blocking calls in a namespace of their own. A path such as `pods/a` is relative to it."""
 
-    def __init__(self, runner, transport, namespace):
+    def __init__(self, runner, transport, namespace, address=None):
         self.run = runner.run
+        self.address = address
         self.transport = transport
         self.namespace = namespace
         assert self.send("POST", "/api/v1/namespaces", {"metadata": {"name": namespace}}).ok
 
+    def path(self, path):
+        if path.startswith("/"):
+            return path
+        return f"{ROOTS.get(path.partition('/')[0], '/api/v1')}/namespaces/{self.namespace}/{path}"
+
     def send(self, method, path, body=None, content_type=None, accept=JSON, **query):
-        if not path.startswith("/"):
-            path = f"{ROOTS.get(path.partition('/')[0], '/api/v1')}/namespaces/{self.namespace}/{path}"
+        path = self.path(path)
         data = body if isinstance(body, bytes) else b"" if body is None else orjson.dumps(body)
         content_type = content_type or (MERGE_PATCH if method == "PATCH" else JSON)
         return self.run(self.transport.send(Request(method, path, query, data, content_type, accept)))
@@ -75,6 +85,32 @@ class Api:
 
         return self.run(read(self.send("GET", plural, watch="true", **query).stream))
 
+    @contextlib.contextmanager
+    def socket(self, plural, origin="https://127.0.0.1", **query):
+        """A watch over WebSocket: at the server's own address if it has one, or else through the listener."""
+
+        async def connect():
+            if not (address := self.address):
+                endpoint = await stack.enter_async_context(listen(self.transport))
+                tls = ssl.create_default_context(cadata=endpoint.ca_pem.decode())
+                address = Server(endpoint.url, tls, token=endpoint.token)
+            session = await stack.enter_async_context(aiohttp.ClientSession())
+            return await session.ws_connect(
+                address.url + self.path(plural),
+                params={"watch": "true", **query},
+                headers={"Authorization": f"Bearer {address.token}"},
+                origin=origin,
+                ssl=address.tls,
+                autoping=False,
+                timeout=aiohttp.ClientWSTimeout(ws_receive=PATIENCE_SECONDS, ws_close=1),
+            )
+
+        stack = contextlib.AsyncExitStack()
+        try:
+            yield self.run(asyncio.wait_for(connect(), PATIENCE_SECONDS))
+        finally:
+            self.run(stack.aclose())
+
     def wait_for(self, path, condition):
         deadline = time.monotonic() + PATIENCE_SECONDS
         while not condition(response := self.send("GET", path)):
@@ -92,7 +128,7 @@ def runner():
 
 
 @pytest.fixture(scope="session")
-def real_transport(runner):
+def real_server(runner):
     with contextlib.ExitStack() as stack:
         try:
             info = stack.enter_context(provision("kwok", CRDS))
@@ -102,7 +138,8 @@ def real_transport(runner):
             pytest.skip(f"no real control plane: {error}")
         connection = contextlib.AsyncExitStack()
         stack.callback(lambda: runner.run(connection.aclose()))
-        yield runner.run(connection.enter_async_context(connect(info, CRDS)))
+        transport = runner.run(connection.enter_async_context(connect(info, CRDS)))
+        yield transport, read_kubeconfig(Path(info.kubeconfig), info.context)
 
 
 @pytest.fixture
@@ -117,8 +154,9 @@ def fake(runner, namespace):
 
 
 @pytest.fixture
-def real(runner, real_transport, namespace):
-    return Api(runner, real_transport, namespace)
+def real(runner, real_server, namespace):
+    transport, address = real_server
+    return Api(runner, transport, namespace, address)
 
 
 @pytest.fixture(params=["fake", "real"])
