@@ -1,9 +1,9 @@
 """Creates, updates and deletes objects: the steps that are the same for every kind."""
 
+import dataclasses
 import random
 import time
 import uuid
-from dataclasses import dataclass
 
 from ..kube.objects import finalizers, terminating, timestamp
 from ..kube.transport import ApiError, Obj
@@ -24,7 +24,7 @@ _MAX_GRACE_SECONDS = 2**32
 _MODIFIED = "the object has been modified; please apply your changes to the latest version and try again"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclasses.dataclass(frozen=True, slots=True)
 class Deletion:
     """DeleteOptions."""
 
@@ -70,6 +70,7 @@ class Registry:
             if terminating(existing.obj):
                 error.message = f"object is being deleted: {error.message}"
             raise error
+        obj = kind.stored(obj)
         return Record.of(key, obj) if dry_run else self._store.put(key, obj)
 
     def update(
@@ -108,7 +109,7 @@ class Registry:
             if not dry_run:
                 self._store.remove(current.key)
             return Record.of(current.key, obj)
-        return self._save(current, obj, dry_run)
+        return self._save(current, kind.stored(obj), dry_run)
 
     def delete(self, kind: Kind, current: Record, options: Deletion) -> tuple[Record, bool]:
         """Returns the object's last state, and whether it is gone."""
@@ -127,7 +128,7 @@ class Registry:
         held = kind.is_held(obj)
         if held or grace is not None:
             _mark_deleted(kind, obj, min(grace or 0, _MAX_GRACE_SECONDS))
-            current = self._save(current, obj, options.dry_run)
+            current = self._save(current, kind.stored(kind.convert(obj)), options.dry_run)
             if held or grace:
                 return current, False
         return (current if options.dry_run else self._store.remove(current.key)), True
@@ -195,7 +196,10 @@ def _check_preconditions(kind: Kind, current: Record, options: Deletion) -> None
             why = (
                 f"the {label} in the precondition ({wanted}) does not match the {label} in record ({actual})"
             )
-            raise refusals.conflict(kind.resource, current.key.name, why)
+            named = dataclasses.replace(
+                kind.resource, plural=kind.resource.kind
+            )  # here alone it gives the kind
+            raise refusals.conflict(named, current.key.name, why)
 
 
 def _set_collector_finalizer(kind: Kind, meta: Obj, policy: str | None) -> None:

@@ -78,7 +78,7 @@ def scale(registry: Registry, call: ResourceCall, kind: CustomKind) -> Obj:
 
 
 def _scale_of(kind: CustomKind, record: Record) -> Obj:
-    obj = record.obj
+    obj = kind.convert(record.obj)
     replicas = dig(obj, *kind.scale_path("specReplicasPath"))
     status = {"replicas": dig(obj, *kind.scale_path("statusReplicasPath"), default=0)}
     if "labelSelectorPath" in kind.scale_paths and (

@@ -5,6 +5,7 @@ import contextlib
 import itertools
 import os
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -25,10 +26,11 @@ _SIDE_FILES = ("._", ".#")
 """How the names of macOS's resource forks and of Emacs's locks begin."""
 _PATCHED_KEYS = {"conversion", "preserveUnknownFields"}
 _MOST_FOLDERS_SEARCHED = 2000
+_UNCONVERTED = "sandbox-conformance/unconverted-versions"
 
 
 def load_crds(source: Path) -> list[Obj]:
-    """Each CRD in a file, or in a folder's files, cut down to its storage version: no webhook converts."""
+    """Each CRD of a file or a folder, with the versions that can be served: the stored first."""
     if crds := _read(_files_in(source) if os.path.isdir(source) else [source]):  # noqa: PTH112 (never raises)
         return crds
     if source.is_dir():
@@ -44,6 +46,28 @@ def resource_of(crd: Obj) -> Resource:
     version = next(v["name"] for v in spec["versions"] if v.get("storage"))
     names = spec["names"]
     return Resource(spec["group"], version, names["plural"], names["kind"], spec["scope"] == "Namespaced")
+
+
+def unconverted_versions(crd: Obj) -> list[str]:
+    """Those that `load_crds` dropped, because only the CRD's conversion webhook could serve them."""
+    return objects.annotations(crd).get(_UNCONVERTED, "").split()
+
+
+def caveats(crds: Sequence[Obj], cluster: str) -> list[str]:
+    """What a run on this kind of cluster cannot honour in its CRDs, as lines for its start."""
+    lines = []
+    dropped = [f"  {objects.name(crd)} at {version}" for crd in crds for version in unconverted_versions(crd)]
+    if dropped and cluster != "existing":
+        lines += ["note: no conversion webhook runs here, so these versions are not served:", *dropped]
+    if cluster == "embedded":
+        from ..apiserver import unjudged_rules
+
+        if rules := unjudged_rules(crds):
+            lines.append(
+                "note: the embedded cluster passes over these CEL rules; use --cluster kwok for them:"
+            )
+            lines += (f"  {rule}" for rule in rules)
+    return lines
 
 
 async def create_crd(client: Client, crd: Obj) -> Obj | None:
@@ -73,7 +97,8 @@ async def wait_until_served(client: Client, crds: Sequence[Obj]) -> None:
 
         await poll(discovered, f"the API server does not serve {resource.plural} in {resource.api_version}")
 
-    await asyncio.gather(*(wait(resource_of(crd)) for crd in crds))
+    served = (replace(resource_of(crd), version=v["name"]) for crd in crds for v in crd["spec"]["versions"])
+    await asyncio.gather(*map(wait, served))
 
 
 def _files_in(folder: Path) -> list[Path]:
@@ -91,12 +116,13 @@ def _is_of_kustomize(path: Path) -> bool:
 def _read(files: Sequence[Path]) -> list[Obj]:
     found = [(path, document) for path in files for document in _definitions(inputs.read_documents(path))]
     whole = [dig(document, "metadata", "name") for _, document in found if not _is_patch(document)]
+    hooked = [dig(document, "metadata", "name") for _, document in found if _has_webhook(document)]
     crds: list[Obj] = []
     sources: dict[str, Path] = {}
     for path, document in found:
         if _is_patch(document) and dig(document, "metadata", "name") in whole:
             continue
-        crd = _storage_version_only(path, document)
+        crd = _servable(path, document, dig(document, "metadata", "name") in hooked)
         name = objects.name(crd)
         if name in sources:
             raise UsageError(f"{path}: the CRD {name} is defined twice; the first is in {sources[name]}")
@@ -109,6 +135,10 @@ def _is_patch(document: Obj) -> bool:
     """As kubebuilder writes them, for webhooks and their certificates. They leave the schema as it is."""
     spec = document.get("spec") or {}
     return isinstance(spec, dict) and spec.keys() <= _PATCHED_KEYS
+
+
+def _has_webhook(document: Obj) -> bool:
+    return bool(dig(document, "spec", "conversion", "strategy") == "Webhook")
 
 
 def _folders_with_crds(top: Path) -> list[Path]:
@@ -135,7 +165,7 @@ def _definitions(documents: list[Any]) -> Iterator[Obj]:
             yield from ({**typed, **item} for item in items if isinstance(item, dict))
 
 
-def _storage_version_only(path: Path, crd: Obj) -> Obj:
+def _servable(path: Path, crd: Obj, has_webhook: bool) -> Obj:
     name = dig(crd, "metadata", "name")
 
     def malformed(cause: str) -> UsageError:
@@ -158,16 +188,25 @@ def _storage_version_only(path: Path, crd: Obj) -> Obj:
     stored = [version for version in versions if dig(version, "storage") is True]
     if len(stored) != 1:
         raise malformed(f"spec.versions must have one version with storage: true, not {len(stored)}")
-    if not isinstance(stored[0].get("name"), str) or stored[0].get("served") is not True:
-        raise malformed("the storage version needs a name and served: true")
-    if not isinstance(dig(stored[0], "schema", "openAPIV3Schema"), dict):
-        raise malformed("the storage version has no schema.openAPIV3Schema")
+    served = [version for version in versions if dig(version, "served") is True]
+    if not served or not all(isinstance(version.get("name"), str) for version in served):
+        raise malformed("spec.versions must have a version with served: true, and each such needs a name")
+    served.sort(key=lambda version: version is not stored[0])
+    served[0] = {**served[0], "storage": True}  # a new cluster has nothing stored in one that is not served
+    kept, dropped = (served[:1], served[1:]) if has_webhook else (served, [])
+    for version in kept:
+        if not isinstance(dig(version, "schema", "openAPIV3Schema"), dict):
+            raise malformed(f"version {version['name']} has no schema.openAPIV3Schema")
 
     # An export from a cluster has a resourceVersion and a status, which a create must not carry.
     metadata = {
         key: value for key, value in crd["metadata"].items() if key in ("name", "labels", "annotations")
     }
-    spec = {key: value for key, value in spec.items() if key != "conversion"} | {"versions": stored}
+    if dropped:
+        if not isinstance(notes := metadata.get("annotations") or {}, dict):
+            raise malformed("metadata.annotations must be a mapping")
+        metadata["annotations"] = notes | {_UNCONVERTED: " ".join(version["name"] for version in dropped)}
+    spec = {key: value for key, value in spec.items() if key != "conversion"} | {"versions": kept}
     loaded = {"apiVersion": CRDS.api_version, "kind": CRDS.kind, "metadata": metadata, "spec": spec}
     try:
         orjson.dumps(loaded)

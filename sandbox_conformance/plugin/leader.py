@@ -11,6 +11,7 @@ from typing import Any
 
 import pytest
 
+from ..cluster.crds import caveats
 from ..engine.exits import catchable_exits
 from ..engine.results import Finished, unrun
 from ..errors import SuiteError, UsageError, describe
@@ -137,6 +138,8 @@ class Leader:
             if may_play:
                 if not session.expected:
                     raise SuiteError("no scenario matches these options")
+                for line in caveats(plan.crds, plan.cluster.kind):
+                    self._say(line)
                 return Brief(
                     plan, session.folder.path, self._holds, prepare(plan, self._stack, session.note_cluster)
                 )

@@ -13,24 +13,25 @@ import orjson
 import pytest
 
 from sandbox_conformance.apiserver import ApiServer
-from sandbox_conformance.cluster import connect, provision
+from sandbox_conformance.cluster import connect, load_crds, provision
 from sandbox_conformance.cluster.kubeconfig import read_kubeconfig
 from sandbox_conformance.errors import SuiteError
-from sandbox_conformance.inputs import read_yaml
 from sandbox_conformance.kube.listener import listen
 from sandbox_conformance.kube.remote import Server
 from sandbox_conformance.kube.transport import JSON, MERGE_PATCH, Request
 
 PATIENCE_SECONDS = 20
-CRDS = read_yaml(Path(__file__).with_name("widgets.yaml"))
+CRDS = [crd for name in ("widgets", "gadgets") for crd in load_crds(Path(__file__).with_name(f"{name}.yaml"))]
 ROOTS = {
     "widgets": "/apis/example.com/v1",
+    "gadgets": "/apis/example.com/v1",
     "jobs": "/apis/batch/v1",
     "leases": "/apis/coordination.k8s.io/v1",
     "networkpolicies": "/apis/networking.k8s.io/v1",
 }
 BODIES = {
     "widgets": {"apiVersion": "example.com/v1", "kind": "Widget", "spec": {}},
+    "gadgets": {"apiVersion": "example.com/v1", "kind": "Gadget", "spec": {}},
     "pods": {"spec": {"containers": [{"name": "main", "image": "busybox:1"}]}},
 }
 
@@ -140,6 +141,11 @@ def real_server(runner):
         stack.callback(lambda: runner.run(connection.aclose()))
         transport = runner.run(connection.enter_async_context(connect(info, CRDS)))
         yield transport, read_kubeconfig(Path(info.kubeconfig), info.context)
+
+
+@pytest.fixture
+def crds():
+    return CRDS
 
 
 @pytest.fixture

@@ -4,6 +4,7 @@ import pytest
 import yaml
 
 from sandbox_conformance.cluster import load_crds
+from sandbox_conformance.cluster.crds import unconverted_versions
 from sandbox_conformance.errors import UsageError
 
 
@@ -15,13 +16,49 @@ def test_documents_and_lists_are_read_and_other_kinds_ignored(tmp_path, make_crd
     assert load_crds(tmp_path) == [make_crd("A"), make_crd("B"), make_crd("C")]
 
 
-def test_only_the_storage_version_is_kept_and_nothing_of_an_export(tmp_path, make_crd):
+def with_v0(crd, **spec):
+    versions = crd["spec"]["versions"]
+    versions.insert(0, versions[0] | {"name": "v0", "storage": False})
+    crd["spec"].update(spec)
+    return crd
+
+
+def names_of_versions(crd):
+    return [version["name"] for version in crd["spec"]["versions"]]
+
+
+def test_what_is_not_served_and_what_an_export_adds_are_dropped(tmp_path, make_crd):
     crd = make_crd() | {"status": {"storedVersions": ["v0"]}}
     crd["metadata"]["resourceVersion"] = "7"
     crd["spec"]["conversion"] = {"strategy": "Webhook"}
-    crd["spec"]["versions"].insert(0, {"name": "v0", "served": True, "storage": False})
+    crd["spec"]["versions"].insert(0, {"name": "v0", "served": False, "storage": False})
     (tmp_path / "crd.yaml").write_text(yaml.safe_dump(crd))
     assert load_crds(tmp_path) == [make_crd()]
+
+
+@pytest.mark.parametrize("spec", [{}, {"conversion": {"strategy": "None"}}])
+def test_other_served_versions_follow_the_storage_version(tmp_path, make_crd, spec):
+    (tmp_path / "crd.yaml").write_text(yaml.safe_dump(with_v0(make_crd(), **spec)))
+    [crd] = load_crds(tmp_path)
+    assert (names_of_versions(crd), unconverted_versions(crd)) == (["v1", "v0"], [])
+
+
+@pytest.mark.parametrize("in_a_patch", [False, True])
+def test_versions_that_need_a_webhook_are_dropped_and_named(tmp_path, make_crd, in_a_patch):
+    webhook = {"conversion": {"strategy": "Webhook"}}
+    (tmp_path / "crd.yaml").write_text(yaml.safe_dump(with_v0(make_crd(), **({} if in_a_patch else webhook))))
+    if in_a_patch:
+        (tmp_path / "patch.yaml").write_text(patch_of(make_crd(), **webhook))
+    [crd] = load_crds(tmp_path)
+    assert (names_of_versions(crd), unconverted_versions(crd)) == (["v1"], ["v0"])
+
+
+def test_a_storage_version_that_is_not_served_gives_way(tmp_path, make_crd):
+    crd = with_v0(make_crd(), conversion={"strategy": "Webhook"})
+    crd["spec"]["versions"][1]["served"] = False
+    (tmp_path / "crd.yaml").write_text(yaml.safe_dump(crd))
+    [loaded] = load_crds(tmp_path)
+    assert loaded["spec"]["versions"] == [crd["spec"]["versions"][0] | {"storage": True}]
 
 
 @pytest.mark.parametrize(

@@ -44,6 +44,10 @@ class Kind:
         api_version = self.resource.api_version
         return obj if obj["apiVersion"] == api_version else {**obj, "apiVersion": api_version}
 
+    def stored(self, obj: Obj) -> Obj:
+        """An object as the store keeps it."""
+        return obj
+
     def decode(self, value: Obj, old: Obj | None, unknown: list[str]) -> Obj:
         """A copy with defaults. The paths of dropped fields go to `unknown`. Raises ValueError."""
         obj = fields.normalize(self.message, value, unknown, old)

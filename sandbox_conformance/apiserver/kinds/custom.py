@@ -1,6 +1,7 @@
 """Custom resources: one kind for each served version of a CRD."""
 
 import contextlib
+import functools
 from collections.abc import Iterator
 
 from ...kube.objects import dig
@@ -10,6 +11,7 @@ from .. import fields
 from ..refusals import Cause, Unsupported, bad_value
 from . import schema
 from .base import Kind, copy_field
+from .rules import Rules
 
 
 class Schemaless(Kind):
@@ -48,11 +50,24 @@ class CustomKind(Schemaless):
         self.singular: str = names["singular"]
         self.list_kind: str = names["listKind"]
         self._schema: Obj = version["schema"]["openAPIV3Schema"]
+        stored = next(each for each in spec["versions"] if each.get("storage"))
+        self._storage = self if stored is version else CustomKind(crd, stored)
+
+    def convert(self, obj: Obj) -> Obj:
+        if (converted := super().convert(obj)) is obj:
+            return obj
+        with self._reading_schema():
+            shown: Obj = schema.pruned(self._schema, converted)
+        return shown
+
+    def stored(self, obj: Obj) -> Obj:
+        return obj if self._storage is self else self._storage.decode(obj, None, [])
 
     def decode(self, value: Obj, old: Obj | None, unknown: list[str]) -> Obj:
         value = super().decode(value, old, unknown)
+        known = old if self._storage is self else None  # a converted object lacks this version's defaults
         with self._reading_schema():
-            obj: Obj = schema.conform(self._schema, value, unknown, old)
+            obj: Obj = schema.conform(self._schema, value, unknown, known)
         return obj
 
     def prepare_create(self, obj: Obj) -> None:
@@ -75,6 +90,16 @@ class CustomKind(Schemaless):
         ignored = {"metadata", "status"} if "status" in self.subresources else {"metadata"}
         return any(obj.get(key) != old.get(key) for key in {*obj, *old} - ignored)
 
+    def check(self, obj: Obj, old: Obj | None) -> Iterator[Cause]:
+        causes = list(super().check(obj, old))
+        yield from causes
+        with self._reading_schema():
+            yield from self._rules.check(obj, old, causes)
+
+    @functools.cached_property
+    def _rules(self) -> Rules:
+        return Rules(self._schema)
+
     def check_content(self, obj: Obj, old: Obj | None) -> Iterator[Cause]:
         with self._reading_schema():
             yield from schema.check(self._schema, obj, old)
@@ -88,7 +113,7 @@ class CustomKind(Schemaless):
         """A real server refuses a malformed schema with its CRD. Here it shows when it is first used."""
         try:
             yield
-        except (TypeError, AttributeError) as error:
+        except (TypeError, AttributeError, KeyError) as error:
             raise Unsupported(f"the malformed schema of {self.collection}") from error
 
     def scale_path(self, which: str) -> list[str]:

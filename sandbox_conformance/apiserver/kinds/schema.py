@@ -10,7 +10,7 @@ from typing import Any
 
 from ...kube.transport import Obj
 from ..patches import same_json
-from ..refusals import Cause, Unsupported, bad_value, duplicate, not_one_of, quoted, required, too_long
+from ..refusals import Cause, Unsupported, bad_value, not_one_of, quoted, required, too_long
 from ..scalars import canonical_bytes, parse_time
 
 _TYPE_NAMES = {dict: "object", list: "array", str: "string", bool: "boolean", int: "integer", float: "number"}
@@ -56,9 +56,44 @@ def conform(schema: Obj, value: Any, unknown: list[str], known: Any = None, path
     return result
 
 
+def pruned(schema: Obj, value: Any, is_root: bool = True) -> Any:
+    """A copy without unknown fields, and with no new defaults."""
+    if type(value) is list:
+        return [pruned(schema["items"], item, False) for item in value] if "items" in schema else value
+    if type(value) is not dict:
+        return value
+    header = _OBJECT_HEADER if is_root or schema.get("x-kubernetes-embedded-resource") else ()
+    keeps_all = schema.get("x-kubernetes-preserve-unknown-fields") or schema.get("additionalProperties")
+    return {
+        key: pruned(part, item, False) if part and key not in header else item
+        for key, item in value.items()
+        if (part := part_of(schema, key)) or keeps_all or key in header
+    }
+
+
+def part_of(schema: Obj, key: str) -> Obj:
+    """Empty if the schema says nothing of that key."""
+    part = schema.get("properties", {}).get(key, schema.get("additionalProperties"))
+    return part if type(part) is dict else {}
+
+
+def identity(schema: Obj, item: Any) -> str:
+    """What tells an item of a set, or of a list with keys, from the others."""
+    keys = schema.get("x-kubernetes-list-map-keys")
+    return quoted({key: item.get(key) for key in keys} if keys and type(item) is dict else item)
+
+
+def old_items(schema: Obj, items: list[Any], old: Any) -> list[Any]:
+    """The earlier state of each item, or None. Only the items of a list with keys have one."""
+    if schema.get("x-kubernetes-list-type") != "map" or type(old) is not list:
+        return [None] * len(items)
+    earlier = {identity(schema, item): item for item in old}
+    return [earlier.get(identity(schema, item)) for item in items]
+
+
 def check(schema: Obj, value: Any, old: Any = _ABSENT, path: str = "") -> Iterator[Cause]:
     """A value that an update leaves alone is not judged again, as with the real server's ratcheting."""
-    if value is old or (value is None and schema.get("nullable")):
+    if value is old or same_json(value, old) or (value is None and schema.get("nullable")):
         return
     actual = _TYPE_NAMES.get(type(value), "null")
     expected = "integer,string" if schema.get("x-kubernetes-int-or-string") else schema.get("type", actual)
@@ -70,7 +105,7 @@ def check(schema: Obj, value: Any, old: Any = _ABSENT, path: str = "") -> Iterat
     if actual == "object":
         yield from _check_object(schema, value, old if type(old) is dict else {}, path)
     elif actual == "array":
-        yield from _check_array(schema, value, path)
+        yield from _check_array(schema, value, old, path)
     elif actual == "string":
         yield from _check_string(schema, value, path)
     elif actual in ("integer", "number"):
@@ -89,17 +124,16 @@ def _check_object(schema: Obj, value: Obj, old: Obj, path: str) -> Iterator[Caus
     yield from _check_count(schema, len(value), "Properties", path)
 
 
-def _check_array(schema: Obj, value: list[Any], path: str) -> Iterator[Cause]:
-    for index, item in enumerate(value if "items" in schema else ()):
-        yield from check(schema["items"], item, _ABSENT, f"{path}[{index}]")
+def _check_array(schema: Obj, value: list[Any], old: Any, path: str) -> Iterator[Cause]:
+    for index, earlier in enumerate(old_items(schema, value, old) if "items" in schema else ()):
+        yield from check(schema["items"], value[index], earlier or _ABSENT, f"{path}[{index}]")
     yield from _check_count(schema, len(value), "Items", path)
     if schema.get("x-kubernetes-list-type") in ("set", "map"):
-        keys, seen = schema.get("x-kubernetes-list-map-keys"), set()
+        seen = set()
         for index, item in enumerate(value):
-            identity = {key: item.get(key) for key in keys} if keys and type(item) is dict else item
-            if quoted(identity) in seen:
-                yield duplicate(f"{path}[{index}]", identity)
-            seen.add(quoted(identity))
+            if (key := identity(schema, item)) in seen:
+                yield Cause(f"{path}[{index}]", "FieldValueDuplicate", f"Duplicate value: {key}")
+            seen.add(key)
 
 
 def _check_count(schema: Obj, count: int, unit: str, path: str) -> Iterator[Cause]:
