@@ -54,7 +54,7 @@ class MetadataView(View):
         return self.bookmark(record.obj["metadata"])
 
     def many(self, records: Iterable[Record], meta: Obj) -> bytes:
-        return _list(_META, "PartialObjectMetadataList", map(self.one, records), meta)
+        return _list(_META, "PartialObjectMetadataList", [self.one(r) for r in records] or None, meta)
 
     def bookmark(self, meta: Obj) -> bytes:
         return orjson.dumps(_partial(meta))
@@ -100,8 +100,8 @@ def negotiate(kind: Kind, accept: str, include_object: str) -> View:
     raise Unsupported(f"replies as {accept}", 406, "NotAcceptable")
 
 
-def _list(api_version: str, kind: str, bodies: Iterable[bytes], meta: Obj) -> bytes:
-    items = list(map(orjson.Fragment, bodies))
+def _list(api_version: str, kind: str, bodies: Iterable[bytes] | None, meta: Obj) -> bytes:
+    items = None if bodies is None else list(map(orjson.Fragment, bodies))
     return orjson.dumps({"kind": kind, "apiVersion": api_version, "metadata": meta, "items": items})
 
 

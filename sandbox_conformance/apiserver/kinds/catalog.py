@@ -9,6 +9,7 @@ from .custom import CustomKind
 from .definitions import Definitions
 from .events import CoreEvents, Events
 from .jobs import Jobs
+from .network_policies import NetworkPolicies
 from .pods import PodKind
 from .services import ServiceKind
 
@@ -28,7 +29,7 @@ class KindCatalog:
             plain.VolumeClaims(),
             plain.Nodes(),
         )
-        grouped = (Events(), Jobs(), plain.Leases(), plain.NetworkPolicies(), self.definitions)
+        grouped = (Events(), Jobs(), plain.Leases(), NetworkPolicies(), self.definitions)
         for kind in (*core, self.namespaces, plain.ServiceAccounts(), CoreEvents(), *grouped):
             self._add(kind)
         store.collections[self.definitions.collection].observers.append(self._follow_definition)
@@ -58,5 +59,6 @@ class KindCatalog:
             self._by_path = {key: kind for key, kind in self._by_path.items() if kind.collection != name}
             self._by_type = {key: kind for key, kind in self._by_type.items() if kind.collection != name}
         if change.new:
-            for version in change.new.obj["spec"]["versions"]:
+            # The storage version comes last, so that `storing` gives it.
+            for version in sorted(change.new.obj["spec"]["versions"], key=lambda v: bool(v.get("storage"))):
                 self._add(CustomKind(change.new.obj, version), served=bool(version.get("served")))

@@ -8,7 +8,7 @@ from ...kube.transport import Obj
 from .. import names
 from ..refusals import Cause, bad_value, immutable, required
 from .base import Kind, fill
-from .pod_checks import check_spec
+from .pod_checks import check_least, check_spec
 from .pod_defaults import default_template
 
 
@@ -42,6 +42,14 @@ class Jobs(Kind):
 
     def check_content(self, obj: Obj, old: Obj | None) -> Iterator[Cause]:
         spec = obj["spec"]
+        counts = (
+            "parallelism",
+            "completions",
+            "activeDeadlineSeconds",
+            "backoffLimit",
+            "ttlSecondsAfterFinished",
+        )
+        yield from check_least(spec, "spec", **dict.fromkeys(counts, 0))
         yield from names.check_labels("spec.template.labels", labels(spec["template"]))
         matched = dig(spec, "selector", "matchLabels", default={})
         if "selector" not in spec:

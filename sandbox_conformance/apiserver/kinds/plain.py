@@ -9,8 +9,9 @@ from ...kube.objects import dig, labels
 from ...kube.resources import Resource
 from ...kube.transport import Obj
 from .. import names
-from ..refusals import Cause, forbidden_value, required, too_long
+from ..refusals import Cause, forbidden_value, immutable, required, too_long
 from .base import Kind, copy_field, fill
+from .pod_checks import check_least
 
 _MAX_DATA_BYTES = 2**20
 
@@ -51,6 +52,11 @@ class Secrets(ConfigMaps):
         if plain := obj.pop("stringData", None):
             encoded = {key: base64.b64encode(text.encode()).decode() for key, text in plain.items()}
             obj["data"] = obj.get("data", {}) | encoded
+
+    def check_content(self, obj: Obj, old: Obj | None) -> Iterator[Cause]:
+        yield from super().check_content(obj, old)
+        if old and obj["type"] != old["type"]:
+            yield immutable("type", obj["type"])
 
 
 def _decoded_size(obj: Obj, section: str) -> int:
@@ -149,19 +155,5 @@ class Leases(Kind):
     needs_version_on_update = True
     finalizers_need_domain = False
 
-
-class NetworkPolicies(Kind):
-    resource = resources.NETWORK_POLICIES
-    message = "networking.v1.NetworkPolicy"
-    counts_generations = True
-
-    def set_defaults(self, obj: Obj, old: Obj | None) -> None:
-        spec = obj["spec"]
-        fill(spec, policyTypes=["Ingress", "Egress"] if "egress" in spec else ["Ingress"])
-        for rule in (*spec.get("ingress", ()), *spec.get("egress", ())):
-            for port in rule.get("ports", ()):
-                fill(port, protocol="TCP")
-
     def check_content(self, obj: Obj, old: Obj | None) -> Iterator[Cause]:
-        matched = dig(obj, "spec", "podSelector", "matchLabels", default={})
-        yield from names.check_labels("spec.podSelector.matchLabels", matched)
+        yield from check_least(obj["spec"], "spec", leaseDurationSeconds=1, leaseTransitions=0)

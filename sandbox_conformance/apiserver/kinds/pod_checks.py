@@ -1,6 +1,7 @@
 """Validates a pod's spec: the mistakes that a controller makes when it builds or edits one."""
 
 import ipaddress
+import re
 from collections.abc import Iterator
 
 from ...kube.transport import Obj
@@ -19,16 +20,28 @@ _SOURCES = (
     *("emptyDir", "hostPath", "gitRepo", "secret", "nfs", "iscsi"),
     *("persistentVolumeClaim", "downwardAPI", "configMap", "projected", "csi", "ephemeral", "image"),
 )
+_SOURCE_NAMES = {
+    "hostPath": "path",
+    "secret": "secretName",
+    "persistentVolumeClaim": "claimName",
+    "configMap": "name",
+}
+_PROBES = ("livenessProbe", "readinessProbe", "startupProbe")
+_HANDLERS = ("exec", "httpGet", "tcpSocket", "grpc")
+_PORT_NAME = re.compile(r"(?=.*[a-z])(?=.{1,15}$)[a-z0-9]+(-[a-z0-9]+)*")
 
 
 def check_spec(spec: Obj, path: str) -> Iterator[Cause]:
     volumes: set[str] = set()
     for index, volume in enumerate(spec.get("volumes", ())):
         yield from check_unique_name(f"{path}.volumes[{index}].name", volume["name"], volumes)
-        for extra in sorted(volume.keys() - {"name"}, key=_source_rank)[1:]:
-            why = "may not specify more than 1 volume type"
-            yield forbidden_value(f"{path}.volumes[{index}].{extra}", why)
+        if faults := list(_check_source(volume, f"{path}.volumes[{index}]")):
+            yield from faults
             volumes.discard(volume["name"])  # so a mount of it finds nothing
+    for index, toleration in enumerate(spec.get("tolerations", ())):
+        if toleration.get("operator") == "Exists" and "value" in toleration:
+            why = "value must be empty when `operator` is 'Exists'"
+            yield bad_value(f"{path}.tolerations[{index}].operator", toleration["value"], why)
     if not spec["containers"]:
         yield required(f"{path}.containers")
     seen: set[str] = set()
@@ -112,6 +125,28 @@ def check_port(field: str, port: int) -> Iterator[Cause]:
         yield bad_value(field, port, "must be between 1 and 65535, inclusive")
 
 
+def check_least(holder: Obj, path: str, **least: int) -> Iterator[Cause]:
+    for key, bound in least.items():
+        if holder.get(key, bound) < bound:
+            yield bad_value(f"{path}.{key}", holder[key], f"must be greater than or equal to {bound}")
+
+
+def _check_source(volume: Obj, path: str) -> Iterator[Cause]:
+    for place, source in enumerate(sorted(volume.keys() - {"name"}, key=_source_rank)):
+        if place:
+            yield forbidden_value(f"{path}.{source}", "may not specify more than 1 volume type")
+        elif (key := _SOURCE_NAMES.get(source)) and not volume[source].get(key):
+            yield required(f"{path}.{source}.{key}")
+
+
+def _check_probe(probe: Obj, path: str) -> Iterator[Cause]:
+    handlers = [key for key in _HANDLERS if key in probe]
+    if not handlers:
+        yield required(path, "must specify a handler type")
+    for extra in handlers[1:]:
+        yield forbidden_value(f"{path}.{extra}", "may not specify more than 1 handler type")
+
+
 def _source_rank(source: str) -> tuple[int, str]:
     return _SOURCES.index(source) if source in _SOURCES else len(_SOURCES), source
 
@@ -129,9 +164,19 @@ def _check_container(container: Obj, path: str, volumes: set[str]) -> Iterator[C
             check_port(f"{field}.containerPort", number) if number else [required(f"{field}.containerPort")]
         )
         yield from check_choice(f"{field}.protocol", port["protocol"], "SCTP", "TCP", "UDP")
+        if "name" in port and not _PORT_NAME.fullmatch(port["name"]):
+            why = "must be at most 15 lower-case letters, digits and single hyphens, with a letter among them"
+            yield bad_value(f"{field}.name", port["name"], why)
+    for key in _PROBES:
+        if key in container:
+            yield from _check_probe(container[key], f"{path}.{key}")
     for index, variable in enumerate(container.get("env", ())):
         if not variable["name"]:
             yield required(f"{path}.env[{index}].name")
+        if "value" in variable and "valueFrom" in variable:
+            yield bad_value(
+                f"{path}.env[{index}].valueFrom", "", "may not be specified when `value` is not empty"
+            )
     for index, mount in enumerate(container.get("volumeMounts", ())):
         field = f"{path}.volumeMounts[{index}]"
         if mount["name"] not in volumes:
@@ -140,6 +185,10 @@ def _check_container(container: Obj, path: str, volumes: set[str]) -> Iterator[C
             yield required(f"{field}.mountPath")
     limits = container["resources"].get("limits", {})
     for name, request in container["resources"].get("requests", {}).items():
+        if parse_quantity(request)[0] < 0:
+            yield bad_value(
+                f"{path}.resources.requests[{name}]", request, "must be greater than or equal to 0"
+            )
         if name in limits and parse_quantity(request)[0] > parse_quantity(limits[name])[0]:
             why = f"must be less than or equal to {name} limit of {limits[name]}"
             yield bad_value(f"{path}.resources.requests", request, why)

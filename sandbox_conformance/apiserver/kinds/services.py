@@ -8,7 +8,7 @@ from types import MappingProxyType
 from ...kube.resources import SERVICES
 from ...kube.transport import Obj
 from .. import names
-from ..refusals import Cause, Unsupported, bad_value, required
+from ..refusals import Cause, Unsupported, bad_value, duplicate, required
 from ..store import ObjectStore, StoreEvent
 from .base import Kind, fill
 from .pod_checks import check_choice, check_port, check_unique_name
@@ -74,6 +74,17 @@ class ServiceKind(Kind):
                 yield from check_unique_name(f"spec.ports[{index}].name", port.get("name", ""), seen)
             yield from check_port(f"spec.ports[{index}].port", port["port"])
             yield from check_choice(f"spec.ports[{index}].protocol", port["protocol"], "SCTP", "TCP", "UDP")
+            if any((port["port"], port["protocol"]) == (p["port"], p["protocol"]) for p in ports[:index]):
+                yield duplicate(f"spec.ports[{index}]", {key: port[key] for key in ("port", "protocol")})
+        # Only a headless service without a selector may have both families on a single-stack cluster.
+        if "selector" in spec or spec.get("clusterIP") != "None":
+            if spec.get("ipFamilyPolicy") == "RequireDualStack":
+                why = "this cluster is not configured for dual-stack services"
+                yield bad_value("spec.ipFamilyPolicy", "RequireDualStack", why)
+            if "IPv6" in (families := spec.get("ipFamilies", [])):
+                yield bad_value(
+                    f"spec.ipFamilies[{families.index('IPv6')}]", "IPv6", "not configured on this cluster"
+                )
         if "clusterIP" in spec:
             yield from self._check_address(spec["clusterIP"], old["spec"].get("clusterIP") if old else None)
 
