@@ -68,6 +68,7 @@ async def listen(transport: Transport) -> AsyncIterator[Endpoint]:
     context, ca_pem = _tls()
     loop = asyncio.get_running_loop()
     endpoint = Endpoint("", ca_pem, secrets.token_hex(16), lambda: loop.call_soon_threadsafe(hang_up))
+    handlers: set[asyncio.Task[object]] = set()
 
     def hang_up() -> None:
         for connection in server.connections:
@@ -79,6 +80,9 @@ async def listen(transport: Transport) -> AsyncIterator[Endpoint]:
         return hmac.compare_digest(offered.encode(errors="replace"), endpoint.token.encode())
 
     async def handle(http: web.BaseRequest) -> web.StreamResponse:
+        if task := asyncio.current_task():
+            handlers.add(task)
+            task.add_done_callback(handlers.discard)
         if not is_admitted(http):
             return await _reply(http, ApiError(401, "Unauthorized", "Unauthorized").response())
         try:
@@ -107,6 +111,8 @@ async def listen(transport: Transport) -> AsyncIterator[Endpoint]:
         yield endpoint
     finally:
         hang_up()
+        if handlers:  # aiohttp logs a traceback for one that ends just as its own wait does
+            await asyncio.wait(handlers, timeout=1)
         await runner.cleanup()
 
 

@@ -74,6 +74,12 @@ def test_a_rule_that_cannot_be_evaluated_refuses(api, spec, field):
     assert "evaluating rule: " in cause["message"]
 
 
+def test_a_value_that_breaks_its_rule_may_not_even_stay(api):
+    lenient = api.manifest("gadgets", "a", {"timeout": "soon"}) | {"apiVersion": "example.com/v1beta1"}
+    api.ok("POST", api.path("gadgets").replace("/v1/", "/v1beta1/"), lenient)
+    assert blamed(api.send("PATCH", "gadgets/a", {"spec": {"least": 1}})) == ["spec.timeout"]
+
+
 def test_rules_at_the_root_judge_names_and_status(api):
     assert (
         "that name is taboo"

@@ -1,6 +1,7 @@
 """A watch that arrives as a WebSocket upgrade, as fabric8 and so every Java operator sends it."""
 
 import asyncio
+import types
 
 import aiohttp
 import orjson
@@ -8,6 +9,7 @@ import pytest
 
 from sandbox_conformance.gateway import Gateway
 from sandbox_conformance.kube.resources import PODS
+from sandbox_conformance.kube.transport import Response
 
 
 @pytest.fixture(params=["fake", "real", "real-through-the-gateway"])
@@ -65,3 +67,24 @@ def test_the_watch_ends_when_the_client_leaves(fake):
         fake.run(socket.close())
         fake.run(until_open(False))
         assert socket.close_code == 1000
+
+
+def test_the_listener_outlasts_its_open_sockets(fake, caplog):
+    """Or aiohttp may log a traceback when a handler ends late, as on a busy machine."""
+    ended = []
+
+    async def slow_to_end():
+        try:
+            yield b"{}\n"
+            await asyncio.Event().wait()
+        finally:
+            await asyncio.sleep(0.05)
+            ended.append(True)
+
+    async def send(request):
+        return Response(200, stream=slow_to_end())
+
+    fake.transport = types.SimpleNamespace(send=send)
+    with fake.socket("pods") as socket:
+        assert fake.run(socket.receive_str()) == "{}\n"
+    assert (ended, caplog.text) == ([True], "")

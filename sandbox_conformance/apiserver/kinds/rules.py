@@ -37,11 +37,11 @@ class _Rule:
         self._is_old_optional = bool(entry.get("optionalOldSelf"))
         self._test = cel.prepare(entry["rule"], schema, self._is_old_optional)
 
-    def applies(self, has_old: bool, is_unchanged: bool) -> bool:
-        """What an update leaves alone may stay invalid, unless the rule is about the update itself."""
-        return (has_old or self._is_old_optional) if self._test.uses_old else not is_unchanged
-
-    def check(self, value: Any, old: Any, path: str) -> Iterator[Cause]:
+    def check(self, value: Any, old: Any, path: str, is_unchanged: bool) -> Iterator[Cause]:
+        if self._test.uses_old and old is None and not self._is_old_optional:
+            return
+        # What an update leaves alone may stay invalid, unless the rule is about the update, or breaks.
+        is_excused = is_unchanged and not self._test.uses_old
         named = (self._entry.get("message") or self._entry["rule"]).strip()
         values = (
             cel.shown(self._schema, value),
@@ -49,7 +49,7 @@ class _Rule:
         )
         type_ = quoted(self._schema.get("type", ""))
         try:
-            if self._test.evaluate(*values) is True:
+            if self._test.evaluate(*values) is True or is_excused:
                 return
         except cel.Unjudged as why:
             raise Unsupported(f"the CEL rule at {path or 'the root'} on this value ({why})") from None
@@ -123,8 +123,7 @@ class Rules:
             return
         is_unchanged = is_unchanged or same_json(value, old)
         for rule in self._own:
-            if rule.applies(old is not None, is_unchanged):
-                yield from rule.check(value, old, path)
+            yield from rule.check(value, old, path, is_unchanged)
         if type(value) is dict:
             olds = old if type(old) is dict else {}
             for key, below in self._properties.items():
