@@ -1,6 +1,7 @@
 """The rules of gadgets.yaml, and of upstream's CRDs, refuse the same writes in the same words."""
 
 import copy
+import sys
 
 import pytest
 
@@ -161,3 +162,12 @@ def test_a_gap_that_only_a_value_shows_is_a_limit_and_no_refusal(fake, crds, rul
 
 def test_every_rule_of_gadgets_is_judged(crds):
     assert unjudged_rules(crds) == []
+
+
+def test_without_the_library_each_rule_is_named(crds, monkeypatch):
+    monkeypatch.setitem(sys.modules, "cel_expr_python", None)
+    cel._environment.cache_clear()
+    cel._compiled.cache_clear()
+    lines = unjudged_rules(crds)
+    assert len(lines) == str(crds).count("'rule':")
+    assert all(line.endswith("(cel-expr-python is not installed)") for line in lines)

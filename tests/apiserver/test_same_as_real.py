@@ -9,7 +9,7 @@ import pytest
 
 from sandbox_conformance.kube.transport import JSON, JSON_PATCH, STRATEGIC_PATCH
 
-TIME = re.compile(r"20[012]\d-\d\d-\d\dT[\d:]+Z")
+TIME = re.compile(r"20\d\d-\d\d-\d\dT[\d:]+Z")
 # KWOK has no node of this name, so it leaves the pods alone.
 NODE = "unmanaged"
 # Ends a real server's upkeep of managedFields, which makes versions that the fake does not.

@@ -59,6 +59,10 @@ class ServiceKind(Kind):
             obj["spec"] = {key: old["spec"][key] for key in _ALLOCATED if key in old["spec"]} | obj["spec"]
             self._allocate(obj["spec"])
 
+    def check(self, obj: Obj, old: Obj | None) -> Iterator[Cause]:
+        # The real server settles the families first, and goes no further if it cannot.
+        yield from list(_check_families(obj["spec"])) or super().check(obj, old)
+
     def check_content(self, obj: Obj, old: Obj | None) -> Iterator[Cause]:
         spec = obj["spec"]
         yield from check_choice(
@@ -76,15 +80,6 @@ class ServiceKind(Kind):
             yield from check_choice(f"spec.ports[{index}].protocol", port["protocol"], "SCTP", "TCP", "UDP")
             if any((port["port"], port["protocol"]) == (p["port"], p["protocol"]) for p in ports[:index]):
                 yield duplicate(f"spec.ports[{index}]", {key: port[key] for key in ("port", "protocol")})
-        # Only a headless service without a selector may have both families on a single-stack cluster.
-        if "selector" in spec or spec.get("clusterIP") != "None":
-            if spec.get("ipFamilyPolicy") == "RequireDualStack":
-                why = "this cluster is not configured for dual-stack services"
-                yield bad_value("spec.ipFamilyPolicy", "RequireDualStack", why)
-            if "IPv6" in (families := spec.get("ipFamilies", [])):
-                yield bad_value(
-                    f"spec.ipFamilies[{families.index('IPv6')}]", "IPv6", "not configured on this cluster"
-                )
         if "clusterIP" in spec:
             yield from self._check_address(spec["clusterIP"], old["spec"].get("clusterIP") if old else None)
 
@@ -121,3 +116,15 @@ class ServiceKind(Kind):
             self._taken.discard(change.old.obj["spec"].get("clusterIP"))
         if change.new and (address := change.new.obj["spec"].get("clusterIP", "None")) != "None":
             self._taken.add(address)
+
+
+def _check_families(spec: Obj) -> Iterator[Cause]:
+    """On a single-stack cluster, only a headless service without a selector may have both."""
+    if "selector" not in spec and spec.get("clusterIP") == "None":
+        return
+    if spec.get("ipFamilyPolicy") == "RequireDualStack":
+        why = "this cluster is not configured for dual-stack services"
+        yield bad_value("spec.ipFamilyPolicy", "RequireDualStack", why)
+    for index, family in enumerate(spec.get("ipFamilies", ())):
+        if family == "IPv6":
+            yield bad_value(f"spec.ipFamilies[{index}]", family, "not configured on this cluster")
