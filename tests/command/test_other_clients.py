@@ -68,8 +68,8 @@ def test_what_the_run_cannot_honour_in_a_crd_is_said_once_at_its_start(shell):
     spec["conversion"] = {"strategy": "Webhook"}
     version["schema"]["openAPIV3Schema"]["x-kubernetes-validations"] = [{"rule": "isURL(self.kind)"}]
     shell.write("crds.yaml", yaml.safe_dump_all(crds))
-    code, output, _ = run(shell, OVER_WEBSOCKET, "--crds=crds.yaml", "--only=direct-pod-per-replica")
-    assert code == 0, output
+    code, output = shell.run("run", "--api=opensandbox", "--crds=crds.yaml", "--controller=false")
+    assert code == 3, output
     for words in ("pools.sandbox.opensandbox.io at v0", "at the root: isURL(self.kind)", "--cluster kwok"):
         assert output.count(words) == 1
-        assert output.index(words) < output.index("[1/1]")
+        assert output.index(words) < output.index("exited with status 1")
