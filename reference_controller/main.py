@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import functools
 import gc
 import importlib
 import logging
@@ -10,12 +11,13 @@ import os
 import signal
 import sys
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Coroutine, Sequence
 from contextlib import suppress
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from .runtime.api import Api
-from .runtime.errors import ApiError, StartupError
+from .runtime.election import Elector
+from .runtime.errors import ApiError, LeaseLost, StartupError
 from .runtime.manager import Manager, Settings
 from .runtime.objects import Resource
 from .runtime.parts import Parts
@@ -70,6 +72,16 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         metavar="SECONDS",
         help="agent-sandbox: the age at which an unready pool member is replaced (default: %(default)s)",
     )
+    parser.add_argument(
+        "--leader-elect-in", metavar="NAMESPACE", help="work only while holding a Lease in this namespace"
+    )
+    parser.add_argument(
+        "--lease-duration",
+        type=_positive_seconds,
+        default=15,
+        metavar="SECONDS",
+        help="how long a standby waits for a leader that has fallen silent (default: %(default)s)",
+    )
 
 
 def _positive_seconds(text: str) -> float:
@@ -87,10 +99,14 @@ def run(options: argparse.Namespace, apis: Sequence[str], parts: Parts) -> NoRet
     with tempfile.TemporaryDirectory(prefix="reference-controller-") as certificates:
         try:
             api = _connect(options.kubeconfig, certificates)
-            asyncio.new_event_loop().run_until_complete(_serve(api, apis, parts, settings))
+            work = functools.partial(_manage, api, apis, parts, settings)
+            elector = parts(Elector)(api, options.leader_elect_in, options.lease_duration)
+            asyncio.new_event_loop().run_until_complete(
+                _until_signal(elector.lead(work) if options.leader_elect_in else work())
+            )
         except KeyboardInterrupt:
             pass
-        except (StartupError, ApiError) as error:
+        except (StartupError, ApiError, LeaseLost) as error:
             print(f"reference controller: {error}", file=sys.stderr, flush=True)
             status = 1
     # An ordinary exit would wait for the threads that read watches. There is no state to save.
@@ -107,19 +123,18 @@ def _connect(kubeconfig: str | None, certificates: str) -> Api:
     return Api(Connection(kubeconfig, certificates))
 
 
-async def _serve(api: Api, wanted: Sequence[str], parts: Parts, settings: Settings) -> None:
-    stopped = asyncio.Event()
+async def _until_signal(work: Coroutine[Any, Any, None]) -> None:
+    task = asyncio.create_task(work)
     for number in (signal.SIGTERM, signal.SIGINT):
-        asyncio.get_running_loop().add_signal_handler(number, stopped.set)
-    tasks = [asyncio.create_task(_manage(api, wanted, parts, settings)), asyncio.create_task(stopped.wait())]
-    done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
-    done.pop().result()
+        asyncio.get_running_loop().add_signal_handler(number, task.cancel)
+    with suppress(asyncio.CancelledError):
+        await task
 
 
 async def _manage(api: Api, wanted: Sequence[str], parts: Parts, settings: Settings) -> None:
     names = await _choose_apis(api, wanted)
     async with asyncio.TaskGroup() as tasks:
-        manager = Manager(api, parts, settings, tasks)
+        manager = parts(Manager)(api, parts, settings, tasks)
         for name in names:
             await importlib.import_module(f".{name.replace('-', '_')}.wiring", __package__).start(manager)
             log.info("serving %s", name)

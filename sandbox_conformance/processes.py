@@ -91,6 +91,15 @@ class GuardedProcess:
                 with self._orders:
                     self._orders.write(b"\n")  # a fork of ours may be holding the pipe open
 
+    def freeze(self) -> None:
+        """All of its process group, but the keeper, which has to be awake to end them."""
+        self._signal_group(signal.SIGSTOP)
+        if self.popen.returncode is None:  # send_signal would reap it
+            os.kill(self.popen.pid, signal.SIGCONT)
+
+    def thaw(self) -> None:
+        self._signal_group(signal.SIGCONT)
+
     def _signal_group(self, number: int) -> None:
         # Until the keeper is reaped, its id names our group and no other.
         if self.popen.returncode is None:

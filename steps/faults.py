@@ -1,4 +1,4 @@
-"""Steps that disturb the controller: its writes, its watches and its process."""
+"""Steps that disturb the controller: its writes and its watches."""
 
 import math
 import sys
@@ -28,18 +28,17 @@ from sandbox_conformance.step_kit import (
 steps = Steps()
 
 FAULT = Choice("fault")
-DEATH = Choice("dies at")
 TROUBLE = Choice("trouble")
-STOP_OR_START = Choice("stops or starts")
+END = Choice("stop")
 
 
-def _aimed(world: World, writes: WritesRef) -> WritesRef:
+def aimed(world: World, writes: WritesRef) -> WritesRef:
     """At what its target names now."""
     if not (target := writes.target):
         return writes
     keys = [world.key(target)] if isinstance(target, Ref) else map(key_of, world.select(target))
-    aimed = replace(writes.make(), resource=target.resource, keys=frozenset(keys))
-    return replace(writes, make=lambda: aimed)
+    narrowed = replace(writes.make(), resource=target.resource, keys=frozenset(keys))
+    return replace(writes, make=lambda: narrowed)
 
 
 def _can_meet(writes: WritesRef, fault: Chosen) -> None:
@@ -55,7 +54,7 @@ def _creates(writes: WritesRef) -> WritesRef:
 @accepts(_can_meet)
 def disturb_writes(world: World, writes: WritesRef, fault: Chosen) -> None:
     """Until the faults stop."""
-    fault(world, writes=_aimed(world, writes))
+    fault(world, writes=aimed(world, writes))
 
 
 @FAULT.wording("refused with {refusal}")
@@ -93,29 +92,6 @@ def hold_back(world: World, *, writes: WritesRef) -> None:
     world.faults.hold_back(writes)
 
 
-@steps.when("the controller {dies at} {writes}")
-def kill_at(world: World, death: Chosen, writes: WritesRef) -> None:
-    death(world, writes=_aimed(world, writes))
-
-
-@DEATH.wording("is killed just before")
-def kill_before(world: World, *, writes: WritesRef) -> None:
-    """It is started again at once."""
-    world.faults.kill_at(writes, after=False)
-
-
-@DEATH.wording("is killed just after")
-def kill_after(world: World, *, writes: WritesRef) -> None:
-    """The write is applied. The controller is started again at once."""
-    world.faults.kill_at(writes, after=True)
-
-
-@DEATH.wording("stops just after")
-def stop_after(world: World, *, writes: WritesRef) -> None:
-    """The write is applied. The controller is killed, and stays down until it is told to start."""
-    world.faults.kill_at(writes, after=True, for_good=True)
-
-
 @steps.when("the controller's watch of {kind} {trouble}")
 def disturb_watch(world: World, resource: Resource, trouble: Chosen) -> None:
     trouble(world, resource=resource)
@@ -130,7 +106,7 @@ def hold_watch(world: World, *, resource: Resource) -> None:
 @TROUBLE.wording("is held back from {writes} on")
 def hold_watch_from(world: World, writes: WritesRef, *, resource: Resource) -> None:
     """So does the event of that write."""
-    world.faults.hold_watch(resource, beginning=_aimed(world, writes))
+    world.faults.hold_watch(resource, beginning=aimed(world, writes))
 
 
 @TROUBLE.wording("is cut")
@@ -152,12 +128,17 @@ def fault_fires(world: World) -> None:
     world.wait_or_doubt(lambda state: None if fault.fired else f"{NEVER_FIRED}: {fault.description}")
 
 
-@steps.when("the faults stop")
+@steps.when("the faults {stop}")
+def end_faults(world: World, end: Chosen) -> None:
+    end(world)
+
+
+@END.wording("stop")
 def stop_faults(world: World) -> None:
     world.faults.lift()
 
 
-@steps.when("the faults stop at the first refusal past {int} seconds")
+@END.wording("stop at the first refusal past {int} seconds")
 def stop_faults_after(world: World, seconds: int) -> None:
     """Counted from the first refusal. The controller's longest wait so far is then just beginning."""
     fault = world.last_fault
@@ -165,23 +146,6 @@ def stop_faults_after(world: World, seconds: int) -> None:
     missed = f"no write came to be refused after {seconds} s"
     world.wait_or_doubt(lambda state: missed if fault.armed else None, patience=2.5 * seconds)
     stop_faults(world)
-
-
-@steps.when("the controller {stops or starts}")
-def stop_or_start(world: World, which: Chosen) -> None:
-    which(world)
-
-
-@STOP_OR_START.wording("stops")
-def stop_controller(world: World) -> None:
-    """With SIGKILL."""
-    world.faults.stop_controller()
-
-
-@STOP_OR_START.wording("(re)starts")
-def restart_controller(world: World) -> None:
-    """A controller that is running is killed first."""
-    world.faults.start_controller()
 
 
 @steps.then("the fault fires at most {int} times in its first {int} seconds")
@@ -229,7 +193,7 @@ def _a_limit(amount: range, writes: WritesRef) -> None:
 @accepts(_a_limit)
 def write_count(world: World, amount: range, writes: WritesRef) -> Then:
     """Those that are refused count too."""
-    counted = _aimed(world, writes).make()
+    counted = aimed(world, writes).make()
 
     def check(past: Past, _: object) -> str | None:
         calls = list(filter(counted.may_include, past.calls))

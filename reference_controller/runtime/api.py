@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Protocol
 from urllib.parse import urlencode
 
@@ -25,6 +25,11 @@ class Api:
     def __init__(self, connection: Carrier) -> None:
         self._connection = connection
         self._threads = ThreadPoolExecutor(MAX_REQUESTS)
+        self._unanswered: set[Future[Json]] = set()
+
+    async def drain(self) -> None:
+        """Waits for the requests that are on their way, though their senders were cancelled."""
+        await asyncio.to_thread(wait, self._unanswered.copy())
 
     async def serves(self, resources: Sequence[Resource]) -> bool:
         served: set[tuple[str, str]] = set()
@@ -82,5 +87,7 @@ class Api:
             raise
 
     async def _request(self, method: str, path: str, body: Json | None = None) -> Json:
-        loop = asyncio.get_running_loop()
-        return await loop.run_in_executor(self._threads, self._connection.request, method, path, body)
+        request = self._threads.submit(self._connection.request, method, path, body)
+        self._unanswered.add(request)
+        request.add_done_callback(self._unanswered.discard)
+        return await asyncio.wrap_future(request)

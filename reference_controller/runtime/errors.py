@@ -5,6 +5,10 @@ class StartupError(Exception):
     """The controller cannot start. The message is for the user."""
 
 
+class LeaseLost(Exception):
+    """Another replica may be leading, so this one must end."""
+
+
 class Stale(Exception):
     """A decision rested on an outdated object. The cache is newer now, so decide again at once."""
 

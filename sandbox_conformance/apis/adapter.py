@@ -30,6 +30,7 @@ from .templates import with_template
 from .values import count
 
 CORE = "core"
+UPGRADE, DOWNGRADE, FAILOVER = "upgrade", "downgrade", "failover"
 
 _WRITE_PHRASES: Mapping[Does, str] = {
     "create": "create a {}",
@@ -52,6 +53,10 @@ SHARED_FEATURES: Mapping[str, Feature] = {
     CORE: Feature("what upstream promises today"),
     "ready-lag": Feature("ready pods are reported soon, in a burst and after errors"),
     "resilience": Feature("what a correct controller does, though upstream has not promised it"),
+    UPGRADE: Feature("it carries on with what an older build has left; name that build in upgradeFrom"),
+    DOWNGRADE: Feature("that older build carries on with what this one has left"),
+    FAILOVER: Feature("of two replicas one leads, and the other takes over; see leaderElection"),
+    "lease-release": Feature("a leader that is shut down gives its Lease up", implies=(FAILOVER,)),
 }
 
 
@@ -91,6 +96,8 @@ class Adapter(abc.ABC):
     # Its controllers
     launch_flags: ClassVar[Sequence[str]] = ()
     """What upstream's binary needs besides a kubeconfig, for many copies to run side by side."""
+    leader_election: ClassVar[Mapping[str, Any] | None] = None
+    """The config's `leaderElection` for upstream's binary."""
     switched_on_by: ClassVar[Mapping[str, Sequence[Resource]]] = {}
     """Upstream's flags, each with the kinds that its controller serves only when it is given."""
     config_keys: ClassVar[Mapping[str, ConfigKey]] = {}

@@ -6,7 +6,13 @@ from .reference import Reference
 
 
 class BundledAdapter(Adapter):
-    reference = Reference(REFERENCE, f"{REFERENCE}.mutants", "sandbox-reference-controller")
+    reference = Reference(
+        REFERENCE,
+        f"{REFERENCE}.mutants",
+        "sandbox-reference-controller",
+        # Short enough for quick scenarios, and long enough for a busy machine.
+        election_flags=("--leader-elect-in={namespace}", "--lease-duration=8"),
+    )
 
     def __init_subclass__(cls) -> None:
         cls.scenarios = FEATURES / cls.name

@@ -12,6 +12,8 @@ class Reference:
     """A module that takes a mutant's name before those flags, or `--list` in place of name and kubeconfig."""
     script: str | None = None
     """A command that starts it too. A report never passes it off as somebody's own controller."""
+    election_flags: tuple[str, ...] | None = None
+    """Those that turn its leader election on, if it has one."""
 
 
 @dataclass(frozen=True)

@@ -39,6 +39,12 @@ api: {api}
 # A file or folder with the implementation's own CRDs, relative to this file. By default, the suite's.
 {crds}
 
+# The command of an older build. Without one, the features upgrade and downgrade are skipped.
+# upgradeFrom: ./previous/controller --kubeconfig={{kubeconfig}}
+
+# What turns leader election on, with the Lease in {{namespace}}. Without it, failover is skipped.
+{election}
+
 # A pool, template or pod manifest of yours. Every scenario's pods are built from its pod template.
 # template: config/samples/pool.yaml
 
@@ -110,6 +116,7 @@ def _init(arguments: argparse.Namespace) -> int:
         crds=f"crds: {_quoted(os.path.relpath(arguments.crds, file.parent))}"
         if arguments.crds
         else "# crds: config/crd/bases",
+        election=_election(arguments.controller, adapter.name),
         claims="\n".join(f"#  - {name:20} # {feature.summary}" for name, feature in features.items()),
         adapter="".join(
             f"\n# {each.description}\n# {key}: {json.dumps(each.default)}\n"
@@ -150,6 +157,22 @@ def _command(given: str | None, api: str, folder: Path) -> tuple[str, Sequence[s
         return " ".join([command, "--kubeconfig={kubeconfig}", *flags]), []
     names = {word.partition("=")[0].lstrip("-") for word in arguments}
     return command, [flag for flag in flags if flag.partition("=")[0].lstrip("-") not in names]
+
+
+def _election(given: str | None, api: str) -> str:
+    """Upstream's way is only suggested for a command that has flags of its own."""
+    from ..apis import ADAPTERS
+    from ..engine.controller import Command
+    from ..runs.reference import reference_of, starts_reference
+
+    words = _words(given or "controller")
+    values, is_known = ADAPTERS[api].leader_election, len(words) == 1
+    if starts_reference(Command(words), [api]):
+        flags = reference_of(api).election_flags
+        values, is_known = None if flags is None else {"args": flags}, True
+    entries = (values or {"args": ["--leader-elect"]}).items()
+    lines = ["leaderElection:", *(f"  {key}: {json.dumps(value)}" for key, value in entries)]
+    return "\n".join(line if values and is_known else f"# {line}" for line in lines)
 
 
 def _words(command: str) -> list[str]:

@@ -29,13 +29,23 @@ class Command:
     cwd: Path | None = None
     yields: bool = False
     """It runs at a lower priority, so that the controllers of timed scenarios get the cores first."""
+    replicas: int = 1
+    """More than one elect a leader."""
+    successor: "Command | None" = None
+    """The other build, for a scenario that switches to it."""
+    is_old: bool = False
+    """It is the build to upgrade from, and not the one under test."""
 
 
 class Controller:
     """Each start has a token and a kubeconfig of its own, so what survives a kill is served nothing."""
 
-    def __init__(self, command: Command, endpoint: Endpoint, home: Path, namespace: str) -> None:
+    def __init__(
+        self, command: Command, endpoint: Endpoint, home: Path, namespace: str, replica: str = "replica-1"
+    ) -> None:
         self._command = command
+        self._yields = command.yields
+        self._replica = replica
         self._endpoint = endpoint
         self._namespace = namespace
         self.kubeconfig = home / "kubeconfig"
@@ -65,8 +75,10 @@ class Controller:
         """A fault has killed it, and it waits to be started again."""
         return self._killed
 
-    def start(self) -> None:
+    def start(self, command: Command | None = None) -> None:
+        """By default, with the command that it had."""
         self.stop()
+        self._command = command or self._command
         self._starts += 1
         if self._starts > 1:
             self.kubeconfig = self.kubeconfig.with_name(f"kubeconfig-{self._starts}")
@@ -83,7 +95,7 @@ class Controller:
         self._may_detach = True
         try:
             self._process = GuardedProcess(
-                argv, env=env, output=subprocess.PIPE, cwd=command.cwd, niceness=_NICENESS * command.yields
+                argv, env=env, output=subprocess.PIPE, cwd=command.cwd, niceness=_NICENESS * self._yields
             )
         except OSError as error:
             raise SuiteError(f"the controller {argv[0]} cannot be started: {error.strerror}") from None
@@ -101,18 +113,28 @@ class Controller:
             self._killed = True
             process.kill()
 
+    def freeze(self) -> None:
+        if process := self._process:
+            process.freeze()
+
+    def thaw(self) -> None:
+        if process := self._process:
+            process.thaw()
+
     def dismiss(self) -> None:
         """Lets it save what it wants to, such as coverage counters. It is served nothing meanwhile."""
         if self._process and not self._killed and not self.death():
             self._is_dismissed = self._killed = True
             self._endpoint.change_token()
+            self.thaw()
             self._process.stop(_GRACE_SECONDS)
         self.stop()
 
-    def stop(self) -> None:
+    def stop(self, grace: float = 0) -> None:
+        """With `grace` it gets SIGTERM first, and is served for up to so many seconds more."""
         process, self._process = self._process, None
         if process:
-            process.stop()
+            process.stop(grace)
             self._endpoint.change_token()
         if process and self._reader:
             self._reader.join(1)
@@ -139,7 +161,10 @@ class Controller:
         self.secrets |= {self._endpoint.token, *configured, *map(self._fill, configured)}
 
     def _fill(self, text: str) -> str:
-        return text.replace("{kubeconfig}", str(self.kubeconfig)).replace("{namespace}", self._namespace)
+        values = {"kubeconfig": str(self.kubeconfig), "namespace": self._namespace, "replica": self._replica}
+        for name, value in values.items():
+            text = text.replace(f"{{{name}}}", value)
+        return text
 
     def _read(self, output: IO[bytes]) -> None:
         size = sum(map(len, self._output))

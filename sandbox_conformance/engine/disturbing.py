@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 
-from ..gateway import Fault, admission, faults
+from ..gateway import Fault, admission, faults, lines
 from ..kube.resources import Resource, Target
 from ..kube.transport import ApiError
 from .parameters import WritesRef
 from .rig import Rig
+from .stops import Misstep
 
 
 class Disturbances:
@@ -32,6 +33,26 @@ class Disturbances:
         """`for_good` is until it is told to start."""
         self._rig.stays_down |= for_good
         self._inject(writes, faults.crash(self._rig.controller.kill, after=after))
+
+    def switch_after(self, writes: WritesRef, to_old: bool) -> None:
+        self._check_switch(to_old)
+        deployment = self._rig.controller
+
+        def replace() -> None:
+            deployment.switch()
+            deployment.kill()
+
+        self._inject(writes, faults.crash(replace, after=True))
+
+    def switch(self, to_old: bool) -> None:
+        self._check_switch(to_old)
+        self._rig.check_controller()
+        self._rig.stop_controller(grace=self._rig.setup.limits.patience)
+        self._rig.controller.switch()
+        self.start_controller()
+
+    def strand(self, writes: WritesRef, cut: Callable[[str], lines.Line]) -> None:
+        self._inject(writes, lines.strand(cut))
 
     def hold_watch(self, resource: Resource, beginning: WritesRef | None = None) -> None:
         fault = self._watch_fault()
@@ -65,6 +86,13 @@ class Disturbances:
         self._rig.check_controller()
         self._rig.stays_down = False
         self._rig.start_controller()
+
+    def _check_switch(self, to_old: bool) -> None:
+        deployment, feature = self._rig.controller, "downgrade" if to_old else "upgrade"
+        if not (deployment.is_downgrade if to_old else deployment.is_upgrade):
+            raise Misstep(f"there is no build to {feature} to; tag the scenario @feature:{feature}")
+        if not deployment.awaits_switch:
+            raise Misstep(f"the controller has been {feature}d already")
 
     def _inject(self, writes: WritesRef, action: faults.Action) -> None:
         fault = Fault(self.description, skip=writes.skip, times=writes.times)

@@ -131,7 +131,7 @@ class Editor:
         except ValueError as error:
             raise Misstep(f"the scenario could not write a {resource.kind}: {error}") from None
         if resource.kind == "Secret":
-            self._rig.controller.secrets |= set(secrets_in(obj))
+            self._rig.controller.secrets_seen.update(secrets_in(obj))
         return obj
 
     @contextlib.contextmanager

@@ -1,5 +1,6 @@
 """From a closed history to `passed`, `failed` or `inconclusive`."""
 
+import itertools
 import time
 from collections.abc import Sequence
 
@@ -7,6 +8,7 @@ from ..apis import CORE, Adapter
 from ..apis.pods import listing
 from ..history import Breach, Change, find_breaches, find_doubts
 from ..kube.resources import PODS
+from .deployment import OLD_BUILD
 from .evidence import Evidence
 from .redaction import redact
 from .results import Failure, Outcome, Result
@@ -41,7 +43,12 @@ class Judgement:
     def give(self, stopped: Unmet | ControllerFailure | None) -> None:
         """Writes the outcome into the result. `stopped` is what ended the steps early."""
         breaches = find_breaches(self._of_the_api, self._invariants)
-        if core := [breach.invariant.name for breach in breaches if breach.invariant.feature == CORE]:
+        if why := self._spoilt_by_old_build(breaches, stopped):
+            self._conclude("inconclusive", f"the old build failed before it was upgraded: {why}")
+            return
+        # Core is a verdict on the build under test alone.
+        own = itertools.takewhile(lambda breach: not _is_by_old_build(breach), breaches)
+        if core := [breach.invariant.name for breach in own if breach.invariant.feature == CORE]:
             self._result["coreInvariants"] = core
         crashed = isinstance(stopped, ControllerFailure)  # no known failure may hide that
         try:
@@ -60,12 +67,21 @@ class Judgement:
         if stopped:
             self._result["steps"][self._step_of(stopped)]["status"] = "failed"
 
+    def _spoilt_by_old_build(self, breaches: Sequence[Breach], stopped: Exception | None) -> str:
+        deployment = self._rig.controller
+        if not deployment.is_upgrade:
+            return ""
+        if breaches and _is_by_old_build(breaches[0]):
+            return f"it broke {breaches[0].invariant.name}: {breaches[0].observed}"
+        return str(stopped) if stopped and deployment.awaits_switch else ""
+
     def _doubts(self) -> list[str]:
         unfired = [fault.description for fault in self._rig.gateway.faults if not fault.fired]
         return [
             *(f"the scenario never made {name}" for name in self._unmade()),
             *self._expect.doubts,
             *(f"{NEVER_FIRED}: {description}" for description in unfired),
+            *["the controller was never switched to the other build"] * self._rig.controller.awaits_switch,
         ]
 
     def _step_of(self, stopped: Unmet | ControllerFailure) -> int:
@@ -129,3 +145,7 @@ class Judgement:
     def _conclude(self, outcome: Outcome, message: str) -> None:
         self._result["outcome"] = outcome
         self._result["message"] = redact(self._rig, message)
+
+
+def _is_by_old_build(breach: Breach) -> bool:
+    return breach.change.call is not None and breach.change.call.sender == OLD_BUILD

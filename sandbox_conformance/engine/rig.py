@@ -19,9 +19,11 @@ from ..kube.listener import listen
 from ..kube.resources import LEASES, NAMESPACES, PODS, Resource
 from ..kube.transport import Obj
 from . import load
-from .controller import Command, Controller
+from .controller import Command
+from .deployment import Deployment, Replica
 from .loop import Loop
 from .setup import Setup
+from .stops import CutShort
 
 T = TypeVar("T")
 
@@ -53,15 +55,16 @@ class Rig:
         stack.callback(self.loop.call, self.recorder.stop)
         self.loop.run(self.recorder.start())
 
-        endpoint = self.enter(listen(self.gateway))
         home = Path(
             stack.enter_context(tempfile.TemporaryDirectory(dir=setup.scratch, ignore_cleanup_errors=True))
         )
-        self.controller = Controller(setup.command or Command(()), endpoint, home, self.site.namespaces[0])
+        command, namespace = setup.command or Command(()), self.site.namespaces[0]
+        self.controller = Deployment(
+            command, self.gateway, lambda line: self.enter(listen(line)), home, namespace
+        )
         stack.callback(self.controller.stop)
 
-        self.controller_started = self.began
-        """When it last became ready to work."""
+        self._started = self.began
         self.stays_down = False
         """A controller that a fault kills is not started again while this is set."""
         self.own_versions: set[int] = set()
@@ -105,35 +108,68 @@ class Rig:
     @property
     def controller_is_up(self) -> bool:
         """One that is attached by hand is taken on trust."""
-        return not self.setup.command or (self.controller.pid is not None and not self.controller.killed)
+        return not self.setup.command or any(each.is_up for each in self.controller.replicas)
+
+    @property
+    def controller_started(self) -> float:
+        """When it last became ready to work, or will once a Lease has run out."""
+        return max(self._started, self.controller.able_from)
 
     def start_controller(self) -> None:
         """Starts it anew, and waits until it is watching."""
         if self.gateway.calls:
             self.stop_controller()
+        for replica in self.controller.replicas:
+            self.start_replica(replica)
+
+    def start_replica(self, replica: Replica) -> None:
+        deployment, is_restart = self.controller, replica.line.requests > 0
+        replica.process.stop()
+        self.loop.call(replica.line.mend)
+        self.loop.run(self.gateway.drain())
+        if is_restart and not deployment.elects:
             # Or a controller that elects a leader would wait for its predecessor's lease to run out.
             self.loop.run(self.site.client.request("DELETE", LEASES.path(self.site.namespaces[0])))
-        known = len(self.gateway.calls)
+        known = replica.line.requests
         if self.setup.command:
-            self.controller.start()
+            deployment.start(replica)
         else:
             print(f"\nStart your controller with KUBECONFIG={self.kubeconfig}", flush=True)
         began = time.monotonic()
-        while len(self.gateway.calls) == known:
-            self._check_start(began, is_restart=known > 0)
+        while replica.line.requests == known:
+            self._check_start(replica, began, is_restart)
             time.sleep(0.02)
+        if deployment.elects:
+            self._await_candidacy(replica, began)
         while not self._has_settled_in() and not self.start_is_overdue(began):
             self.pause(0.02)
-        self.controller.note_started()
-        self.controller_started = time.monotonic()
+        replica.process.note_started()
+        self._started = time.monotonic()
 
-    def _check_start(self, began: float, is_restart: bool) -> None:
+    def _await_candidacy(self, replica: Replica, began: float) -> None:
+        """The first to start leads, so that a scenario knows its standby."""
+        election = self.controller.election
+        while not (election.terms and replica.name in election.candidates):
+            if not election.terms and ((death := replica.process.death()) or self.start_is_overdue(began)):
+                refused = [call for call in self.gateway.calls if call.refusal and call.status != 404]
+                hint = f"; its last refused request was {refused[-1]}" if refused else ""
+                raise SuiteError(
+                    f"the controller {f'{death} and ' if death else ''}took no Lease; leaderElection "
+                    f"must turn election on, with the Lease in {{namespace}}{hint}"
+                )
+            if self.start_is_overdue(began):
+                return
+            if election.terms:
+                self.check_controller()
+            time.sleep(0.02)
+
+    def _check_start(self, replica: Replica, began: float, is_restart: bool) -> None:
         """A command that has worked once is not to blame, so then the controller is."""
         silence = f"sent no request in {self.setup.limits.start:g} s"
-        if death := self.controller.death():
+        if death := replica.process.death():
             if is_restart:
                 raise ControllerFailure(f"the controller {death} when it was started again")
-            self.controller.stop()
+            replica.process.stop()
             raise SuiteError(f"the controller {death} before its first request")
         if self.start_is_overdue(began):
             if is_restart:
@@ -152,8 +188,8 @@ class Rig:
         silent = time.monotonic() - self.gateway.calls[-1].at > self.setup.limits.quiet
         return silent and not self.controller_busy()
 
-    def stop_controller(self) -> None:
-        self.controller.stop()
+    def stop_controller(self, grace: float = 0) -> None:
+        self.controller.stop(grace)
         self.loop.run(self.gateway.drain())
 
     def pause(self, seconds: float) -> None:
@@ -177,14 +213,31 @@ class Rig:
             raise SuiteError(f"the simulated nodes broke: {self.site.pods.failure}")
         if self.gateway.broken:
             raise SuiteError(self.gateway.broken)
+        if self.controller.elects and (identity := self.controller.election.shared_identity):
+            raise SuiteError(
+                f"both replicas call themselves {identity!r} in the Lease; "
+                "tell them apart with {replica} in leaderElection's args or env"
+            )
 
     def check_controller(self) -> None:
-        if death := self.controller.death():
-            raise ControllerFailure(f"the controller {death}")
         if flood := self.gateway.flood:
             raise ControllerFailure(f"the controller {flood}")
-        if self.controller.killed and not self.stays_down:
-            self.start_controller()
+        for replica in self.controller.replicas:
+            death = replica.process.death()
+            if death and not self.controller.may_exit(replica):
+                self._doubt_lapse(replica)
+                raise ControllerFailure(f"the controller {death}")
+            if (death or replica.process.killed) and not (replica.is_away or self.stays_down):
+                self.start_replica(replica)
+
+    def _doubt_lapse(self, replica: Replica) -> None:
+        """A leader that the machine kept from renewing its Lease is right to give up."""
+        election = self.controller.election
+        if election.leader != replica.name:
+            return
+        term = election.terms[-1]
+        if min(time.monotonic() - term.renewed, self.starved_with_suite()) > term.duration / 2:
+            raise CutShort("the machine was too busy for the leader to renew its Lease; lower --jobs")
 
     def pruned_fields(self) -> list[str]:
         """What the cluster dropped from the writes of suite and controller."""
@@ -205,11 +258,11 @@ class Rig:
         return bool(self.gateway.in_flight) or self.controller_runnable()
 
     def controller_runnable(self) -> bool:
-        return self.controller.ancestor is not None and load.is_runnable(self.controller.ancestor)
+        return any(map(load.is_runnable, self.controller.ancestors))
 
     def starved(self) -> float:
         """How long the controller has waited for a core."""
-        return load.seconds_starved(self.controller.ancestor) if self.controller.ancestor else 0.0
+        return max(map(load.seconds_starved, self.controller.ancestors), default=0.0)
 
     def starved_with_suite(self) -> float:
         return self.starved() + load.seconds_starved(os.getpid(), descendants=False)

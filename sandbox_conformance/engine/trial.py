@@ -28,7 +28,9 @@ class Trial:
 
     def __init__(self, scenario: Scenario, setup: Setup) -> None:
         if setup.command:
-            setup = replace(setup, command=replace(setup.command, yields=not scenario.is_timed))
+            # A leader that waits too long for a core loses its Lease.
+            yields = not scenario.is_timed and setup.command.replicas == 1
+            setup = replace(setup, command=replace(setup.command, yields=yields))
         self.scenario = scenario
         self.world: World | None = None
         self.finished: Finished | None = None

@@ -17,6 +17,7 @@ from .applying import Applier
 from .disturbing import Disturbances
 from .editing import Editor
 from .expectations import Expectations
+from .failover import Failover
 from .field_tables import FieldCheck, FieldTable
 from .lookups import Lookups
 from .naming import Naming, last_seen
@@ -72,6 +73,10 @@ class World:
     @property
     def namespace(self) -> str:
         return self.site.namespaces[0]
+
+    @property
+    def failover(self) -> Failover:
+        return Failover(self.rig, self.pacing)
 
     def eventually(self, check: Check) -> None:
         self.judge(Eventually(CLUSTER, check))

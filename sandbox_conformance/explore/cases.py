@@ -56,6 +56,7 @@ class Cases:
         for kind, singles in troubles.items():
             self._add(kind, map(sweep.plan_with, singles))
         self._add("cluster", cascades(sweep))
+        self._add("upgrades", map(sweep.plan_with, sweep.upgrades()))
         self._add("metadata", marking_plans(sweep))
         if "pairs" in self.tallies:
             found = pairs([each for singles in troubles.values() for each in singles])

@@ -10,9 +10,11 @@ from pathlib import Path
 
 from .. import __version__
 from ..apis import ADAPTERS, strangers
+from ..apis.adapter import UPGRADE
 from ..engine.sharing import apis_in_view
-from ..errors import SuiteError
+from ..errors import SuiteError, UsageError
 from ..reports.folder import OutputFolder
+from ..runs.deploying import why_not
 from ..runs.endings import ignore_interrupts, interrupt_once
 from ..runs.jobs import default_jobs
 from ..runs.options import Options
@@ -39,13 +41,17 @@ def explore(options: Options, mode: str, budget: float, seed: int, kinds: Sequen
     config = read_config(options)
     files = [ADAPTERS[api].fixtures / "workloads.feature" for api in apis_in_view(options.api or config.api)]
     run = RunPlan(dataclasses.replace(options, paths=files), config=config)
+    no_upgrades = why_not(run.implementation, run.apis[0], UPGRADE)
+    if no_upgrades and "upgrades" in kinds:
+        raise UsageError(f"--kind upgrades: {no_upgrades}")
     interrupt_once()
     with contextlib.ExitStack() as stack:
         folder = stack.enter_context(OutputFolder.open(options.out, DEFAULT_OUT))
-        setup = prepare(run, stack)
+        setup = prepare(run, stack, may_upgrade=True)
         judged = {api: _judged_features(api, run.claims[api]) for api in run.apis}
         is_narrowed = bool(kinds) or run.selection.filters
         kinds = () if mode == "search" else kinds or (OF_WORKLOADS if is_narrowed else KINDS)
+        kinds = [kind for kind in kinds if kind != "upgrades" or not no_upgrades]
         workloads = [
             workload_of(job.scenario, judged[job.scenario.api])
             for job in run.jobs

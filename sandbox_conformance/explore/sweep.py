@@ -6,9 +6,10 @@ import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from ..apis.adapter import UPGRADE
 from ..engine.scenario import Scenario
 from ..engine.vocabulary import Vocabulary
-from .plans import LIFT, Move, Plan
+from .plans import LIFT, Move, Plan, Role
 from .playing import Played, Write
 
 _REFUSAL = "{} is refused with 500"
@@ -118,6 +119,14 @@ class Sweep:
             if all(one.role == "action" for one in (each, *self.moves[move + 1 : move + 2])):
                 effects = dict.fromkeys(write.effect for write in writes if is_scene or write.is_status)
                 yield from (outage(move, effect) for effect in effects)
+
+    def upgrades(self) -> Iterator[Trouble]:
+        """The old build does all before it. The switch comes at rest, and after each write."""
+        for move in range(len(self.moves)):
+            whens = [f" just after {target}" for _, target in numbered(self.writes(move))]
+            for when in [""] * (move > 0) + whens:
+                role: Role = "fault" if when else "action"
+                yield Trouble(move, (Move(f"the controller is upgraded{when}", role, features=(UPGRADE,)),))
 
 
 def pairs(troubles: Sequence[Trouble]) -> list[tuple[Trouble, Trouble]]:

@@ -64,11 +64,13 @@ def facts(report: Report) -> dict[str, str]:
     """What it takes to repeat the run."""
     implementation, cluster = report["implementation"], report["cluster"]
     versions = (f"{name} {version}" for name, version in cluster["versions"].items())
+    old = f"{implementation.get('oldBinary', '')} {implementation.get('oldDigest', '')}".strip()
     return {
         "Result": standing.verdict(report),
         "APIs": standing.coverage(report),
         "Implementation": standing.subject(report),
         "Binary": f"{implementation.get('binary', '')} {implementation.get('digest', '')}".strip(),
+        **({"Old build": old} if old else {}),
         "Cluster": ", ".join([cluster["kind"], *versions]),
         "Timing": ", ".join(f"{name} {value}" for name, value in report["timing"].items()),
         "Suite": report["suiteVersion"],

@@ -1,6 +1,6 @@
 """Which features an implementation is held to."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 from ..apis import ADAPTERS, CORE, Feature
 from ..engine.scenario import Scenario
@@ -13,7 +13,7 @@ def claims_of(
     asked: set[str],
     chosen: Iterable[Scenario],
     matched: Iterable[Scenario],
-    is_reference: bool,
+    by_default: Collection[str],
 ) -> set[str]:
     """`chosen` are the scenarios that were named one by one, and `matched` those that a glob fits too.
 
@@ -26,12 +26,17 @@ def claims_of(
     claims |= _features_in(chosen, api)
     loosely = _features_in(matched, api)
     claims |= loosely - excluded_by(features, claims | loosely)
-    if is_reference:
-        # It knows none of the user's own. Of those that exclude each other, it has the one without a flag.
-        known = ADAPTERS[api].features
-        default = {name for name, each in known.items() if not (each.excludes and each.reference_flags)}
-        claims |= default - excluded_by(features, claims)
+    claims |= set(by_default) - excluded_by(features, claims)
     return claims | {implied for name in claims for implied in features[name].implies}
+
+
+def claims_of_reference(api: str, left_out: Collection[str]) -> set[str]:
+    """It knows none of the user's own. Of those that exclude each other, it has the one without a flag."""
+    return {
+        name
+        for name, each in ADAPTERS[api].features.items()
+        if not (each.excludes and each.reference_flags) and {name, *each.implies}.isdisjoint(left_out)
+    }
 
 
 def excluded_by(features: Mapping[str, Feature], claims: set[str]) -> set[str]:

@@ -3,6 +3,7 @@
 import math
 import os
 import re
+import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -16,7 +17,17 @@ from ..inputs import read_yaml
 from ..schemas import load_schema, validate
 
 CONFIG_VERSION = 1
-_TEXT_KEYS = ("implementation", "command", "env", "crds", "template", "features", "featurePaths")
+_TEXT_KEYS = (
+    "implementation",
+    "command",
+    "env",
+    "crds",
+    "template",
+    "features",
+    "featurePaths",
+    "upgradeFrom",
+    "leaderElection",
+)
 _FEATURE_NAME = re.compile(r"[a-z0-9][a-z0-9-]{0,99}")
 
 
@@ -35,6 +46,13 @@ class KnownFailure:
 
 
 @dataclass(frozen=True)
+class LeaderElection:
+    args: Sequence[str] = field(default=(), repr=False)
+    env: Mapping[str, str] = field(default_factory=dict, repr=False)
+    needs_namespace_file: bool = False
+
+
+@dataclass(frozen=True)
 class Config:
     path: Path | None = None
     implementation: Mapping[str, str] = field(default_factory=dict)
@@ -49,11 +67,14 @@ class Config:
     timing_scale: float = 1.0
     known_failures: Sequence[KnownFailure] = ()
     api_settings: Mapping[str, Any] = field(default_factory=dict)
+    upgrade_from: str | Sequence[str] | None = None
+    leader_election: LeaderElection | None = None
 
     @property
     def controller_keys(self) -> list[str]:
         """Those that are set, and make sense only for a controller of the user's."""
-        own = {"implementation": self.implementation, "env": self.env, "crds": self.crds}
+        own: dict[str, object] = {"implementation": self.implementation, "env": self.env, "crds": self.crds}
+        own |= {"upgradeFrom": self.upgrade_from, "leaderElection": self.leader_election}
         return [*(key for key, value in own.items() if value), *self.api_settings]
 
 
@@ -116,7 +137,23 @@ def load_config(path: Path, api: str | None = None) -> Config:
         timing_scale=values.get("timingScale", 1.0),
         known_failures=[_known_failure(**entry) for entry in values.get("knownFailures", ())],
         api_settings={key: values[key] for key in _api_keys(api) if key in values},
+        upgrade_from=values.get("upgradeFrom"),
+        leader_election=_leader_election(path, values.get("leaderElection")),
     )
+
+
+def split_words(words: str | Sequence[str], source: str) -> list[str]:
+    try:
+        return shlex.split(words) if isinstance(words, str) else list(words)
+    except ValueError as error:
+        raise UsageError(f"{source}: {error}") from None
+
+
+def _leader_election(path: Path, values: Mapping[str, Any] | None) -> LeaderElection | None:
+    if values is None:
+        return None
+    args = split_words(values.get("args", ()), f"{path}: leaderElection: args")
+    return LeaderElection(args, values.get("env", {}), "namespaceFrom" in values)
 
 
 def _beside(config: Path, name: str) -> Path:

@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import shlex
 import shutil
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -11,7 +10,7 @@ from pathlib import Path
 from ..engine.controller import Command
 from ..engine.secrecy import blank, secrets_of
 from ..errors import UsageError
-from .config import Config
+from .config import Config, LeaderElection, split_words
 from .reference import by_reference, reference_of, reference_sources, starts_reference
 
 
@@ -23,6 +22,8 @@ class Implementation:
     mutant: str | None = None
     names: Mapping[str, str] = field(default_factory=dict)
     """As the config gives them."""
+    old_build: Command | None = None
+    election: LeaderElection | None = None
 
     @property
     def is_reference(self) -> bool:
@@ -33,6 +34,12 @@ class Implementation:
         return starts_reference(self.command, apis) if self.command else self.is_reference
 
     def describe(self, apis: Sequence[str]) -> dict[str, str]:
+        if not self.old_build:
+            return self._describe_build(apis)
+        old = Path(self.old_build.argv[0])
+        return {**self._describe_build(apis), "oldBinary": old.name, "oldDigest": _digest([old])}
+
+    def _describe_build(self, apis: Sequence[str]) -> dict[str, str]:
         if self.is_attached:
             return {"name": "an attached controller", "binary": "", "digest": ""}
         if self.command is None:
@@ -64,12 +71,19 @@ def users_command(option: str | None, config: Config) -> Command | None:
             )
             raise UsageError(f"{config.path}: it {what}, but no command; set one, or give --controller")
         return None
-    source = f"{config.path}: command" if from_config else "--controller"
-    try:
-        argv = shlex.split(words) if isinstance(words, str) else list(words)
-    except ValueError as error:
-        raise UsageError(f"{source}: {error}") from None
-    if not argv:
+    return _command(words, config, from_config, "command" if from_config else "--controller")
+
+
+def old_build(option: str | None, config: Config) -> Command | None:
+    """From --upgrade-from or else the config."""
+    if option is not None:
+        return _command(option, config, False, "--upgrade-from")
+    return _command(config.upgrade_from, config, True, "upgradeFrom") if config.upgrade_from else None
+
+
+def _command(words: str | Sequence[str], config: Config, from_config: bool, name: str) -> Command:
+    source = f"{config.path}: {name}" if from_config else name
+    if not (argv := split_words(words, source)):
         raise UsageError(f"{source}: the command is empty")
     folder = (config.path.parent if from_config and config.path else Path()).absolute()
     program = os.path.expanduser(argv[0])  # noqa: PTH111 (Path would drop a leading ./)

@@ -85,7 +85,8 @@ class Mutation(Session):
                 if not any(scenario.is_named_by(name) for scenario in scenarios)
             ]
         names = [name for mutant in own for name in mutant.caught_by]
-        gaps += [f"no mutant names {each.id}" for each in scenarios if not any(map(each.is_named_by, names))]
+        playable = [each for each in scenarios if not self.plan.job(each, None).skip]
+        gaps += [f"no mutant names {each.id}" for each in playable if not any(map(each.is_named_by, names))]
         return gaps
 
     def _write_report(self, pairs: list[Pair], proofs: dict[Check, list[Job]], gaps: list[str]) -> None:

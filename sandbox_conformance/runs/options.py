@@ -21,6 +21,7 @@ class Options:
     config: Path | None = None
     api: str | None = None
     controller: str | None = None
+    upgrade_from: str | None = None
     crds: Path | None = None
     cluster: str = "embedded"
     kubeconfig: Path | None = None
@@ -84,6 +85,10 @@ FLAGS: dict[str, dict[str, Any]] = {
     "controller": {
         "metavar": "CMD",
         "help": "the controller's command, with {kubeconfig} in it (default: the reference controller)",
+    },
+    "upgrade_from": {
+        "metavar": "CMD",
+        "help": "the command of an older build, for the features upgrade and downgrade",
     },
     "crds": {
         "type": Path,

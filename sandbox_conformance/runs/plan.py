@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from ..apis import ADAPTERS
+from ..apis.adapter import FAILOVER
 from ..apis.templates import read_pod_template
 from ..bundled import FEATURES
 from ..cluster import ClusterChoice, load_crds
@@ -16,13 +17,14 @@ from ..engine.sharing import apis_in_view, specification_of
 from ..errors import UsageError, unknown
 from ..gateway.roles import load_rules
 from ..kube.transport import Obj
-from .claims import claims_of, excluded_by
+from .claims import claims_of, claims_of_reference, excluded_by
 from .config import Config, load_config
-from .implementation import Implementation, users_command
+from .deploying import command_for, way_of, why_not
+from .implementation import Implementation, old_build, users_command
 from .jobs import Job, Rounds
 from .known_failures import match_known_failures
 from .options import Options
-from .reference import mutants_of, reference_command
+from .reference import mutants_of
 from .rerunning import Rerun
 from .selection import Selection, check_features
 from .sources import covered_apis, nameable_scenarios, read_catalog
@@ -104,9 +106,10 @@ class RunPlan:
         selected = [s for s in self.catalog.scenarios if s.api in self.apis and self.selection.takes(s)]
         chosen = list(filter(self.selection.names, selected))
         matched = selected if self.selection.only else []
-        is_reference = self.implementation.is_reference
         self.claims = {
-            api: claims_of(api, self.catalog.features_of(api), self._asked, chosen, matched, is_reference)
+            api: claims_of(
+                api, self.catalog.features_of(api), self._asked, chosen, matched, self._default_claims(api)
+            )
             for api in self.apis
         }
         self.jobs = [
@@ -137,11 +140,19 @@ class RunPlan:
         excluded = (excluded_by(features, claims) - claims).intersection(scenario.features)
         if excluded and not self.rounds.all_mutants:
             return Job(scenario, None, mutant, skip=f"a claimed feature excludes {excluded.pop()}")
-        if not self.implementation.is_reference:
-            return Job(scenario, self.implementation.command, mutant)
+        way = way_of(scenario, features)
+        if why := why_not(self.implementation, scenario.api, way):
+            return Job(scenario, None, mutant, skip=why)
         active = (claims - excluded_by(features, set(scenario.features))) | set(scenario.features)
         flags = [flag for name in sorted(active) for flag in features[name].reference_flags]
-        return Job(scenario, reference_command([scenario.api], mutant, flags), mutant)
+        return Job(scenario, command_for(self.implementation, scenario.api, way, mutant, flags), mutant)
+
+    def _default_claims(self, api: str) -> set[str]:
+        if not self.implementation.is_reference:
+            return set()
+        # Roles that were written for one replica have no Lease.
+        elects = self.rules is None and not why_not(self.implementation, api, FAILOVER)
+        return claims_of_reference(api, left_out=() if elects else [FAILOVER])
 
     def _candidate_apis(self, named: str | None, crd_source: Path | None) -> list[str]:
         """A further API is among them only if the user names it, or gives scenarios for it."""
@@ -175,14 +186,29 @@ def read_config(options: Options) -> Config:
 
 def _subject_flags(options: Options, config: Config) -> list[str]:
     """Those that say what is judged, and on which cluster. A report shows them, so they hold no secret."""
-    command = options.controller and blank_command(options.controller, config.env)
-    names = ("config", "controller", "crds", "cluster", "kubeconfig", "context", "rbac", "request_delay")
-    return dataclasses.replace(options, controller=command).as_arguments(*names)
+    command, old = (
+        each and blank_command(each, config.env) for each in (options.controller, options.upgrade_from)
+    )
+    names = (
+        "config",
+        "controller",
+        "upgrade_from",
+        "crds",
+        "cluster",
+        "kubeconfig",
+        "context",
+        "rbac",
+        "request_delay",
+    )
+    return dataclasses.replace(options, controller=command, upgrade_from=old).as_arguments(*names)
 
 
 def _implementation(options: Options, config: Config) -> Implementation:
     command = None if options.attach else users_command(options.controller, config)
-    implementation = Implementation(command, options.attach, options.mutant, config.implementation)
+    old = None if options.attach else old_build(options.upgrade_from, config)
+    implementation = Implementation(
+        command, options.attach, options.mutant, config.implementation, old, config.leader_election
+    )
     if not implementation.is_reference and (options.mutant or options.all_mutants):
         raise UsageError(
             "mutants are variants of the reference controller; leave out the controller's command"

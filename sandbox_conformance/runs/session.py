@@ -15,6 +15,7 @@ from ..engine.canary import run_canary
 from ..engine.controller import Command
 from ..engine.results import Finished, not_run, unrun
 from ..engine.setup import Setup
+from ..errors import SuiteError
 from ..kube import objects
 from ..limits import Limits
 from ..reports import text, write_progress, write_reports
@@ -29,9 +30,15 @@ from .repeats import join_repeats
 
 
 def prepare(
-    plan: RunPlan, stack: contextlib.ExitStack, on_cluster: Callable[[ClusterInfo], None] | None = None
+    plan: RunPlan,
+    stack: contextlib.ExitStack,
+    on_cluster: Callable[[ClusterInfo], None] | None = None,
+    may_upgrade: bool = False,
 ) -> Setup:
-    """Brings the cluster up and checks that the controller works at all. Raises SuiteError."""
+    """Brings the cluster up and checks that the controller works at all. Raises SuiteError.
+
+    `may_upgrade` is for a caller that plays other scenarios than the plan's.
+    """
     implementation = plan.implementation
     scratch = stack.enter_context(
         tempfile.TemporaryDirectory(prefix="sandbox-conformance-", ignore_cleanup_errors=True)
@@ -63,6 +70,12 @@ def prepare(
     elif implementation.is_reference:
         for apis in by_reference(plan.apis):
             canary(apis, reference_command(apis))
+    switches = any(job.command and job.command.successor for job in plan.jobs)
+    if implementation.old_build and (switches or may_upgrade):
+        try:
+            canary(plan.apis, implementation.old_build)
+        except SuiteError as error:
+            raise SuiteError(f"the old build cannot be upgraded from: {error}") from None
     return setup
 
 

@@ -1,7 +1,7 @@
 """The features of agent-sandbox, and how the machinery reads its objects."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from ...gateway import Writes
 from ...history import Key, State
@@ -83,6 +83,9 @@ class AgentSandbox(BundledAdapter):
         "--health-probe-bind-address=0",
         "--sandbox-warm-pool-readiness-grace-period=20s",
     )
+    leader_election: ClassVar[Mapping[str, Any]] = {
+        "args": ["--leader-elect=true", "--leader-election-namespace={namespace}"]
+    }
     roles = Roles(holder="claim", grant="adopt a member", spare="sandbox", reporter="sandbox")
     id_prefix = "as-"
     shared_ids: ClassVar[Mapping[str, str]] = {

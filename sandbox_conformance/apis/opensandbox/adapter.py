@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterable, Mapping
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from ...cluster.pods import PodControl
 from ...gateway import Writes
@@ -90,6 +90,10 @@ class OpenSandbox(BundledAdapter):
         "--metrics-bind-address=0",
         "--snapshot-registry=registry.invalid/snapshots",
     )
+    leader_election: ClassVar[Mapping[str, Any]] = {
+        "args": ["--leader-elect"],
+        "namespaceFrom": "service-account",
+    }
     config_keys: ClassVar[Mapping[str, ConfigKey]] = {
         manifests.LABEL_PATCH_KEY: ConfigKey(
             "The JSON merge patch that opts a Pool in to identity labels; {} if they are always on.",

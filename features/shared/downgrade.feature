@@ -1,0 +1,44 @@
+@api:* @feature:downgrade
+Feature: Downgrade
+  An upgrade may have to be undone. Each scenario begins under the build under test, and goes back to the older one.
+
+  Rule: Going back costs no served pod and no spare
+
+    @id:downgrade-at-rest
+    Scenario: The new build has filled a pool and served a <holder>
+      Given a pool with 2 spares
+      And <holder> "a" is created
+      And every <holder> is served, at least 1 from the pool
+      And the pool has 2 spare <spares>
+      And new pods stay pending
+      When the controller is downgraded
+      Then no <holder> ever shares a pod, or loses one once it is ready
+      And the cluster never has more than 3 pods, past or present
+      When 2 <holders> are created at once
+      Then every <holder> is served, at least 3 from the pool
+
+  Rule: The old build finishes what the new build had begun
+
+    @id:downgrade-during-grant
+    Scenario: The new build's last write is a grant
+      Given a pool with 2 spares
+      When the controller is downgraded just after the next write to <grant>
+      And <holder> "a" is created
+      Then every <holder> is served, at least 1 from the pool
+      And the pool has 2 spare <spares>
+      And the cluster never has more than 3 pods, past or present
+
+  Rule: What the new build served can be deleted
+
+    @id:downgrade-then-delete
+    Scenario: A <holder> that the new build served is deleted after going back
+      Given a pool with 1 spare
+      And <holder> "a" is created
+      And every <holder> is served, at least 1 from the pool
+      And the pool has 1 spare <spare>
+      When the controller is downgraded
+      And <holder> "a" is deleted
+      Then <holder> "a" goes away
+      And that pod goes away
+      And the pool has 1 spare <spare>
+      And nothing is leaked

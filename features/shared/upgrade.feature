@@ -1,0 +1,72 @@
+@api:* @feature:upgrade
+Feature: Upgrade
+  Each scenario begins under an older build, and the build under test carries on with what that one left.
+
+  Rule: An upgrade costs no served pod and no spare
+
+    @id:upgrade-at-rest
+    Scenario: The old build has filled a pool and served a <holder>
+      Given a pool with 2 spares
+      And <holder> "a" is created
+      And every <holder> is served, at least 1 from the pool
+      And the pool has 2 spare <spares>
+      When the controller is upgraded
+      Then no <holder> ever shares a pod, or loses one once it is ready
+      And the cluster never has more than 3 pods, past or present
+      And every idle pod is never deleted
+      And every object reaches its desired state
+
+  Rule: The new build grants the old build's spares, and none that is held
+
+    @id:upgrade-grants-old-spares
+    Scenario: After an upgrade, more <holders> ask than there are spares
+      Given a pool with 2 spares
+      And <holder> "a" is created
+      And every <holder> is served, at least 1 from the pool
+      And the pool has 2 spare <spares>
+      And new pods stay pending
+      When the controller is upgraded
+      And 2 <holders> are created at once
+      Then every <holder> is served, at least 3 from the pool
+      # Whichever ready pod it could be granted is held.
+      When <holder> "b" is created
+      Then no <holder> ever shares a pod, or loses one once it is ready
+      When the waiting pods become ready
+      Then every <holder> is served, at least 3 from the pool
+
+  Rule: The new build finishes what the old build had begun
+
+    @id:upgrade-during-grant
+    Scenario: The old build's last write is a grant
+      Given a pool with 2 spares
+      When the controller is upgraded just after the next write to <grant>
+      And <holder> "a" is created
+      Then every <holder> is served, at least 1 from the pool
+      And the pool has 2 spare <spares>
+      And the cluster never has more than 3 pods, past or present
+
+    @id:upgrade-during-fill
+    Scenario: The old build has made one of the spares that a larger pool needs
+      Given a pool with 1 spare
+      And we note an idle pod
+      When the controller is upgraded just after the next write to create a <spare>
+      And the pool is changed
+        | spares | 4 |
+      Then the pool has 4 spare <spares>
+      And that pod is never deleted
+      And the cluster has 4 pods
+
+  Rule: What the old build served can be deleted
+
+    @id:upgrade-then-delete
+    Scenario: A <holder> that the old build served is deleted after the upgrade
+      Given a pool with 1 spare
+      And <holder> "a" is created
+      And every <holder> is served, at least 1 from the pool
+      And the pool has 1 spare <spare>
+      When the controller is upgraded
+      And <holder> "a" is deleted
+      Then <holder> "a" goes away
+      And that pod goes away
+      And the pool has 1 spare <spare>
+      And nothing is leaked

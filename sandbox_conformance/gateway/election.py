@@ -1,0 +1,85 @@
+"""Who leads, as the replicas' writes to their Lease show it."""
+
+import time
+from dataclasses import dataclass
+
+from ..kube import objects
+from ..kube.resources import LEASES, Target
+from ..kube.transport import Obj, Request, Response
+
+# For a Lease that does not say. It is client-go's usual one.
+_DEFAULT_DURATION = 15
+
+
+@dataclass
+class Term:
+    """One process's time as the leader. Moments are those at which requests reached the gateway."""
+
+    replica: str
+    identity: str
+    began: float
+    renewed: float
+    duration: float
+    released: float | None = None
+    process_is_gone: bool = False
+
+    @property
+    def runs_out(self) -> float:
+        return self.renewed + self.duration if self.released is None else self.released
+
+
+class Election:
+    """The Lease is the first that a replica comes to hold. Any other is none of our business."""
+
+    def __init__(self) -> None:
+        self.terms: list[Term] = []
+        self.candidates: set[str] = set()
+        """The replicas that have asked about a Lease since they were last started."""
+        self.shared_identity = ""
+        """One that two replicas both gave, so that neither can tell who leads."""
+        self._lease = ""
+
+    @property
+    def leader(self) -> str | None:
+        return self.leader_at(time.monotonic())
+
+    def leader_at(self, moment: float) -> str | None:
+        """A leader whose Lease has run out stays one until another takes it."""
+        term = next((each for each in reversed(self.terms) if each.began <= moment), None)
+        return term.replica if term and (term.released is None or moment < term.released) else None
+
+    def note_start(self, replica: str) -> None:
+        self.candidates.discard(replica)
+        for term in self.terms:
+            term.process_is_gone |= term.replica == replica
+
+    def note(self, replica: str, at: float, request: Request, response: Response) -> None:
+        target = Target.parse(request.path)
+        if not (target and target.is_a(LEASES)):
+            return
+        self.candidates.add(replica)
+        if request.method == "GET" or not response.ok:
+            return
+        lease = {} if request.method == "DELETE" else response.json()
+        name = target.name or objects.dig(lease, "metadata", "name")
+        if name == self._lease or (not self._lease and _holder(lease)):
+            self._lease = name
+            self._note_write(replica, at, lease)
+
+    def _note_write(self, replica: str, at: float, lease: Obj) -> None:
+        last = self.terms[-1] if self.terms and self.terms[-1].released is None else None
+        identity = _holder(lease)
+        duration = objects.dig(lease, "spec", "leaseDurationSeconds") or _DEFAULT_DURATION
+        if not identity:
+            if last:
+                last.released = at
+        elif last and last.identity == identity and last.replica != replica:
+            self.shared_identity = identity
+        elif last and last.identity == identity and not last.process_is_gone:
+            last.renewed, last.duration = at, duration
+        else:
+            self.terms.append(Term(replica, identity, at, at, duration))
+
+
+def _holder(lease: Obj) -> str:
+    return objects.dig(lease, "spec", "holderIdentity") or ""

@@ -1,0 +1,65 @@
+"""Each replica's own way to the gateway, which signs its requests and can be cut."""
+
+import asyncio
+import contextlib
+import dataclasses
+import time
+from collections.abc import AsyncGenerator, Callable
+
+from ..kube.transport import Request, Response
+from .election import Election
+from .faults import Action, Fault, Forward
+from .gateway import Gateway
+
+
+class Line:
+    """Cut it and mend it only on the gateway's event loop."""
+
+    def __init__(self, gateway: Gateway, sender: str, election: Election) -> None:
+        self.sender = sender
+        self.requests = 0
+        self._gateway = gateway
+        self._election = election
+        self._whole = asyncio.Event()
+        self._whole.set()
+
+    @property
+    def is_cut(self) -> bool:
+        return not self._whole.is_set()
+
+    def cut(self) -> None:
+        """As a network does that loses every packet: nothing is refused, and nothing arrives."""
+        self._whole.clear()
+
+    def mend(self) -> None:
+        self._whole.set()
+
+    async def passable(self) -> None:
+        await self._whole.wait()
+
+    async def send(self, request: Request) -> Response:
+        await self.passable()
+        self.requests += 1
+        at = time.monotonic()
+        response = await self._gateway.send(request, self.sender)
+        self._election.note(self.sender, at, request, response)
+        if response.stream:
+            return dataclasses.replace(response, stream=self._relay(response.stream))
+        await self.passable()
+        return response
+
+    async def _relay(self, source: AsyncGenerator[bytes, None]) -> AsyncGenerator[bytes, None]:
+        async with contextlib.aclosing(source):
+            async for lines in source:
+                await self.passable()
+                yield lines
+
+
+def strand(cut: Callable[[str], Line]) -> Action:
+    """The write is on its way when its sender's line is cut, and arrives when that is mended."""
+
+    async def act(fault: Fault, forward: Forward) -> Response:
+        await cut(fault.calls[-1].sender).passable()
+        return await forward()
+
+    return act

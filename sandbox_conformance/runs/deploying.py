@@ -1,0 +1,63 @@
+"""How the controller is run for the scenarios that need a second build, or a second replica."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from ..apis import Feature
+from ..apis.adapter import DOWNGRADE, FAILOVER, UPGRADE
+from ..engine.controller import Command
+from ..engine.in_pod import why_no_namespace_file, with_namespace_file
+from ..engine.scenario import Scenario
+from ..errors import UsageError
+from .config import LeaderElection
+from .implementation import Implementation
+from .reference import reference_command, reference_of
+
+
+def way_of(scenario: Scenario, features: Mapping[str, Feature]) -> str | None:
+    """Which of the three features, if any, says how it is run."""
+    implied = {each for name in scenario.features for each in (name, *features[name].implies)}
+    ways = sorted(implied & {UPGRADE, DOWNGRADE, FAILOVER})
+    if len(ways) > 1:
+        raise UsageError(
+            f"{scenario.path}:{scenario.line}: a scenario cannot be of both {ways[0]} and {ways[1]}"
+        )
+    return ways[0] if ways else None
+
+
+def why_not(implementation: Implementation, api: str, way: str | None) -> str:
+    """Empty if the controller can be run so."""
+    if way and implementation.is_attached:
+        return f"an attached controller cannot be judged on {way}"
+    if way == FAILOVER:
+        if not (election := _election(implementation, api)):
+            return "nothing says how to turn leader election on; set leaderElection in the config"
+        if election.needs_namespace_file and (why := why_no_namespace_file()):
+            return f"namespaceFrom needs Linux with user namespaces ({why}); allow them, or run as root"
+    elif way and not (implementation.old_build or implementation.is_reference):
+        return "no old build is named; give --upgrade-from, or set upgradeFrom in the config"
+    return ""
+
+
+def command_for(
+    implementation: Implementation, api: str, way: str | None, mutant: str | None, flags: Sequence[str]
+) -> Command | None:
+    """`mutant` and `flags` are for the reference. A mutant is upgraded to from the reference itself."""
+    if implementation.is_attached:
+        return None
+    command = implementation.command or reference_command([api], mutant, flags)
+    if way == FAILOVER and (election := _election(implementation, api)):
+        argv = [*command.argv, *election.args]
+        argv = with_namespace_file(argv) if election.needs_namespace_file else argv
+        return replace(command, argv=argv, env={**command.env, **election.env}, replicas=2)
+    if way in (UPGRADE, DOWNGRADE):
+        old = replace(implementation.old_build or reference_command([api], None, flags), is_old=True)
+        return replace(old, successor=command) if way == UPGRADE else replace(command, successor=old)
+    return command
+
+
+def _election(implementation: Implementation, api: str) -> LeaderElection | None:
+    if not implementation.is_reference:
+        return implementation.election
+    flags = reference_of(api).election_flags
+    return None if flags is None else LeaderElection(flags)

@@ -1,0 +1,114 @@
+"""Steps on two replicas of the controller, of which one leads."""
+
+import time
+
+from sandbox_conformance.step_kit import (
+    Choice,
+    Chosen,
+    Eventually,
+    NeverInSpan,
+    Past,
+    Steps,
+    Then,
+    World,
+    WritesRef,
+)
+
+from .faults import aimed
+
+steps = Steps()
+
+MISHAP = Choice("mishap")
+CONDUCT = Choice("conduct")
+
+
+@steps.when("the (old )leader {mishap}")
+def disturb_leader(world: World, mishap: Chosen) -> None:
+    """For @feature:failover. The leader stays away until it is told to come back."""
+    mishap(world)
+
+
+@MISHAP.wording("is killed")
+def kill(world: World) -> None:
+    world.failover.kill()
+
+
+@MISHAP.wording("is shut down")
+def shut_down(world: World) -> None:
+    """With SIGTERM."""
+    world.failover.shut_down()
+
+
+@MISHAP.wording("is cut off")
+def cut_off(world: World) -> None:
+    """It runs on. Its requests and its watches hang."""
+    world.failover.cut_off(freeze=False)
+
+
+@MISHAP.wording("is frozen")
+def freeze(world: World) -> None:
+    """With SIGSTOP."""
+    world.failover.cut_off(freeze=True)
+
+
+@MISHAP.wording("is frozen just before {writes}")
+def freeze_at(world: World, writes: WritesRef) -> None:
+    """That write reaches the API server when it comes back."""
+    world.faults.strand(aimed(world, writes), world.failover.cutter(freeze=True))
+
+
+@MISHAP.wording("comes back")
+def come_back(world: World) -> None:
+    """Its process is started again if it has ended, and whenever it ends from now on."""
+    world.failover.bring_back()
+
+
+@MISHAP.wording("has had time to step down")
+def step_down(world: World) -> None:
+    """Until it has exited, and for the Lease's duration at most."""
+    world.failover.await_stepping_down()
+
+
+@steps.then("the standby {conduct}")
+def standby(world: World, conduct: Chosen) -> Then:
+    """For @feature:failover."""
+    then: Then = conduct(world)
+    return then
+
+
+@CONDUCT.wording("takes over")
+def takes_over(world: World) -> Then:
+    """Not before the Lease has run out or been given up. A restarted replica may do so in its place."""
+    failover = world.failover
+    return Eventually(world.scene, lambda *_: failover.why_no_takeover(released=False))
+
+
+@CONDUCT.wording("takes over at once")
+def takes_over_at_once(world: World) -> Then:
+    """The leader has given the Lease up, so it need not run out."""
+    failover = world.failover
+    return Eventually(world.scene, lambda *_: failover.why_no_takeover(released=True))
+
+
+@CONDUCT.wording("never takes over")
+def never_takes_over(world: World) -> Then:
+    """Since the scenario began. Watched for the Lease's duration, and then as long as any "never"."""
+    failover = world.failover
+    end = time.monotonic() + failover.term.duration + world.limits.never
+
+    def check(past: Past, _: object) -> str | None:
+        if (observed := failover.takeover(past)) and failover.leader_was_starved:
+            world.doubt(f"{observed}, but the machine was busy")
+            return None
+        return observed
+
+    return NeverInSpan(world.scene, check, lambda *_: failover.watch_until(end))
+
+
+@CONDUCT.wording("writes nothing but its Lease")
+def writes_nothing(world: World) -> Then:
+    """Since the scenario began. Events do not count, nor a returned leader's writes while it steps down."""
+    failover = world.failover
+    if not failover.has_standby:
+        world.doubt("no standby was running, so it could not have done otherwise")
+    return NeverInSpan(world.scene, lambda past, _: failover.write_of_standby(past))
