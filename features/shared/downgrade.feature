@@ -37,8 +37,9 @@ Feature: Downgrade
       And every <holder> is served, at least 1 from the pool
       And the pool has 1 spare <spare>
       When the controller is downgraded
+      And the controller has had time to act
       And <holder> "a" is deleted
       Then <holder> "a" goes away
       And that pod goes away
       And the pool has 1 spare <spare>
-      And nothing is leaked
+      And the cluster has 1 pod

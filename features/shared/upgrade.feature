@@ -14,7 +14,7 @@ Feature: Upgrade
       Then no <holder> ever shares a pod, or loses one once it is ready
       And the cluster never has more than 3 pods, past or present
       And every idle pod is never deleted
-      And every object reaches its desired state
+      And every <holder> is served, at least 1 from the pool
 
   Rule: The new build grants the old build's spares, and none that is held
 
@@ -65,8 +65,9 @@ Feature: Upgrade
       And every <holder> is served, at least 1 from the pool
       And the pool has 1 spare <spare>
       When the controller is upgraded
+      And the controller has had time to act
       And <holder> "a" is deleted
       Then <holder> "a" goes away
       And that pod goes away
       And the pool has 1 spare <spare>
-      And nothing is leaked
+      And the cluster has 1 pod

@@ -42,7 +42,7 @@ def why_not(implementation: Implementation, api: str, way: str | None) -> str:
 def command_for(
     implementation: Implementation, api: str, way: str | None, mutant: str | None, flags: Sequence[str]
 ) -> Command | None:
-    """`mutant` and `flags` are for the reference. A mutant is upgraded to from the reference itself."""
+    """`flags` are for the reference. Of two builds of it, the mutant is the one that takes over."""
     if implementation.is_attached:
         return None
     command = implementation.command or reference_command([api], mutant, flags)
@@ -51,7 +51,11 @@ def command_for(
         argv = with_namespace_file(argv) if election.needs_namespace_file else argv
         return replace(command, argv=argv, env={**command.env, **election.env}, replicas=2)
     if way in (UPGRADE, DOWNGRADE):
-        old = replace(implementation.old_build or reference_command([api], None, flags), is_old=True)
+        old = implementation.old_build
+        if not old:
+            plain = reference_command([api], None, flags)
+            old, command = (plain, command) if way == UPGRADE else (command, plain)
+        old = replace(old, is_old=True)
         return replace(old, successor=command) if way == UPGRADE else replace(command, successor=old)
     return command
 

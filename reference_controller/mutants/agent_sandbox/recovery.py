@@ -68,7 +68,7 @@ class ColdStartTakesNoLock(Binder):
         return await super().reserve(claim, name) if name else claim
 
 
-@mutant("adoption-is-unguarded", caught_by=["as-stale-sandboxes"])
+@mutant("adoption-is-unguarded", caught_by=["as-stale-sandboxes", "as-failover-late-adoption"])
 class AdoptionIsUnguarded(Binder):
     """Adoption names no resourceVersion and trusts the watch, so a late one lets a claim take another's."""
 
@@ -78,7 +78,11 @@ class AdoptionIsUnguarded(Binder):
         await self.ledger.sandboxes.api.patch(member.resource, member.key, patch)
 
 
-@mutant("scale-down-is-unguarded", caught_by=["as-stale-scale-down"], also=[AdoptionIsUnguarded])
+@mutant(
+    "scale-down-is-unguarded",
+    caught_by=["as-stale-scale-down", "as-failover-late-delete"],
+    also=[AdoptionIsUnguarded],
+)
 class ScaleDownIsUnguarded(WarmPoolReconciler):
     """A surplus member is deleted on the word of the watch, though a claim may have it by now."""
 
@@ -156,7 +160,7 @@ class ExpiryLooksOnce(ClaimReconciler):
             self._ended |= {claim.uid}
 
 
-@mutant("restart-replaces-pods", caught_by=["as-restart"])
+@mutant("restart-replaces-pods", caught_by=["as-restart", "as-failover-killed"])
 class RestartReplacesPods(Pods):
     """Only memory says which pod a claimed sandbox has, so after a restart it gets a new one."""
 

@@ -25,7 +25,13 @@ from ..registry import mutant
 
 @mutant(
     "forgets-grants-on-restart",
-    caught_by=["restart-keeps-grants", "restart-after-grant", "restart-keeps-pods"],
+    caught_by=[
+        "restart-keeps-grants",
+        "restart-after-grant",
+        "restart-keeps-pods",
+        "failover-killed",
+        "upgrade-grants-old-spares",
+    ],
 )
 class ForgetsGrantsOnRestart(PodLedger):
     """Pods granted before a restart count as idle after it."""

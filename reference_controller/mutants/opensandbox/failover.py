@@ -1,0 +1,53 @@
+"""Bugs that show only with two replicas."""
+
+from typing_extensions import override
+
+from ...opensandbox.grants import Granter
+from ...opensandbox.objects import BatchSandbox, Pod, Pool
+from .. import elections
+from ..registry import mutant
+
+
+@mutant("standby-writes", caught_by=["failover-standby"])
+class StandbyWrites(elections.StandbyWrites):
+    POOL = Pool
+
+
+@mutant("standby-ignores-renewals", caught_by=["failover-standby"])
+class IgnoresRenewals(elections.IgnoresRenewals):
+    pass
+
+
+@mutant("takes-over-early", caught_by=["failover-killed", "failover-leader-returns.cut-off"])
+class TakesOverEarly(elections.TakesOverEarly):
+    pass
+
+
+@mutant(
+    "standby-waits-for-release",
+    caught_by=["failover-killed", "failover-during-grant", "failover-restart"],
+)
+class WaitsForRelease(elections.WaitsForRelease):
+    pass
+
+
+@mutant("leads-on-without-lease", caught_by=["failover-leader-returns"])
+class LeadsOn(elections.LeadsOn):
+    pass
+
+
+@mutant("keeps-lease-on-shutdown", caught_by=["failover-shutdown"])
+class KeepsLeaseOnShutdown(elections.KeepsLeaseOnShutdown):
+    pass
+
+
+@mutant("grant-is-unguarded", caught_by=["failover-late-grant"])
+class GrantIsUnguarded(Granter):
+    """A grant names no resourceVersion, so one that arrives late overwrites the new leader's."""
+
+    @override
+    async def publish(self, sandbox: BatchSandbox, pods: list[Pod]) -> None:
+        annotations = sandbox.allocation.after_grant([pod.name for pod in pods])
+        patch = {"metadata": {"annotations": annotations, "finalizers": self.finalizers(sandbox)}}
+        store = self.ledger.sandboxes
+        store.record(await store.api.patch(sandbox.resource, sandbox.key, patch))
