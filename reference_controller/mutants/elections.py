@@ -15,12 +15,12 @@ from ..runtime.objects import Json, KubeObject
 class StandbyWrites(Elector):
     """A task that marks each pool as seen runs in every replica, and not only in the leader."""
 
-    POOL: ClassVar[type[KubeObject]]
+    _POOL: ClassVar[type[KubeObject]]
 
     @override
     async def try_to_hold(self) -> bool:
         with suppress(ApiError):
-            for pool in map(self.POOL, (await self.api.list(self.POOL.resource))["items"] or []):
+            for pool in map(self._POOL, (await self.api.list(self._POOL.resource))["items"] or []):
                 if "sandbox-conformance/seen" not in pool.annotations and not self.sure_until:
                     mark = {"metadata": {"annotations": {"sandbox-conformance/seen": "true"}}}
                     await self.api.patch(pool.resource, pool.key, mark)

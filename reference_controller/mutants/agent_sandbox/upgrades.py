@@ -32,7 +32,7 @@ class Rehashes(Template):
         return keys.name_hash(json.dumps(self.spec, sort_keys=True))
 
 
-@mutant("rehashes-template", caught_by=["as-upgrade-recreate"], also=[TrustsTheHash])
+@mutant("rehash-makes-members-stale", caught_by=["as-upgrade-recreate"], also=[TrustsTheHash])
 class RehashesTemplate(Rehashes):
     """The same template hashes to another revision than before, so every member counts as stale."""
 

@@ -10,7 +10,7 @@ from ..registry import mutant
 
 @mutant("standby-writes", caught_by=["failover-standby"])
 class StandbyWrites(elections.StandbyWrites):
-    POOL = Pool
+    _POOL = Pool
 
 
 @mutant("standby-ignores-renewals", caught_by=["failover-standby"])

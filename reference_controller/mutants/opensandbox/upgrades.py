@@ -59,11 +59,11 @@ class GrantsOnlyStampedPods(PodLedger):
 
 
 class Renames(Manager):
-    KEY = ""
+    _KEY = ""
 
     @override
     def __init__(self, api: Api, parts: Parts, settings: Settings, tasks: asyncio.TaskGroup) -> None:
-        setattr(keys, self.KEY, getattr(keys, self.KEY) + "-v2")
+        setattr(keys, self._KEY, getattr(keys, self._KEY) + "-v2")
         super().__init__(api, parts, settings, tasks)
 
 
@@ -73,14 +73,14 @@ class Renames(Manager):
 class RenamesFinalizer(Renames):
     """The pool's finalizer has a new name, and nothing removes the old one."""
 
-    KEY = "POOL_FINALIZER"
+    _KEY = "POOL_FINALIZER"
 
 
 @mutant("renames-task-finalizer", caught_by=["upgrade-tasks"])
 class RenamesTaskFinalizer(Renames):
     """The tasks' finalizer has a new name, and nothing removes the old one."""
 
-    KEY = "TASK_FINALIZER"
+    _KEY = "TASK_FINALIZER"
 
 
 @mutant("records-only-own-releases", caught_by=["upgrade-during-release"])
