@@ -204,3 +204,17 @@ def test_an_api_without_variations_still_has_its_crowds(monkeypatch, tmp_path):
     (tmp_path / "variations.yaml").write_text("subjects: [{fields: {}}]")
     with pytest.raises(UsageError, match=r"variations\.yaml: .*'object'"):
         read_subjects("opensandbox")
+
+
+def test_an_upgrade_comes_at_rest_and_after_each_write(sweep):
+    plans = [sweep.plan_with(each) for each in sweep.upgrades()]
+    assert {each.features for each in plans} == {("upgrade",)}
+    switches = [
+        (index, move.text.removeprefix("the controller is upgraded"))
+        for each in plans
+        for index, move in enumerate(each.moves)
+        if move.features
+    ]
+    assert [index for index, when in switches if not when] == [1, 2, 3]
+    assert len([when for _, when in switches if when]) == len(sweep.recording.writes)
+    assert (1, " just after write 2 to change a sandbox") in switches

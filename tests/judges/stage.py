@@ -43,7 +43,7 @@ class Stage(Rig):
 
     def __init__(self):
         self.history = History()
-        self.began = self.controller_started = self.history.now = START
+        self.began = self.history.now = START
         self.setup = Setup(SimpleNamespace(kind="embedded"), [], None, Path(), Limits())
         self.recorder = WrittenRecord(self.history)
         self.site = SimpleNamespace(
@@ -59,7 +59,7 @@ class Stage(Rig):
             waive_delay=lambda: None,
             fault_hit_since=lambda moment: any(at > moment for f in self.gateway.faults for at in f.fired),
         )
-        self.controller = SimpleNamespace(secrets=[], log=str)
+        self.controller = SimpleNamespace(secrets=[], log=str, is_upgrade=False, awaits_switch=False)
         self.own_versions, self.history_is_closed = set(), False
         self._state, self._applied = State(self.record), 0
         self.up, self.runnable, self.crashed, self.starvation = True, False, False, 100.0
@@ -71,6 +71,7 @@ class Stage(Rig):
         """By each step's index, the seconds since the start."""
 
     controller_is_up = property(lambda self: self.up)
+    controller_started = START
     seconds = property(lambda self: self.history.now - START)
 
     def start_controller(self): ...

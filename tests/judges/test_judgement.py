@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 
 from sandbox_conformance.apis.opensandbox import OPENSANDBOX
+from sandbox_conformance.engine.deployment import NEW_BUILD, OLD_BUILD
 from sandbox_conformance.history import Invariant
 from sandbox_conformance.kube.resources import CONFIG_MAPS, PODS
 
@@ -115,3 +116,34 @@ def test_a_secret_is_blanked(stage):
     )
     assert stage.failure["write"] and stage.failure["events"]
     assert "Hunter2" not in str(stage.result)
+
+
+@pytest.mark.parametrize(
+    ("is_upgrade", "sender", "outcome", "core"),
+    [
+        (True, OLD_BUILD, "inconclusive", None),
+        (True, NEW_BUILD, "failed", ["of-core"]),
+        (False, OLD_BUILD, "failed", None),
+        (False, NEW_BUILD, "failed", ["of-core"]),
+    ],
+)
+def test_the_old_builds_breach_spoils_an_upgrade_fails_a_downgrade_and_never_fails_core(
+    stage, forbidding, is_upgrade, sender, outcome, core
+):
+    forbidding("core")
+    stage.controller.is_upgrade = is_upgrade
+    stage.history.put(PODS, "p")
+    stage.history.changes[-1].call.sender = sender
+    assert (stage.play(HOLDS), stage.result.get("coreInvariants")) == (outcome, core)
+
+
+@pytest.mark.parametrize(
+    ("is_upgrade", "awaits_switch", "outcome"),
+    [(True, True, "inconclusive"), (True, False, "failed"), (False, True, "failed")],
+)
+def test_a_step_that_fails_under_the_old_build_is_not_the_new_ones_fault(
+    stage, is_upgrade, awaits_switch, outcome
+):
+    vars(stage.controller).update(is_upgrade=is_upgrade, awaits_switch=awaits_switch)
+    assert stage.play(FAILS) == outcome
+    assert (stage.message == "the old build failed before it was upgraded: not so") == (outcome != "failed")
