@@ -98,9 +98,8 @@ class Failover:
 
     def write_of_standby(self, past: Past) -> str | None:
         for call in self._rig.gateway.calls:
-            # A review is a create too, but has no namespace, and stores nothing.
-            stores = call.is_write and not call.is_chatter and call.target and call.target.namespace
-            if stores and call.at <= past.ended and self._election.leader_at(call.at) != call.sender:
+            is_work = call.is_write and not call.is_chatter
+            if is_work and call.at <= past.ended and self._election.leader_at(call.at) != call.sender:
                 returns = self._deployment.replica(call.sender).came_back
                 if not any(0 <= call.at - moment < self.term.duration for moment in returns):
                     return Blamed(f"{call.sender} wrote, though it did not hold the Lease", call)

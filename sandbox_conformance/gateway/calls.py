@@ -39,7 +39,7 @@ class Call:
     pruned: tuple[str, ...] = ()
     """The fields that the server dropped from the write."""
     sender: str = ""
-    """Which replica of the controller, where several run."""
+    """Which replica or build of the controller, where a scenario has two."""
     is_dry_run: bool = False
     may_create: bool = False
     """It is an apply or a PUT, which may create an object that is missing."""
@@ -110,7 +110,8 @@ class Call:
     def __str__(self) -> str:
         answer = " ".join(part for part in (str(self.status or "no reply"), self.refusal) if part)
         body = f" {_cut(self.body, 300)}" if self.body else ""
-        return f"{self.verb} {self.path}{body} -> {answer}"
+        sender = f"{self.sender}: " if self.sender else ""
+        return f"{sender}{self.verb} {self.path}{body} -> {answer}"
 
     def to_json(self, origin: float) -> Obj:
         optional = {
