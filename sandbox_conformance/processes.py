@@ -71,6 +71,8 @@ class GuardedProcess:
         if self._news.closed:
             return
         if grace:
+            # A wrapper outside the group may pass the signal on, and a second one means "exit at once".
+            self._signal_strays(signal.SIGTERM, with_parents=False)
             self._signal_group(signal.SIGTERM)
             deadline = time.monotonic() + grace
             while self.poll(descendants=True) is None and time.monotonic() < deadline:
@@ -92,13 +94,25 @@ class GuardedProcess:
                     self._orders.write(b"\n")  # a fork of ours may be holding the pipe open
 
     def freeze(self) -> None:
-        """All of its process group, but the keeper, which has to be awake to end them."""
+        """All but the keeper, which has to be awake to end them."""
+        self._signal_strays(signal.SIGSTOP)
         self._signal_group(signal.SIGSTOP)
         if self.popen.returncode is None:  # send_signal would reap it
             os.kill(self.popen.pid, signal.SIGCONT)
 
     def thaw(self) -> None:
+        self._signal_strays(signal.SIGCONT)
         self._signal_group(signal.SIGCONT)
+
+    def _signal_strays(self, number: int, with_parents: bool = True) -> None:
+        """The descendants that have left the keeper's group, as under `timeout`. Only Linux lists them."""
+        left = _children(self.popen.pid) if self.popen.returncode is None else []
+        while left:
+            pid = left.pop()
+            left += (children := _children(pid))
+            with contextlib.suppress(ProcessLookupError, PermissionError):
+                if (with_parents or not children) and os.getpgid(pid) != self.popen.pid:
+                    os.kill(pid, number)
 
     def _signal_group(self, number: int) -> None:
         # Until the keeper is reaped, its id names our group and no other.
@@ -115,3 +129,10 @@ class GuardedProcess:
                 self._codes = {b"exited": -signal.SIGKILL, b"empty": -signal.SIGKILL, **self._codes}
                 return False
         return True
+
+
+def _children(pid: int) -> list[int]:
+    with contextlib.suppress(OSError):
+        lists = Path(f"/proc/{pid}/task").glob("*/children")
+        return [int(child) for each in lists for child in each.read_text().split()]
+    return []

@@ -107,7 +107,7 @@ def never_takes_over(world: World) -> Then:
 
 @CONDUCT.wording("writes nothing but its Lease")
 def writes_nothing(world: World) -> Then:
-    """Since the scenario began. Events do not count, nor a returned leader's writes while it steps down."""
+    """Since the scenario began. Nor does it take the Lease early. Events do not count."""
     failover = world.failover
     if not failover.has_standby:
         world.doubt("no standby was running, so it could not have done otherwise")

@@ -10,7 +10,7 @@ Feature: Members, reservations and children across an upgrade
       Given a pool with 2 ready members
         | update strategy | Recreate |
       When the controller is upgraded
-      Then the cluster never has more than 2 pods, past or present
+      Then every idle pod is never deleted
       And the pool has 2 ready members
 
   Rule: A half-finished adoption is completed

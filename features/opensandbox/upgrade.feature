@@ -27,10 +27,12 @@ Feature: Releases, direct pods, tasks and pauses across an upgrade
     @id:upgrade-direct
     Scenario: A direct sandbox of two pods gets a third after the upgrade
       Given direct sandbox "a" is ready with 2 pods
+      And we note every pod of sandbox "a"
       When the controller is upgraded
       And sandbox "a" is scaled to 3 pods
       Then sandbox "a" becomes ready with 3 pods
-      And the cluster never has more than 3 pods, past or present
+      And those pods are never deleted
+      And the cluster has 3 pods
 
   Rule: Tasks are neither interrupted nor repeated
 

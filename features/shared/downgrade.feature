@@ -13,7 +13,8 @@ Feature: Downgrade
       And new pods stay pending
       When the controller is downgraded
       Then no <holder> ever shares a pod, or loses one once it is ready
-      And the cluster never has more than 3 pods, past or present
+      And the cluster never has more than 3 pods
+      And every idle pod is never deleted
       When 2 <holders> are created at once
       Then every <holder> is served, at least 3 from the pool
 
@@ -22,11 +23,13 @@ Feature: Downgrade
     @id:downgrade-during-grant
     Scenario: The new build's last write is a grant
       Given a pool with 2 spares
+      And we note every idle pod
       When the controller is downgraded just after the next write to <grant>
       And <holder> "a" is created
       Then every <holder> is served, at least 1 from the pool
       And the pool has 2 spare <spares>
-      And the cluster never has more than 3 pods, past or present
+      And those pods are never deleted
+      And the cluster has 3 pods
 
   Rule: What the new build served can be deleted
 

@@ -12,7 +12,7 @@ Feature: Upgrade
       And the pool has 2 spare <spares>
       When the controller is upgraded
       Then no <holder> ever shares a pod, or loses one once it is ready
-      And the cluster never has more than 3 pods, past or present
+      And the cluster never has more than 3 pods
       And every idle pod is never deleted
       And every <holder> is served, at least 1 from the pool
 
@@ -39,11 +39,13 @@ Feature: Upgrade
     @id:upgrade-during-grant
     Scenario: The old build's last write is a grant
       Given a pool with 2 spares
+      And we note every idle pod
       When the controller is upgraded just after the next write to <grant>
       And <holder> "a" is created
       Then every <holder> is served, at least 1 from the pool
       And the pool has 2 spare <spares>
-      And the cluster never has more than 3 pods, past or present
+      And those pods are never deleted
+      And the cluster has 3 pods
 
     @id:upgrade-during-fill
     Scenario: The old build has made one of the spares that a larger pool needs

@@ -7,23 +7,30 @@ from typing import ClassVar
 
 from typing_extensions import override
 
+from ..runtime.api import Api
 from ..runtime.election import Elector
 from ..runtime.errors import ApiError, LeaseLost
 from ..runtime.objects import Json, KubeObject
 
+_MARK = "sandbox-conformance/seen"
+
+
+async def _mark_pools(api: Api, kind: type[KubeObject]) -> None:
+    with suppress(ApiError):
+        for pool in map(kind, (await api.list(kind.resource))["items"] or []):
+            if _MARK not in pool.annotations:
+                await api.patch(pool.resource, pool.key, {"metadata": {"annotations": {_MARK: "true"}}})
+
 
 class StandbyWrites(Elector):
-    """A task that marks each pool as seen runs in every replica, and not only in the leader."""
+    """A task that marks each pool as seen runs in the standby."""
 
     _POOL: ClassVar[type[KubeObject]]
 
     @override
     async def try_to_hold(self) -> bool:
-        with suppress(ApiError):
-            for pool in map(self._POOL, (await self.api.list(self._POOL.resource))["items"] or []):
-                if "sandbox-conformance/seen" not in pool.annotations and not self.sure_until:
-                    mark = {"metadata": {"annotations": {"sandbox-conformance/seen": "true"}}}
-                    await self.api.patch(pool.resource, pool.key, mark)
+        if not self.sure_until:
+            await _mark_pools(self.api, self._POOL)
         return await super().try_to_hold()
 
 
@@ -65,6 +72,31 @@ class LeadsOn(Elector):
         with suppress(LeaseLost):
             await super().keep()
         await asyncio.Event().wait()
+
+
+class RetakesLease(Elector):
+    """A leader renews its Lease whoever holds it by now, and never gives up."""
+
+    @override
+    def is_ours(self, lease: Json) -> bool:
+        return super().is_ours(lease) or 0 < self.sure_until < time.monotonic()
+
+    @override
+    async def keep(self) -> None:
+        while True:
+            await asyncio.sleep(self.period)
+            await self.try_to_hold()
+
+
+class MigratesBeforeElection(Elector):
+    """At its start, each replica marks the pools that exist as migrated."""
+
+    _POOL: ClassVar[type[KubeObject]]
+
+    @override
+    async def acquire(self) -> None:
+        await _mark_pools(self.api, self._POOL)
+        await super().acquire()
 
 
 class KeepsLeaseOnShutdown(Elector):

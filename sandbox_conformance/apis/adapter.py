@@ -30,7 +30,7 @@ from .templates import with_template
 from .values import count
 
 CORE = "core"
-UPGRADE, DOWNGRADE, FAILOVER = "upgrade", "downgrade", "failover"
+UPGRADE, DOWNGRADE, FAILOVER, LEASE_RELEASE = "upgrade", "downgrade", "failover", "lease-release"
 
 _WRITE_PHRASES: Mapping[Does, str] = {
     "create": "create a {}",
@@ -56,7 +56,7 @@ SHARED_FEATURES: Mapping[str, Feature] = {
     UPGRADE: Feature("it carries on with what an older build has left; name that build in upgradeFrom"),
     DOWNGRADE: Feature("that older build carries on with what this one has left"),
     FAILOVER: Feature("of two replicas one leads, and the other takes over; see leaderElection"),
-    "lease-release": Feature("a leader that is shut down gives its Lease up", implies=(FAILOVER,)),
+    LEASE_RELEASE: Feature("a leader that is shut down gives its Lease up"),
 }
 
 

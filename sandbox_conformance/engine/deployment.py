@@ -1,5 +1,6 @@
 """The processes of the controller in one scenario: its replicas, and the build that they run."""
 
+import math
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -20,9 +21,13 @@ class Replica:
         self.process = process
         self.is_away = False
         """A step has taken it out of service, until it is told to come back."""
-        self.came_back: list[float] = []
-        """When it did so with its process still the same, which then may not know who leads."""
-        self.started = 0.0
+        self.returns: list[float] = []
+        self.starts: list[float] = []
+
+    def returned_before(self, moment: float) -> float | None:
+        """When the process of that moment last came back, and so may not have known who leads."""
+        started = max((each for each in self.starts if each <= moment), default=-math.inf)
+        return max((each for each in self.returns if started < each <= moment), default=None)
 
     @property
     def is_up(self) -> bool:
@@ -81,7 +86,7 @@ class Deployment:
     def is_led(self) -> bool:
         """Whether the Lease is that of a process which is in service."""
         term = self.election.terms[-1]
-        return self.acting.is_up and term.released is None and not term.process_is_gone
+        return self.acting.is_up and term.released is None and term.orphaned is None
 
     @property
     def able_from(self) -> float:
@@ -93,7 +98,11 @@ class Deployment:
             return term.began
         # A candidate counts the Lease's time from when it first saw it.
         waits = term.duration if term.released is None else 0
-        return max(term.runs_out, *(each.started + waits for each in self.replicas))
+        return max([term.runs_out, *(start + waits for each in self.replicas for start in each.starts[-1:])])
+
+    @property
+    def lease_duration(self) -> float:
+        return self.election.terms[-1].duration if self.elects and self.election.terms else 0
 
     @property
     def awaits_switch(self) -> bool:
@@ -115,16 +124,15 @@ class Deployment:
         replica.process.stop()
         if not self.elects:
             replica.line.sender = self._build
-        self.election.note_start(replica.name)
-        replica.is_away, replica.started = False, time.monotonic()
+        replica.is_away = False
+        replica.starts.append(time.monotonic())
+        self.election.note_start(replica.name, replica.starts[-1])
         replica.process.start(self._command)
 
     def may_exit(self, replica: Replica) -> bool:
         """One that has lost the Lease, or may have, does well to exit."""
-        has_led = any(
-            term.replica == replica.name and not term.process_is_gone for term in self.election.terms
-        )
-        was_away = any(moment > replica.started for moment in replica.came_back)
+        has_led = any(term.replica == replica.name and term.orphaned is None for term in self.election.terms)
+        was_away = replica.returned_before(time.monotonic()) is not None
         return self.elects and (replica.is_away or was_away or (has_led and self.acting is not replica))
 
     def kill(self) -> None:

@@ -181,7 +181,10 @@ class Expectations:
         began = time.monotonic()
 
         def end() -> float:
-            if self._rig.controller_started > began + self._limits.deadline:
+            if (
+                self._rig.controller_started
+                > began + self._limits.deadline + self._rig.controller.lease_duration
+            ):
                 raise CutShort("the controller was restarted too often to be watched")
             return max((each() for each in ends), default=0)
 

@@ -1,5 +1,7 @@
 """What a step can do to the leader, and what it can ask of the standby."""
 
+import itertools
+import math
 import time
 from collections.abc import Callable
 
@@ -51,7 +53,7 @@ class Failover:
         if not (away := [each for each in self._deployment.replicas if each.is_away]):
             raise CutShort("no leader was away, so none could come back")
         for replica in away:
-            replica.came_back.append(time.monotonic())
+            replica.returns.append(time.monotonic())
             self._rig.loop.call(replica.line.mend)
             # What was on its way arrives before its sender can think better of it.
             self._rig.loop.run(self._rig.gateway.drain())
@@ -61,7 +63,8 @@ class Failover:
                 self._rig.start_replica(replica)
 
     def await_stepping_down(self) -> None:
-        self._pacing.watch(lambda: max(map(self._unsure_until, self._deployment.replicas)))
+        replicas = self._deployment.replicas
+        self._pacing.watch(lambda: max(self._unsure_until(each, time.monotonic()) for each in replicas))
 
     @property
     def term(self) -> Term:
@@ -72,9 +75,8 @@ class Failover:
         *earlier, term = self._election.terms
         if not earlier or not self._deployment.is_led:
             return f"the Lease is still that of {term.replica}" if term.released is None else "nobody leads"
-        is_resumed = term.identity == earlier[-1].identity
-        if not is_resumed and (early := earlier[-1].runs_out - term.began) > _CLOCK_SLACK:
-            return f"{term.replica} took the Lease {early:.1f} s before it had run out"
+        if observed := self._early_takeover():
+            return observed
         if released and earlier[-1].released is None:
             return f"{earlier[-1].replica} did not give the Lease up, so nobody led until it had run out"
         return None
@@ -97,21 +99,31 @@ class Failover:
         return second.began >= first.runs_out and self._starved > first.duration / 2
 
     def write_of_standby(self, past: Past) -> str | None:
+        # One that has stolen the Lease is a standby still, and its victim is not to blame.
+        if observed := self._early_takeover():
+            return observed
         for call in self._rig.gateway.calls:
-            is_work = call.is_write and not call.is_chatter
-            if is_work and call.at <= past.ended and self._election.leader_at(call.at) != call.sender:
-                returns = self._deployment.replica(call.sender).came_back
-                if not any(0 <= call.at - moment < self.term.duration for moment in returns):
-                    return Blamed(f"{call.sender} wrote, though it did not hold the Lease", call)
+            is_work = call.is_write and not call.is_chatter and call.at <= past.ended
+            if not is_work or self._election.leader_at(call.at) == call.sender:
+                continue
+            if call.at >= self._unsure_until(self._deployment.replica(call.sender), call.at):
+                return Blamed(f"{call.sender} wrote, though it did not hold the Lease", call)
         return None
 
     @property
     def has_standby(self) -> bool:
         return all(each.is_up for each in self._deployment.replicas)
 
-    def _unsure_until(self, replica: Replica) -> float:
-        returns = (moment for moment in replica.came_back if moment > replica.started)
-        return max((moment + self.term.duration for moment in returns), default=0)
+    def _early_takeover(self) -> str | None:
+        for last, term in itertools.pairwise(self._election.terms):
+            is_resumed = term.identity == last.identity
+            if not is_resumed and (early := last.runs_out - term.began) > _CLOCK_SLACK:
+                return f"{term.replica} took the Lease {early:.1f} s before it had run out"
+        return None
+
+    def _unsure_until(self, replica: Replica, moment: float) -> float:
+        returned = replica.returned_before(moment)
+        return -math.inf if returned is None else returned + self.term.duration
 
     def _leader(self) -> Replica:
         self._rig.check_controller()

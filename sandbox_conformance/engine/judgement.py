@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from ..apis import CORE, Adapter
 from ..apis.pods import listing
+from ..gateway import Call
 from ..history import Breach, Change, find_breaches, find_doubts
 from ..kube.resources import PODS
 from .deployment import OLD_BUILD
@@ -43,11 +44,8 @@ class Judgement:
     def give(self, stopped: Unmet | ControllerFailure | None) -> None:
         """Writes the outcome into the result. `stopped` is what ended the steps early."""
         breaches = find_breaches(self._of_the_api, self._invariants)
-        if why := self._spoilt_by_old_build(breaches, stopped):
-            self._conclude("inconclusive", f"the old build failed before it was upgraded: {why}")
-            return
         # Core is a verdict on the build under test alone.
-        own = itertools.takewhile(lambda breach: not _is_by_old_build(breach), breaches)
+        own = itertools.takewhile(lambda breach: not _is_of_old_build(breach.change), breaches)
         if core := [breach.invariant.name for breach in own if breach.invariant.feature == CORE]:
             self._result["coreInvariants"] = core
         crashed = isinstance(stopped, ControllerFailure)  # no known failure may hide that
@@ -57,6 +55,9 @@ class Judgement:
         except Unmet as unmet:
             stopped = unmet
 
+        if not core and (why := self._spoilt_by_old_build(breaches, stopped)):
+            self._conclude("inconclusive", f"the old build failed before it was upgraded: {why}")
+            return
         # A broken invariant is the cause, and a failed step most often its effect.
         if breaches and not crashed:
             self._fail(self._breach_failure(breaches[0]))
@@ -71,9 +72,10 @@ class Judgement:
         deployment = self._rig.controller
         if not deployment.is_upgrade:
             return ""
-        if breaches and _is_by_old_build(breaches[0]):
+        if breaches and _is_of_old_build(breaches[0].change):
             return f"it broke {breaches[0].invariant.name}: {breaches[0].observed}"
-        return str(stopped) if stopped and deployment.awaits_switch else ""
+        is_its_write = isinstance(stopped, Unmet) and _is_of_old_build(stopped.culprit)
+        return str(stopped) if stopped and (deployment.awaits_switch or is_its_write) else ""
 
     def _doubts(self) -> list[str]:
         unfired = [fault.description for fault in self._rig.gateway.faults if not fault.fired]
@@ -147,5 +149,6 @@ class Judgement:
         self._result["message"] = redact(self._rig, message)
 
 
-def _is_by_old_build(breach: Breach) -> bool:
-    return breach.change.call is not None and breach.change.call.sender == OLD_BUILD
+def _is_of_old_build(write: Change | Call | None) -> bool:
+    call = write.call if isinstance(write, Change) else write
+    return call is not None and call.sender == OLD_BUILD

@@ -87,7 +87,9 @@ class Pacing:
     ) -> None:
         """Waits a moment, or raises Unmet if the wait that began then is in vain."""
         now = time.monotonic()
-        overdue = now - began > max(self._limits.deadline, patience or 0)
+        overdue = (
+            now - began > max(self._limits.deadline, patience or 0) + self._rig.controller.lease_duration
+        )
         if overdue or self._has_given_up(began, patience or self._limits.patience):
             if overdue and self._was_held_up():
                 raise CutShort("the machine is too busy to judge this; lower --jobs, or raise timingScale")

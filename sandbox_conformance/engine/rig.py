@@ -27,6 +27,8 @@ from .stops import CutShort
 
 T = TypeVar("T")
 
+_LONGEST_LEASE = 300
+
 
 class ControllerFailure(Exception):
     """The controller crashed, did not come up again, or flooded the API server."""
@@ -213,6 +215,8 @@ class Rig:
             raise SuiteError(f"the simulated nodes broke: {self.site.pods.failure}")
         if self.gateway.broken:
             raise SuiteError(self.gateway.broken)
+        if (seconds := self.controller.lease_duration) > _LONGEST_LEASE:
+            raise SuiteError(f"the Lease lasts {seconds:g} s; shorten it to {_LONGEST_LEASE} s at most")
         if self.controller.elects and (identity := self.controller.election.shared_identity):
             raise SuiteError(
                 f"both replicas call themselves {identity!r} in the Lease; "

@@ -21,11 +21,15 @@ class Term:
     renewed: float
     duration: float
     released: float | None = None
-    process_is_gone: bool = False
+    orphaned: float | None = None
+    """When its replica was started anew. The new process does not lead for that."""
 
     @property
     def runs_out(self) -> float:
         return self.renewed + self.duration if self.released is None else self.released
+
+    def stands_at(self, moment: float) -> bool:
+        return all(end is None or moment < end for end in (self.released, self.orphaned))
 
 
 class Election:
@@ -46,12 +50,13 @@ class Election:
     def leader_at(self, moment: float) -> str | None:
         """A leader whose Lease has run out stays one until another takes it."""
         term = next((each for each in reversed(self.terms) if each.began <= moment), None)
-        return term.replica if term and (term.released is None or moment < term.released) else None
+        return term.replica if term and term.stands_at(moment) else None
 
-    def note_start(self, replica: str) -> None:
+    def note_start(self, replica: str, at: float) -> None:
         self.candidates.discard(replica)
         for term in self.terms:
-            term.process_is_gone |= term.replica == replica
+            if term.replica == replica and term.orphaned is None:
+                term.orphaned = at
 
     def note(self, replica: str, at: float, request: Request, response: Response) -> None:
         target = Target.parse(request.path)
@@ -71,11 +76,11 @@ class Election:
         identity = _holder(lease)
         duration = objects.dig(lease, "spec", "leaseDurationSeconds") or _DEFAULT_DURATION
         if not identity:
-            if last:
+            if last and last.replica == replica and last.orphaned is None:
                 last.released = at
         elif last and last.identity == identity and last.replica != replica:
             self.shared_identity = identity
-        elif last and last.identity == identity and not last.process_is_gone:
+        elif last and last.identity == identity and last.orphaned is None:
             last.renewed, last.duration = at, duration
         else:
             self.terms.append(Term(replica, identity, at, at, duration))

@@ -1,10 +1,9 @@
 """How the controller is run for the scenarios that need a second build, or a second replica."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
-from ..apis import Feature
-from ..apis.adapter import DOWNGRADE, FAILOVER, UPGRADE
+from ..apis.adapter import DOWNGRADE, FAILOVER, LEASE_RELEASE, UPGRADE
 from ..engine.controller import Command
 from ..engine.in_pod import why_no_namespace_file, with_namespace_file
 from ..engine.scenario import Scenario
@@ -13,11 +12,12 @@ from .config import LeaderElection
 from .implementation import Implementation
 from .reference import reference_command, reference_of
 
+WAYS = {UPGRADE: UPGRADE, DOWNGRADE: DOWNGRADE, FAILOVER: FAILOVER, LEASE_RELEASE: FAILOVER}
+"""How the controller is run, for each feature that has a way of its own."""
 
-def way_of(scenario: Scenario, features: Mapping[str, Feature]) -> str | None:
-    """Which of the three features, if any, says how it is run."""
-    implied = {each for name in scenario.features for each in (name, *features[name].implies)}
-    ways = sorted(implied & {UPGRADE, DOWNGRADE, FAILOVER})
+
+def way_of(scenario: Scenario) -> str | None:
+    ways = sorted({WAYS[name] for name in scenario.features if name in WAYS})
     if len(ways) > 1:
         raise UsageError(
             f"{scenario.path}:{scenario.line}: a scenario cannot be of both {ways[0]} and {ways[1]}"

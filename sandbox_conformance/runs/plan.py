@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from ..apis import ADAPTERS
-from ..apis.adapter import FAILOVER
+from ..apis.adapter import FAILOVER, LEASE_RELEASE
 from ..apis.templates import read_pod_template
 from ..bundled import FEATURES
 from ..cluster import ClusterChoice, load_crds
@@ -140,7 +140,7 @@ class RunPlan:
         excluded = (excluded_by(features, claims) - claims).intersection(scenario.features)
         if excluded and not self.rounds.all_mutants:
             return Job(scenario, None, mutant, skip=f"a claimed feature excludes {excluded.pop()}")
-        way = way_of(scenario, features)
+        way = way_of(scenario)
         if why := why_not(self.implementation, scenario.api, way):
             return Job(scenario, None, mutant, skip=why)
         active = (claims - excluded_by(features, set(scenario.features))) | set(scenario.features)
@@ -152,7 +152,7 @@ class RunPlan:
             return set()
         # Roles that were written for one replica have no Lease.
         elects = self.rules is None and not why_not(self.implementation, api, FAILOVER)
-        return claims_of_reference(api, left_out=() if elects else [FAILOVER])
+        return claims_of_reference(api, left_out=() if elects else (FAILOVER, LEASE_RELEASE))
 
     def _candidate_apis(self, named: str | None, crd_source: Path | None) -> list[str]:
         """A further API is among them only if the user names it, or gives scenarios for it."""

@@ -85,13 +85,15 @@ def feature_statuses(plan: RunPlan, entries: Sequence[Entry]) -> list[FeatureSta
 
 
 def _speaks_of(feature: str, entry: Entry, entries: Sequence[Entry], plan: RunPlan) -> bool:
-    """A scenario of two features says nothing about one if the other, unclaimed, already fails alone."""
+    """A scenario of two features says nothing of one if the other, unclaimed, is skipped or fails alone."""
     if feature == CORE and "coreInvariants" in entry:
         return True
     implied = plan.catalog.features_of(entry["api"])[feature].implies
     if not {feature, *implied}.intersection(entry["features"]):
         return False
     others = set(entry["features"]) - {feature, *implied} - plan.claims[entry["api"]]
+    if others and entry["outcome"] == "skipped":
+        return False
     alone = (e for e in entries if e["api"] == entry["api"] and len(e["features"]) == 1)
     return not (others and any(e["features"][0] in others and e["outcome"] == "failed" for e in alone))
 

@@ -55,6 +55,8 @@ def test_a_released_config_skips_them_all_and_can_still_be_conformant(api):
         for each in run.jobs
     ]
     assert verdict.run_result(entries, complete=True, filtered=run.is_filtered) == "conformant"
+    others = [each for each in verdict.feature_statuses(run, entries) if each["name"] not in NEW_FEATURES]
+    assert {each["support"] for each in others if each["name"] != "select-least-loaded"} == {"supported"}
 
 
 def test_the_reference_is_held_to_all_four_but_to_no_lease_under_given_roles():

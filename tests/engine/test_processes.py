@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pytest
 
@@ -123,3 +124,21 @@ def test_a_grace_period_lets_it_clear_up():
 def test_a_program_that_cannot_start_raises():
     with pytest.raises(FileNotFoundError):
         GuardedProcess(["./nowhere"], env=ENV, output=subprocess.PIPE)
+
+
+@linux_only
+def test_a_program_under_timeout_is_frozen_and_gets_sigterm():
+    worker = (
+        "import signal, os; signal.signal(15, lambda *_: exit('bye')); print(os.getpid()); signal.pause()"
+    )
+    process = start(f"exec timeout 120 {sys.executable} -uc {shlex.quote(worker)}")
+    stat = Path(f"/proc/{int(process.output.readline())}/stat")
+    process.freeze()
+    deadline = time.monotonic() + 30
+    while ") T " not in stat.read_text():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+    process.thaw()
+    process.stop(grace=30)
+    with process.output:
+        assert process.output.read() == b"bye\n"

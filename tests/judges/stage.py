@@ -59,7 +59,9 @@ class Stage(Rig):
             waive_delay=lambda: None,
             fault_hit_since=lambda moment: any(at > moment for f in self.gateway.faults for at in f.fired),
         )
-        self.controller = SimpleNamespace(secrets=[], log=str, is_upgrade=False, awaits_switch=False)
+        self.controller = SimpleNamespace(
+            secrets=[], log=str, lease_duration=0, is_upgrade=False, awaits_switch=False
+        )
         self.own_versions, self.history_is_closed = set(), False
         self._state, self._applied = State(self.record), 0
         self.up, self.runnable, self.crashed, self.starvation = True, False, False, 100.0

@@ -1,6 +1,5 @@
 """Written Lease traffic, and what the steps on the standby make of it."""
 
-import time
 from types import SimpleNamespace
 
 import orjson
@@ -79,13 +78,37 @@ def test_a_lease_that_is_given_up_may_be_taken_at_once(pair, how):
     assert pair.failover.why_no_takeover(released=True) is None
 
 
+def test_only_its_holder_can_give_a_lease_up(pair):
+    pair.lease(1, TWO, "")
+    pair.lease(2, TWO, "two")
+    assert (
+        pair.failover.why_no_takeover(released=True)
+        == "replica-2 took the Lease 13.0 s before it had run out"
+    )
+
+
+def test_a_thief_is_blamed_and_not_its_victim(pair):
+    pair.lease(16, TWO, "two")
+    pair.lease(17, ONE, "one")
+    pair.write(18, TWO)
+    assert pair.failover.write_of_standby(EVER) == "replica-1 took the Lease 14.0 s before it had run out"
+
+
+def test_a_new_process_has_neither_the_lease_nor_the_excuse_of_the_one_before(pair):
+    one = pair.deployment.replica(ONE)
+    one.returns, one.starts = [1], [2]
+    pair.election.note_start(ONE, 2)
+    pair.write(3, ONE)
+    assert pair.failover.write_of_standby(EVER) == "replica-1 wrote, though it did not hold the Lease"
+
+
 def test_a_lease_that_ran_out_was_not_given_up(pair):
     pair.lease(16, TWO, "two")
     assert "replica-1 did not give the Lease up" in pair.failover.why_no_takeover(released=True)
 
 
 def test_a_restarted_replica_with_a_fixed_name_may_resume_its_lease(pair):
-    pair.election.note_start(ONE)
+    pair.election.note_start(ONE, 1)
     assert not pair.deployment.is_led
     pair.lease(2, ONE, "one")
     assert pair.failover.why_no_takeover(released=False) is None
@@ -127,7 +150,7 @@ def test_only_a_lapse_on_a_busy_machine_excuses_a_takeover(pair, at, starved, is
 )
 def test_only_the_leader_writes_and_one_that_has_just_come_back(pair, at, sender, is_wrong):
     pair.lease(20, TWO, "two")
-    pair.deployment.replica(ONE).came_back.append(30)
+    pair.deployment.replica(ONE).returns.append(30)
     pair.write(at, sender)
     observed = pair.failover.write_of_standby(EVER)
     assert observed == (f"{sender} wrote, though it did not hold the Lease" if is_wrong else None)
@@ -145,8 +168,8 @@ def test_an_exit_is_a_crash_unless_the_replica_may_have_lost_the_lease(pair):
     assert not pair.deployment.may_exit(one) and not pair.deployment.may_exit(two)
     pair.lease(16, TWO, "two")
     assert pair.deployment.may_exit(one) and not pair.deployment.may_exit(two)
-    pair.election.note_start(ONE)
-    one.came_back, one.started = [17], 18
+    pair.election.note_start(ONE, 18)
+    one.returns, one.starts = [17], [18]
     assert not pair.deployment.may_exit(one)
 
 
@@ -155,5 +178,5 @@ def test_nothing_is_asked_of_the_controller_while_a_lease_runs_out(pair):
     pair.lease(10, ONE, "one")
     pair.deployment.replica(ONE).is_away = True
     assert pair.deployment.able_from == 25
-    pair.deployment.replica(TWO).started = now = time.monotonic() + 100
-    assert pair.deployment.able_from == now + 15
+    pair.deployment.replica(TWO).starts.append(100)
+    assert pair.deployment.able_from == 115

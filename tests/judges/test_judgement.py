@@ -147,3 +147,13 @@ def test_a_step_that_fails_under_the_old_build_is_not_the_new_ones_fault(
     vars(stage.controller).update(is_upgrade=is_upgrade, awaits_switch=awaits_switch)
     assert stage.play(FAILS) == outcome
     assert (stage.message == "the old build failed before it was upgraded: not so") == (outcome != "failed")
+
+
+@pytest.mark.parametrize(("sender", "outcome"), [(OLD_BUILD, "inconclusive"), (NEW_BUILD, "failed")])
+def test_a_never_is_blamed_on_the_build_whose_write_broke_it(stage, sender, outcome):
+    def write():
+        stage.history.put(PODS, "p")
+        stage.history.changes[-1].call.sender = sender
+
+    stage.controller.is_upgrade = True
+    assert stage.play(when(write), NO_POD) == outcome

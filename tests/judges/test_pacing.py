@@ -10,7 +10,7 @@ from sandbox_conformance.engine.silence import Silence
 from sandbox_conformance.engine.stops import CutShort, Unmet
 from sandbox_conformance.kube.resources import PODS
 
-from .stage import START
+from .stage import START, then
 
 STIRS = {
     "change": lambda stage: stage.history.put(PODS, "p"),
@@ -214,3 +214,10 @@ def test_a_silence_that_was_never_watched_can_be_judged(stage):
     stage.history.wait(11)
     call = stage.request()
     assert silence.observe(SimpleNamespace(watched_until=call.at)).startswith("keeps-writing")
+
+
+def test_the_deadline_outlasts_a_lease_that_has_to_run_out(stage):
+    stage.controller.lease_duration, stage.controller_started = 70, START + 70
+    stage.at(72, lambda: stage.history.put(PODS, "p"))
+    waits = then(lambda world: world.eventually(lambda state: None if state.all(PODS) else "no pod"))
+    assert stage.play(waits) == "passed"

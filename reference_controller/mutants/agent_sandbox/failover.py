@@ -36,3 +36,13 @@ class LeadsOn(elections.LeadsOn):
 @mutant("lease-left-to-run-out", caught_by=["as-failover-shutdown"])
 class KeepsLeaseOnShutdown(elections.KeepsLeaseOnShutdown):
     pass
+
+
+@mutant("old-leader-retakes-lease", caught_by=["as-failover-leader-returns"])
+class RetakesLease(elections.RetakesLease):
+    pass
+
+
+@mutant("writes-before-election", caught_by=["as-failover-restart", "as-failover-during-grant"])
+class MigratesBeforeElection(elections.MigratesBeforeElection):
+    _POOL = WarmPool

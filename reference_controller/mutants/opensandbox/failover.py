@@ -51,3 +51,13 @@ class GrantIsUnguarded(Granter):
         patch = {"metadata": {"annotations": annotations, "finalizers": self.finalizers(sandbox)}}
         store = self.ledger.sandboxes
         store.record(await store.api.patch(sandbox.resource, sandbox.key, patch))
+
+
+@mutant("retakes-lease", caught_by=["failover-leader-returns"])
+class RetakesLease(elections.RetakesLease):
+    pass
+
+
+@mutant("migrates-before-election", caught_by=["failover-restart", "failover-during-grant"])
+class MigratesBeforeElection(elections.MigratesBeforeElection):
+    _POOL = Pool
