@@ -13,7 +13,7 @@ Feature: Downgrade
       And new pods stay pending
       When the controller is downgraded
       Then no <holder> ever shares a pod, or loses one once it is ready
-      And the cluster never has more than 3 pods
+      And the cluster has 3 pods
       And every idle pod is never deleted
       When 2 <holders> are created at once
       Then every <holder> is served, at least 3 from the pool

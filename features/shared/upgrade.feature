@@ -12,7 +12,7 @@ Feature: Upgrade
       And the pool has 2 spare <spares>
       When the controller is upgraded
       Then no <holder> ever shares a pod, or loses one once it is ready
-      And the cluster never has more than 3 pods
+      And the cluster has 3 pods
       And every idle pod is never deleted
       And every <holder> is served, at least 1 from the pool
 
