@@ -32,11 +32,14 @@ def add_commands(add: Callable[..., argparse.ArgumentParser]) -> None:
 def _serve(arguments: argparse.Namespace) -> int:
     from ..apis import DEFAULT_APIS
     from ..cluster import load_crds, serve
+    from ..cluster.crds import caveats
     from ..runs.plan import crds_for
 
     apis = chosen_apis(arguments.api) if arguments.api else DEFAULT_APIS
     crds = crds_for(apis, load_crds(arguments.crds) if arguments.crds else ())
     kubeconfig = arguments.kubeconfig_out
+    for line in caveats(crds, arguments.cluster):
+        print(line)
     print(f"Serving until Ctrl-C. Once the file is there, use: kubectl --kubeconfig={kubeconfig}", flush=True)
     serve(arguments.cluster, crds, kubeconfig)
     return 0

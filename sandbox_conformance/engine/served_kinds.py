@@ -1,6 +1,7 @@
 """The kinds that a run is known to serve: the fake server's built-in ones, and those of its CRDs."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from ..apis import Adapter
 from ..apiserver.dry_run import built_in_kinds
@@ -14,7 +15,11 @@ from . import schemas
 class ServedKinds:
     def __init__(self, adapter: Adapter, crds: Sequence[Obj]) -> None:
         self._adapter = adapter
-        self._versions = {resource_of(crd): crd["spec"]["versions"][0] for crd in crds}
+        self._versions = {
+            replace(resource_of(crd), version=version["name"]): version
+            for crd in crds
+            for version in crd["spec"]["versions"]
+        }
         self._schemas: dict[Resource, Obj] = {}
         self.all = [*self._versions, *built_in_kinds()]
         """A real cluster's further kinds join them once a manifest has used them."""

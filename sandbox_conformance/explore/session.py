@@ -11,6 +11,7 @@ from pathlib import Path
 from .. import __version__
 from ..apis import ADAPTERS, strangers
 from ..apis.adapter import UPGRADE
+from ..cluster.crds import caveats
 from ..engine.sharing import apis_in_view
 from ..errors import SuiteError, UsageError
 from ..reports.folder import OutputFolder
@@ -47,6 +48,8 @@ def explore(options: Options, mode: str, budget: float, seed: int, kinds: Sequen
     interrupt_once()
     with contextlib.ExitStack() as stack:
         folder = stack.enter_context(OutputFolder.open(options.out, DEFAULT_OUT))
+        for line in caveats(run.crds, run.cluster.kind):
+            _say(line)
         setup = prepare(run, stack, may_upgrade=True)
         judged = {api: _judged_features(api, run.claims[api]) for api in run.apis}
         is_narrowed = bool(kinds) or run.selection.filters

@@ -104,4 +104,4 @@ def _strings(message: bytes, names: Sequence[str]) -> Obj:
 
 
 def _parts(message: bytes) -> dict[int, bytes]:
-    return {number: value for number, value in protobuf._records(message) if isinstance(value, bytes)}
+    return {number: value for number, value in protobuf.records(message) if isinstance(value, bytes)}

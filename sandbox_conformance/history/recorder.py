@@ -133,8 +133,10 @@ class Recorder:
         self.check()
 
     def _follow(self, stream: _Stream, listing: Obj) -> None:
+        # The items of a built-in kind's list lack these.
+        typed = {"apiVersion": stream.resource.api_version, "kind": stream.resource.kind}
         for item in listing["items"]:
-            self._record(stream, "ADDED", item)
+            self._record(stream, "ADDED", typed | item)
         self._tasks[stream] = asyncio.create_task(self._watch(stream, listing["metadata"]["resourceVersion"]))
 
     async def _watch(self, stream: _Stream, since: str) -> int:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ..apis import ADAPTERS, Adapter
+from ..cluster.crds import unconverted_versions
 from ..engine.catalog import Catalog, load_catalog, load_specification, skim
 from ..engine.finding import feature_files, step_files
 from ..engine.scenario import Scenario
@@ -47,4 +48,9 @@ def covered_apis(apis: Sequence[str], crds: Sequence[Obj], source: Path) -> list
 def _missing_crds(adapter: Adapter, crds: Sequence[Obj]) -> list[str]:
     served = {(objects.name(crd), version["name"]) for crd in crds for version in crd["spec"]["versions"]}
     wanted = ((f"{kind.plural}.{kind.group}", kind.version) for kind in adapter.required)
-    return [f"{name} at {version}" for name, version in wanted if (name, version) not in served]
+    hooked = {(objects.name(crd), version) for crd in crds for version in unconverted_versions(crd)}
+    return [
+        f"{name} at {version}" + " without a conversion webhook" * ((name, version) in hooked)
+        for name, version in wanted
+        if (name, version) not in served
+    ]

@@ -8,6 +8,7 @@ import pytest
 from sandbox_conformance.apis import DEFAULT_APIS
 from sandbox_conformance.bundled import ROOT
 from sandbox_conformance.cli import main
+from sandbox_conformance.cluster import load_crds
 from sandbox_conformance.engine.results import unrun
 from sandbox_conformance.errors import UsageError
 from sandbox_conformance.runs.config import load_config
@@ -144,3 +145,24 @@ def test_a_known_failure_hides_no_other_invariant_unless_it_says_so(tmp_path, li
     result = unrun(plan.jobs[0].scenario, "failed", "")
     result |= {"failure": {"where": "one-holder"}, "coreInvariants": ["one-holder", "granted-ready"]}
     assert entry_for(plan, plan.jobs[0], result)["knownFailure"]["status"] == status
+
+
+def crds_that_store_v2(conversion):
+    """The suite's own, which still serve the version that the scenarios use."""
+    crds = load_crds(ROOT / "fixtures/opensandbox/crds")
+    for crd in crds:
+        [version] = crd["spec"]["versions"]
+        crd["spec"]["versions"] = [{**version, "name": "v2"}, {**version, "storage": False}]
+        crd["spec"]["conversion"] = {"strategy": conversion}
+    Path("crds.yaml").write_text("\n---\n".join(map(json.dumps, crds)))
+    return Path("crds.yaml")
+
+
+def test_a_manifest_may_be_of_a_served_version_that_is_not_stored(config):
+    own = [ROOT / "examples/own-features/opensandbox"]
+    assert RunPlan(Options(paths=own, crds=crds_that_store_v2("None"), api="opensandbox")).jobs
+
+
+def test_a_version_that_needs_a_conversion_webhook_is_refused_as_such(config):
+    with pytest.raises(UsageError, match="at v1alpha1 without a conversion webhook"):
+        RunPlan(Options(crds=crds_that_store_v2("Webhook"), api="opensandbox"))
