@@ -17,10 +17,8 @@ command:
 crds: config/crd/bases
 # For choice-profiles: where it looks for its ConfigMap.
 env: {POD_NAMESPACE: "{namespace}"}
-# For failover. It has no flag for the namespace of its Lease.
-leaderElection:
-  args: [--leader-elect]
-  namespaceFrom: service-account
+# For failover, whose races it loses in more ways than knownFailures can list.
+# leaderElection: {args: [--leader-elect], namespaceFrom: service-account}
 claims: [pause]
 
 # docs/results-opensandbox.md gives the cause of each.

@@ -66,7 +66,9 @@ Feature: Failover
       When <holder> "a" is created
       And the old leader comes back
       And the old leader has had time to step down
-      Then no <holder> ever shares a pod, or loses one once it is ready
+      # Still: the old leader has not cleared or taken back a Lease that is no longer its own.
+      Then the standby takes over
+      And no <holder> ever shares a pod, or loses one once it is ready
       When the waiting pods become ready
       And 4 <holders> are created at once
       Then every <holder> is served, at least 2 from the pool

@@ -136,7 +136,8 @@ def test_a_scenario_has_one_way_to_be_run():
 def test_init_turns_election_on_as_upstream_needs_it(api):
     assert main(["init", str(CONFIG), f"--api={api}", "--controller=./new"]) == 0
     written = load_config(CONFIG).leader_election
-    assert written and written == load_config(EXAMPLES / f"{api}.yaml").leader_election
+    CONFIG.write_text((EXAMPLES / f"{api}.yaml").read_text().replace("# leaderElection", "leaderElection"))
+    assert written and written == load_config(CONFIG).leader_election
 
 
 def test_init_only_suggests_it_for_a_command_with_flags_of_its_own():
