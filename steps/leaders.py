@@ -70,7 +70,7 @@ def step_down(world: World) -> None:
 
 
 @steps.then("the standby {conduct}")
-def standby(world: World, conduct: Chosen) -> Then:
+def judge_standby(world: World, conduct: Chosen) -> Then:
     """For @feature:failover."""
     then: Then = conduct(world)
     return then
@@ -79,36 +79,36 @@ def standby(world: World, conduct: Chosen) -> Then:
 @CONDUCT.wording("takes over")
 def takes_over(world: World) -> Then:
     """Not before the Lease has run out or been given up. A restarted replica may do so in its place."""
-    failover = world.failover
-    return Eventually(world.scene, lambda *_: failover.why_no_takeover(released=False))
+    standby = world.failover.standby
+    return Eventually(world.scene, lambda *_: standby.why_no_takeover(released=False))
 
 
 @CONDUCT.wording("takes over at once")
 def takes_over_at_once(world: World) -> Then:
     """The leader has given the Lease up, so it need not run out."""
-    failover = world.failover
-    return Eventually(world.scene, lambda *_: failover.why_no_takeover(released=True))
+    standby = world.failover.standby
+    return Eventually(world.scene, lambda *_: standby.why_no_takeover(released=True))
 
 
 @CONDUCT.wording("never takes over")
 def never_takes_over(world: World) -> Then:
     """Since the scenario began. Watched for the Lease's duration, and then as long as any "never"."""
-    failover = world.failover
-    end = time.monotonic() + failover.term.duration + world.limits.never
+    standby = world.failover.standby
+    end = time.monotonic() + standby.lease_duration + world.limits.never
 
     def check(past: Past, _: object) -> str | None:
-        if (observed := failover.takeover(past)) and failover.leader_was_starved:
+        if (observed := standby.takeover(past)) and standby.leader_was_starved:
             world.doubt(f"{observed}, but the machine was busy")
             return None
         return observed
 
-    return NeverInSpan(world.scene, check, lambda *_: failover.watch_until(end))
+    return NeverInSpan(world.scene, check, lambda *_: standby.watch_until(end))
 
 
 @CONDUCT.wording("writes nothing but its Lease")
 def writes_nothing(world: World) -> Then:
     """Since the scenario began. Nor does it take the Lease early. Events do not count."""
-    failover = world.failover
-    if not failover.has_standby:
+    standby = world.failover.standby
+    if not standby.is_running:
         world.doubt("no standby was running, so it could not have done otherwise")
-    return NeverInSpan(world.scene, lambda past, _: failover.write_of_standby(past))
+    return NeverInSpan(world.scene, lambda past, _: standby.stray_write(past))

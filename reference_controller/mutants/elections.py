@@ -22,7 +22,7 @@ async def _mark_pools(api: Api, kind: type[KubeObject]) -> None:
                 await api.patch(pool.resource, pool.key, {"metadata": {"annotations": {_MARK: "true"}}})
 
 
-class StandbyWrites(Elector):
+class MarksWhileWaiting(Elector):
     """A task that marks each pool as seen runs in the standby."""
 
     _POOL: ClassVar[type[KubeObject]]
@@ -48,7 +48,7 @@ class IgnoresRenewals(Elector):
         await super().write(lease, spec)
 
 
-class TakesOverEarly(Elector):
+class WaitsHalf(Elector):
     """A standby waits for only half of the Lease's duration."""
 
     @override
@@ -74,7 +74,7 @@ class LeadsOn(Elector):
         await asyncio.Event().wait()
 
 
-class RetakesLease(Elector):
+class RenewsAnyLease(Elector):
     """A leader renews its Lease whoever holds it by now, and never gives up."""
 
     @override
@@ -88,7 +88,7 @@ class RetakesLease(Elector):
             await self.try_to_hold()
 
 
-class MigratesBeforeElection(Elector):
+class MarksAtStart(Elector):
     """At its start, each replica marks the pools that exist as migrated."""
 
     _POOL: ClassVar[type[KubeObject]]
@@ -99,7 +99,7 @@ class MigratesBeforeElection(Elector):
         await super().acquire()
 
 
-class KeepsLeaseOnShutdown(Elector):
+class NeverReleases(Elector):
     """A leader that is shut down leaves its Lease to run out."""
 
     @override

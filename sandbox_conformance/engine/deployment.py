@@ -129,6 +129,11 @@ class Deployment:
         self.election.note_start(replica.name, replica.starts[-1])
         replica.process.start(self._command)
 
+    def unsure_until(self, replica: Replica, moment: float) -> float:
+        """A leader that has come back may take this long to find that it is one no more."""
+        returned = replica.returned_before(moment)
+        return -math.inf if returned is None else returned + self.lease_duration
+
     def may_exit(self, replica: Replica) -> bool:
         """One that has lost the Lease, or may have, does well to exit."""
         has_led = any(term.replica == replica.name and term.orphaned is None for term in self.election.terms)

@@ -1,20 +1,14 @@
-"""What a step can do to the leader, and what it can ask of the standby."""
+"""What a step can do to the leader."""
 
-import itertools
-import math
 import time
 from collections.abc import Callable
 
-from ..gateway.election import Term
 from ..gateway.lines import Line
 from .deployment import Replica
 from .pacing import Pacing
 from .rig import Rig
+from .standby import Standby
 from .stops import CutShort, Misstep
-from .thens import Blamed, Past
-
-# A candidate that goes by the Lease's own timestamps may be early by the time that a renewal was on its way.
-_CLOCK_SLACK = 1
 
 
 class Failover:
@@ -24,8 +18,7 @@ class Failover:
         self._rig = rig
         self._pacing = pacing
         self._deployment = rig.controller
-        self._election = rig.controller.election
-        self._starved = 0.0
+        self.standby = Standby(rig.controller, rig.gateway.calls, pacing.starved)
 
     def kill(self) -> None:
         self._send_away(self._leader()).process.stop()
@@ -63,67 +56,8 @@ class Failover:
                 self._rig.start_replica(replica)
 
     def await_stepping_down(self) -> None:
-        replicas = self._deployment.replicas
-        self._pacing.watch(lambda: max(self._unsure_until(each, time.monotonic()) for each in replicas))
-
-    @property
-    def term(self) -> Term:
-        return self._election.terms[-1]
-
-    def why_no_takeover(self, released: bool) -> str | None:
-        """`released` asks that the last leader gave the Lease up."""
-        *earlier, term = self._election.terms
-        if not earlier or not self._deployment.is_led:
-            return f"the Lease is still that of {term.replica}" if term.released is None else "nobody leads"
-        if observed := self._early_takeover():
-            return observed
-        if released and earlier[-1].released is None:
-            return f"{earlier[-1].replica} did not give the Lease up, so nobody led until it had run out"
-        return None
-
-    def takeover(self, past: Past) -> str | None:
-        first, *later = self._election.terms
-        if not later or later[0].began > past.watched_until:
-            return None
-        unrenewed = f"{later[0].began - first.renewed:.1f} s after {first.replica} had last renewed it"
-        return f"{later[0].replica} took the Lease of {first.duration:g} s, {unrenewed}"
-
-    def watch_until(self, end: float) -> float:
-        """Notes the load as it goes, since the processes are gone by the time of the judgement."""
-        self._starved = self._pacing.starved()
-        return end if len(self._election.terms) == 1 else 0
-
-    @property
-    def leader_was_starved(self) -> bool:
-        first, second, *_ = self._election.terms
-        return second.began >= first.runs_out and self._starved > first.duration / 2
-
-    def write_of_standby(self, past: Past) -> str | None:
-        # One that has stolen the Lease is a standby still, and its victim is not to blame.
-        if observed := self._early_takeover():
-            return observed
-        for call in self._rig.gateway.calls:
-            is_work = call.is_write and not call.is_chatter and call.at <= past.ended
-            if not is_work or self._election.leader_at(call.at) == call.sender:
-                continue
-            if call.at >= self._unsure_until(self._deployment.replica(call.sender), call.at):
-                return Blamed(f"{call.sender} wrote, though it did not hold the Lease", call)
-        return None
-
-    @property
-    def has_standby(self) -> bool:
-        return all(each.is_up for each in self._deployment.replicas)
-
-    def _early_takeover(self) -> str | None:
-        for last, term in itertools.pairwise(self._election.terms):
-            is_resumed = term.identity == last.identity
-            if not is_resumed and (early := last.runs_out - term.began) > _CLOCK_SLACK:
-                return f"{term.replica} took the Lease {early:.1f} s before it had run out"
-        return None
-
-    def _unsure_until(self, replica: Replica, moment: float) -> float:
-        returned = replica.returned_before(moment)
-        return -math.inf if returned is None else returned + self.term.duration
+        replicas, unsure_until = self._deployment.replicas, self._deployment.unsure_until
+        self._pacing.watch(lambda: max(unsure_until(each, time.monotonic()) for each in replicas))
 
     def _leader(self) -> Replica:
         self._rig.check_controller()

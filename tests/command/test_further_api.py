@@ -46,7 +46,7 @@ def test_it_gets_every_shared_scenario_in_its_own_nouns(shell):
     files = (ROOT / "features/shared").glob("*.feature")
     shared = {f"toy-{name}" for file in files for name in re.findall(r"@id:(\S+)", file.read_text())}
     listed = json.loads(shell.run("list", "--api=toy", "--json")[1])
-    assert {each["id"] for each in listed} == {*shared, "toy-new-image"}
+    assert {each["id"].partition(".")[0] for each in listed} == {*shared, "toy-new-image"}
     assert shell.run("spec", "--api=toy")[0] == 0
     page = html.unescape((shell.folder / "conformance-spec/index.html").read_text())
     for text in ("8 tickets are created at once", "A pod never has two holders", "grants-one-pod-twice"):

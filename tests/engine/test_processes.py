@@ -114,7 +114,7 @@ def test_the_program_gets_its_environment_and_priority_and_no_blocked_signal():
 
 
 def test_a_grace_period_lets_it_clear_up():
-    process = start("trap 'exit 7' TERM; echo up; sleep 120 & wait")
+    process = start(f"trap 'exit 7' TERM; {WORKER} & wait")
     with process.output:
         process.output.readline()
         process.stop(grace=60)

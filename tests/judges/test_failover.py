@@ -27,7 +27,7 @@ class Pair:
         for replica in self.deployment.replicas:
             replica.process = SimpleNamespace(pid=1, killed=False)
         rig = SimpleNamespace(controller=self.deployment, gateway=SimpleNamespace(calls=self.calls))
-        self.failover = Failover(rig, SimpleNamespace(starved=lambda: self.starved))
+        self.standby = Failover(rig, SimpleNamespace(starved=lambda: self.starved)).standby
         self.lease(0, ONE, "one")
 
     def lease(self, at, sender, holder, name="lock", status=200, method="PUT"):
@@ -55,8 +55,8 @@ def test_one_replica_has_no_leader(tmp_path):
 def test_only_a_write_to_the_elections_lease_changes_the_leader(pair, other):
     pair.lease(20, TWO, "two", **other)
     assert pair.election.leader_at(21) == ONE
-    assert pair.failover.why_no_takeover(released=False) == "the Lease is still that of replica-1"
-    assert pair.failover.takeover(EVER) is None
+    assert pair.standby.why_no_takeover(released=False) == "the Lease is still that of replica-1"
+    assert pair.standby.takeover(EVER) is None
 
 
 @pytest.mark.parametrize(
@@ -66,24 +66,23 @@ def test_only_a_write_to_the_elections_lease_changes_the_leader(pair, other):
 def test_a_takeover_waits_for_the_last_renewal_to_run_out(pair, at, observed):
     pair.lease(10, ONE, "one")
     pair.lease(at, TWO, "two")
-    assert pair.failover.why_no_takeover(released=False) == observed
+    assert pair.standby.why_no_takeover(released=False) == observed
 
 
 @pytest.mark.parametrize("how", [{"holder": ""}, {"holder": "one", "method": "DELETE"}])
 def test_a_lease_that_is_given_up_may_be_taken_at_once(pair, how):
     pair.lease(1, ONE, **how)
     assert (pair.election.leader_at(0.5), pair.election.leader_at(1.5)) == (ONE, None)
-    assert pair.failover.why_no_takeover(released=True) == "nobody leads"
+    assert pair.standby.why_no_takeover(released=True) == "nobody leads"
     pair.lease(2, TWO, "two")
-    assert pair.failover.why_no_takeover(released=True) is None
+    assert pair.standby.why_no_takeover(released=True) is None
 
 
 def test_only_its_holder_can_give_a_lease_up(pair):
     pair.lease(1, TWO, "")
     pair.lease(2, TWO, "two")
     assert (
-        pair.failover.why_no_takeover(released=True)
-        == "replica-2 took the Lease 13.0 s before it had run out"
+        pair.standby.why_no_takeover(released=True) == "replica-2 took the Lease 13.0 s before it had run out"
     )
 
 
@@ -91,7 +90,7 @@ def test_a_thief_is_blamed_and_not_its_victim(pair):
     pair.lease(16, TWO, "two")
     pair.lease(17, ONE, "one")
     pair.write(18, TWO)
-    assert pair.failover.write_of_standby(EVER) == "replica-1 took the Lease 14.0 s before it had run out"
+    assert pair.standby.stray_write(EVER) == "replica-1 took the Lease 14.0 s before it had run out"
 
 
 def test_a_new_process_has_neither_the_lease_nor_the_excuse_of_the_one_before(pair):
@@ -99,25 +98,25 @@ def test_a_new_process_has_neither_the_lease_nor_the_excuse_of_the_one_before(pa
     one.returns, one.starts = [1], [2]
     pair.election.note_start(ONE, 2)
     pair.write(3, ONE)
-    assert pair.failover.write_of_standby(EVER) == "replica-1 wrote, though it did not hold the Lease"
+    assert pair.standby.stray_write(EVER) == "replica-1 wrote, though it did not hold the Lease"
 
 
 def test_a_lease_that_ran_out_was_not_given_up(pair):
     pair.lease(16, TWO, "two")
-    assert "replica-1 did not give the Lease up" in pair.failover.why_no_takeover(released=True)
+    assert "replica-1 did not give the Lease up" in pair.standby.why_no_takeover(released=True)
 
 
 def test_a_restarted_replica_with_a_fixed_name_may_resume_its_lease(pair):
     pair.election.note_start(ONE, 1)
     assert not pair.deployment.is_led
     pair.lease(2, ONE, "one")
-    assert pair.failover.why_no_takeover(released=False) is None
+    assert pair.standby.why_no_takeover(released=False) is None
 
 
 def test_an_earlier_takeover_does_not_stand_for_a_later_one(pair):
     pair.lease(16, TWO, "two")
     pair.deployment.replica(TWO).is_away = True
-    assert pair.failover.why_no_takeover(released=False) == "the Lease is still that of replica-2"
+    assert pair.standby.why_no_takeover(released=False) == "the Lease is still that of replica-2"
 
 
 def test_replicas_of_one_name_are_noticed(pair):
@@ -127,12 +126,12 @@ def test_replicas_of_one_name_are_noticed(pair):
 
 @pytest.mark.parametrize(("at", "starved", "is_excused"), [(16, 8, True), (16, 7, False), (14, 8, False)])
 def test_only_a_lapse_on_a_busy_machine_excuses_a_takeover(pair, at, starved, is_excused):
-    assert pair.failover.watch_until(99) == 99
+    assert pair.standby.watch_until(99) == 99
     pair.lease(at, TWO, "two")
     pair.starved = starved
-    assert pair.failover.watch_until(99) == 0
-    assert f"replica-2 took the Lease of 15 s, {at}.0 s after" in pair.failover.takeover(EVER)
-    assert pair.failover.leader_was_starved == is_excused
+    assert pair.standby.watch_until(99) == 0
+    assert f"replica-2 took the Lease of 15 s, {at}.0 s after" in pair.standby.takeover(EVER)
+    assert pair.standby.leader_was_starved == is_excused
 
 
 @pytest.mark.parametrize(
@@ -152,7 +151,7 @@ def test_only_the_leader_writes_and_one_that_has_just_come_back(pair, at, sender
     pair.lease(20, TWO, "two")
     pair.deployment.replica(ONE).returns.append(30)
     pair.write(at, sender)
-    observed = pair.failover.write_of_standby(EVER)
+    observed = pair.standby.stray_write(EVER)
     assert observed == (f"{sender} wrote, though it did not hold the Lease" if is_wrong else None)
 
 
@@ -160,7 +159,7 @@ def test_a_standby_may_read_post_events_and_ask_for_reviews(pair):
     pair.write(1, TWO, verb="get")
     pair.write(1, TWO, "/api/v1/namespaces/n/events", "create")
     pair.write(1, TWO, "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews", "create")
-    assert pair.failover.write_of_standby(EVER) is None
+    assert pair.standby.stray_write(EVER) is None
 
 
 def test_an_exit_is_a_crash_unless_the_replica_may_have_lost_the_lease(pair):

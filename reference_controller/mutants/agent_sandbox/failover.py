@@ -6,17 +6,17 @@ from ..registry import mutant
 
 
 @mutant("standby-marks-pools", caught_by=["as-failover-standby"])
-class StandbyWrites(elections.StandbyWrites):
+class StandbyMarksPools(elections.MarksWhileWaiting):
     _POOL = WarmPool
 
 
 @mutant("standby-takes-renewed-lease", caught_by=["as-failover-standby"])
-class IgnoresRenewals(elections.IgnoresRenewals):
+class StandbyTakesRenewedLease(elections.IgnoresRenewals):
     pass
 
 
 @mutant("standby-waits-half-a-lease", caught_by=["as-failover-killed", "as-failover-leader-returns.cut-off"])
-class TakesOverEarly(elections.TakesOverEarly):
+class StandbyWaitsHalfALease(elections.WaitsHalf):
     pass
 
 
@@ -24,25 +24,25 @@ class TakesOverEarly(elections.TakesOverEarly):
     "dead-leader-keeps-lease",
     caught_by=["as-failover-killed", "as-failover-during-grant", "as-failover-restart"],
 )
-class WaitsForRelease(elections.WaitsForRelease):
+class DeadLeaderKeepsLease(elections.WaitsForRelease):
     pass
 
 
 @mutant("old-leader-works-on", caught_by=["as-failover-leader-returns"])
-class LeadsOn(elections.LeadsOn):
+class OldLeaderWorksOn(elections.LeadsOn):
     pass
 
 
 @mutant("lease-left-to-run-out", caught_by=["as-failover-shutdown"])
-class KeepsLeaseOnShutdown(elections.KeepsLeaseOnShutdown):
+class LeaseLeftToRunOut(elections.NeverReleases):
     pass
 
 
 @mutant("old-leader-retakes-lease", caught_by=["as-failover-leader-returns"])
-class RetakesLease(elections.RetakesLease):
+class OldLeaderRetakesLease(elections.RenewsAnyLease):
     pass
 
 
 @mutant("writes-before-election", caught_by=["as-failover-restart", "as-failover-during-grant"])
-class MigratesBeforeElection(elections.MigratesBeforeElection):
+class WritesBeforeElection(elections.MarksAtStart):
     _POOL = WarmPool

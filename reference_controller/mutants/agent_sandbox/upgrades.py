@@ -33,7 +33,7 @@ class Rehashes(Template):
 
 
 @mutant("rehash-makes-members-stale", caught_by=["as-upgrade-recreate"], also=[TrustsTheHash])
-class RehashesTemplate(Rehashes):
+class RehashMakesMembersStale(Rehashes):
     """The same template hashes to another revision than before, so every member counts as stale."""
 
 

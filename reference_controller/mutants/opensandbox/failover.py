@@ -9,17 +9,17 @@ from ..registry import mutant
 
 
 @mutant("standby-writes", caught_by=["failover-standby"])
-class StandbyWrites(elections.StandbyWrites):
+class StandbyWrites(elections.MarksWhileWaiting):
     _POOL = Pool
 
 
 @mutant("standby-ignores-renewals", caught_by=["failover-standby"])
-class IgnoresRenewals(elections.IgnoresRenewals):
+class StandbyIgnoresRenewals(elections.IgnoresRenewals):
     pass
 
 
 @mutant("takes-over-early", caught_by=["failover-killed", "failover-leader-returns.cut-off"])
-class TakesOverEarly(elections.TakesOverEarly):
+class TakesOverEarly(elections.WaitsHalf):
     pass
 
 
@@ -27,17 +27,17 @@ class TakesOverEarly(elections.TakesOverEarly):
     "standby-waits-for-release",
     caught_by=["failover-killed", "failover-during-grant", "failover-restart"],
 )
-class WaitsForRelease(elections.WaitsForRelease):
+class StandbyWaitsForRelease(elections.WaitsForRelease):
     pass
 
 
 @mutant("leads-on-without-lease", caught_by=["failover-leader-returns"])
-class LeadsOn(elections.LeadsOn):
+class LeadsOnWithoutLease(elections.LeadsOn):
     pass
 
 
 @mutant("keeps-lease-on-shutdown", caught_by=["failover-shutdown"])
-class KeepsLeaseOnShutdown(elections.KeepsLeaseOnShutdown):
+class KeepsLeaseOnShutdown(elections.NeverReleases):
     pass
 
 
@@ -54,10 +54,10 @@ class GrantIsUnguarded(Granter):
 
 
 @mutant("retakes-lease", caught_by=["failover-leader-returns"])
-class RetakesLease(elections.RetakesLease):
+class RetakesLease(elections.RenewsAnyLease):
     pass
 
 
 @mutant("migrates-before-election", caught_by=["failover-restart", "failover-during-grant"])
-class MigratesBeforeElection(elections.MigratesBeforeElection):
+class MigratesBeforeElection(elections.MarksAtStart):
     _POOL = Pool

@@ -61,7 +61,7 @@ class Run:
         self.ending = {"exitCode": code, **why, **times}
 
 
-class Scene(Protocol):
+class Surroundings(Protocol):
     """What the executors of a scenario share."""
 
     runs: list[Run]
@@ -75,7 +75,7 @@ class Refused(Exception):
 
 
 class Executor:
-    def __init__(self, pod: Obj, scene: Scene) -> None:
+    def __init__(self, pod: Obj, scene: Surroundings) -> None:
         self.pod = pod
         self._scene = scene
         self._tasks: list[Run] = []
