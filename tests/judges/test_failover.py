@@ -28,12 +28,13 @@ class Pair:
             replica.process = SimpleNamespace(pid=1, killed=False)
         rig = SimpleNamespace(controller=self.deployment, gateway=SimpleNamespace(calls=self.calls))
         self.standby = Failover(rig, SimpleNamespace(starved=lambda: self.starved)).standby
-        self.lease(0, ONE, "one")
+        self.lease(0, ONE, "one", method="POST")
 
-    def lease(self, at, sender, holder, name="lock", status=200, method="PUT"):
-        spec = {"holderIdentity": holder, "leaseDurationSeconds": 15}
+    def lease(self, at, sender, holder, name="lock", status=200, method="PUT", seconds=15):
+        spec = {"holderIdentity": holder, "leaseDurationSeconds": seconds}
         reply = Response(status, orjson.dumps({"metadata": {"name": name}, "spec": spec}))
-        self.election.note(sender, at, Request(method, f"{LEASES.path('n')}/{name}"), reply)
+        path = LEASES.path("n") + f"/{name}" * (method != "POST")
+        self.election.note(sender, at, Request(method, path), reply)
 
     def write(self, at, sender, path="/api/v1/namespaces/n/pods/p", verb="patch"):
         self.calls.append(Call(at, verb, path, Target.parse(path), "", sender=sender))
@@ -120,6 +121,7 @@ def test_an_earlier_takeover_does_not_stand_for_a_later_one(pair):
 
 
 def test_replicas_of_one_name_are_noticed(pair):
+    assert not pair.election.shared_identity
     pair.lease(1, TWO, "one")
     assert pair.election.shared_identity == "one"
 
@@ -150,8 +152,10 @@ def test_only_a_lapse_on_a_busy_machine_excuses_a_takeover(pair, at, starved, is
 def test_only_the_leader_writes_and_one_that_has_just_come_back(pair, at, sender, is_wrong):
     pair.lease(20, TWO, "two")
     pair.deployment.replica(ONE).returns.append(30)
+    pair.write(0.5, ONE)
     pair.write(at, sender)
     observed = pair.standby.stray_write(EVER)
+    assert not is_wrong or observed.culprit is pair.calls[-1]
     assert observed == (f"{sender} wrote, though it did not hold the Lease" if is_wrong else None)
 
 
@@ -179,3 +183,25 @@ def test_nothing_is_asked_of_the_controller_while_a_lease_runs_out(pair):
     assert pair.deployment.able_from == 25
     pair.deployment.replica(TWO).starts.append(100)
     assert pair.deployment.able_from == 115
+
+
+def test_a_takeover_is_timed_from_the_last_renewal_and_its_duration(pair):
+    pair.lease(2, ONE, "one", seconds=30)
+    pair.lease(20, TWO, "two")
+    observed = pair.standby.takeover(EVER)
+    assert observed == "replica-2 took the Lease of 30 s, 18.0 s after replica-1 had last renewed it"
+
+
+def test_a_standby_is_a_candidate_from_its_first_question_about_a_lease(pair):
+    pair.election.note(TWO, 1, Request("GET", "/api/v1/namespaces/n/pods"), Response(200, b"{}"))
+    assert pair.election.candidates == {ONE}
+    pair.lease(2, TWO, "one", method="GET")
+    assert pair.election.candidates == {ONE, TWO}
+    pair.election.note_start(TWO, 3)
+    assert (pair.election.candidates, pair.election.leader) == ({ONE}, ONE)
+
+
+def test_a_replica_that_is_away_is_no_standby(pair):
+    assert pair.standby.is_running
+    pair.deployment.replica(TWO).is_away = True
+    assert not pair.standby.is_running

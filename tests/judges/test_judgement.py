@@ -157,3 +157,9 @@ def test_a_never_is_blamed_on_the_build_whose_write_broke_it(stage, sender, outc
 
     stage.controller.is_upgrade = True
     assert stage.play(when(write), NO_POD) == outcome
+
+
+def test_a_pass_under_the_first_build_alone_is_inconclusive(stage):
+    stage.controller.awaits_switch = True
+    assert stage.play(HOLDS) == "inconclusive"
+    assert stage.message == "the controller was never switched to the other build"

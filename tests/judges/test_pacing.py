@@ -216,8 +216,10 @@ def test_a_silence_that_was_never_watched_can_be_judged(stage):
     assert silence.observe(SimpleNamespace(watched_until=call.at)).startswith("keeps-writing")
 
 
-def test_the_deadline_outlasts_a_lease_that_has_to_run_out(stage):
+@pytest.mark.parametrize("watches_first", [False, True])
+def test_the_deadline_outlasts_a_lease_that_has_to_run_out(stage, watches_first):
     stage.controller.lease_duration, stage.controller_started = 70, START + 70
     stage.at(72, lambda: stage.history.put(PODS, "p"))
     waits = then(lambda world: world.eventually(lambda state: None if state.all(PODS) else "no pod"))
-    assert stage.play(waits) == "passed"
+    stays = then(lambda world: world.never(lambda state: None))
+    assert stage.play(*[stays] * watches_first, waits) == "passed"

@@ -254,3 +254,9 @@ def test_leases_do_not_disturb_the_rest(cluster, record):
         assert recorder.last_change == recorder.changes[-1].at > 0
 
     record(script)
+
+
+def test_an_object_from_a_list_gets_the_kind_that_the_list_leaves_out(cluster, record):
+    cluster.write("ADDED", PODS, "p")
+    [change] = record(lambda recorder: turns()).changes
+    assert (change.obj["apiVersion"], change.obj["kind"]) == ("v1", "Pod")

@@ -11,9 +11,9 @@ Pacing.rest:
   - 'if time.monotonic() - began >= self._limits.restless and self._rig.gateway.fault_hit_since(began):'
 Pacing.keep_waiting:
   Two readings of a clock are never exactly equal:
-  - overdue = now - began >= max(self._limits.deadline, patience or 0)
+  - now - began >= max(self._limits.deadline, patience or 0) + self._rig.controller.lease_duration
   The deadline is longer than a second:
-  - overdue = now - began > max(self._limits.deadline, patience or 1)
+  - now - began > max(self._limits.deadline, patience or 1) + self._rig.controller.lease_duration
   It changes only the words of a message:
   - raise CutShort(None)
   - raise CutShort("XXthe machine is too busy to judge this; lower --jobs, or raise timingScaleXX")
