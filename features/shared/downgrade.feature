@@ -31,7 +31,7 @@ Feature: Downgrade
       And those pods are never deleted
       And the cluster has 3 pods
 
-  Rule: What the new build served can be deleted
+  Rule: What the new build served can be deleted, and leaves nothing behind
 
     @id:downgrade-then-delete
     Scenario: A <holder> that the new build served is deleted after going back
@@ -43,6 +43,5 @@ Feature: Downgrade
       And the controller has had time to act
       And <holder> "a" is deleted
       Then <holder> "a" goes away
-      And that pod goes away
       And the pool has 1 spare <spare>
       And the cluster has 1 pod

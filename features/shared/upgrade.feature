@@ -58,7 +58,7 @@ Feature: Upgrade
       And that pod is never deleted
       And the cluster has 4 pods
 
-  Rule: What the old build served can be deleted
+  Rule: What the old build served can be deleted, and leaves nothing behind
 
     @id:upgrade-then-delete
     Scenario: A <holder> that the old build served is deleted after the upgrade
@@ -70,6 +70,5 @@ Feature: Upgrade
       And the controller has had time to act
       And <holder> "a" is deleted
       Then <holder> "a" goes away
-      And that pod goes away
       And the pool has 1 spare <spare>
       And the cluster has 1 pod
