@@ -125,20 +125,21 @@ class Rig:
             self.start_replica(replica)
 
     def start_replica(self, replica: Replica) -> None:
-        deployment, is_restart = self.controller, replica.line.requests > 0
+        deployment, calls = self.controller, self.gateway.calls
+        is_restart = bool(replica.starts if deployment.elects else calls)
         replica.process.stop()
         self.loop.call(replica.line.mend)
         self.loop.run(self.gateway.drain())
         if is_restart and not deployment.elects:
             # Or a controller that elects a leader would wait for its predecessor's lease to run out.
             self.loop.run(self.site.client.request("DELETE", LEASES.path(self.site.namespaces[0])))
-        known = replica.line.requests
+        known = len(calls)
         if self.setup.command:
             deployment.start(replica)
         else:
             print(f"\nStart your controller with KUBECONFIG={self.kubeconfig}", flush=True)
         began = time.monotonic()
-        while replica.line.requests == known:
+        while not any(call.sender == replica.line.sender for call in calls[known:]):
             self._check_start(replica, began, is_restart)
             time.sleep(0.02)
         if deployment.elects:

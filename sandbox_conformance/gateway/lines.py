@@ -17,7 +17,6 @@ class Line:
 
     def __init__(self, gateway: Gateway, sender: str, election: Election) -> None:
         self.sender = sender
-        self.requests = 0
         self._gateway = gateway
         self._election = election
         self._whole = asyncio.Event()
@@ -39,7 +38,6 @@ class Line:
 
     async def send(self, request: Request) -> Response:
         await self.passable()
-        self.requests += 1
         at = time.monotonic()
         response = await self._gateway.send(request, self.sender)
         self._election.note(self.sender, at, request, response)
