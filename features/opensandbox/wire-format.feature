@@ -71,7 +71,9 @@ Feature: What other programs read
     @id:conditions-name-pod-failure
     Scenario: Two sandboxes have containers that wait, each for another reason
       Given new pods stay pending
-      And 2 direct sandboxes are created at once
+      # One after the other, since the check goes by their order.
+      And direct sandbox "s1" is created
+      And direct sandbox "s2" is created
       And the cluster has 2 pods
       When the pod of sandbox "s1" gets stuck in CrashLoopBackOff
       And the pod of sandbox "s2" gets stuck in CreateContainerConfigError
