@@ -176,11 +176,9 @@ def _election(given: str | None, api: str) -> str:
 
 
 def _words(command: str) -> list[str]:
-    try:
-        words = shlex.split(command)
-    except ValueError as error:
-        raise UsageError(f"--controller: {error}") from None
-    if not words:
+    from ..runs.config import split_words
+
+    if not (words := split_words(command, "--controller")):
         raise UsageError("--controller: the command is empty")
     return words
 

@@ -22,10 +22,6 @@ class Line:
         self._whole = asyncio.Event()
         self._whole.set()
 
-    @property
-    def is_cut(self) -> bool:
-        return not self._whole.is_set()
-
     def cut(self) -> None:
         """As a network does that loses every packet: nothing is refused, and nothing arrives."""
         self._whole.clear()
