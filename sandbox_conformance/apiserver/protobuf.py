@@ -24,8 +24,8 @@ def decode(body: bytes, message: str) -> Obj:
     """The body as JSON, zero values included. Raises ValueError if it is broken."""
     if not body.startswith(_MAGIC):
         raise ValueError("the protobuf body lacks the k8s prefix")
-    envelope = dict(records(body[len(_MAGIC) :]))
-    type_meta = dict(records(envelope.get(1, b"")))
+    envelope = dict(_records(body[len(_MAGIC) :]))
+    type_meta = dict(_records(envelope.get(1, b"")))
     typed = {"apiVersion": _text(type_meta.get(1, b"")), "kind": _text(type_meta.get(2, b""))}
     return typed | _message(message, envelope.get(2, b""))
 
@@ -39,7 +39,7 @@ def _varint(data: bytes, position: int) -> tuple[int, int]:
     raise ValueError("broken varint")
 
 
-def records(data: int | bytes) -> Iterator[tuple[int, int | bytes]]:
+def _records(data: int | bytes) -> Iterator[tuple[int, int | bytes]]:
     data = _bytes(data)
     position, end = 0, len(data)
     while position < end:
@@ -67,7 +67,7 @@ def records(data: int | bytes) -> Iterator[tuple[int, int | bytes]]:
 def _message(message: str, data: int | bytes) -> Obj:
     fields = by_number(message)
     result: Obj = {}
-    for number, raw in records(data):
+    for number, raw in _records(data):
         field = fields.get(number)
         if field is None:
             continue
@@ -76,7 +76,7 @@ def _message(message: str, data: int | bytes) -> Obj:
         elif field.shape == "list":
             result.setdefault(field.name, []).extend(_items(field, raw))
         elif field.shape == "map":
-            entry = dict(records(raw))
+            entry = dict(_records(raw))
             value = _value(field.type, entry[2]) if 2 in entry else None
             result.setdefault(field.name, {})[_text(entry.get(1, b""))] = value
         else:
@@ -107,14 +107,14 @@ def _value(type_: str, raw: int | bytes) -> Any:
         case "bytes":
             return base64.b64encode(_bytes(raw)).decode()
         case "Time" | "MicroTime":
-            return _time(dict(records(raw)), "seconds" if type_ == "Time" else "microseconds")
+            return _time(dict(_records(raw)), "seconds" if type_ == "Time" else "microseconds")
         case "Quantity":
-            return _text(dict(records(raw)).get(1, b"0"))
+            return _text(dict(_records(raw)).get(1, b"0"))
         case "IntOrString":
-            parts = dict(records(raw))
+            parts = dict(_records(raw))
             return _text(parts.get(3, b"")) if parts.get(1) else _signed(parts.get(2, 0), 32)
         case "FieldsV1":
-            return orjson.loads(_bytes(dict(records(raw)).get(1) or b"null"))
+            return orjson.loads(_bytes(dict(_records(raw)).get(1) or b"null"))
     return _message(type_, raw)
 
 

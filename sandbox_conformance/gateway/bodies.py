@@ -12,11 +12,16 @@ from ..kube.transport import JSON, PROTOBUF, Obj, Request
 _DELETE_OPTIONS = "meta.v1.DeleteOptions"
 
 
+def decode(request: Request, message: str) -> object:
+    """`message` names the Go struct. Raises ValueError."""
+    is_binary = request.content_type == PROTOBUF
+    return protobuf.decode(request.body, message) if is_binary else orjson.loads(request.body)
+
+
 def read(request: Request, message: str) -> Obj:
-    """`message` names the Go struct. A broken body reads as empty: to refuse it is the cluster's job."""
+    """A broken body reads as empty: to refuse it is the cluster's job."""
     try:
-        is_binary = request.content_type == PROTOBUF
-        body = protobuf.decode(request.body, message) if is_binary else orjson.loads(request.body)
+        body = decode(request, message)
     except ValueError:
         return {}
     return body if isinstance(body, dict) else {}

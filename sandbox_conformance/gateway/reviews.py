@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import orjson
 
-from ..apiserver import protobuf
 from ..kube.resources import Target
-from ..kube.transport import PROTOBUF, ApiError, Obj, Request, Response
+from ..kube.transport import ApiError, Obj, Request, Response
+from . import bodies
 from .authorization import Permissions
 from .rules import Access, Rule
 
@@ -15,9 +15,8 @@ _KINDS = {
     "selfsubjectaccessreviews": "SelfSubjectAccessReview",
     "selfsubjectrulesreviews": "SelfSubjectRulesReview",
 }
-# In the order of their protobuf numbers.
 _ATTRIBUTES = {
-    "resourceAttributes": ("namespace", "verb", "group", "version", "resource", "subresource", "name"),
+    "resourceAttributes": ("namespace", "verb", "group", "resource", "subresource", "name"),
     "nonResourceAttributes": ("path", "verb"),
 }
 
@@ -30,11 +29,7 @@ def answer(permissions: Permissions, request: Request, target: Target) -> Respon
     kind = _KINDS[target.plural]
     is_access = kind == "SelfSubjectAccessReview"
     try:
-        spec = (
-            _from_protobuf(request.body, is_access)
-            if request.content_type == PROTOBUF
-            else _from_json(request.body)
-        )
+        spec = _spec(request, kind)
         status = _access(permissions, spec) if is_access else _rules(permissions, spec)
     except ValueError as error:
         raise ApiError(400, "BadRequest", f"this is no {kind}: {error}") from None
@@ -47,7 +42,6 @@ def _access(permissions: Permissions, spec: Obj) -> Obj:
     if len(given) != 1:
         raise ApiError(422, "Invalid", f"exactly one of {' and '.join(_ATTRIBUTES)} must be given")
     asked = _texts(spec[given[0]], _ATTRIBUTES[given[0]])
-    asked.pop("version", None)
     url = asked.pop("path", None)
     return {"allowed": permissions.allow(Access(**asked, url=url))}
 
@@ -80,28 +74,8 @@ def _texts(value: object, keys: Sequence[str]) -> dict[str, str]:
     return {key: value.get(key) or "" for key in keys}
 
 
-def _from_json(body: bytes) -> Obj:
-    review = orjson.loads(body)
+def _spec(request: Request, kind: str) -> Obj:
+    review = bodies.decode(request, f"authorization.v1.{kind}")
     if not isinstance(review, dict) or not isinstance(spec := review.get("spec") or {}, dict):
         raise ValueError("it and its spec must be objects")
     return spec
-
-
-def _from_protobuf(body: bytes, is_access: bool) -> Obj:
-    """The fake server's field table lacks the reviews, since it serves none."""
-    review = _parts(body.removeprefix(b"k8s\0")).get(2, b"")
-    spec = _parts(review).get(2, b"")
-    if not is_access:
-        return _strings(spec, ["namespace"])
-    parts = _parts(spec)
-    numbered = enumerate(_ATTRIBUTES.items(), 1)
-    return {key: _strings(parts[number], names) for number, (key, names) in numbered if number in parts}
-
-
-def _strings(message: bytes, names: Sequence[str]) -> Obj:
-    parts = _parts(message)
-    return {name: parts[number].decode() for number, name in enumerate(names, 1) if parts.get(number)}
-
-
-def _parts(message: bytes) -> dict[int, bytes]:
-    return {number: value for number, value in protobuf.records(message) if isinstance(value, bytes)}

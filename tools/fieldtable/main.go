@@ -14,6 +14,7 @@ import (
 	"strconv"
 	"strings"
 
+	authorization "k8s.io/api/authorization/v1"
 	autoscaling "k8s.io/api/autoscaling/v1"
 	batch "k8s.io/api/batch/v1"
 	coordination "k8s.io/api/coordination/v1"
@@ -27,6 +28,7 @@ import (
 )
 
 var roots = []any{
+	authorization.SelfSubjectAccessReview{}, authorization.SelfSubjectRulesReview{},
 	autoscaling.Scale{}, batch.Job{}, coordination.Lease{}, core.Binding{}, core.ConfigMap{}, core.Event{},
 	core.Namespace{}, core.Node{}, core.PersistentVolumeClaim{}, core.Pod{}, core.Secret{}, core.Service{},
 	core.ServiceAccount{}, events.Event{}, meta.DeleteOptions{}, networking.NetworkPolicy{}, policy.Eviction{},
