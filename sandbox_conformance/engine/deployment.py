@@ -52,7 +52,7 @@ class Deployment:
         for number in range(1, command.replicas + 1):
             name = f"replica-{number}"
             (home / name).mkdir()
-            line = Line(gateway, name if self.elects else self._build, self.election)
+            line = Line(gateway, name, self.election) if self.elects else Line(gateway, self._build, None)
             process = Controller(command, listen(line), home / name, namespace, name)
             self.replicas.append(Replica(name, line, process))
 
@@ -60,7 +60,7 @@ class Deployment:
     def acting(self) -> Replica:
         """The leader, or the last that was; without an election, the only one."""
         terms = self.election.terms
-        return self.replica(terms[-1].replica) if self.elects and terms else self.replicas[0]
+        return self.replica(terms[-1].replica) if terms else self.replicas[0]
 
     def replica(self, name: str) -> Replica:
         return next(each for each in self.replicas if each.name == name)
@@ -91,7 +91,7 @@ class Deployment:
     @property
     def able_from(self) -> float:
         """From when a leader can be asked to work. While none is in service, that is yet to come."""
-        if not (self.elects and self.election.terms):
+        if not self.election.terms:
             return 0
         term = self.election.terms[-1]
         if self.is_led:
@@ -102,7 +102,7 @@ class Deployment:
 
     @property
     def lease_duration(self) -> float:
-        return self.election.terms[-1].duration if self.elects and self.election.terms else 0
+        return self.election.terms[-1].duration if self.election.terms else 0
 
     @property
     def awaits_switch(self) -> bool:
@@ -121,7 +121,7 @@ class Deployment:
         self._command = self._command.successor or self._command
 
     def start(self, replica: Replica) -> None:
-        replica.process.stop()
+        """Its last process has been stopped."""
         if not self.elects:
             replica.line.sender = self._build
         replica.is_away = False

@@ -218,7 +218,7 @@ class Rig:
             raise SuiteError(self.gateway.broken)
         if (seconds := self.controller.lease_duration) > _LONGEST_LEASE:
             raise SuiteError(f"the Lease lasts {seconds:g} s; shorten it to {_LONGEST_LEASE} s at most")
-        if self.controller.elects and (identity := self.controller.election.shared_identity):
+        if identity := self.controller.election.shared_identity:
             raise SuiteError(
                 f"both replicas call themselves {identity!r} in the Lease; "
                 "tell them apart with {replica} in leaderElection's args or env"

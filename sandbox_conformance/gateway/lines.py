@@ -15,7 +15,7 @@ from .gateway import Gateway
 class Line:
     """Cut it and mend it only on the gateway's event loop."""
 
-    def __init__(self, gateway: Gateway, sender: str, election: Election) -> None:
+    def __init__(self, gateway: Gateway, sender: str, election: Election | None) -> None:
         self.sender = sender
         self._gateway = gateway
         self._election = election
@@ -36,7 +36,8 @@ class Line:
         await self.passable()
         at = time.monotonic()
         response = await self._gateway.send(request, self.sender)
-        self._election.note(self.sender, at, request, response)
+        if self._election:
+            self._election.note(self.sender, at, request, response)
         if response.stream:
             return dataclasses.replace(response, stream=self._relay(response.stream))
         await self.passable()
