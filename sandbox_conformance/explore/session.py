@@ -45,16 +45,16 @@ def explore(options: Options, mode: str, budget: float, seed: int, kinds: Sequen
     no_upgrades = why_not(run.implementation, run.apis[0], UPGRADE)
     if no_upgrades and "upgrades" in kinds:
         raise UsageError(f"--kind upgrades: {no_upgrades}")
+    is_narrowed = bool(kinds) or run.selection.filters
+    kinds = () if mode == "search" else kinds or (OF_WORKLOADS if is_narrowed else KINDS)
+    kinds = [kind for kind in kinds if kind != "upgrades" or not no_upgrades]
     interrupt_once()
     with contextlib.ExitStack() as stack:
         folder = stack.enter_context(OutputFolder.open(options.out, DEFAULT_OUT))
         for line in caveats(run.crds, run.cluster.kind):
             _say(line)
-        setup = prepare(run, stack, may_upgrade=True)
+        setup = prepare(run, stack, may_upgrade="upgrades" in kinds)
         judged = {api: _judged_features(api, run.claims[api]) for api in run.apis}
-        is_narrowed = bool(kinds) or run.selection.filters
-        kinds = () if mode == "search" else kinds or (OF_WORKLOADS if is_narrowed else KINDS)
-        kinds = [kind for kind in kinds if kind != "upgrades" or not no_upgrades]
         workloads = [
             workload_of(job.scenario, judged[job.scenario.api])
             for job in run.jobs

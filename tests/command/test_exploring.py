@@ -64,3 +64,10 @@ def test_a_controller_that_exits_gets_no_judgement(shell):
     code, output = shell.run("explore", "--controller=sh -c 'exit 4'")
     assert code == 3
     assert "exited with status 4" in output
+
+
+def test_the_old_build_is_tried_only_for_a_sweep_of_upgrades(shell):
+    options = ("explore", "--api=opensandbox", "--upgrade-from=false", "--budget=1", "--jobs=1")
+    code, output = shell.run(*options, "--kind=upgrades")
+    assert code == 3 and "the old build cannot be upgraded from" in output
+    assert "Exploring opensandbox" in shell.run(*options, "--kind=faults")[1]
