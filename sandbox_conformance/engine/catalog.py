@@ -17,6 +17,7 @@ from ..inputs import read_text
 from . import tags as tagging
 from .exits import import_steps
 from .finding import feature_files, step_files
+from .links import WEB_ADDRESS, links_above
 from .scenario import Scenario
 from .scripts import Script
 from .sharing import as_scenario_of, in_words_of, is_shared, specification_of
@@ -168,7 +169,7 @@ class _FeatureFile:
         self._lines: list[str] = []
         self._apis: Sequence[str] = ()
         self._nodes: dict[str, Any] = {}
-        self._promises: dict[str, str] = {}
+        self._rules: dict[str, Any] = {}
 
     def problem(self, line: int, cause: str) -> None:
         self._problems.append(f"{shown(self._path)}:{line}: {cause}")
@@ -192,7 +193,7 @@ class _FeatureFile:
             self.problem(line, f"not valid Gherkin here: {self._lines[line - 1].strip()[:100]!r}")
             return
         if "feature" in document:
-            self._walk(document["feature"], "", document["feature"]["language"])
+            self._walk(document["feature"], None, document["feature"]["language"])
         document["uri"] = ""
         pickles: Any = _Compiler().compile(document)
         if not pickles:
@@ -201,18 +202,18 @@ class _FeatureFile:
             if scenario := self._scenario(document["feature"], pickle):
                 yield scenario
 
-    def _walk(self, parent: Any, promise: str, language: str) -> None:
+    def _walk(self, parent: Any, rule: Any, language: str) -> None:
         """Gherkin takes a line with a mistyped keyword for prose, so prose is checked too."""
         for line, text in self._prose(parent):
             rest = " ".join(text.split()[1:])
             if any(each.matches(rest) for each in filter(None, map(self._vocabularies, self._apis))):
                 self.problem(line, f"{text!r} is a step outside any scenario")
         for child in parent["children"]:
-            if rule := child.get("rule"):
-                self._walk(rule, rule["name"], language)
+            if "rule" in child:
+                self._walk(child["rule"], child["rule"], language)
                 continue
             node = child.get("scenario") or child["background"]
-            self._promises[node["id"]] = promise or node["name"]
+            self._rules[node["id"]] = rule or node
             examples = node.get("examples", [])
             for block in (node, *examples):
                 for line, text in self._prose(block)[:1]:
@@ -293,12 +294,16 @@ class _FeatureFile:
             own = " of its own" if any(step.kind == "then" for step in steps) else ""
             self.problem(line, f"this scenario has no Then{own}, so it would pass without checking anything")
         case = "." + re.sub(r"\W+", "-", row[0]["cells"][0]["value"].lower()).strip("-") if row else ""
+        rule = self._rules[node["id"]]
+        links = [
+            link for each in (*row, node, rule) for link in links_above(self._lines, each["location"]["line"])
+        ]
         return Scenario(
             id=ids[0] + case,
             api=apis[0],
             features=tuple(dict.fromkeys(features)) or (CORE,),
             title=pickle["name"],
-            promise=self._promises[node["id"]],
+            promise=rule["name"] or node["name"],
             steps=steps,
             path=self._path,
             line=row[0]["location"]["line"] if row else line,
@@ -308,4 +313,5 @@ class _FeatureFile:
             tags=tuple(tag[1:] for tag in own_tags),
             manifest_namespaces=script.namespaces,
             language=feature["language"],
+            links=tuple(dict.fromkeys([*links, *WEB_ADDRESS.findall(feature["description"])])),
         )

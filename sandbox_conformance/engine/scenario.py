@@ -55,6 +55,8 @@ class Scenario:
     language: str = "en"
     is_shared: bool = False
     """Whether it is written once for every API."""
+    links: tuple[str, ...] = ()
+    """Where it is discussed upstream: its own addresses, then those of its Rule and of its file."""
 
     @property
     def namespaces(self) -> int:

@@ -5,7 +5,6 @@ import re
 # Control characters, what XML forbids, and the marks that reorder the text around them.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _MARKDOWN = re.compile(r"[\\`*_\[\]<>#!|~&$@]|:(?! )|(?<=www)\.", re.IGNORECASE)
-WEB_ADDRESS = re.compile(r"https?://[\w\[][^\s<>\"'`]*(?<![.,;:)])")
 
 
 def printable(text: str) -> str:

@@ -6,8 +6,9 @@ import hashlib
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from ..engine.links import WEB_ADDRESS
 from . import charts, standing, text
-from .escaping import WEB_ADDRESS, printable
+from .escaping import printable
 from .model import Report
 
 if TYPE_CHECKING:

@@ -8,11 +8,11 @@ from .. import __version__
 from ..apis import ADAPTERS, Adapter, Feature
 from ..apis.reference import ListedMutant
 from ..engine.catalog import Catalog
+from ..engine.links import WEB_ADDRESS
 from ..engine.parameter_help import parameter_help
 from ..engine.scenario import Scenario
 from ..engine.vocabulary import Definition, Vocabulary
 from . import pages
-from .escaping import WEB_ADDRESS
 
 
 @dataclass(frozen=True)
