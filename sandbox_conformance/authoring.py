@@ -1,4 +1,4 @@
-"""What a file of your own steps imports."""
+"""The public names that a user's own step file imports."""
 
 from .engine.asserting import keep_asserts
 from .engine.references import PodsRef, Ref

@@ -1,4 +1,4 @@
-"""The two ways to stop without judging the controller."""
+"""The two errors that stop a run without judging the controller, and helpers that word messages."""
 
 import difflib
 from collections.abc import Iterable
@@ -13,12 +13,12 @@ class SuiteError(Exception):
 
 
 def describe(error: OSError) -> str:
-    """Words for a read or a write that the system refused, as on a full disk."""
+    """The error message for a read or a write that the system refused, as on a full disk."""
     place = f"{error.filename}: " if error.filename else ""
     return f"{place}{error.strerror or error}; the command could not finish"
 
 
 def unknown(what: str, name: str, valid: Iterable[str]) -> str:
-    """Words for a name that does not exist, with the nearest one that does."""
+    """The error message for a name that does not exist. It suggests the nearest valid name."""
     nearest = difflib.get_close_matches(name, list(valid), n=1, cutoff=0)
     return f"unknown {what} {name!r}" + (f"; the nearest is {nearest[0]!r}" if nearest else "")

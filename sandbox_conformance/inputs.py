@@ -46,7 +46,10 @@ def read_text(path: Path, max_bytes: int = MAX_BYTES) -> str:
 
 
 class _Loader(_SafeLoader):  # type: ignore[misc]
-    """Keeps dates as text, as Kubernetes does, and refuses a repeated key, which would hide the first."""
+    """A YAML loader that keeps dates as text, as Kubernetes does.
+
+    It refuses a repeated key, which would hide the first.
+    """
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
         seen = set()
@@ -60,7 +63,7 @@ class _Loader(_SafeLoader):  # type: ignore[misc]
 
 
 def _number(loader: _Loader, node: yaml.ScalarNode) -> Any:
-    """YAML 1.1 has 10:30 for 630. Kubernetes keeps it as text."""
+    """Constructs a YAML number, but keeps 10:30 as text, as Kubernetes does. YAML 1.1 reads it as 630."""
     return node.value if ":" in node.value else _SafeLoader.yaml_constructors[node.tag](loader, node)
 
 
@@ -71,7 +74,8 @@ for _tag in ("timestamp", "value"):
 
 
 def _as_text(node: yaml.Node) -> yaml.Node:
-    """A copy, since an alias may share the node."""
+    """A copy of the node with its numbers and booleans tagged as strings."""
+    # A copy, since an alias may share the node.
     node = copy.copy(node)
     if isinstance(node, yaml.MappingNode):
         node.value = [(_as_text(key), _as_text(value)) for key, value in node.value]
@@ -98,7 +102,7 @@ def read_yaml(path: Path, text_keys: Collection[str] = ()) -> list[Any]:
 
 
 def read_documents(path: Path) -> list[Any]:
-    """Of a YAML or a JSON file."""
+    """The documents of a YAML or a JSON file."""
     if path.suffix.lower() != ".json":
         return read_yaml(path)
     try:
@@ -108,13 +112,13 @@ def read_documents(path: Path) -> list[Any]:
 
 
 def parse_yaml(text: str, path: object, text_keys: Collection[str] = ()) -> list[Any]:
-    """As `read_yaml`, for a text that comes from there."""
+    """As `read_yaml`, for text that is already read. `path` names its source in error messages."""
     with _naming_problems(text, path):
         return [document for document in _documents(text, text_keys) if document is not None]
 
 
 def compose_yaml(text: str, path: object) -> yaml.Node | None:
-    """One value, which still knows how it was typed. `construct_yaml` gives what a node of it means."""
+    """Parses one YAML value into a node, which keeps how it was typed. `construct_yaml` gives its value."""
     with _naming_problems(text, path):
         node: yaml.Node | None = yaml.compose(text, _Loader)
         if node:
@@ -145,7 +149,8 @@ def _naming_problems(text: str, path: object) -> Iterator[None]:
 
 
 def _check_size(path: object, text: str) -> None:
-    """Counts nodes as if aliases were expanded, from the event stream, before anything is built."""
+    """Refuses YAML that is too deep, or too large once its aliases are expanded."""
+    # Counts from the event stream, before anything is built.
     total = 0
     anchored: dict[str, int] = {}
     open_nodes: list[tuple[str | None, int]] = []

@@ -70,7 +70,7 @@ def _become(argv: list[bytes], env: dict[bytes, bytes], cwd: bytes, niceness: in
 
 
 def _watch(program: int | None, child_ended: int) -> None:
-    """Returns when stdin has a byte, or closes."""
+    """Reaps children and reports their exits, until stdin has a byte or closes."""
     while 0 not in select.select([0, child_ended], [], [])[0]:
         os.read(child_ended, 4096)
         news, code = "", None
@@ -85,14 +85,18 @@ def _watch(program: int | None, child_ended: int) -> None:
 
 
 def _end_all(program: int) -> None:
-    """Parents go first, so no script can start its program again. Their children then fall to us."""
+    """Kills the program and every descendant that the keeper adopts."""
+    # Parents go first, so no script can start its program again. Their children then fall to us.
     _end_child(program)
     while sum(map(_end_child, _children())):
         pass
 
 
 def _end_child(pid: int) -> bool:
-    """False, with no signal sent, unless it is a child of ours that we may signal."""
+    """Kills and reaps one child.
+
+    Returns False, with no signal sent, unless it is ours and we may signal it.
+    """
     try:
         if not os.waitpid(pid, os.WNOHANG)[0]:
             os.kill(pid, signal.SIGKILL)
@@ -103,7 +107,8 @@ def _end_child(pid: int) -> bool:
 
 
 def _children() -> list[int]:
-    """Not every kernel lists them, so this asks after each process."""
+    """The ids of the keeper's children, on Linux."""
+    # Not every kernel lists them, so this asks after each process.
     children = []
     if sys.platform == "linux":
         with contextlib.suppress(ChildProcessError):

@@ -37,7 +37,7 @@ class GuardedProcess:
         )
         """The keeper: the ancestor of the program and of all that it starts."""
         self.output = self.popen.stderr
-        """For the caller to read and close, if it asked for a pipe."""
+        """The program's output, if the caller asked for a pipe. The caller reads and closes it."""
         self._orders, self._news = cast(IO[bytes], self.popen.stdin), cast(IO[bytes], self.popen.stdout)
         self._codes: dict[bytes, int] = {}
         self._lock = threading.Lock()
@@ -57,7 +57,10 @@ class GuardedProcess:
         os.set_blocking(self._news.fileno(), False)
 
     def poll(self, descendants: bool = False) -> int | None:
-        """The program's exit code, once it has one; or that of the last of its descendants to end."""
+        """The program's exit code, or None while it runs.
+
+        With `descendants`, waits for all of them to end too, and gives the code of the last.
+        """
         self._listen()
         return self._codes.get(b"empty" if descendants else b"exited")
 
@@ -87,14 +90,17 @@ class GuardedProcess:
             self._news.close()
 
     def kill(self) -> None:
-        """Has the process and all it started ended with SIGKILL, and returns at once. Call `stop` later."""
+        """Tells the keeper to SIGKILL the program and all it started, and returns at once.
+
+        Call `stop` later.
+        """
         with self._lock, contextlib.suppress(BrokenPipeError):
             if not self._orders.closed:
                 with self._orders:
                     self._orders.write(b"\n")  # a fork of ours may be holding the pipe open
 
     def freeze(self) -> None:
-        """All but the keeper, which has to be awake to end them."""
+        """Suspends the program and its descendants. The keeper stays awake, so that it can still end them."""
         self._signal_strays(signal.SIGSTOP)
         self._signal_group(signal.SIGSTOP)
         if self.popen.returncode is None:  # send_signal would reap it
@@ -105,7 +111,7 @@ class GuardedProcess:
         self._signal_group(signal.SIGCONT)
 
     def _signal_strays(self, number: int, with_parents: bool = True) -> None:
-        """The descendants that have left the keeper's group, as under `timeout`. Only Linux lists them."""
+        """Signals the descendants that left the keeper's group, as under `timeout`. Only Linux lists them."""
         left = _children(self.popen.pid) if self.popen.returncode is None else []
         while left:
             pid = left.pop()
@@ -121,7 +127,7 @@ class GuardedProcess:
                 os.killpg(self.popen.pid, number)
 
     def _listen(self) -> bool:
-        """Takes in what the keeper has told. False once it is gone."""
+        """Reads the keeper's reports into `_codes`. Returns False once the keeper is gone."""
         with self._lock, contextlib.suppress(BlockingIOError):
             words = [] if self._news.closed else os.read(self._news.fileno(), 4096).split()
             self._codes.update(zip(words[::2], map(int, words[1::2]), strict=True))

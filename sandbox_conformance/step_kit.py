@@ -1,4 +1,4 @@
-"""All that the bundled steps take from the engine. What `authoring` lacks of this is not public."""
+"""All that the bundled steps import from the engine. Only the names also in `authoring` are public."""
 
 from .authoring import PODS, Eventually, Never, PodsRef, Ref, Resource, State, Steps, World
 from .engine.accepting import accepts, check_name, gives_a_name, takes_a_manifest, varies
