@@ -11,7 +11,7 @@ from .transport import JSON, MERGE_PATCH, ApiError, Obj, Request, Transport
 
 
 class Client:
-    """Every method raises ApiError when the server refuses."""
+    """Reads, writes and watches objects. Every method raises ApiError when the server refuses."""
 
     def __init__(self, transport: Transport) -> None:
         self._transport = transport
@@ -59,13 +59,16 @@ class Client:
         return await self.request("PATCH", path, patch, content_type=content_type)
 
     async def delete(self, resource: Resource, namespace: str, name: str, **options: Any) -> Obj:
-        """`options` are DeleteOptions fields, such as gracePeriodSeconds."""
+        """Deletes an object. `options` are DeleteOptions fields, such as gracePeriodSeconds."""
         return await self.request("DELETE", resource.path(namespace, name), options or None)
 
     async def watch(
         self, resource: Resource, namespace: str, resource_version: str, **query: str
     ) -> AsyncGenerator[tuple[str, Obj], None]:
-        """Each (type, object) after that version, without end. A gap raises ApiError 410."""
+        """Yields each event's type and object after `resource_version`, and reconnects without end.
+
+        A gap raises ApiError 410.
+        """
         while True:
             parameters = {**query, "watch": "true", "resourceVersion": resource_version}
             response = await self._transport.send(Request("GET", resource.path(namespace), parameters))

@@ -32,12 +32,12 @@ class Endpoint:
     _hang_up: Callable[[], object] = field(default=lambda: None, repr=False)
 
     def change_token(self) -> None:
-        """From any thread. Whoever has the old one is served nothing more, not even an open watch."""
+        """Replaces the token and drops every connection, even open watches. Safe from any thread."""
         self.token = secrets.token_hex(16)
         self._hang_up()
 
     def write_kubeconfig(self, path: Path, namespace: str = "default") -> None:
-        """The file appears whole, and only its owner can read it."""
+        """Atomically writes a kubeconfig for this endpoint, which only the file's owner can read."""
         name = "sandbox-conformance"
         cluster = {"server": self.url, "certificate-authority-data": base64.b64encode(self.ca_pem).decode()}
         config = {
@@ -64,7 +64,10 @@ def _tls() -> tuple[ssl.SSLContext, bytes]:
 
 @contextlib.asynccontextmanager
 async def listen(transport: Transport) -> AsyncIterator[Endpoint]:
-    """If the transport raises ConnectionError, the client's connection is dropped with no reply."""
+    """Serves `transport` on a free loopback port, and yields its endpoint.
+
+    If the transport raises ConnectionError, the client's connection is dropped with no reply.
+    """
     context, ca_pem = _tls()
     loop = asyncio.get_running_loop()
     endpoint = Endpoint("", ca_pem, secrets.token_hex(16), lambda: loop.call_soon_threadsafe(hang_up))

@@ -16,7 +16,7 @@ _OF_THE_CLUSTER = (
 
 
 def objects_in(documents: list[Any], source: object) -> list[Obj]:
-    """Without what a cluster adds to an export. Raises UsageError."""
+    """The objects in a manifest's documents, without the metadata that a cluster adds. Raises UsageError."""
     try:
         # As in Kubernetes, a key such as 80 or true becomes text.
         documents = orjson.loads(orjson.dumps(documents, option=orjson.OPT_NON_STR_KEYS))

@@ -60,7 +60,7 @@ def pod_finished(pod: Obj) -> bool:
 
 
 def pod_dead(pod: Obj | None) -> bool:
-    """Deleted, terminating, Failed or Succeeded. A pod that is merely unready is alive."""
+    """Whether the pod is deleted, terminating, Failed or Succeeded. A merely unready pod is alive."""
     return pod is None or terminating(pod) or pod_finished(pod)
 
 
@@ -74,6 +74,6 @@ def epoch(timestamp: str) -> float:
 
 
 def timestamp(seconds: float | None = None) -> str:
-    """RFC 3339 in whole seconds; now by default."""
+    """An RFC 3339 timestamp in whole seconds, of now by default."""
     moment = datetime.now(UTC) if seconds is None else datetime.fromtimestamp(seconds, UTC)
     return moment.strftime("%Y-%m-%dT%H:%M:%SZ")

@@ -13,7 +13,7 @@ _SEGMENT = re.compile(rf"""(?:^\.?|\.)({_QUOTED}|[^.\[\]"'\s]+)|\[((?:{_QUOTED}|
 
 @dataclass(frozen=True)
 class Where:
-    """The first item of a list whose field has that value."""
+    """The path segment `[key=text]`: the first item of a list whose field has that value."""
 
     key: str
     text: str
@@ -24,7 +24,7 @@ class Where:
 
 
 class NewItem:
-    """`[+]`: one more at the end of a list."""
+    """The path segment `[+]`: a new item at the end of a list."""
 
 
 Segment = str | int | Where | NewItem
@@ -33,7 +33,7 @@ Path = tuple[Segment, ...]
 
 @functools.cache
 def parse(text: str) -> Path:
-    """Raises ValueError."""
+    """Splits a field path into segments. Raises ValueError if it is malformed."""
     segments: list[Segment] = []
     position = 0
     while position < len(text) or not segments:
@@ -64,7 +64,7 @@ def _bracketed(text: str) -> Segment:
 
 
 def read(value: Any, path: Path) -> Any:
-    """None where the path leads to nothing."""
+    """The value at `path`, or None where the path leads to nothing."""
     for segment in path:
         if isinstance(segment, str):
             value = value.get(segment) if isinstance(value, dict) else None
@@ -75,9 +75,10 @@ def read(value: Any, path: Path) -> Any:
 
 
 def written(old: Any, path: Path, value: Any) -> Any:
-    """A copy with that value. As in a merge patch, None removes a field and a map is merged into one.
+    """A copy of `old` with `value` at `path`.
 
-    Raises ValueError for an index that the list does not reach.
+    As in a merge patch, None removes a field and a map is merged into one. Raises ValueError for an index
+    that the list does not reach.
     """
     if not path:
         return merged(old if isinstance(old, dict) else {}, value) if isinstance(value, dict) else value
@@ -126,7 +127,7 @@ def merged(base: Obj, patch: Obj, keep_nulls: bool = False) -> Obj:
 
 
 def patch_between(old: Obj, new: Obj) -> Obj:
-    """The JSON merge patch that leads from one to the other."""
+    """The JSON merge patch that turns `old` into `new`."""
     patch: Obj = dict.fromkeys(old.keys() - new.keys())
     for key, value in new.items():
         if isinstance(value, dict) and isinstance(old.get(key), dict):

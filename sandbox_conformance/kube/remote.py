@@ -74,7 +74,8 @@ class _Remote:
 
 
 async def _lines(reply: aiohttp.ClientResponse) -> AsyncGenerator[bytes, None]:
-    """The first item is empty, for `send` to take: closing a generator that never began skips `finally`."""
+    """Yields the lines of a watch's reply, after one empty item."""
+    # `send` takes the empty item: closing a generator that never began skips `finally`.
     try:
         yield b""
         unfinished: list[bytes] = []
@@ -94,7 +95,7 @@ async def _lines(reply: aiohttp.ClientResponse) -> AsyncGenerator[bytes, None]:
 
 
 def _textual(accept: str) -> str:
-    """Drops the binary encodings of objects: a Transport's replies are JSON, and its watches are lines."""
+    """An Accept header without the binary encodings: a Transport's replies are JSON, its watches lines."""
     binary = ("application/vnd.kubernetes.protobuf", "application/cbor")
     return ",".join(offer for offer in accept.split(",") if not offer.strip().startswith(binary)) or JSON
 

@@ -57,7 +57,7 @@ class Target:
 
     @classmethod
     def parse(cls, path: str) -> "Target | None":
-        """None for discovery and every other path that names no resource."""
+        """The target of a URL path, or None for discovery and every other path that names no resource."""
         match path.strip("/").split("/"):
             case ["api", version, *rest] if rest:
                 group = ""

@@ -39,9 +39,12 @@ class Response:
     content_type: str = JSON
     headers: Mapping[str, str] = field(default_factory=dict)
     stream: AsyncGenerator[bytes, None] | None = None
-    """A watch. From a server, each item is one JSON event and its newline. The receiver closes it."""
+    """A watch's events.
+
+    From a server, each item is one JSON event and its newline. The receiver closes it.
+    """
     frames: tuple[bytes, ...] | None = None
-    """An exec's reply. A client that asks for a WebSocket gets these messages, and any other the body."""
+    """An exec's reply as WebSocket messages. A client that asks for no WebSocket gets `body` instead."""
 
     @property
     def ok(self) -> bool:
@@ -49,7 +52,7 @@ class Response:
 
     @property
     def unknown_fields(self) -> list[str]:
-        """The paths that the server dropped from a write, as it warns of them."""
+        """The field paths that the server dropped from a write, read from its Warning header."""
         return re.findall(r'unknown field \\"(.+?)\\""', self.headers.get("Warning", ""))
 
     def json(self) -> Any:
@@ -90,7 +93,7 @@ class ApiError(Exception):
 
 @contextlib.contextmanager
 def tolerating(*codes: int) -> Iterator[None]:
-    """Lets a refusal with one of these codes pass."""
+    """Suppresses an ApiError with one of these status codes."""
     try:
         yield
     except ApiError as error:

@@ -1,4 +1,4 @@
-"""The credentials that a URL may carry before its host."""
+"""Finds and redacts the credentials that a URL may carry before its host."""
 
 import re
 
