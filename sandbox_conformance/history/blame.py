@@ -13,15 +13,15 @@ from ..kube.transport import Obj
 from .state import Change
 
 Lives = Mapping[str, list[Change]]
-"""By UID, the changes that came before the one in question."""
+"""For each object's UID, its changes before the change that is being judged."""
 
 _COLLECTORS_FINALIZERS = frozenset({"foregroundDeletion", "orphan"})
 
 
 def assign_blame(changes: Sequence[Change], calls: Iterable[Call], own_versions: Collection[int]) -> None:
-    """Sets `call` on each change that the controller made, or made the collector make.
+    """Sets `call` on each change that the controller made, or caused the garbage collector to make.
 
-    `own_versions` are the suite's writes.
+    `own_versions` are the resourceVersions of the suite's writes.
     """
     by_version: dict[int | None, list[Call]] = defaultdict(list)
     deletions: dict[str, list[Call]] = defaultdict(list)
@@ -53,7 +53,10 @@ def assign_blame(changes: Sequence[Change], calls: Iterable[Call], own_versions:
 def find_suspects(
     history: Sequence[Change], calls: Iterable[Call], own_versions: Collection[int]
 ) -> dict[Change, Call]:
-    """After `assign_blame`: the other changes that a request with an unknown outcome may have caused."""
+    """Maps each unblamed change to a request of unknown outcome that may have caused it, if there is one.
+
+    Call it after `assign_blame`.
+    """
     unknown = [call for call in calls if _is_unknown(call)]
     suspects: dict[Change, Call] = {}
     for change, made_by, lives in _walk(history, own_versions):
@@ -68,7 +71,7 @@ def find_suspects(
 
 
 def _walk(history: Sequence[Change], own_versions: Collection[int]) -> Iterator[tuple[Change, float, Lives]]:
-    """Each change but the suite's, with a moment by which it had been made."""
+    """Yields each change but the suite's, a time by which it had been made, and the changes before it."""
     # Watches lag apart, and a version was there by the time that any later one was seen.
     moments = list(itertools.accumulate((change.at for change in reversed(history)), min))
     lives: dict[str, list[Change]] = defaultdict(list)
@@ -88,7 +91,7 @@ def _is_confirmed(call: Call) -> bool:
 
 
 def _is_unknown(call: Call) -> bool:
-    """The cluster may have applied it, and no reply says to what."""
+    """Whether the cluster may have applied this write, with no reply that says to what."""
     if call.does is None or call.is_chatter or _is_confirmed(call):
         return False
     if call.status is None or call.status >= 500:
@@ -98,7 +101,8 @@ def _is_unknown(call: Call) -> bool:
 
 
 def _aims_at(call: Call, change: Change) -> bool:
-    """By the request, since a Table or a Status need not name the object."""
+    """Whether the request addresses the changed object."""
+    # Judged by the request, since a reply that is a Table or a Status need not name the object.
     assert call.target
     is_any = not call.target.name and (not call.creates or change.before is None)
     return (
@@ -109,7 +113,10 @@ def _aims_at(call: Call, change: Change) -> bool:
 
 
 def _could_write(call: Call, change: Change) -> bool:
-    """For a reply that carries this version. Some carry that of a list, or the one before their own."""
+    """Whether a call whose reply carries the change's version can have made that change.
+
+    Some replies carry the version of a list, or the one before their own.
+    """
     if call.verb == "delete":
         return change.after is None or objects.terminating(change.after)
     removed_it = call.deleting and objects.finalizers(change.after)
@@ -117,7 +124,10 @@ def _could_write(call: Call, change: Change) -> bool:
 
 
 def _could_delete(call: Call, change: Change, life: Sequence[Change]) -> bool:
-    """For a deletion whose reply is a bare Status, a list, or the object as it was before."""
+    """Whether a call that deleted an object can have made this change.
+
+    This covers a deletion whose reply is a bare Status, a list, or the object as it was before.
+    """
     if not _deletes(call):
         return change.after is None and bool(objects.finalizers(change.before))
     # An eviction's reply has no UID, and the name may have passed to a new object since.
@@ -130,7 +140,7 @@ def _owners(obj: Obj | None) -> set[str]:
 
 
 def _lost_owners(change: Change, lives: Lives) -> set[str]:
-    """Those for want of which the collector deleted the object, or orphaned it."""
+    """The UIDs of the owners whose deletion made the garbage collector delete or orphan the object."""
     if not _owners(change.after) <= _owners(change.before):
         return set()
     lost = _owners(change.before) - (set() if change.deletes else _owners(change.after))
@@ -143,7 +153,7 @@ def _lost_owners(change: Change, lives: Lives) -> set[str]:
 
 
 def _collected_after(change: Change, lives: Lives) -> Change | None:
-    """What set the collector off: the deletion of an owner, or a later change of owners."""
+    """The change that set the garbage collector off: an owner's deletion, or a later change of owners."""
     lost = _lost_owners(change, lives)
     causes = [each for uid in lost for each in lives[uid] if each.deletes]
     own_life = lives[objects.uid(change.obj)] if lost else []

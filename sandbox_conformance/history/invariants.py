@@ -1,4 +1,4 @@
-"""Promises that hold at every version, whatever the scenario."""
+"""Checks invariants: promises that hold at every version of the history, whatever the scenario."""
 
 import time
 from collections.abc import Callable, Collection, Iterable, Sequence
@@ -26,7 +26,7 @@ class Breach:
 
 
 def wall_time(change: Change) -> float:
-    """When the change was seen, in the terms of an object's timestamps."""
+    """When the change was seen, as Unix time, to compare with an object's timestamps."""
     return time.time() - (time.monotonic() - change.at)
 
 
@@ -50,7 +50,10 @@ def find_doubts(
     calls: Iterable[Call],
     own_versions: Collection[int],
 ) -> list[str]:
-    """The breaches that may be the controller's, though no reply proves it. None of them may pass."""
+    """Describes the breaches that may be the controller's, though no reply proves it.
+
+    A scenario with one must not pass.
+    """
     suspects = find_suspects(history, calls, own_versions)
     return [
         f"{breach.invariant.name} is broken ({breach.observed}), "

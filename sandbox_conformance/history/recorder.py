@@ -1,4 +1,4 @@
-"""Watches every kind that a scenario cares about, and closes the record without a gap."""
+"""Records the history: watches every kind that a scenario cares about, and closes it without a gap."""
 
 import asyncio
 import threading
@@ -21,7 +21,7 @@ _MARKER_NAME = "end-of-history"
 
 @dataclass(eq=False)
 class _Stream:
-    """One kind in one namespace."""
+    """The state of the watch of one kind in one namespace."""
 
     resource: Resource
     namespace: str
@@ -35,7 +35,7 @@ class _Stream:
 
 class Recorder:
     def __init__(self, client: Client, namespaces: Sequence[str], markers: Mapping[Resource, Obj]) -> None:
-        """`markers` holds, for each kind to record from the start, an object that the cluster accepts."""
+        """`markers` maps each kind to record from the start to a valid object, which `close` creates."""
         self._client = client
         self._namespaces = namespaces
         self._markers = markers
@@ -44,7 +44,7 @@ class Recorder:
         self._tasks: dict[_Stream, asyncio.Task[int]] = {}
         self._first_version = ""
         self.changes: list[Change] = []
-        """In order of arrival, which across kinds is not the order of writing. It only grows."""
+        """The changes in order of arrival, which across kinds is not the order of writing. It only grows."""
         self.changed = threading.Event()
         self.last_change = 0.0
         """When the latest change arrived, Events and leases aside."""
@@ -83,7 +83,10 @@ class Recorder:
                 raise SuiteError(f"the history has a gap: {error or type(error).__name__}")
 
     async def close(self, calls: Sequence[Call]) -> None:
-        """Stop the controller first: it must not see the markers."""
+        """Ends the history: creates a marker object of each kind, and reads each watch up to its marker.
+
+        Stop the controller first: it must not see the markers.
+        """
         metadata = {"name": _MARKER_NAME, "labels": {MARKER_LABEL: "true"}}
         await asyncio.gather(
             *(
@@ -100,7 +103,7 @@ class Recorder:
             await self._catch_up(stream, calls)
 
     def history(self) -> list[Change]:
-        """Once it is closed: the whole of it, sorted."""
+        """The whole history, sorted by resourceVersion. Call it after `close`."""
         # The kubelet and the collector go on writing, so only the part before every marker is whole.
         end = min(self._tasks[stream].result() for stream in self._marked)
         return sorted((change for change in self.changes if change.version < end), key=lambda c: c.version)
@@ -117,7 +120,8 @@ class Recorder:
         return await self._client.list(stream.resource, stream.namespace, **query)
 
     async def _catch_up(self, stream: _Stream, calls: Sequence[Call]) -> None:
-        """Not every kind can have a marker. A list and the controller's creates tell what is due."""
+        """Waits until the watch of a kind that has no marker is up to date."""
+        # Not every kind can have a marker. A list and the controller's creates tell what is due.
         listing = await self._list(stream)
         listed, now = set(map(objects.uid, listing["items"])), int(listing["metadata"]["resourceVersion"])
         created = [call.version for call in calls if call.version and stream.gains_by(call)]

@@ -28,7 +28,7 @@ class Change:
     resource: Resource
     before: Obj | None
     after: Obj | None
-    """None when the object is removed."""
+    """The object after the change, or None if the change removed it."""
     call: Call | None = None
     """The controller's request that made this version. Known once the history is closed."""
 
@@ -40,7 +40,7 @@ class Change:
 
     @property
     def deletes(self) -> bool:
-        """This is where the object's deletion begins."""
+        """Whether the object's deletion begins with this change."""
         ends = self.after is None or objects.terminating(self.after)
         return ends and self.before is not None and not objects.terminating(self.before)
 
@@ -62,15 +62,18 @@ class _Index:
 
 
 class State:
-    """Objects are shared with the history: never modify one."""
+    """The objects as of the last change applied, and their past.
+
+    The objects are shared with the history: never modify one.
+    """
 
     def __init__(self, on_new_kind: Callable[[Resource], object] = lambda resource: None) -> None:
-        """`on_new_kind` hears of a question about a kind that it holds nothing of, before the answer."""
+        """`on_new_kind` is called when a kind is first asked about and unknown, before the answer."""
         self._on_new_kind = on_new_kind
         self._objects: dict[Resource, dict[Key, Obj]] = {}
         self._kinds: dict[Key, set[Resource]] = defaultdict(set)
         self.missed: set[tuple[Resource, Key]] = set()
-        """What `get` was asked for in vain."""
+        """The kinds and keys for which `get` found no object."""
         self._changes: dict[Resource, list[Change]] = defaultdict(list)
         self._lives: dict[str, list[Change]] = defaultdict(list)
         self._indexes: dict[Resource, dict[tuple[Indexer, bool], _Index]] = defaultdict(dict)
@@ -95,20 +98,20 @@ class State:
         return obj
 
     def has_seen(self, key: Key, resource: Resource | None = None) -> bool:
-        """Whether an object of that kind, or else of any, has ever had that name."""
+        """Whether an object of that kind, or of any if none is given, has ever had that name."""
         return resource in self._kinds[key] if resource else bool(self._kinds[key])
 
     def all(self, resource: Resource) -> list[Obj]:
-        """Oldest first."""
+        """The existing objects of a kind, oldest first."""
         return list(self._of_kind(resource).values())
 
     def current(self, obj: Obj) -> Obj | None:
-        """The latest version of this very object, or None if it is gone. A namesake does not count."""
+        """The latest version of the object with this UID, or None if it is gone."""
         life = self.life(obj)
         return life[-1].after if life else None
 
     def life(self, obj: Obj) -> list[Change]:
-        """Each change to this very object so far."""
+        """Each change so far to the object with this UID."""
         return self._lives[objects.uid(obj)]
 
     def changes(self, resource: Resource) -> list[Change]:
@@ -129,7 +132,7 @@ class State:
         return sorted(owned, key=lambda obj: self.life(obj)[0].version)
 
     def last_owner(self, obj: Obj) -> Obj:
-        """The reference to its controlling owner, or to the last that it had. Empty if it never had one."""
+        """The object's controlling owner reference, or the last that it had. Empty if it never had one."""
         return next(filter(None, (objects.owner(each.obj) for each in reversed(self.life(obj)))), {})
 
     def _of_kind(self, resource: Resource) -> dict[Key, Obj]:
@@ -153,7 +156,7 @@ def _owner_uid(obj: Obj) -> list[str]:
 
 
 def replay(changes: Iterable[Change]) -> Iterator[tuple[Change, State]]:
-    """Each change, with the state just after it. The state is one object that moves on."""
+    """Yields each change with the state just after it. The same State is updated in place each time."""
     state = State()
     for change in changes:
         state.apply(change)
