@@ -1,4 +1,4 @@
-"""Stands between the controller and the cluster: logs each request, injects faults, and confines."""
+"""The proxy between the controller and the cluster: it logs requests, injects faults and confines them."""
 
 from .calls import Call
 from .faults import Fault, Writes

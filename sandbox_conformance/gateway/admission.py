@@ -19,7 +19,7 @@ def by_terminating_namespace(target: Target) -> ApiError:
 
 
 def by_webhook(target: Target) -> ApiError:
-    """400 is the code of a denial that gives none."""
+    """A denial by an admission webhook. Its code is 400, as for any denial that gives none."""
     return ApiError(
         400, "", 'admission webhook "policy.example.com" denied the request: it is against policy'
     )

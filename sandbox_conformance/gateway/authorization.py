@@ -1,4 +1,4 @@
-"""Answers as a cluster with the controller's roles would, so that a missing permission shows early.
+"""Enforces the controller's RBAC roles as a cluster would, so that a missing permission shows early.
 
 A scenario's first namespace plays two parts: sandboxes live in it, and it is the controller's own.
 docs/roles.md says which Role counts for which.
@@ -38,7 +38,10 @@ class Permissions:
         self._served = _served_namespaces(rules)
 
     def allow(self, access: Access, *, is_own: bool = False) -> bool:
-        """`is_own` says that the request is about something that the controller keeps for itself."""
+        """Whether the roles grant `access`.
+
+        `is_own` says that the request is about something that the controller keeps for itself.
+        """
         rules = self.in_namespace(access.namespace, is_own=is_own)
         return any(each.covers(access) for each in rules)
 
@@ -88,7 +91,8 @@ class Authorization:
         )
 
     async def _tells_of_a_lease(self, access: Access, request: Request, ask: Ask) -> bool:
-        """An Event lies in the namespace of its subject."""
+        """Whether the request writes an Event about a Lease."""
+        # An Event lies in the namespace of its subject, so this one belongs in the controller's own.
         if access.resource != "events" or access.group not in _EVENT_FORMS or request.method == "GET":
             return False
         message, subject = _EVENT_FORMS[access.group]
@@ -108,7 +112,10 @@ class Authorization:
 
 
 def _served_namespaces(rules: Sequence[Rule]) -> set[str | None]:
-    """Those of the file in which sandboxes live. One who serves the whole cluster has Roles only at home."""
+    """The namespaces of the RBAC file in which sandboxes live.
+
+    A controller that serves the whole cluster has none: its Roles are only for its own namespace.
+    """
     served = {each.namespace for each in rules if _lists_a_custom_kind(each)}
     sees_all_pods = any(each.namespace is None and each.covers(Access("list", "", "pods")) for each in rules)
     return set() if None in served and sees_all_pods else served
@@ -121,7 +128,7 @@ def _lists_a_custom_kind(each: Rule) -> bool:
 
 
 def _for_leases(each: Rule) -> list[Rule]:
-    """What the rule says about Leases, if anything."""
+    """The rule narrowed to Leases, or nothing if it does not cover them."""
     if not any(each.covers(Access(verb, LEASES.group, LEASES.plural)) for verb in each.verbs):
         return []
     return [dataclasses.replace(each, groups=frozenset([LEASES.group]), resources=frozenset([LEASES.plural]))]

@@ -13,13 +13,13 @@ _DELETE_OPTIONS = "meta.v1.DeleteOptions"
 
 
 def decode(request: Request, message: str) -> object:
-    """`message` names the Go struct. Raises ValueError."""
+    """Decodes a JSON or protobuf body. `message` names the Go struct. Raises ValueError."""
     is_binary = request.content_type == PROTOBUF
     return protobuf.decode(request.body, message) if is_binary else orjson.loads(request.body)
 
 
 def read(request: Request, message: str) -> Obj:
-    """A broken body reads as empty: to refuse it is the cluster's job."""
+    """As `decode`, but a broken body reads as empty: to refuse it is the cluster's job."""
     try:
         body = decode(request, message)
     except ValueError:

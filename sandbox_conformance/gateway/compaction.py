@@ -1,4 +1,4 @@
-"""Keeps an expired version expired, as a server that has compacted its history does."""
+"""Refuses lists and watches from an expired resourceVersion, as a server does after compaction."""
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
@@ -47,7 +47,7 @@ class Compaction:
 
 
 def _version_needed(verb: str, request: Request) -> int:
-    """Zero if a later one will do."""
+    """The exact resourceVersion that a list or watch needs, or zero if a later one will do."""
     query = request.query
     if verb == "watch":
         is_exact = query.get("sendInitialEvents", "0").lower() in ("0", "false")

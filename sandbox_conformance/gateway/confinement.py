@@ -35,7 +35,10 @@ class Confinement:
             raise ApiError(403, "Forbidden", message)
 
     async def narrow(self, request: Request, target: Target) -> tuple[Request, bool]:
-        """For a list or watch: the request to send, and whether its reply still needs filtering."""
+        """Narrows a list or watch to the scenario's namespaces.
+
+        Returns the request to send, and whether its reply still needs filtering.
+        """
         if target.namespace or not await self._is_namespaced(target):
             return request, False
         if len(self._namespaces) > 1:

@@ -17,7 +17,10 @@ _ATTEMPTS = 5
 
 
 async def preview(ask: Ask, call: Call, request: Request) -> Effect | None:
-    """None if the write would be refused. Either way, `call.creates` is then known."""
+    """Dry-runs a write, and returns its effect, or None if it would be refused or the effect is unknown.
+
+    Either way, `call.creates` is then set.
+    """
     assert call.target
     for _ in range(_ATTEMPTS):
         reply = await ask(bodies.as_dry_run(request))
@@ -31,7 +34,10 @@ async def preview(ask: Ask, call: Call, request: Request) -> Effect | None:
 
 
 async def note_creation(ask: Ask, call: Call, reply: Response) -> None:
-    """A refused write counts as what it would have been, as a refused POST is still a create."""
+    """Sets `call.creates` for a write that may either create or change its object.
+
+    A refused write counts as what it would have been, as a refused POST is still a create.
+    """
     if not call.may_create or call.target is None:
         return
     if reply.ok or reply.status in (404, 409):  # these two say that it was meant for an existing object
@@ -41,7 +47,7 @@ async def note_creation(ask: Ask, call: Call, reply: Response) -> None:
 
 
 async def _basis(ask: Ask, target: Target, result: Obj) -> Obj | None:
-    """The version that the dry run began with, whose number its result still carries.
+    """Fetches the version of the object that a dry run began with, whose number `result` still carries.
 
     With any other, a change that somebody else made meanwhile would pass for the write's own.
     """

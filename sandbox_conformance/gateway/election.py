@@ -1,4 +1,4 @@
-"""Who leads, as the replicas' writes to their Lease show it."""
+"""Tracks which replica leads, from the replicas' writes to their Lease."""
 
 import time
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ class Term:
     duration: float
     released: float | None = None
     orphaned: float | None = None
-    """When its replica was started anew. The new process does not lead for that."""
+    """When the replica was restarted. The new process does not inherit the term."""
 
     @property
     def runs_out(self) -> float:
@@ -33,14 +33,14 @@ class Term:
 
 
 class Election:
-    """The Lease is the first that a replica comes to hold. Any other is none of our business."""
+    """The leaders' terms so far. Only the first Lease that a replica comes to hold is followed."""
 
     def __init__(self) -> None:
         self.terms: list[Term] = []
         self.candidates: set[str] = set()
         """The replicas that have asked about a Lease since they were last started."""
         self.shared_identity = ""
-        """One that two replicas both gave, so that neither can tell who leads."""
+        """A holder identity that two replicas both used, so that neither can tell who leads."""
         self._lease = ""
 
     @property
@@ -48,7 +48,7 @@ class Election:
         return self.leader_at(time.monotonic())
 
     def leader_at(self, moment: float) -> str | None:
-        """A leader whose Lease has run out stays one until another takes it."""
+        """The replica that led at that moment. One whose Lease ran out leads until another takes it."""
         term = next((each for each in reversed(self.terms) if each.began <= moment), None)
         return term.replica if term and term.stands_at(moment) else None
 

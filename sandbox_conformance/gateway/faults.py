@@ -23,21 +23,21 @@ REFUSALS = {409: "Conflict", 429: "TooManyRequests", 500: "InternalError"}
 
 @dataclass(frozen=True)
 class Writes:
-    """A class of writes. None stands for any."""
+    """Selects the writes that a fault hits. A field that is None matches any write."""
 
     resource: Resource | None = None
     does: Does | Literal["edit"] | None = None
-    """An edit is a change, or an update of the status."""
+    """What the write does. "edit" matches both a change and an update of the status."""
     where: Callable[[Obj, Obj], bool] | None = None
-    """Given the object before and after a change."""
+    """A further test, which is given the object before and after the write."""
     keys: frozenset[tuple[str, str]] | None = None
-    """Namespaces and names of objects that exist."""
+    """The namespaces and names of the existing objects to match. A create never matches."""
 
     def may_include(self, call: Call) -> bool:
         return self._covers(call, call.does)
 
     def needs_preview(self, call: Call) -> bool:
-        """Whether only a dry run can tell if the call is one of these."""
+        """Whether only a dry run can tell if the call is one of these writes."""
         if call.may_create and call.is_write:
             return self._covers(call, "create") or self._covers(call, "change")
         return self.where is not None and self.may_include(call)
@@ -56,14 +56,17 @@ class Writes:
 
 @dataclass(eq=False)
 class Fault:
-    """Touch a fault only on the gateway's event loop, except to read it."""
+    """An injected fault: how often it fires, and what it has hit.
+
+    Change it only on the gateway's event loop.
+    """
 
     description: str
     skip: int = 0
-    """Matching writes that pass before the first one is hit."""
+    """How many matching writes pass before the first one is hit."""
     times: int | None = None
     lasts: float | None = None
-    """The first hit that comes this many seconds after the very first is the last."""
+    """Seconds from the first hit, after which the next hit is the last."""
     fired: list[float] = field(default_factory=list)
     calls: list[Call] = field(default_factory=list)
     lifted: asyncio.Event = field(default_factory=asyncio.Event)

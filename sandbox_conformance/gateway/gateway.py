@@ -1,4 +1,4 @@
-"""The path of one request: log, confine, inject, forward."""
+"""The gateway, which logs each request, confines it, applies faults to it and forwards it."""
 
 import asyncio
 import contextlib
@@ -51,14 +51,14 @@ class Gateway:
         self.calls: list[Call] = []
         self.faults: list[Fault] = []
         self.handlers: dict[tuple[str, str], Handler] = {}
-        """Answers in the cluster's place, by plural and subresource: for what needs a real kubelet."""
+        """Handlers, by plural and subresource, that answer what would need a real kubelet."""
         self.missing_permissions: set[str] = set()
         self.in_flight = 0
-        """Requests that are on their way. Those that a fault keeps are not."""
+        """How many requests are being served. Those that a fault holds back do not count."""
         self.last_request = 0.0
         self._written_bytes = 0
         self.flood = ""
-        """What the controller did too much of. From then on it is served nothing."""
+        """The bound that the controller exceeded, in words. From then on it is served nothing."""
         self.broken = ""
         """Why the suite, not the controller, failed to serve a request."""
 
@@ -67,11 +67,11 @@ class Gateway:
         self._traps.append((fault, writes, action))
 
     def fault_hit_since(self, moment: float) -> bool:
-        """Whether a fault that still stands has fired since then."""
+        """Whether a fault that is still armed has fired since `moment`."""
         return any(fault.armed and fault.fired and fault.fired[-1] > moment for fault in self.faults)
 
     def waive_delay(self) -> None:
-        """Until the faults are lifted."""
+        """Serves requests without the delay, until the faults are lifted."""
         self._delay_is_waived = True
 
     def lift_faults(self) -> None:
@@ -149,7 +149,10 @@ class Gateway:
         return self._confinement.filter_list(response) if needs_filter else response
 
     async def _pass_traps(self, call: Call, request: Request, traps: Sequence[Trap]) -> Response:
-        """A write that one fault lets through goes on to meet those that were injected later."""
+        """Applies the first fault that matches the request, or else forwards the request.
+
+        A write that one fault lets through goes on to meet those that were injected later.
+        """
         needs_preview = any(fault.armed and writes.needs_preview(call) for fault, writes, _ in traps)
         async with self._turn(call) if needs_preview else contextlib.nullcontext():
             effect = await effects.preview(self._asking_for(call), call, request) if needs_preview else None
@@ -160,12 +163,15 @@ class Gateway:
         return await action(fault, functools.partial(self._pass_traps, call, request, traps[index + 1 :]))
 
     def _turn(self, call: Call) -> asyncio.Lock:
-        """Two writes that were tried on the same version of an object would both seem to change it."""
+        """The lock that makes previewed writes to one object take turns.
+
+        Two writes that were dry-run on the same version of an object would both seem to change it.
+        """
         assert call.target
         return self._turns.setdefault(dataclasses.replace(call.target, subresource=""), asyncio.Lock())
 
     def _asking_for(self, call: Call) -> effects.Ask:
-        """The call is in flight for as long as the gateway's own questions about it are."""
+        """A sender for the gateway's own requests about `call`, which counts as in flight meanwhile."""
         return lambda request: self._counted(call, self._ask_cluster(request))
 
     async def _forward(self, call: Call, request: Request) -> Response:
@@ -206,7 +212,7 @@ class Gateway:
 
 
 def _first_hit(traps: Sequence[Trap], call: Call, effect: effects.Effect | None) -> int | None:
-    """The index of the trap that springs. Each earlier one that skips the write counts it."""
+    """The index of the first trap that hits the write. Each earlier match uses up one of its `skip`."""
     for index, (fault, writes, _) in enumerate(traps):
         if not fault.armed or not writes.may_include(call):
             continue
@@ -219,5 +225,5 @@ def _first_hit(traps: Sequence[Trap], call: Call, effect: effects.Effect | None)
 
 
 def _json_only(accept: str) -> str:
-    """Every client takes JSON replies, and the gateway has to read them."""
+    """An Accept header cut down to JSON, which every client takes and the gateway has to read."""
     return ",".join(kind for kind in accept.split(",") if kind.strip().startswith(JSON)) or JSON

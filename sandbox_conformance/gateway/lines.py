@@ -1,4 +1,4 @@
-"""Each replica's own way to the gateway, which signs its requests and can be cut."""
+"""Each replica's own connection to the gateway, which marks its requests with the sender and can be cut."""
 
 import asyncio
 import contextlib
@@ -13,7 +13,7 @@ from .gateway import Gateway
 
 
 class Line:
-    """Cut it and mend it only on the gateway's event loop."""
+    """One replica's Transport to the gateway. Cut it and mend it only on the gateway's event loop."""
 
     def __init__(self, gateway: Gateway, sender: str, election: Election | None) -> None:
         self.sender = sender
@@ -23,7 +23,7 @@ class Line:
         self._whole.set()
 
     def cut(self) -> None:
-        """As a network does that loses every packet: nothing is refused, and nothing arrives."""
+        """Stalls all traffic until `mend`, like a network that loses every packet: nothing is refused."""
         self._whole.clear()
 
     def mend(self) -> None:
@@ -51,7 +51,7 @@ class Line:
 
 
 def strand(cut: Callable[[str], Line]) -> Action:
-    """The write is on its way when its sender's line is cut, and arrives when that is mended."""
+    """A fault action that cuts the sender's line with the write under way, and delivers it once mended."""
 
     async def act(fault: Fault, forward: Forward) -> Response:
         await cut(fault.calls[-1].sender).passable()

@@ -70,7 +70,8 @@ def _account(documents: Sequence[Obj], bindings: Sequence[Obj]) -> str | None:
 
 
 def _binds(binding: Obj, account: str | None) -> bool:
-    """By name alone, since the installer often sets the namespace."""
+    """Whether the binding applies to the controller's service account, as any does if that is unknown."""
+    # By name alone, since the installer often sets the namespace.
     if account is None:
         return True
     for subject in _subjects(binding):
@@ -109,7 +110,7 @@ def _bound(binding: Obj, roles: Sequence[Obj]) -> Iterator[Rule]:
 
 
 def _rules(role: Obj, roles: Sequence[Obj]) -> list[Rule]:
-    """Those of an aggregated role are replaced by those of the roles that it selects."""
+    """A role's rules. For an aggregated role, these are the rules of the roles that it selects."""
     reached, rules = [role], list[Rule]()
     for each in reached:
         if each["kind"] == "ClusterRole" and each.get("aggregationRule"):

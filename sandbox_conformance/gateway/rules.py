@@ -1,4 +1,4 @@
-"""RBAC rules, and the questions that an API server puts to them."""
+"""RBAC rules, and the accesses that an API server checks against them."""
 
 import dataclasses
 import re
@@ -10,7 +10,7 @@ from ..kube.transport import Request
 
 @dataclass(frozen=True)
 class Access:
-    """To a resource, or else to a URL."""
+    """What a request needs permission for: a verb on a resource, or else on a URL."""
 
     verb: str
     group: str = ""
@@ -33,7 +33,7 @@ class Access:
         return access
 
     def __str__(self) -> str:
-        """Such as `create pods/exec`, `patch pools.example.com/status` or `get /metrics`."""
+        """The access in words: `create pods/exec`, `patch pools.example.com/status` or `get /metrics`."""
         resource = ".".join(filter(None, (self.resource, self.group)))
         return f"{self.verb} {self.url or '/'.join(filter(None, (resource, self.subresource)))}"
 
@@ -46,10 +46,10 @@ class Rule:
     names: frozenset[str] = frozenset()
     urls: frozenset[str] = frozenset()
     namespace: str | None = None
-    """Where it is bound: None for the whole cluster, and empty if the file leaves that to the installer."""
+    """The rule's scope: None for the whole cluster, and empty if the file leaves that to the installer."""
 
     def covers(self, access: Access) -> bool:
-        """Wherever it is bound."""
+        """Whether the rule grants `access`, ignoring the namespace in which it is bound."""
         if self.verbs.isdisjoint((access.verb, "*")):
             return False
         if (url := access.url) is not None:
@@ -66,7 +66,7 @@ class Rule:
 
 
 def rule(verbs: str, groups: str = "", resources: str = "", urls: str = "") -> Rule:
-    """Each argument is a list of words."""
+    """Builds a Rule. Each argument is a space-separated list."""
     verb_set, group_set, resource_set = (frozenset(each.split()) for each in (verbs, groups, resources))
     return Rule(verb_set, group_set, resource_set, urls=frozenset(urls.split()))
 

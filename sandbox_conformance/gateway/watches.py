@@ -21,7 +21,10 @@ _MAX_BACKLOG_BYTES = 64 * 2**20
 
 
 def as_plain_watch(request: Request) -> Request:
-    """The server still takes the old form, `/api/v1/watch/pods`. It must meet the same checks."""
+    """Rewrites a watch of the old form, `/api/v1/watch/pods`, so that it meets the same checks.
+
+    The server still takes that form.
+    """
     old = re.fullmatch("(/api/[^/]+|/apis/[^/]+/[^/]+)/watch(/.+)", request.path)
     target = Target.parse(old[1] + old[2]) if old and request.method == "GET" else None
     if target is None or target.subresource:
@@ -62,7 +65,7 @@ class Watches:
         return any(watch.target.is_a(resource) for watch in list(self._open))
 
     def hold(self, resource: Resource, fault: Fault) -> None:
-        """Keeps events back until the fault is lifted and `stir` is called."""
+        """Holds back a kind's watch events until the fault is lifted and `stir` is called."""
         self._holds.append((resource, fault))
 
     def stir(self) -> None:
@@ -70,7 +73,10 @@ class Watches:
             watch.stirred.set()
 
     def cut(self, resource: Resource, fault: Fault, *, expire: bool) -> None:
-        """Drops undelivered events. An expired watch cannot be resumed, so the client must list again."""
+        """Ends a kind's open watches, and drops their undelivered events.
+
+        An expired watch cannot be resumed, so the client must list again.
+        """
         if expire:
             self.compaction.expire(resource, fault)
         for watch in self._open:
