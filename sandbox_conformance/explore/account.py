@@ -1,4 +1,4 @@
-"""An exploration in words, in explore.json, and as an exit code."""
+"""Reports an exploration: as text, in explore.json, and as an exit code."""
 
 import json
 from collections.abc import Iterator
@@ -43,7 +43,10 @@ class Account:
         return f"[{self.campaign.seconds:4.0f} s] {self._counts()}"
 
     def finish(self, trouble: str) -> tuple[str, int]:
-        """The summary and the exit code. `trouble` is why it ended early."""
+        """Saves explore.json, and returns the summary and the exit code.
+
+        `trouble` is why the exploration ended early, if it did.
+        """
         self._save(trouble)
         return printable("\n" + "\n\n".join(self._paragraphs(trouble))), self._exit_code(trouble)
 

@@ -1,4 +1,4 @@
-"""One exploration: which plan is played next, until the budget is spent."""
+"""Runs one exploration: chooses the next plan to play, until the time budget is spent."""
 
 import asyncio
 import collections
@@ -28,7 +28,7 @@ class Campaign:
     ) -> None:
         self.triage = triage
         self.workloads = {workload.plan.origin: "not played" for workload in workloads}
-        """The outcome of each without faults."""
+        """The outcome of each workload when it is played without faults."""
         self.cases = cases
         self.search = collections.Counter[str]()
         self.errors = collections.Counter[str]()
@@ -50,7 +50,7 @@ class Campaign:
         return recorded + self.cases.total.outcomes.total() + self.search.total()
 
     async def run(self, budget: float, on_progress: Callable[[], None]) -> None:
-        """No plan begins after the budget, but failures get a little longer to be replayed and shrunk."""
+        """Plays plans for `budget` seconds. Failures get a little longer to be replayed and shrunk."""
 
         async def report() -> None:
             while True:

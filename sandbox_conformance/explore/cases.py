@@ -22,7 +22,7 @@ class Tally:
 
     @property
     def covered(self) -> int:
-        """Plans whose faults fired, and that were judged."""
+        """How many plans had their faults fire, and were judged."""
         return self.outcomes["passed"] + self.outcomes["failed"]
 
 
@@ -30,7 +30,7 @@ class Cases:
     def __init__(self, kinds: Collection[str], seed: int) -> None:
         self.tallies = {kind: Tally() for kind in KINDS if kind in kinds}
         self.pairs = 0
-        """How many exist. The sweep has a sample."""
+        """How many pairs of faults exist. The sweep plays a sample of them."""
         self._seed = seed
         self._random = random.Random(seed)
         self._unplayed: dict[str, list[Plan]] = {kind: [] for kind in self.tallies}
@@ -66,7 +66,7 @@ class Cases:
             self._add("pairs", (sweep.plan_with(*pair) for pair in sample))
 
     def take(self) -> tuple[str, Plan] | None:
-        """Of the kind that has had the fewest."""
+        """Removes and returns the next plan with its kind, which is the kind that has had the fewest."""
         left = [kind for kind, plans in self._unplayed.items() if plans]
         kind = min(left, key=lambda each: self.tallies[each].size - len(self._unplayed[each]), default=None)
         return (kind, self._unplayed[kind].pop()) if kind else None

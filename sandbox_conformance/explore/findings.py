@@ -1,4 +1,4 @@
-"""A failure that explore came upon."""
+"""A finding: a failure that `explore` found, with the plan that shows it."""
 
 import hashlib
 from dataclasses import dataclass
@@ -14,15 +14,15 @@ class Finding:
     symptom: str
     plan: Plan
     rate: Rate
-    """Of this very plan."""
+    """How often `plan`, as it is now, fails."""
     seconds: float
-    """From the start of the exploration to the first failure."""
+    """The time from the start of the exploration to the first failure."""
     shrunk: bool = False
     duplicates: int = 0
 
     @property
     def id(self) -> str:
-        """The same plan gets the same id in every run."""
+        """The finding's scenario id. The same plan and symptom get the same id in every run."""
         scenario = self.plan.scenario()
         digest = hashlib.sha256(repr((scenario.api, scenario.features, scenario.steps)).encode())
         return f"explore-{self.symptom}-{digest.hexdigest()[:8]}"
@@ -50,11 +50,14 @@ class Finding:
 
     @property
     def evidence(self) -> dict[str, str]:
-        """Texts by path."""
+        """The text of each evidence file, by its path in the output folder."""
         return {f"evidence/{self.id}/{name}": text for name, text in self.finished.evidence.items()}
 
     def explains(self, other: "Finding") -> bool:
-        """A plan that always fails is worth more than a race, however small."""
+        """Whether `other` is a duplicate of this finding.
+
+        A race, however small its plan, never replaces a plan that always fails.
+        """
         if not self.is_like(other) or (self.is_race and other.confirmed and not other.is_race):
             return False
         if self.confirmed:

@@ -30,7 +30,7 @@ _MARKS = (
 
 
 def marking_plans(sweep: Sweep) -> Iterator[Plan]:
-    """For each move, and each kind that the controller edits or deletes in answer to it."""
+    """Plans that mark the objects of each kind that the controller edits or deletes after a move."""
     moves, present = sweep.moves, sweep.recording.present
     # An owner in another namespace counts as gone.
     if any(name.startswith(OTHER_NAMESPACE) for move in moves for name in move.names):

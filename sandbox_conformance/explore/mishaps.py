@@ -1,4 +1,4 @@
-"""What a cluster does to a workload: its nodes fail, its admission says no, and its deletions cascade."""
+"""Faults of the cluster for the sweep: nodes fail, admission refuses writes, and deletions cascade."""
 
 import dataclasses
 import re
@@ -34,7 +34,10 @@ def mishaps(sweep: Sweep) -> Iterator[Trouble]:
 
 
 def cascades(sweep: Sweep) -> Iterator[Plan]:
-    """Each ends with its deletion: an orphan may have a name that the next move needs."""
+    """Plans that repeat each of the workload's deletions with Foreground and with Orphan propagation.
+
+    Each ends with its deletion: an orphan may have a name that the next move needs.
+    """
     for index, move in enumerate(sweep.moves):
         if re.fullmatch(r'(the \w+|\w+ "[^"]+") is deleted', move.text):
             for policy in ("Foreground", "Orphan"):

@@ -1,4 +1,4 @@
-"""A plan is a list of moves. With the judges' steps between them it is an ordinary scenario."""
+"""Plans: lists of moves (Given and When steps) that become scenarios once Then steps are put between."""
 
 import collections
 import re
@@ -18,7 +18,10 @@ _NO_LEAK, _SILENCE = "nothing is leaked", "the controller stops writing"
 
 Table = tuple[tuple[str, ...], ...]
 Role = Literal["given", "action", "fault", "hold", "stop", "lift"]
-"""A fault waits for the next action's writes. A hold, or a stop of the controller, stands until a lift."""
+"""A move's part in a plan.
+
+A fault waits for the next action's writes. A hold, or a stop of the controller, stands until a lift.
+"""
 
 
 @dataclass(frozen=True)
@@ -27,13 +30,13 @@ class Move:
     role: Role = "action"
     table: Table = ()
     features: tuple[str, ...] = ()
-    """Those without which this move is no fair request."""
+    """The features that a controller must claim for this move to be a fair request."""
     hurried: bool = False
-    """The next move follows at once."""
+    """Whether the next move follows at once, with no wait for the controller."""
     undo: tuple["Move", ...] = ()
-    """What ends a hold, besides the lift. Such a hold is an action too, and has time to take effect."""
+    """The moves that end a hold, besides the lift. Such a hold is an action too, with time to take effect."""
     obstructs: bool = False
-    """It may leave something in the controller's way for good, which the controller may keep trying."""
+    """Whether the move may block the controller for good, so that it is allowed to keep retrying."""
 
     @property
     def names(self) -> list[str]:
@@ -41,7 +44,7 @@ class Move:
 
     @property
     def shape(self) -> str:
-        """What it does, whichever object or write it does it to."""
+        """The move's text without names and numbers, to compare moves on different objects or writes."""
         text = re.sub(r"write(?: \d+|s)(?: to .+?)?(?= is | are | on$|$)", "write", self.text)
         if text.endswith((" is changed", " is deleted")):
             text += "".join(f" {row[0]}" for row in self.table)
@@ -58,10 +61,10 @@ class Plan:
     api: str
     moves: tuple[Move, ...]
     judged: tuple[str, ...] = ()
-    """The claimed features that ask more of the desired state."""
+    """The claimed features that add conditions to the desired state."""
     origin: str = field(default="search", compare=False)
     is_recorded: bool = field(default=False, compare=False)
-    """Its play tells which objects there were at each move."""
+    """Whether playing the plan records which objects exist at each move."""
 
     @property
     def features(self) -> tuple[str, ...]:
@@ -69,11 +72,11 @@ class Plan:
         return tuple(sorted(needed.union(self.judged) - {CORE}))
 
     def contains(self, other: "Plan") -> bool:
-        """Whether it does all that the other does, in any order and to any objects."""
+        """Whether this plan makes every move of `other`, in any order and on any objects."""
         return other._shapes() <= self._shapes()
 
     def steps(self) -> list[tuple[int, Step]]:
-        """Each with the index of the move that it belongs to."""
+        """The plan's Gherkin steps, each with the index of the move that it belongs to."""
         steps, previous = [], ""
         for index, kind, move in self._lines():
             keyword = "And" if kind == previous else kind.title()
@@ -111,7 +114,10 @@ class Plan:
 
 
 def _endings(index: int, standing: list[Move]) -> Iterator[tuple[int, StepKind, Move]]:
-    """They are no moves of their own, or shrinking would drop one and blame the controller for the rest."""
+    """The steps that end the standing holds and stops.
+
+    They are not moves of the plan, or shrinking would drop one and blame the controller for the rest.
+    """
     if any(move.role == "stop" for move in standing):
         yield index, "when", Move("the controller starts")
     for move in standing:

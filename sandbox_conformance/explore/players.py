@@ -41,7 +41,7 @@ class Players:
 
 @contextlib.contextmanager
 def start_players(setup: Setup, count: int, command: Callable[[Plan], Command | None]) -> Iterator[Players]:
-    """Call it outside any event loop."""
+    """Starts `count` worker processes, and dismisses them on exit. Call it outside any event loop."""
     # Forked workers share what is imported, and start at once. On macOS forking is not safe.
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
     gc.freeze()

@@ -26,11 +26,11 @@ _IMPOSSIBLE = "a move could not be made"
 @dataclass
 class Write:
     move: int
-    """The index of the move that came last before it."""
+    """The index of the last move before this write."""
     effect: str
-    """It completes "write 2 to ..."."""
+    """The write's effect, in the words that complete "write 2 to ..."."""
     kind: str
-    """That of the object written, as in "the watch of ..."."""
+    """The kind of the object written, in the words that complete "the watch of ..."."""
     does: str = "change"
     stirred: set[str] = field(default_factory=set)
     """The kinds that changed between this write and the next."""
@@ -41,7 +41,7 @@ class Write:
 
 
 Present = dict[str, list[str]]
-"""For each kind, phrases that together name the objects that there are."""
+"""For each kind, the step phrases that together name its existing objects."""
 
 
 @dataclass
@@ -50,7 +50,7 @@ class Played:
     finished: Finished
     writes: list[Write]
     present: list[Present] = field(default_factory=list)
-    """Before each move of a recorded plan, and after the last."""
+    """The objects that existed before each move of a recorded plan, and after the last."""
 
     @property
     def symptom(self) -> str | None:
@@ -74,7 +74,7 @@ class Played:
 
     @property
     def missed_a_fault(self) -> bool:
-        """It would have passed, had all its faults fired."""
+        """Whether the plan would have passed, had all its faults fired."""
         return self.outcome == "inconclusive" and self.finished.result["message"].startswith(NEVER_FIRED)
 
     @property
@@ -103,7 +103,8 @@ def play(plan: Plan, setup: Setup) -> Played:
 
 
 def _call_steps(plan: Plan, trial: Trial, present: list[Present]) -> Exception | None:
-    """A plan is no pytest item, so its step functions are called directly. Returns what stopped them."""
+    """Runs the plan's steps, and returns the exception that stopped them, if any."""
+    # A plan is no pytest item, so its step functions are called directly.
     vocabulary = Vocabulary(trial.scenario.api)
     try:
         for move, step in plan.steps():

@@ -8,11 +8,11 @@ from .plans import Plan
 from .playing import Played
 
 Replay = Callable[[Plan, int], Awaitable[list[Played]]]
-"""Plays a plan so many times."""
+"""Plays a plan the given number of times."""
 
 ENOUGH_FAILURES = 5
 _ROUNDS = (ENOUGH_FAILURES, 12, 20)
-"""The plays by the end of each."""
+"""The total number of plays by the end of each round of replays."""
 _CHANCE_OF_A_MISS = 0.05
 
 
@@ -25,7 +25,7 @@ class Rate:
         return f"failed {len(self.failures)} of {self.plays} play{'s' * (self.plays != 1)}"
 
     def adding(self, runs: list[Played]) -> "Rate":
-        """A play that ended in an error says nothing of the controller."""
+        """This rate with further plays. One that ended in an error says nothing, and is left out."""
         judged = [run for run in runs if run.outcome != "error"]
         return Rate((*self.failures, *(run for run in judged if run.symptom)), self.plays + len(judged))
 
@@ -43,7 +43,7 @@ class Rate:
 
     @property
     def repeats(self) -> int:
-        """The plays that show the failure 19 times in 20, at this rate. One that never recurred gets 20."""
+        """How many plays show the failure 19 times in 20. A failure that never recurred gets 20."""
         if not self.recurs:
             return _ROUNDS[-1]
         if not self.is_intermittent:
@@ -54,7 +54,10 @@ class Rate:
 
 
 async def next_round(plan: Plan, rate: Rate, replay: Replay) -> Rate | None:
-    """None once the rate is known, or if no play can be judged."""
+    """Replays the plan for one more round, and returns the updated rate.
+
+    Returns None once the rate is known, or if no play can be judged.
+    """
     total = next((each for each in _ROUNDS if each > rate.plays), None)
     if total is None or len(rate.failures) >= ENOUGH_FAILURES:
         return None

@@ -1,4 +1,4 @@
-"""A finding's feature file and its evidence. Both outlast the run: a race may not come again."""
+"""Saves a finding's feature file and evidence. Both outlast the run: a race may not come again."""
 
 import contextlib
 import shlex
@@ -12,11 +12,11 @@ from .plans import Plan
 
 class Shelf:
     def __init__(self, folder: OutputFolder, rerun_flags: Callable[[str], list[str]]) -> None:
-        """`rerun_flags` gives those for an API."""
+        """`rerun_flags` gives the flags of the command that reruns a finding of an API."""
         self.folder = folder
         self._rerun_flags = rerun_flags
         self._saved: dict[Finding, set[str]] = {}
-        """The files that no earlier run had written."""
+        """For each finding, its saved files that no earlier run had written."""
 
     def rerun(self, finding: Finding) -> str:
         repeats = finding.rate.repeats
@@ -24,7 +24,7 @@ class Shelf:
         return shlex.join(["sandbox-conformance", "run", str(self.folder.path / finding.file), *flags])
 
     def save(self, finding: Finding) -> None:
-        """In place of what it was saved as before."""
+        """Writes the finding's files, in place of those that this run saved for it before."""
         before = self._saved.get(finding, set())
         files = {**finding.evidence, finding.file: self._feature_file(finding)}
         own = {name for name in files if name in before or not (self.folder.path / name).exists()}

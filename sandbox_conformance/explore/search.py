@@ -30,7 +30,7 @@ Rule = dict[str, Any]
 def random_plans(
     api: str, claims: Collection[str], judged: tuple[str, ...], seed: int, scratch: Path
 ) -> Iterator[Plan]:
-    """Without end, and never the same one twice."""
+    """Yields random plans without end, and never the same one twice."""
     set_hypothesis_home_dir(scratch / "hypothesis")
     [book] = read_yaml(ADAPTERS[api].fixtures / "moves.yaml")
     rules = [rule for rule in book["moves"] if rule.get("feature", CORE) in claims]
@@ -45,7 +45,8 @@ def random_plans(
 
 
 def _examples(strategy: strategies.SearchStrategy[tuple[Move, ...]], seed: str) -> list[tuple[Move, ...]]:
-    """Hypothesis only draws: it would run and shrink one plan at a time, and each takes seconds."""
+    """Draws a batch of move sequences."""
+    # Hypothesis only draws: it would run and shrink one plan at a time, and each takes seconds.
     examples = []
 
     @hypothesis.seed(seed)

@@ -1,4 +1,4 @@
-"""Sets an exploration up from the options, and sees it through interrupts."""
+"""Sets up an exploration from the options, runs it, and handles interrupts."""
 
 import asyncio
 import contextlib
@@ -38,7 +38,10 @@ _say = functools.partial(print, flush=True)
 
 
 def explore(options: Options, mode: str, budget: float, seed: int, kinds: Sequence[str] = ()) -> int:
-    """`mode` is sweep, search or both. `kinds` narrow the sweep. Returns the exit code."""
+    """Runs an exploration, and returns the exit code.
+
+    `mode` is sweep, search or both. `kinds` narrow the sweep.
+    """
     config = read_config(options)
     files = [ADAPTERS[api].fixtures / "workloads.feature" for api in apis_in_view(options.api or config.api)]
     run = RunPlan(dataclasses.replace(options, paths=files), config=config)
@@ -102,7 +105,7 @@ def _judged_features(api: str, claims: set[str]) -> tuple[str, ...]:
 
 
 async def _until_interrupted(campaign: Campaign, account: Account, budget: float) -> str:
-    """Returns why it ended early, if it did."""
+    """Runs the campaign until it ends or a signal comes. Returns why it ended early, if it did."""
     task = asyncio.create_task(campaign.run(budget, lambda: _say(account.note_progress())))
     loop = asyncio.get_running_loop()
     for number in (signal.SIGINT, signal.SIGTERM):

@@ -1,4 +1,4 @@
-"""Cuts a failing plan down. All the cuts of a round are tried at once."""
+"""Shrinks a failing plan to a smaller one that still fails. All the cuts of a round are tried at once."""
 
 import asyncio
 import dataclasses
@@ -9,10 +9,10 @@ from .plans import Plan
 from .rates import Rate, Replay, next_round
 
 _RAREST = 1 / 4
-"""To tell whether a cut has lost a race that is rarer than this would take too many plays."""
+"""The lowest failure rate that is shrunk. Below it, testing a cut would take too many plays."""
 
 Cut = frozenset[tuple[str, int | str]]
-"""Moves to drop, moves to wait after, and features not to judge by."""
+"""One way to simplify a plan: moves to drop, moves to wait after, and features not to judge by."""
 
 
 def can_shrink(rate: Rate) -> bool:
@@ -22,7 +22,10 @@ def can_shrink(rate: Rate) -> bool:
 async def shrink(
     plan: Plan, symptom: str, rate: Rate, replay: Replay, goes_on: Callable[[], bool] = lambda: True
 ) -> AsyncIterator[Rate]:
-    """Yields the rate of each smaller plan. A steady failure stays steady, and a race keeps half its rate."""
+    """Shrinks the plan round by round, and yields the rate of each smaller plan.
+
+    A steady failure must stay steady, and a race must keep half its rate.
+    """
     least = rate.share / 2 if rate.is_intermittent else 1
     tries = math.ceil(2 / rate.share) if rate.is_intermittent else 1
 
@@ -56,7 +59,7 @@ async def shrink(
 
 
 def _cuts(plan: Plan) -> list[Cut]:
-    """The biggest first."""
+    """The cuts to try on a plan, the biggest first."""
     moves = list(enumerate(plan.moves))
     names = dict.fromkeys(name for move in plan.moves for name in move.names)
     cuts: list[Iterable[tuple[str, int | str]]] = [

@@ -1,4 +1,4 @@
-"""From a workload's run without faults to one plan for each write and each fault, and for pairs of those."""
+"""The sweep: from a workload's fault-free run, makes a plan for each write and fault, and for pairs."""
 
 import collections
 import dataclasses
@@ -35,20 +35,20 @@ class Workload:
 @dataclass(frozen=True)
 class Trouble:
     move: int
-    """The index of the move before which it begins."""
+    """The index of the move before which the trouble begins."""
     onset: tuple[Move, ...]
     aims: frozenset[str] = frozenset()
-    """The write or the watch that it is after. Of two faults on one, only the first would fire."""
+    """The writes or watches that the trouble targets. Of two faults on one, only the first would fire."""
     ending: tuple[Move, ...] = ()
     is_outage: bool = False
-    """It refuses many writes in a row, and so uses up the controller's back-off."""
+    """Whether the trouble refuses many writes in a row, and so uses up the controller's back-off."""
 
     @property
     def lasts(self) -> bool:
         return any(move.role in ("hold", "stop") for move in self.onset)
 
     def goes_with(self, later: "Trouble") -> bool:
-        """Whether both can fire, and a correct controller still has time to recover."""
+        """Whether both troubles can fire in one plan, and leave a correct controller time to recover."""
         if later.move - self.move > self.lasts or self.aims & later.aims:
             return False
         if later.onset == (_STOP,):
@@ -82,7 +82,7 @@ class Sweep:
 
     @property
     def moves(self) -> tuple[Move, ...]:
-        """A move that fails without faults is left out, with all that follows it."""
+        """The workload's moves, up to but without the first that fails even with no faults."""
         if self.recording.outcome == "passed":
             return self.workload.plan.moves
         return self.recording.plan_until_failure.moves[:-1]
@@ -94,7 +94,10 @@ class Sweep:
         return dataclasses.replace(self.workload.plan, moves=moves, is_recorded=False)
 
     def plan_with(self, *troubles: Trouble) -> Plan:
-        """What lasts does so until the next move has had its effect too."""
+        """The workload's plan with these troubles put in.
+
+        A lasting trouble stands until the next move has had its effect too.
+        """
         end = troubles[-1].move + 2
         moves: list[Move] = []
         for index, move in enumerate(self.moves[:end]):
@@ -121,7 +124,7 @@ class Sweep:
                 yield from (outage(move, effect) for effect in effects)
 
     def upgrades(self) -> Iterator[Trouble]:
-        """The old build does all before it. The switch comes at rest, and after each write."""
+        """An upgrade at each point: at rest, and after each write. The old build does all before it."""
         for move in range(len(self.moves)):
             whens = [f" just after {target}" for _, target in numbered(self.writes(move))]
             for when in [""] * (move > 0) + whens:
@@ -130,13 +133,13 @@ class Sweep:
 
 
 def pairs(troubles: Sequence[Trouble]) -> list[tuple[Trouble, Trouble]]:
-    """Those that can stand at once."""
+    """The pairs of troubles that can be combined in one plan."""
     in_order = sorted(troubles, key=lambda each: each.move)
     return [(first, later) for first, later in itertools.combinations(in_order, 2) if first.goes_with(later)]
 
 
 def numbered(writes: Sequence[Write]) -> Iterator[tuple[Write, str]]:
-    """Each write of one move, with the words for it."""
+    """Each write of one move, with the phrase that names it in a step: "write 2 to ..."."""
     counts = collections.Counter[str]()
     for write in writes:
         counts[write.effect] += 1

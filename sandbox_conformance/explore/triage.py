@@ -1,4 +1,4 @@
-"""What becomes of a failed plan: it is merged with a known finding, or replayed, shrunk and saved."""
+"""Handles a failed plan: merges it with a known finding, or replays, shrinks and saves it."""
 
 import asyncio
 import collections
@@ -16,7 +16,10 @@ class Triage:
     def __init__(self, replay: Replay, shelf: Shelf, say: Callable[[str], None]) -> None:
         self.findings: list[Finding] = []
         self.is_late = False
-        """Once set, a symptom gets no second finding, and a round of replays or of shrinking is the last."""
+        """Set when time is up.
+
+        A symptom then gets no second finding, and the current round of replays or of shrinking is the last.
+        """
         self._replay = replay
         self._shelf = shelf
         self._say = say
@@ -68,7 +71,7 @@ class Triage:
         self._merge()
 
     def _merge(self) -> None:
-        """Of two that explain each other, the earlier stays."""
+        """Drops each finding that another explains. Of two that explain each other, the earlier stays."""
         for finding in reversed(self.findings.copy()):
             others = (each for each in self.findings if each is not finding)
             if known := next((each for each in others if each.explains(finding)), None):

@@ -32,7 +32,7 @@ class VariedField:
     """The table key that takes the values, if that is not the path."""
     feature: str = CORE
     required: bool = False
-    """Where the CRD leaves that open."""
+    """Marks the field as required where the CRD does not."""
 
     def row(self, value: str) -> tuple[str, str]:
         return (self.path if value == _ABSENT else self.setting or self.path, value)
@@ -42,7 +42,7 @@ class VariedField:
 class Child:
     kind: str
     name: str = ""
-    """If the controller has no choice of it."""
+    """The child's name, if the controller has no choice of it."""
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ class Subject:
 
 
 def read_subjects(api: str) -> list[Subject]:
-    """None, for an API without the file."""
+    """The objects to vary, from the API's variations.yaml. Empty for an API without that file."""
     file, vocabulary = ADAPTERS[api].fixtures / "variations.yaml", Vocabulary(api)
 
     def subject(entry: Mapping[str, Any]) -> Subject:
@@ -110,7 +110,7 @@ class Variations:
         self._subjects = [each for each in read_subjects(api) if each.feature in claims]
 
     def fields(self) -> Iterator[Plan]:
-        """Each value is set from the start, and is changed to each other one, or to none, in mid-life."""
+        """Plans that set each value of a field at creation, or later change it to another or unset it."""
         for subject in self._subjects:
             for field in subject.fields:
                 values = self._values(subject, field)
@@ -148,7 +148,10 @@ class Variations:
             )
 
     def _values(self, subject: Subject, field: VariedField) -> list[str]:
-        """With none among them, unless it is required. A field that the run's CRDs lack has no values."""
+        """The values to try for a field, with "(absent)" unless it is required.
+
+        A field that the run's CRDs lack has no values.
+        """
         schema = self._kinds.schema(Grammar(self._adapter).read_object(subject.object).resource)
         path = paths.parse(field.path)
         try:
@@ -163,7 +166,10 @@ class Variations:
 
 
 def _with_intruders(subject: Subject, child: Child) -> Iterator[tuple[Move, ...]]:
-    """Where a child has one possible name, the desired state is asked only once the intruder is gone."""
+    """Move sequences in which someone else takes a child's name, copies the child, or takes it over.
+
+    Where a child has one possible name, the desired state is checked only once the intruder is gone.
+    """
     real, twin = f"the {child.kind} of {subject.object}", f'{child.kind} "twin"'
     making, life = subject.making, subject.life
 
