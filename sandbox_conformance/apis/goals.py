@@ -18,13 +18,16 @@ class Goal:
     resource: Resource
     promise: str
     check: Callable[[State, Obj, Features], str | None]
-    """What one object lacks, by core and these features. It excuses what waits for a pod to start."""
+    """Says what one object lacks under core and the given features, or returns None.
+
+    It excuses whatever waits for a pod to start.
+    """
 
 
 def first_shortfall(
     state: State, goals: Iterable[Goal], features: Features, excused: Collection[str] = ()
 ) -> str | None:
-    """`excused` holds the UIDs of objects of which nothing is asked."""
+    """Describes the first goal that an object misses, if any. The UIDs in `excused` are not checked."""
     for goal in goals:
         for obj in state.all(goal.resource):
             if objects.uid(obj) not in excused and (observed := goal.check(state, obj, features)):
@@ -33,7 +36,10 @@ def first_shortfall(
 
 
 def specs_behind(state: State, owner: Obj, child: Obj, observed: Callable[[Obj], object]) -> list[Obj]:
-    """The versions of the owner that the child may be built from: since the last one reported as observed."""
+    """The versions of the owner that the child may have been built from.
+
+    They run from the generation last reported as observed up to the child's creation.
+    """
     born = state.life(child)[0].version
     versions = [each.obj for each in state.life(owner) if each.version < born]
     generations = [each["metadata"]["generation"] for each in versions]

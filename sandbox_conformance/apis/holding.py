@@ -10,7 +10,7 @@ from .pods import listing, short
 
 
 def shared_pod(holders: Iterable[Obj], pods_of: Callable[[Obj], list[Obj]]) -> str | None:
-    """Words for a pod that serves several of them, if there is one."""
+    """Describes a pod that serves several of the holders, if there is one."""
     served: dict[tuple[str, str], list[str]] = {}
     for holder in holders:
         for pod in pods_of(holder):
@@ -20,7 +20,7 @@ def shared_pod(holders: Iterable[Obj], pods_of: Callable[[Obj], list[Obj]]) -> s
 
 
 def was_made_by(state: State, pod: Obj, kind: Resource) -> bool:
-    """Whether an object of that kind was its first owner, or the first owner of that one."""
+    """Whether an object of that kind was the pod's first owner, or the first owner of that owner."""
     owner = objects.owner(state.life(pod)[0].obj)
     life = state.life({"metadata": owner}) if owner else []
     return kind.kind in (owner.get("kind"), life and objects.owner(life[0].obj).get("kind"))

@@ -1,4 +1,7 @@
-"""Times taken from the history. Condition timestamps hold whole seconds, and may be copied from elsewhere."""
+"""Measures from the history how long an object takes to report ready after its pods are.
+
+Condition timestamps are of no use: they hold whole seconds, and may be copied from elsewhere.
+"""
 
 from collections.abc import Callable
 

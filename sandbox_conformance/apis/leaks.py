@@ -1,4 +1,4 @@
-"""What the controller made, and nothing will ever clear away."""
+"""Finds leaks: objects that the controller made, and that nothing will ever clear away."""
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ from .strangers import keeps_alive
 @dataclass(frozen=True)
 class Leaks:
     kinds: Sequence[Resource]
-    """The API's own. Nobody but the scenario and the controller makes these."""
+    """The API's own kinds. Nobody but the scenario and the controller makes objects of these."""
     calls: Sequence[Call]
     scene: Collection[str]
     """The UIDs of what the scenario made."""
@@ -42,7 +42,11 @@ class Leaks:
         return list(dict.fromkeys(Resource(t.group, t.version, t.plural, t.plural) for t in further))
 
     def _is_anchored(self, state: State, obj: Obj) -> bool:
-        """Its controlling owners lead to an object that the scenario made, or to an owner that it gave."""
+        """Whether the object is accounted for, and so no leak.
+
+        It is if its controlling owners lead to an object that the scenario made, gave an owner or orphaned,
+        or that the stranger keeps alive.
+        """
         visited: set[str] = set()
         link: Obj | None = obj
         while link and objects.uid(link) not in visited:

@@ -24,17 +24,17 @@ Flaw = Callable[[State, Obj], str | None]
 class Measure:
     verb: Literal["has", "holds", "owns"]
     thing: str
-    """In the singular. What follows a comma takes no plural."""
+    """The noun for what is counted, in the singular. What follows a comma takes no plural."""
     kind: Resource
     find: Find
-    """Given the owner, or for the cluster nothing."""
+    """Finds the objects to count, given the owner. A count of the whole cluster has none."""
     owners: Collection[str]
-    """Nouns, or CLUSTER."""
+    """The nouns of the owners that can have this count, or CLUSTER."""
     summary: str
     flaw: Flaw | None = None
-    """What keeps one that is found from being as the words say."""
+    """Says why a counted object is not as the step's words describe it, such as not ready."""
     family: str = ""
-    """Its name, where the same code counts each of several kinds."""
+    """The shared name of the measures that count several kinds by the same code."""
 
     @property
     def things(self) -> str:
@@ -47,7 +47,7 @@ class Measure:
 
 
 def common_measures(adapter: "Adapter") -> Iterator[Measure]:
-    """Those that follow from what every adapter tells."""
+    """The measures that every API has, built from its adapter."""
     yield from _of_the_cluster(adapter)
 
     def staying(state: State, owner: Obj) -> list[Obj]:

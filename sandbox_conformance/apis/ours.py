@@ -1,4 +1,4 @@
-"""The adapters that come with the suite keep their files in its top-level folders."""
+"""The base class of the adapters that come with the suite, whose files lie in its top-level folders."""
 
 from ..bundled import FEATURES, FIXTURES, REFERENCE, STEPS
 from .adapter import Adapter

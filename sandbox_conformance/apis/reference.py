@@ -7,13 +7,16 @@ from dataclasses import dataclass
 @dataclass(frozen=True)
 class Reference:
     module: str
-    """Started as `python -m MODULE --kubeconfig=FILE --api=NAME`."""
+    """The controller's module, started as `python -m MODULE --kubeconfig=FILE --api=NAME`."""
     mutants: str | None = None
-    """A module that takes a mutant's name before those flags, or `--list` in place of name and kubeconfig."""
+    """The module that runs a mutant, whose name comes before those flags.
+
+    It takes `--list` in place of the name and the kubeconfig.
+    """
     script: str | None = None
-    """A command that starts it too. A report never passes it off as somebody's own controller."""
+    """A console command that also starts the reference. A report never takes it for a user's controller."""
     election_flags: tuple[str, ...] | None = None
-    """Those that turn its leader election on, if it has one."""
+    """The flags that turn on the controller's leader election, if it has one."""
 
 
 @dataclass(frozen=True)

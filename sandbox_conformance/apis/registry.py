@@ -12,13 +12,13 @@ from .adapter import SHARED_FEATURES, Adapter
 
 GROUP = "sandbox_conformance.apis"
 DEFAULT_APIS = ("opensandbox", "agent-sandbox")
-"""What a run judges unless it is told otherwise. Installing a further adapter must not change a verdict."""
+"""The APIs that a run judges by default. Installing a further adapter must not change a verdict."""
 
 _NEEDED = ("name", "nouns", "roles", "required", "fixtures")
 
 
 class Adapters(Mapping[str, Adapter]):
-    """Raises UsageError for an adapter that cannot be used."""
+    """The adapters by API name, each loaded on first use. Raises UsageError for one that cannot be used."""
 
     def __init__(self) -> None:
         self.loaded: dict[str, Adapter] = {}
@@ -70,7 +70,7 @@ def _load(name: str, entries: list[EntryPoint]) -> Adapter:
 
 
 def _flaws(name: str, adapter: object) -> Iterator[str]:
-    """Only the first is sure to make sense."""
+    """Yields what is wrong with an adapter. Take only the first: later checks rely on the earlier ones."""
     if not isinstance(adapter, Adapter):
         yield "the entry point must name an instance of a subclass of Adapter"
         return

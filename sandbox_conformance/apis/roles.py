@@ -31,7 +31,7 @@ class Roles:
 
     @property
     def askers(self) -> list[str]:
-        """What scenarios call those that can ask for a pod."""
+        """The phrases by which scenarios name the kinds that can ask for a pod."""
         return list(dict.fromkeys([self.holder, self.reporter_phrase]))
 
     @property

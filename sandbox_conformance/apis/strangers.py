@@ -1,4 +1,4 @@
-"""What a stranger has put in the cluster, and whether the controller has let it be.
+"""Checks that the controller leaves alone what a third party, "the stranger", has put in the cluster.
 
 The stranger is the ConfigMap "stranger". It signs its labels, annotations and finalizers with one key.
 """
@@ -18,7 +18,7 @@ from .pods import short
 KIND, NAME = "ConfigMap", "stranger"
 KEY = "stranger.example.com/mark"
 FEATURE = "resilience"
-"""No upstream has promised this of every kind."""
+"""The feature that these checks belong to. It is not core: no upstream has promised it of every kind."""
 
 
 def _is_stranger(owner: Obj) -> bool:
@@ -38,7 +38,7 @@ _MARKS: dict[str, Callable[[Obj | None], bool]] = {
 
 
 def keeps_alive(state: State, obj: Obj) -> bool:
-    """But for the stranger's finalizer, or its share in the object, the object would be gone."""
+    """Whether the object still exists only because of the stranger's finalizer or owner reference."""
     if objects.terminating(obj):
         return KEY in objects.finalizers(obj)
     owner = state.last_owner(obj)
@@ -57,13 +57,13 @@ def _words(value: object) -> Iterator[object]:
 
 
 def _names(obj: Obj, other: Obj) -> bool:
-    """Its spec refers to the other, as a holder's does to its pool. No spec refers to a pod."""
+    """Whether the spec of `obj` names `other`, as a holder's names its pool. No spec refers to a pod."""
     is_near = objects.namespace(obj) == objects.namespace(other) and other["kind"] != PODS.kind
     return is_near and obj["kind"] != PODS.kind and objects.name(other) in _words(obj.get("spec"))
 
 
 def _spread(found: list[Obj], among: list[Obj], follows: Callable[[Obj, Obj], bool]) -> list[Obj]:
-    """Those found, and whatever follows from one of them, however indirectly."""
+    """`found`, plus each object of `among` that `follows` links to them, however indirectly."""
     found = found.copy()
     for each in found:
         found += [other for other in among if follows(each, other) and other not in found]
@@ -71,7 +71,7 @@ def _spread(found: list[Obj], among: list[Obj], follows: Callable[[Obj, Obj], bo
 
 
 def _wrongs(change: Change) -> Iterator[tuple[str, str]]:
-    """The name of each, and what was done."""
+    """Yields a name and a description for each harm that the change does to what is the stranger's."""
 
     def essence(obj: Obj | None) -> object:
         return objects.dig(obj, "spec"), objects.labels(obj), objects.owner(obj)
@@ -97,7 +97,7 @@ class Strangers:
         """The UIDs of what the stranger keeps alive, what that owns or names, and what relies on those."""
 
         def owns(owner: Obj, child: Obj) -> bool:
-            """An owner's namesake counts too, since it needs the child's name."""
+            """Whether `owner` is the child's last owner, or a namesake, which needs the child's name."""
             last = state.last_owner(child)
             home = objects.namespace(child), last.get("name")
             return last.get("kind") == owner["kind"] and home == key_of(owner)

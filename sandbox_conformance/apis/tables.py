@@ -1,4 +1,4 @@
-"""Between a step's table and an object's fields."""
+"""Converts between a step's table and an object's fields."""
 
 import time
 from collections.abc import Callable, Mapping
@@ -10,7 +10,7 @@ from ..kube.transport import Obj
 from .values import count, reading_row
 
 Settings = Mapping[str, Callable[[str], Obj]]
-"""For each table key, from the value's text to the field paths that it sets, and their values."""
+"""For each table key, a function from the cell's text to the field paths that it sets and their values."""
 
 
 def nested(path: str, value: Any) -> Obj:
@@ -19,7 +19,7 @@ def nested(path: str, value: Any) -> Obj:
 
 
 def with_settings(obj: Obj, settings: Settings, table: Mapping[str, str]) -> Obj:
-    """Rows that are none of these settings are passed over. Raises ValueError."""
+    """The object with the table's settings applied. Other rows are ignored. Raises ValueError."""
     for key, text in table.items():
         with reading_row(key, text):
             for path, value in settings[key](text).items() if key in settings else ():
@@ -30,14 +30,17 @@ def with_settings(obj: Obj, settings: Settings, table: Mapping[str, str]) -> Obj
 def differences(
     readers: Mapping[str, Callable[[Obj], object]], obj: Obj, table: Mapping[str, str]
 ) -> str | None:
-    """The rows of the table that the object does not show, as it shows them."""
+    """Describes the object's actual value for each table row that it does not match, or returns None."""
     seen = {key: readers[key](obj) for key in table}
     wrong = (key for key, value in seen.items() if str(value) != table[key])
     return ", ".join(f"{key} {'absent' if seen[key] is None else seen[key]}" for key in wrong) or None
 
 
 def moment(text: str) -> str | None:
-    """`in 3 seconds`, `60 seconds ago` or `never`. Timestamps hold whole seconds, so this rounds up."""
+    """The timestamp for `in 3 seconds` or `60 seconds ago`, or None for `never`.
+
+    Timestamps hold whole seconds, so a future one is rounded up.
+    """
     match text.split():
         case ["never"]:
             return None

@@ -12,11 +12,14 @@ from ..kube.resources import PODS
 from ..kube.transport import Obj
 
 _PLACING = dict.fromkeys(("nodeName", "schedulingGates", "priority"))
-"""The suite places pods itself."""
+"""A patch that removes the fields which would place a pod, since the suite places pods itself."""
 
 
 def read_pod_template(path: Path) -> Obj:
-    """Raises UsageError, unless exactly one of the file's objects has one, and a pod can be made of it."""
+    """The pod template in a manifest file.
+
+    Raises UsageError if the file has none, has several that differ, or no pod can be made of it.
+    """
     documents = objects_in(read_documents(path), path)
     having = [(obj, template) for obj in documents if (template := _template_of(obj))]
     if not having:
@@ -32,7 +35,7 @@ def read_pod_template(path: Path) -> Obj:
 
 
 def usable_template(owner: Obj, template: Obj) -> Obj:
-    """One from which a pod can be made without the rest of its owner. Raises ValueError."""
+    """The template, adapted so that a pod can be made of it without its owner. Raises ValueError."""
     metadata = {key: dig(template, "metadata", key) for key in ("labels", "annotations")}
     template = paths.merged({}, {"metadata": metadata, "spec": dig(template, "spec", default={})})
     pod = paths.merged(template, {"metadata": {"name": "a"}, "spec": _PLACING})
@@ -43,7 +46,10 @@ def usable_template(owner: Obj, template: Obj) -> Obj:
 
 
 def with_template(own: Obj, template: Obj) -> Obj:
-    """The user's template in place of one of ours, which says how the suite gets to place the pods."""
+    """The user's template in place of ours.
+
+    Our scheduler name and tolerations stay, so that the suite can place the pods.
+    """
     spec = template["spec"] | {key: own["spec"][key] for key in ("schedulerName",) if key in own["spec"]}
     if tolerations := [*dig(own, "spec", "tolerations", default=[]), *spec.get("tolerations", [])]:
         spec["tolerations"] = tolerations
@@ -60,7 +66,7 @@ def _template_of(obj: Obj) -> Obj | None:
 
 
 def _with_stand_in_volumes(pod: Obj, claims: object) -> Obj:
-    """Its containers may mount volumes that the rest of its object would have claimed."""
+    """The pod with an emptyDir for each of its owner's volume claim templates, which it may mount."""
     for claim in claims if isinstance(claims, list) else []:
         volume = ("spec", "volumes", paths.Where("name", str(dig(claim, "metadata", "name"))))
         if not paths.read(pod, volume):

@@ -27,7 +27,10 @@ def count(text: str) -> int:
 
 
 def reason(known: Collection[str]) -> Callable[[str], str]:
-    """A controller may give reasons of its own, so only a near miss of a known one is taken for a slip."""
+    """A reader of condition reasons.
+
+    A controller may give reasons of its own, so only a near miss of a known one is refused as a typo.
+    """
     by_lower = {each.lower(): each for each in known}
 
     def read(text: str) -> str:

@@ -26,7 +26,7 @@ def bound(state: State, claim: Obj) -> str | None:
 
 
 def ready(state: State, obj: Obj) -> str | None:
-    """Of a sandbox or a claim: it has one ready pod, and says so."""
+    """Checks that a sandbox or a claim has one ready pod, and reports Ready."""
     if obj["kind"] == CLAIMS.kind and (observed := bound(state, obj)):
         return observed
     pods = wire.pods_of(state, obj)
@@ -47,7 +47,7 @@ def started(state: State, claim: Obj, warm: bool) -> str | None:
 
 
 def expiry_of(state: State, obj: Obj) -> tuple[Change | None, float | None]:
-    """The first sign of it, and the latest time that had been set by then."""
+    """The first change that shows the object as expired or deleted, and the expiry time last set by then."""
     due = None
     for change in state.life(obj):
         due = wire.expiry(change.obj) or due
@@ -62,7 +62,7 @@ def selected(state: State, selector: Obj, namespace: str) -> list[Obj]:
 
 
 def selects_only(state: State, selector: Mapping[str, str], owner: Obj) -> str | None:
-    """The selector matches the owner's pods, of which there is one at least, and no others."""
+    """Checks that the selector matches the owner's pods, of which there is one at least, and no others."""
     own = wire.pods_of(state, owner)
     found = selected(state, {"matchLabels": selector}, objects.namespace(owner))
     if selector and own and set(map(objects.uid, own)) == set(map(objects.uid, found)):
@@ -85,7 +85,7 @@ def has_service(state: State, sandbox: Obj) -> str | None:
 
 
 def mounts(state: State, obj: Obj, volume: str) -> str | None:
-    """Its pod has the first and only volume claim that its sandbox ever owned."""
+    """Checks that the pod mounts the only PersistentVolumeClaim that its sandbox ever owned."""
     pods = wire.pods_of(state, obj)
     if len(pods) != 1:
         return f"its pods are: {list_pods(pods)}"

@@ -1,4 +1,4 @@
-"""The desired state of the four kinds. It asks only what core and the given features promise."""
+"""The desired state of agent-sandbox's kinds. It asks only what core and the given features promise."""
 
 import re
 import time
@@ -15,11 +15,11 @@ from .readers import STATUS
 from .wire import CLAIMS, POOLS, SANDBOXES, TEMPLATES
 
 _EGRESS = {"10.0.0.0/8": False, "203.0.113.0/24": True}
-"""A private range and a public one, and whether each is open by default."""
+"""A private address range and a public one, and whether egress to each is open by default."""
 _WORD = r"[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?"
 _SAFE_LABEL = re.compile(rf"([a-z0-9]+\.)*sandbox\.users\.io/{_WORD}=({_WORD})?")
 _SAFE_ANNOTATION = re.compile(rf"([a-z0-9]+(\.[a-z0-9]+)*(?<!k8s\.io)(?<!kubernetes\.io)/)?{_WORD}=(?s:.*)")
-"""As `KEY=VALUE`, what no controller may refuse a claim."""
+"""The labels and annotations, as `KEY=VALUE`, that a controller must accept from a claim."""
 
 
 def _has_expired(obj: Obj) -> bool:
@@ -80,7 +80,7 @@ def _volumes(obj: Obj) -> set[str]:
 
 
 def _allows(template: Obj, claim: Obj) -> bool:
-    """Whether the claim may add its variables and volumes."""
+    """Whether the template's policies let the claim add its variables and volumes."""
     own_variables = _variables(template["spec"]["podTemplate"]["spec"]["containers"])
     extras = {
         "envVarsInjectionPolicy": (set(_variables([claim["spec"]])), set(own_variables)),
@@ -103,7 +103,11 @@ def _has_doubtful_metadata(template: Obj | None, claim: Obj) -> bool:
 
 
 def _has_doubtful_extras(template: Obj, claim: Obj) -> bool:
-    """A variable for a container that is missing or loads others, or a volume without a name of its own."""
+    """Whether the claim has a variable or a volume that a controller may refuse.
+
+    That is a variable for a container that is missing or uses `envFrom`, or a volume without a name of its
+    own.
+    """
     spec = template["spec"]["podTemplate"]["spec"]
     containers = [*spec["containers"], *spec.get("initContainers", [])]
     may_shadow = template["spec"].get("envVarsInjectionPolicy") == "Overrides"
@@ -134,7 +138,10 @@ def _living_pods(state: State, obj: Obj) -> list[Obj]:
 
 
 def _claim_extras(state: State, claim: Obj, features: Features) -> str | None:
-    """Only for what the claim has always asked: a running pod cannot be given more."""
+    """Checks that the claim's sandbox has its variables and volumes, and that a template allows them.
+
+    Only those that the claim has always asked for count: a running pod cannot be given more.
+    """
     sandbox, versions = wire.sandbox_of(state, claim), _versions(state, claim)
     if sandbox is None:
         return None
@@ -153,7 +160,7 @@ def _claim_extras(state: State, claim: Obj, features: Features) -> str | None:
 
 
 def _asked_of_pod(state: State, obj: Obj, *path: str) -> dict[str, str | None]:
-    """The labels or annotations at that path. One that an earlier version had is asked to be absent."""
+    """The labels or annotations asked for at that spec path. A key that was removed maps to None."""
     asked = [objects.dig(each, "spec", *path, default={}) for each in _versions(state, obj)]
     keys = (key for each in asked for key in each if wire.SANDBOXES.group not in key)
     return {key: asked[-1].get(key) for key in keys}
@@ -209,7 +216,7 @@ def _ports(sandbox: Obj) -> set[int]:
 
 
 def _sandbox_extras(state: State, sandbox: Obj, features: Features) -> str | None:
-    """Only for what the sandbox has always asked."""
+    """Checks that the sandbox has the volumes, and its service the ports, that it has always asked for."""
     versions = _versions(state, sandbox)
     if not _living_pods(state, sandbox):
         return None

@@ -12,7 +12,7 @@ from . import wire
 from .wire import CLAIMS, POOLS, SANDBOXES
 
 _CLOCK_SLACK = 1
-"""Seconds by which an expiry may seem early: timestamps hold whole ones."""
+"""Seconds by which an expiry may seem early, since timestamps hold whole seconds."""
 
 
 def _name(obj: Obj) -> str:
@@ -84,12 +84,18 @@ def _owner_if_finished(pod: Obj) -> list[str | None]:
 
 
 def _was_stopped_by_controller(state: State, pod: Obj) -> bool:
-    """A kubelet gives a last phase to every pod that is deleted, as for a suspension."""
+    """Whether the controller deleted the pod before it had finished, as for a suspension.
+
+    Such a pod only seems to finish: a kubelet gives a last phase to every pod that is deleted.
+    """
     return any(each.deletes and each.call and not objects.pod_finished(each.obj) for each in state.life(pod))
 
 
 def _may_have_expired(state: State, claim: Obj, sandbox: Obj, deletion: Change) -> bool:
-    """By any version, since the controller may not have heard yet that the time was moved."""
+    """Whether the claim or its sandbox may have expired by the time of the deletion.
+
+    Any version counts, since the controller may not have heard yet that the time was moved.
+    """
     changes = [*state.life(claim), *state.life(sandbox)]
     times = filter(None, (wire.shutdown_time(each.obj) for each in changes))
     if any(due < wall_time(deletion) + _CLOCK_SLACK for due in times):
@@ -149,7 +155,7 @@ def _turns_ready(change: Change) -> bool:
 
 
 def _spent_pods(state: State, sandbox: Obj) -> int:
-    """How often the controller made a new pod after reporting Ready, so knowing that a ready one is gone."""
+    """How often the controller made a new pod after reporting Ready, and so knew a ready one to be gone."""
     reports = {each.version for each in state.life(sandbox) if each.call and _turns_ready(each)}
     births = [state.life(pod)[0] for pod in state.find_ever(PODS, _owner, objects.uid(sandbox))]
     versions = sorted(reports.union(each.version for each in births if each.call))

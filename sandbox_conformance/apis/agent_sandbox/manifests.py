@@ -16,7 +16,7 @@ _PERMISSION = one_of("Disallowed", "Allowed", "Overrides")
 
 
 def pairs(text: str) -> dict[str, str | None]:
-    """`a=1, b=2`. As with kubectl, `a-` stands for no such key."""
+    """Parses `a=1, b=2`. As with kubectl, `a-` stands for no such key, and gives None."""
     items = (item.strip().partition("=") for item in text.split(","))
     return {
         key if equals else key.removesuffix("-"): value if equals else None for key, equals, value in items
@@ -24,7 +24,7 @@ def pairs(text: str) -> dict[str, str | None]:
 
 
 def keyed(text: str) -> dict[str, str | None]:
-    """The pairs of labels or annotations."""
+    """As `pairs`, but each key must be valid for a label or an annotation."""
     return {label_key(key): value for key, value in pairs(text).items()}
 
 
@@ -93,7 +93,7 @@ SETTINGS: Mapping[Resource, Settings] = {
 
 
 def without_ports(obj: Obj) -> Obj:
-    """So that a row's ports are the only ones, however many containers there are."""
+    """The object without any container's ports, so that those of a table row are the only ones."""
     bare = [merged(each, {"ports": None}) for each in paths.read(obj, paths.parse(_CONTAINERS))]
     return merged(obj, nested(_CONTAINERS, bare))
 

@@ -1,4 +1,4 @@
-"""What a NetworkPolicy lets through, however its rules are written.
+"""Works out what a NetworkPolicy lets through, however its rules are written.
 
 Which namespace a selector names is not read: where the router runs is up to each installation.
 """
@@ -10,11 +10,11 @@ from ...kube.transport import Obj
 
 Labels = Mapping[str, str]
 Spans = list[range]
-"""Addresses or port numbers."""
+"""Ranges of addresses or of port numbers."""
 
 _ALL_PORTS = range(1, 65536)
 _NAME_LABEL = "kubernetes.io/metadata.name"
-"""Every namespace has it."""
+"""A label that every namespace has."""
 _POD_NETWORKS = ("10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16")
 
 
@@ -28,7 +28,10 @@ def matches(selector: Obj, labels: Labels) -> bool:
 
 
 def ingress_difference(policy: Obj, sources: list[Labels]) -> str | None:
-    """A pod with the labels of any source gets in, and nothing else does. No labels stand for anywhere."""
+    """How the policy's ingress differs from admitting exactly the pods with the labels of a source.
+
+    Returns None if it does not. A source with no labels stands for anywhere.
+    """
     peers = [peer for rule in _rules(policy, "ingress") for peer in rule.get("from") or [{}]]
     for peer in peers:
         if not any(_demands(peer.get("podSelector", {}), source) for source in sources):
@@ -56,7 +59,7 @@ def ingress_namespaces(policy: Obj) -> set[str]:
 
 
 def ingress_ports(policy: Obj) -> set[str]:
-    """Such as `8080`, `9000-9010`, `53/UDP` and `http`; or `any` alone."""
+    """The ports open to ingress, such as `8080`, `9000-9010`, `53/UDP` and `http`; or `any` alone."""
     rules = _rules(policy, "ingress")
     if not all(rule.get("ports") for rule in rules):
         return {"any"}
@@ -69,13 +72,16 @@ def ingress_ports(policy: Obj) -> set[str]:
 
 
 def reaches_all_of(policy: Obj, cidr: str) -> bool:
-    """Every address, on every TCP port."""
+    """Whether egress is open to every address of `cidr`, on every TCP port."""
     rules = [rule for rule in _rules(policy, "egress") if _opens_every_port(rule)]
     return not _without([_addresses(cidr)], (span for rule in rules for span in _destinations(rule, cidr)))
 
 
 def reaches_any_of(policy: Obj, cidr: str) -> bool:
-    """Some address, on some port. A rule that opens whole namespaces reaches wherever pods may live."""
+    """Whether egress is open to some address of `cidr`, on some port.
+
+    A rule that opens whole namespaces reaches wherever pods may live.
+    """
     rules = _rules(policy, "egress")
     spans = [span for rule in rules for span in _destinations(rule, cidr)]
     if ip_network(cidr).version == 4 and any(map(_opens_namespaces, rules)):
@@ -84,7 +90,7 @@ def reaches_any_of(policy: Obj, cidr: str) -> bool:
 
 
 def _rules(policy: Obj, direction: str) -> list[Obj]:
-    """A direction that the policy does not govern is open, as if by one empty rule."""
+    """The ingress or egress rules. A direction that the policy does not govern has one empty, open rule."""
     spec = policy["spec"]
     governed = spec.get("policyTypes") or ["Ingress", *(["Egress"] if spec.get("egress") else [])]
     return spec.get(direction) or [] if direction.title() in governed else [{}]
@@ -130,7 +136,7 @@ def _opens_namespaces(rule: Obj) -> bool:
 
 
 def _destinations(rule: Obj, cidr: str) -> Spans:
-    """Those of the same address family as `cidr`."""
+    """The addresses that an egress rule opens, in the same address family as `cidr`."""
     if not rule.get("to"):
         return [_addresses(cidr)]
     blocks = (peer["ipBlock"] for peer in rule["to"] if "ipBlock" in peer)

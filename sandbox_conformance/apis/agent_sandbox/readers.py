@@ -53,7 +53,7 @@ def policy_difference(policy: Obj, key: str, text: str) -> str | None:
 
 
 def _sources(text: str) -> list[network.Labels]:
-    """`a=1,b=2, c=3` is two sources, the first with two labels. Or `anywhere`, or `none`."""
+    """Parses ingress sources: `a=1,b=2, c=3` is two, the first with two labels. Or `anywhere`, or `none`."""
     return [
         {} if source == "anywhere" else dict(label.partition("=")[::2] for label in source.split(","))
         for source in text.split(", ")

@@ -27,7 +27,7 @@ def reason(obj: Obj | None) -> str | None:
 
 
 def addresses(obj: Obj) -> list[str]:
-    """As a sandbox or a claim reports them."""
+    """The pod IPs that a sandbox or a claim reports in its status."""
     return objects.dig(obj, "status", "podIPs") or objects.dig(obj, "status", "sandbox", "podIPs") or []
 
 
@@ -40,7 +40,7 @@ def bound_name(claim: Obj | None) -> str:
 
 
 def reservation(claim: Obj | None) -> str | None:
-    """Before v0.5.0 it was a label."""
+    """The name of the sandbox reserved for a claim: an annotation, or before v0.5.0 a label."""
     return objects.annotations(claim).get(RESERVATION) or objects.labels(claim).get(RESERVATION)
 
 
@@ -70,7 +70,7 @@ def staying(found: list[Obj]) -> list[Obj]:
 
 
 def members(state: State, pool: Obj) -> list[Obj]:
-    """Oldest first, without the terminating ones."""
+    """The pool's sandboxes, oldest first, without the terminating ones."""
     return staying(state.owned_by(SANDBOXES, pool))
 
 

@@ -17,7 +17,7 @@ def _pair(text: str) -> dict[str, str]:
 
 
 def _expression(text: str) -> Obj:
-    """`gpu=yes`, or a key, an operator and its values: `cores Gt 8`."""
+    """Parses a node selector term: `gpu=yes`, or a key, an operator and its values, as in `cores Gt 8`."""
     if "=" in text or " " not in text:
         [(key, value)] = _pair(text).items()
         return {"key": key, "operator": "In", "values": [value]}
@@ -32,14 +32,17 @@ def _affinity(text: str) -> Obj:
 
 
 def wish(pod: Obj) -> Obj:
-    """A template that any pool of such pods fits. With a sidecar's image in it, every pool would."""
+    """A sandbox template that matches any pool of such pods.
+
+    It has only the first container: with a sidecar's image in it, every pool would match.
+    """
     first = pod["spec"]["containers"][0]
     placing = {key: pod["spec"][key] for key in ("schedulerName", "tolerations")}
     return {"spec": {**placing, "containers": [{key: first[key] for key in ("name", "image")}]}}
 
 
 def without_cpu(obj: Obj) -> Obj:
-    """So that a row's request is the pod's whole, and within its limit."""
+    """The object without CPU requests or limits, so that a row's request is the pod's whole, and allowed."""
     cleared = {"resources": {"requests": {"cpu": None}, "limits": {"cpu": None}}}
     containers = paths.read(obj, paths.parse(_CONTAINERS)) or []
     bare = [merged(each, cleared) if "resources" in each else each for each in containers]

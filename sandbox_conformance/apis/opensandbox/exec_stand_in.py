@@ -36,7 +36,7 @@ class ExecStandIn:
         self._postponed: list[Exec] = []
         self.log: list[Exec] = []
         self.slow: set[str] = set()
-        """Containers of these names restart only at `finish`."""
+        """Names of containers that restart only when `finish` is called."""
         self.ignored: float = 0
         """How many commands each container ignores."""
 
@@ -63,7 +63,7 @@ class ExecStandIn:
 
 
 def _container(pod: Obj, request: Request) -> str:
-    """Refuses what an API server or a kubelet would."""
+    """The container that an exec is for. Raises ApiError where an API server or a kubelet would refuse."""
     names = [each["name"] for each in pod["spec"]["containers"]]
     name = request.query.get("container") or (names[0] if len(names) == 1 else "")
     if name not in names:

@@ -1,4 +1,4 @@
-"""One pod's task executor, with the answers of upstream's at 415259e5. Nothing is run."""
+"""A stand-in for one pod's task executor, which answers as upstream's does at 415259e5. Nothing is run."""
 
 import asyncio
 import time
@@ -28,7 +28,7 @@ class Run:
     started_at: str | None = field(default_factory=objects.timestamp)
     ending: Obj | None = None
     told_to_stop: float | None = None
-    """When it first was."""
+    """When the task was first told to stop."""
     removed: bool = False
 
     @property
@@ -36,7 +36,8 @@ class Run:
         return self.ending is None and not self.told_to_stop and not self.removed
 
     def exit(self, code: int) -> None:
-        """An ordinary exit has no message. A kill has, since it takes the executor's wrapper with it."""
+        """Ends the task with that exit code."""
+        # An ordinary exit has no message. A kill has, since it takes the executor's wrapper with it.
         if code == _KILLED:
             self._end(code, reason="ProcessCrashed", message="the task was killed, and left no exit code")
         else:
@@ -50,7 +51,7 @@ class Run:
         self.removed = True
 
     def report(self) -> Obj:
-        """Nothing in it tells that the task is stopping."""
+        """The task as the executor's API shows it. Nothing there tells that a task is stopping."""
         if not self.process:
             return {"name": self.name}
         status = {"terminated": self.ending} if self.ending else {"running": {"startedAt": self.started_at}}
@@ -84,7 +85,7 @@ class Executor:
 
     @property
     def listed(self) -> dict[str, Run]:
-        """With those that failed to start, which are not among the scene's runs."""
+        """The tasks that the executor lists, by name. Unlike the scene's runs, they include failed starts."""
         return {run.name: run for run in self._tasks if not run.removed}
 
     async def answer(self, method: str, path: str, body: bytes) -> Reply:

@@ -20,7 +20,7 @@ _TASK = {"name": str, "process": _PROCESS}
 
 
 def read_tasks(body: bytes) -> dict[str, Obj]:
-    """The process of each task that has a name."""
+    """Parses a /setTasks body into each named task's process. Raises ValueError."""
     tasks = orjson.loads(body)
     _check(tasks, [_TASK], "tasks")
     return {task["name"]: task.get("process") or {} for task in tasks or [] if task and task.get("name")}

@@ -40,7 +40,7 @@ class TaskCall:
 
 
 class ExecutorStandIn:
-    """The lists only grow, and any thread may read them."""
+    """The task executors of a scenario's pods. `calls` and `runs` only grow; any thread may read them."""
 
     def __init__(self, port: int = PORT) -> None:
         self.calls: list[TaskCall] = []

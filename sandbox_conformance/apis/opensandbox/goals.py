@@ -24,7 +24,7 @@ def _has_template(obj: Obj) -> bool:
 
 
 def _has_one_source(state: State, sandbox: Obj) -> bool:
-    """A pool and a template exclude each other, unless the template served to choose the pool."""
+    """Whether the sandbox has either a pool or a template. Both are fine if the template chose the pool."""
     has_chosen = any(wire.pool_name(each.obj) == wants.ANY_POOL for each in state.life(sandbox))
     return has_chosen or _has_template(sandbox) != bool(wire.pool_name(sandbox))
 
@@ -42,7 +42,7 @@ def _dead(state: State, sandbox: Obj, names: tuple[str, ...]) -> list[str]:
 
 
 def _lost_count(state: State, pool: Obj) -> int:
-    """Dead pods that are still held. Without `rebind` a pool may go on counting them."""
+    """How many dead pods the pool's sandboxes still hold. Without `rebind` a pool may go on counting them."""
     own = (sandbox for sandbox in state.all(SANDBOXES) if _pool_of(state, sandbox) is pool)
     return sum(len(_dead(state, sandbox, allocation(sandbox).held)) for sandbox in own)
 
@@ -58,7 +58,10 @@ def _owner_uid(pod: Obj) -> list[str | None]:
 
 
 def _is_failed_for_good(state: State, sandbox: Obj, features: Features) -> bool:
-    """The controller's word is not enough: a pod has been in trouble, or a pause may have gone wrong."""
+    """Whether the sandbox may stay Failed.
+
+    The controller's word is not enough: a pod must have been in trouble, or a pause may have gone wrong.
+    """
     if objects.dig(sandbox, "status", "phase") != "Failed" or "resilience" in features:
         return False
     lives = [state.life(pod) for pod in state.find_ever(PODS, _owner_uid, objects.uid(sandbox))]
@@ -73,7 +76,10 @@ def _was_paused(state: State, sandbox: Obj) -> bool:
 
 
 def _is_pausing(state: State, sandbox: Obj) -> bool:
-    """A pause waits for a step to end its Job, so it may be under way whatever the spec now says."""
+    """Whether the sandbox asks for a pause, or is still in one.
+
+    A pause waits for a step to end its Job, so it may be under way whatever the spec now says.
+    """
     is_under_way = objects.dig(sandbox, "status", "phase") == "Pausing" and _was_paused(state, sandbox)
     return is_under_way or bool(sandbox["spec"].get("pause"))
 
@@ -99,7 +105,8 @@ def _direct_pods(state: State, sandbox: Obj, features: Features) -> str | None:
 
 
 def _images_asked(sandbox: Obj, index: int) -> dict[str, str]:
-    """By container, for the pod of that index. Both fields are free-form, and may hold anything."""
+    """The image that the template and shard patches ask for in each container of the pod of that index."""
+    # Both fields are free-form, and may hold anything.
     patches = objects.dig(sandbox, "spec", "shardPatches")
     patch = patches[index : index + 1] if isinstance(patches, list) else []
     parts = (objects.dig(each, "spec", "containers") for each in (sandbox["spec"].get("template"), *patch))
@@ -125,7 +132,7 @@ def _direct_images(state: State, sandbox: Obj, features: Features) -> str | None
 
 
 def _slots_in_use(state: State, sandbox: Obj, features: Features) -> int:
-    """The most that the rulings allow: a slot need not be refilled unless a feature says so."""
+    """The most slots that the sandbox may count as filled. None need be refilled unless a feature says so."""
     record = allocation(sandbox)
     counts = [wire.replicas(change.obj) for change in state.life(sandbox)]
     freeing = "rebind" if counts == sorted(counts) else "scale-down"

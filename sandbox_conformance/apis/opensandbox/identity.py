@@ -1,4 +1,4 @@
-"""What the identity label must be, and how long one stood on an idle pod."""
+"""Checks of the identity label, which names a pod's sandbox, and of how long an idle pod carried one."""
 
 import time
 from collections.abc import Callable, Iterable

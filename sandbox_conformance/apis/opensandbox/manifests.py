@@ -28,7 +28,7 @@ def _budget(text: str) -> int | str | None:
 
 
 def _opt_in(text: str) -> Obj:
-    """The patch itself comes from the config."""
+    """Checks the "identity labels" row, and sets no field: the patch itself comes from the config."""
     if text != "on":
         raise ValueError("write 'on', or leave the row out")
     return {}
@@ -39,7 +39,7 @@ def _sidecar(name: str) -> Obj:
 
 
 def _images(text: str) -> Obj:
-    """They patch the first container, so the object has the last word."""
+    """Checks the "shard images" row. `with_shard_images` applies it, once the first container is known."""
     for each in text.split(", "):
         image(each)
     return {}
@@ -78,7 +78,7 @@ def template(pod: Obj) -> Obj:
 
 
 def first_container(obj: Obj) -> str:
-    """Its name, in the template of a pool or a sandbox."""
+    """The name of the first container in the template of a pool or a sandbox."""
     return str(paths.read(obj, paths.parse("spec.template.spec.containers[0].name")))
 
 

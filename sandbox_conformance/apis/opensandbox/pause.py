@@ -25,7 +25,7 @@ def snapshots(state: State, sandbox: Obj) -> list[Obj]:
 
 
 def commit_jobs(state: State, sandbox: Obj) -> list[Obj]:
-    """Those that an unfinished snapshot of the sandbox owns, and that are yet to end."""
+    """The Jobs that an unfinished snapshot of the sandbox owns, and that have not ended."""
     owners = {
         objects.uid(each) for each in snapshots(state, sandbox) if _phase(each) not in ("Succeed", "Failed")
     }
@@ -34,7 +34,10 @@ def commit_jobs(state: State, sandbox: Obj) -> list[Obj]:
 
 
 def job_ending(succeeds: bool, server: Obj) -> Obj:
-    """For the server that gave this /version. 1.30 refuses the interim condition, and 1.34 demands it."""
+    """The status patch that ends a Job, for the server whose /version reply is `server`.
+
+    1.30 refuses the interim condition, and 1.34 demands it.
+    """
     now = objects.timestamp()
     interim, final = ("SuccessCriteriaMet", "Complete") if succeeds else ("FailureTarget", "Failed")
     kinds = [interim, final] if int(server["minor"].rstrip("+")) >= _INTERIM_SINCE_MINOR else [final]
@@ -47,7 +50,7 @@ def job_ending(succeeds: bool, server: Obj) -> Obj:
 
 
 def job_pod(job: Obj) -> Obj:
-    """As the Job controller would make it. Its node is none of ours, so nothing starts it."""
+    """The pod that the Job controller would make for a Job. Its node is none of ours, so it never starts."""
     name, template = objects.name(job), job["spec"]["template"]
     owner = {"apiVersion": JOBS.api_version, "kind": JOBS.kind, "name": name, "uid": objects.uid(job)}
     metadata = {
@@ -71,7 +74,7 @@ def committed(pod: Obj, snapshot: Obj) -> Obj:
 
 
 def runs_saved_images(state: State, sandbox: Obj) -> str | None:
-    """By the latest snapshot that succeeded, even if it has since been deleted."""
+    """Checks that the pods run the images of the latest successful snapshot, even if that was deleted."""
     versions = (change.obj for change in reversed(state.changes(SNAPSHOTS)))
     snapshot = next((each for each in versions if is_of(each, sandbox) and _phase(each) == "Succeed"), None)
     if snapshot is None:

@@ -22,7 +22,7 @@ _CONFIG_ROWS: Settings = {
     "restart interval": lambda text: {"retryInterval": text},
 }
 SETTINGS: Settings = dict.fromkeys(_CONFIG_ROWS, lambda text: {})
-"""Together they make one annotation, which `with_config` writes."""
+"""The table rows of the restart config. Together they make one annotation, which `with_config` writes."""
 
 
 def with_config(pool: Obj, table: Mapping[str, str]) -> Obj:
@@ -40,7 +40,7 @@ def containers(pod: Obj) -> list[str]:
 
 
 def container(pod: Obj, called: str) -> str:
-    """The name of what a scenario calls so. "main" is the first, unless another has that name."""
+    """The real name of a container that a scenario names. "main" is the first, unless one has that name."""
     return containers(pod)[0] if called == _FIRST_CONTAINER and called not in containers(pod) else called
 
 

@@ -47,7 +47,7 @@ def sandbox_patch(table: Mapping[str, str]) -> Obj:
 
 
 def _shard_patch(arguments: str | None) -> Obj:
-    """A word of digits becomes a number, as it does in YAML without quotes."""
+    """The task patch for one shard's arguments. Digits become a number, as in YAML without quotes."""
     if arguments is None:
         return {}
     return nested(
@@ -60,7 +60,7 @@ def _words(value: object) -> object:
 
 
 def one_on_each_pod(state: State, sandbox: Obj, runs: Iterable[Run], count: int) -> str | None:
-    """Which task goes to which pod is the controller's choice."""
+    """Checks that the sandbox's living pods run exactly its `count` tasks, whichever pod runs which."""
     pods = {objects.uid(pod) for pod in wire.serving_pods(state, sandbox) if not objects.pod_dead(pod)}
     running = [run for run in runs if run.running]
     names = sorted(run.name for run in running if objects.uid(run.pod) in pods)
@@ -74,7 +74,7 @@ def one_on_each_pod(state: State, sandbox: Obj, runs: Iterable[Run], count: int)
 
 
 def departure(state: State, pod: Obj) -> Change | None:
-    """Where the pod went, or was recorded as released: no task is left to stop from there on."""
+    """The first change that removed the pod or recorded it as released. No task is left to stop after it."""
     name = objects.name(pod)
     ends = [change for change in state.life(pod) if change.after is None] + [
         change

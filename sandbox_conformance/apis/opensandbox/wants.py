@@ -19,7 +19,7 @@ from .wire import POOLS, SANDBOXES, allocation
 ANY_POOL = "*"
 
 _LULL = 2
-"""After this many seconds without a write, the controller's next comes from a new look at its cache."""
+"""After this many seconds with no write, the controller's next write rests on a new read of its cache."""
 
 Life = Sequence[Change]
 
@@ -37,12 +37,15 @@ def specs_in_view(state: State, grant: Change) -> list[Obj]:
 
 
 def has_expired(life: Life, change: Change) -> bool:
-    """By any version. Timestamps hold whole seconds, so an expiry may seem one early."""
+    """Whether any version of the sandbox had expired by the time of `change`.
+
+    Timestamps hold whole seconds, so an expiry may seem one second early.
+    """
     return any(wire.expiry(each.obj) < wall_time(change) + 1 for each in life)
 
 
 def robbed_by(state: State, deletion: Change) -> Obj | None:
-    """The sandbox that still wanted this pod, if any."""
+    """The sandbox that still wanted the pod that this change deleted, if any."""
     owner = objects.owner(_first_owned(state.life(deletion.obj)))
     if owner.get("kind") == SANDBOXES.kind:
         sandboxes, may_lose = [{"metadata": owner}], _may_lose_direct
@@ -69,7 +72,7 @@ def users(state: State, pod: Key) -> list[Obj]:
 
 
 def strategies(state: State, pod: Key, holder: Obj) -> set[str]:
-    """Those by which the controller may have recycled the pod since that sandbox got it."""
+    """The recycle strategies that the controller may have applied to the pod since `holder` got it."""
     pool = objects.owner(_first_owned(pod_life(state, pod)))
     life = state.life({"metadata": pool}) if pool else []
     grant = next(each for each in state.life(holder) if pod[1] in allocation(each.obj).granted)
@@ -82,7 +85,7 @@ def is_spent(state: State, pod: Key, holder: Obj) -> bool:
 
 
 def pod_life(state: State, key: Key) -> list[Change]:
-    """That of the latest pod of this name, even if it is gone."""
+    """The changes to the latest pod of this name, even if it is gone."""
     pods = state.find_ever(PODS, _own_key, key)
     return state.life(pods[-1]) if pods else []
 
@@ -97,7 +100,7 @@ def _first_owned(life: Life) -> Obj | None:
 
 
 def _wanted(sandbox: Obj, pools: Sequence[str | None]) -> int:
-    """How many pods of those pools this version wants. Its own are of the pool ""."""
+    """How many pods this version of the sandbox wants from those pools. The pool "" means direct pods."""
     is_paused = objects.dig(sandbox, "spec", "pause")
     return 0 if is_paused or wire.pool_name(sandbox) not in pools else wire.replicas(sandbox)
 
@@ -111,13 +114,13 @@ def _is_by_controller(end: Change | None) -> bool:
 
 
 def _ends(state: State, names: Iterable[str], until: Change) -> dict[str, Change]:
-    """By name, where each of these pods ended, if it did before that change."""
+    """By name, the change in which each of these pods died, if that came before `until`."""
     ends = {name: _end(pod_life(state, (objects.namespace(until.obj), name))) for name in names}
     return {name: end for name, end in ends.items() if end and end.version < until.version}
 
 
 def _given_back(life: Life) -> set[str]:
-    """By a client, or by the controller for a task."""
+    """The names of the pods whose release was asked for: by a client, or by the controller for a task."""
     return {
         name
         for each in life
@@ -131,7 +134,10 @@ def _owner_and_index(pod: Obj) -> list[tuple[str | None, int]]:
 
 
 def _may_lose_direct(state: State, life: Life, deletion: Change) -> bool:
-    """Each time that an index ceases to be wanted pays for one pod, however late the controller hears."""
+    """Whether the controller was allowed to delete this pod of a direct sandbox.
+
+    Each time that an index ceases to be wanted allows one deletion, however late the controller hears.
+    """
     own_life = state.life(deletion.obj)
     [(owner, index)] = _owner_and_index(_first_owned(own_life) or deletion.obj)
     is_wanted = [0 <= index < _wanted(each.obj, [""]) for each in life]
@@ -144,7 +150,10 @@ def _may_lose_direct(state: State, life: Life, deletion: Change) -> bool:
 
 
 def _may_lose_pooled(state: State, life: Life, deletion: Change) -> bool:
-    """Each version with pods to spare pays for that many of them, however late the controller takes them."""
+    """Whether the controller was allowed to take this pod from a pooled sandbox.
+
+    Each version with surplus pods allows that many to be taken, however late the controller takes them.
+    """
     name = objects.name(deletion.obj)
     served = [at for at, each in enumerate(life) if name in allocation(each.obj).serving]
     if not served:
@@ -195,7 +204,7 @@ def _end_of(call: Call) -> float:
 
 
 def _last_lull(state: State, moment: float) -> float:
-    """When the run of writes began that leads up to this moment."""
+    """The start of the burst of controller writes that leads up to `moment`."""
     calls = [each.call for kind in (PODS, POOLS, SANDBOXES) for each in state.changes(kind) if each.call]
     for call in sorted(calls, key=_end_of, reverse=True):
         if moment - _end_of(call) < _LULL:

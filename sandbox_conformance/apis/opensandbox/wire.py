@@ -52,7 +52,7 @@ def _allocation(*texts: str | None) -> Allocation:
 
 
 def _pod_names(text: str | None) -> tuple[str, ...]:
-    """Text that cannot be read names no pod. Unknown keys are ignored."""
+    """The pod names in an allocation annotation. Unreadable text names none, and unknown keys are ignored."""
     pods = objects.dig(_parse(text), "pods")
     return tuple(map(str, pods)) if isinstance(pods, list) else ()
 
@@ -76,7 +76,10 @@ def newly_granted(before: Obj | None, after: Obj | None) -> tuple[str, ...]:
 
 
 def endpoints(sandbox: Obj) -> object:
-    """A list of addresses, unless the controller wrote something else. Absent reads as empty."""
+    """The parsed endpoints annotation: a list of addresses, unless the controller wrote something else.
+
+    An absent one reads as empty.
+    """
     return _parse(objects.annotations(sandbox).get(ENDPOINTS)) or []
 
 
@@ -97,7 +100,7 @@ def identity(pod: Obj | None) -> str | None:
 
 
 def pod_index(pod: Obj) -> int:
-    """From the label, or else from the name; -1 if neither has one."""
+    """A direct pod's index, from its label or else from its name; -1 if neither has one."""
     text = objects.labels(pod).get(INDEX_LABEL) or objects.name(pod).rpartition("-")[2]
     return int(text) if text.isdecimal() else -1
 
@@ -126,14 +129,17 @@ def holders(state: State, pod: Key) -> list[Obj]:
 
 
 def serving_pods(state: State, sandbox: Obj) -> list[Obj]:
-    """Those that exist: in grant order if pooled, else in index order."""
+    """The existing pods that serve the sandbox: in grant order if it is pooled, else in index order."""
     if not pool_name(sandbox):
         return sorted(state.owned_by(PODS, sandbox), key=pod_index)
     return [pod for name in allocation(sandbox).serving if (pod := pod_named(state, sandbox, name))]
 
 
 def held_pods(state: State, sandbox: Obj) -> list[Obj]:
-    """By the record if pooled, so a pod that is gone counts until it is released. Only its name is left."""
+    """The pods that the sandbox holds.
+
+    A pooled pod that is gone counts until it is released, and is given as an object with only its name.
+    """
     if not pool_name(sandbox):
         return state.owned_by(PODS, sandbox)
     return [
