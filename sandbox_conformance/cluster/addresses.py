@@ -27,7 +27,7 @@ class Block:
     bindable: bool
 
     def node_networks(self) -> dict[str, IPv4Network]:
-        """Half for node "a", which takes pods by default, and a quarter for each other."""
+        """Each node's share of the block: half for "a", which takes pods by default, else a quarter."""
         first_half, second_half = self.network.subnets()
         return dict(zip("abc", (first_half, *second_half.subnets()), strict=True))
 

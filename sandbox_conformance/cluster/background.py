@@ -29,7 +29,7 @@ class Background:
             raise SuiteError(f"the simulation of pods broke: {self.failure!r}") from self.failure
 
     async def wait_for(self, event: asyncio.Event) -> None:
-        """Raises SuiteError if a task fails first."""
+        """Waits for the event. Raises SuiteError if a background task fails first."""
         waits = [asyncio.create_task(awaited.wait()) for awaited in (event, self._failed)]
         try:
             await asyncio.wait(waits, return_when=asyncio.FIRST_COMPLETED)

@@ -72,7 +72,7 @@ def require_binaries(names: Iterable[str]) -> dict[str, Path]:
 
 
 def lack_of_builds(names: Iterable[str]) -> str | None:
-    """Words for those of the programs that `setup` cannot install on this platform."""
+    """A message naming the programs that `setup` cannot install on this platform, if there are any."""
     here, packages = _NOT_BUILT.get((platform.system(), platform.machine()), ("", set()))
     pins = {name: CONDA_PACKAGES[name] for name in names if name in CONDA_PACKAGES}
     lacking = [f"{name} {version}" for name, (package, version) in pins.items() if package in packages]

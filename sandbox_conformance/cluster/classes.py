@@ -19,7 +19,10 @@ _CLASSES: dict[str, tuple[Resource, Obj]] = {
 
 
 async def provide_classes(client: Client, obj: Obj) -> None:
-    """Only for the suite's own control plane: they are cluster-wide, and stay."""
+    """Creates the priority and runtime classes that the object names.
+
+    Use it only on the suite's own control plane: they are cluster-wide, and stay.
+    """
     for key, name in set(_named(obj)):
         resource, body = _CLASSES[key]
         try:

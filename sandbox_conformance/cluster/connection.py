@@ -20,18 +20,18 @@ _T = TypeVar("_T")
 
 @dataclass(frozen=True)
 class ClusterInfo:
-    """Plain JSON values without secrets, because it travels to the workers."""
+    """How to reach a provisioned cluster. It is sent to the workers, so it is plain JSON without secrets."""
 
     kind: str
     versions: dict[str, str] = field(default_factory=dict)
-    """Only the programs that really ran, as they or the server report it."""
+    """The version of each program that really ran, as the program or the server reports it."""
     kubeconfig: str = ""
     context: str = ""
 
 
 @contextlib.asynccontextmanager
 async def connect(info: ClusterInfo, crds: Sequence[Obj]) -> AsyncIterator[Transport]:
-    """On `embedded`, each connection is a new, empty server."""
+    """Opens a Transport to the cluster. On `embedded`, each connection is a new, empty server."""
     if info.kind == "embedded":
         from ..apiserver import ApiServer
 
@@ -44,7 +44,10 @@ async def connect(info: ClusterInfo, crds: Sequence[Obj]) -> AsyncIterator[Trans
 
 
 def run_connected(info: ClusterInfo, work: Callable[[Client], Awaitable[_T]]) -> _T:
-    """For code outside any event loop. A refusal or a lost connection becomes a SuiteError."""
+    """Runs `work` with a client of the cluster, from outside any event loop.
+
+    A refusal or a lost connection becomes a SuiteError.
+    """
 
     async def connected() -> _T:
         async with connect(info, []) as transport:

@@ -95,7 +95,7 @@ async def _wait_for_apiserver(programs: Programs, transport: Transport) -> None:
 
 @contextlib.contextmanager
 def _reserved_port() -> Iterator[int]:
-    """A port that stays ours. kube-apiserver shares it, and gets every connection since we never listen."""
+    """Reserves a loopback port. kube-apiserver shares it, and gets every connection since we never listen."""
     with socket.socket() as holder:
         holder.bind(("127.0.0.1", 0))
         # Only after the bind, or the kernel could pick a port that another run shares in the same way.

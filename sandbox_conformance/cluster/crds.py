@@ -49,12 +49,12 @@ def resource_of(crd: Obj) -> Resource:
 
 
 def unconverted_versions(crd: Obj) -> list[str]:
-    """Those that `load_crds` dropped, because only the CRD's conversion webhook could serve them."""
+    """The versions that `load_crds` dropped, because only the CRD's conversion webhook could serve them."""
     return objects.annotations(crd).get(_UNCONVERTED, "").split()
 
 
 def caveats(crds: Sequence[Obj], cluster: str) -> list[str]:
-    """What a run on this kind of cluster cannot honour in its CRDs, as lines for its start."""
+    """Notes to print at the start of a run, on what this kind of cluster cannot honour in the CRDs."""
     lines = []
     dropped = [f"  {objects.name(crd)} at {version}" for crd in crds for version in unconverted_versions(crd)]
     if dropped and cluster != "existing":
@@ -71,7 +71,7 @@ def caveats(crds: Sequence[Obj], cluster: str) -> list[str]:
 
 
 async def create_crd(client: Client, crd: Obj) -> Obj | None:
-    """The new CRD, or None if the cluster has one of that name."""
+    """Creates the CRD and returns it, or returns None if the cluster has one of that name."""
     try:
         return await client.create(CRDS, "", crd)
     except ApiError as error:
@@ -83,7 +83,7 @@ async def create_crd(client: Client, crd: Obj) -> Obj | None:
 
 
 async def wait_until_served(client: Client, crds: Sequence[Obj]) -> None:
-    """Waits for discovery, which is where controllers and the garbage collector look."""
+    """Waits until discovery lists the CRDs: that is where controllers and the garbage collector look."""
 
     async def wait(resource: Resource) -> None:
         async def discovered() -> bool:
@@ -132,7 +132,10 @@ def _read(files: Sequence[Path]) -> list[Obj]:
 
 
 def _is_patch(document: Obj) -> bool:
-    """As kubebuilder writes them, for webhooks and their certificates. They leave the schema as it is."""
+    """Whether a CRD document is only a patch, as kubebuilder writes for webhooks and their certificates.
+
+    Such a patch leaves the schema as it is.
+    """
     spec = document.get("spec") or {}
     return isinstance(spec, dict) and spec.keys() <= _PATCHED_KEYS
 

@@ -12,7 +12,10 @@ from ..kube.transport import ApiError, Obj
 async def follow(
     client: Client, resource: Resource, namespace: str, listing: Obj
 ) -> AsyncGenerator[tuple[Obj, bool], None]:
-    """Each (object, whether it is gone), from that listing on. Versions may be skipped, but no deletion."""
+    """Yields (object, whether it is gone) for the listing and each later change.
+
+    Versions may be skipped, but never a deletion.
+    """
     present: dict[str, Obj] = {}
     while True:
         before, present = present, {objects.uid(obj): obj for obj in listing["items"]}

@@ -30,7 +30,7 @@ class Node:
         return self.is_up and not self.is_cordoned
 
     def patch_for_its_state(self) -> Obj:
-        """The marks that Kubernetes puts on a node that is silent or cordoned."""
+        """The patch that gives the node the taints and marks of its state, as Kubernetes would."""
         marks = {
             ("unschedulable", "NoSchedule"): self.is_cordoned,
             ("unreachable", "NoSchedule"): not self.is_up,
@@ -65,7 +65,7 @@ def node_status(is_up: bool) -> Obj:
 
 
 async def wait_until_ready(client: Client, nodes: Iterable[Node], seconds: float) -> None:
-    """KWOK ignores a pod on a node that it has not taken up yet. Ready shows that it has."""
+    """Waits until KWOK has made the nodes Ready. It ignores a pod on a node that it has not taken up yet."""
 
     async def wait(name: str) -> None:
         async def ready() -> bool:

@@ -1,4 +1,4 @@
-"""What befalls a site's nodes, and what Kubernetes then does to their pods."""
+"""Simulates node outages, and what Kubernetes then does to the nodes' pods."""
 
 import asyncio
 from collections.abc import Collection
@@ -13,11 +13,11 @@ from .nodes import Node, node_status
 from .pods import UNFINISHED, PodControl
 
 _GONE = (404, 409)
-"""A conflict means that the name has passed to another pod."""
+"""The status codes that say that a pod is gone. 409 means that its name has passed to another pod."""
 
 
 class Outages:
-    """Each method takes a node's letter, and returns once the pods show what has happened."""
+    """Fails and recovers nodes. Each method takes a node's letter, and returns once the pods show it."""
 
     def __init__(self, client: Client, nodes: Collection[Node], pods: PodControl) -> None:
         self._client = client
@@ -25,7 +25,10 @@ class Outages:
         self._pods = pods
 
     async def silence(self, letter: str) -> None:
-        """Its pods turn unready. Nothing starts there, and a deleted pod stays terminating."""
+        """Makes the node NotReady.
+
+        Its pods turn unready, nothing starts there, and a deleted pod stays terminating.
+        """
         node = await self._dispensable(letter)
         node.is_up = False
         await self._announce(node)

@@ -21,10 +21,11 @@ UNFINISHED = ("Pending", "Running")
 
 
 class PodControl:
-    """The attributes may be set from any thread, and apply to pods first seen afterwards.
+    """Drives a scenario's pods: starts them, and makes them fail, crash or linger.
 
-    Each method returns once its change is visible in the API. It does nothing where the pod has gone or is
-    past that change: the controller may have brought that about, and the scenario is to judge it.
+    The attributes may be set from any thread, and apply to pods first seen afterwards. Each method returns
+    once its change is visible in the API. It does nothing where the pod has gone or is past that change: the
+    controller may have brought that about, and the scenario is to judge it.
     """
 
     def __init__(
@@ -71,11 +72,11 @@ class PodControl:
         self._scheduler.close()
 
     async def run_until(self, stop: asyncio.Event) -> None:
-        """Raises SuiteError if a background task fails first."""
+        """Waits for `stop` while pods are driven. Raises SuiteError if a background task fails first."""
         await self._background.wait_for(stop)
 
     async def catch_up(self) -> None:
-        """Sees every pod that exists now, so that a later change of an attribute applies to none of them."""
+        """Takes in every pod that exists now, so that a later change of an attribute affects none of them."""
         for namespace in self._namespaces:
             for pod in (await self._client.list(PODS, namespace))["items"]:
                 self._scheduler.observe(pod)
@@ -105,11 +106,11 @@ class PodControl:
         await self.report(pod, UNFINISHED, lambda now: statuses.finished(now, phase))
 
     async def evict(self, pod: Obj) -> None:
-        """As a kubelet does that is short of memory."""
+        """Fails the pod as Evicted, as a kubelet does that is short of memory."""
         await self.report(pod, UNFINISHED, statuses.evicted)
 
     async def crash(self, pod: Obj) -> None:
-        """Its containers fail and start again. One that was ready is unready in between."""
+        """Makes the pod's containers fail and start again. A ready pod is unready in between."""
         if tracked := self._scheduler.observe(pod):
             await self._settle(tracked)
             was_ready = objects.pod_ready(tracked.pod)
@@ -118,7 +119,10 @@ class PodControl:
             await self._set_readiness(tracked, was_ready)
 
     async def set_waiting(self, pod: Obj, reason: str) -> None:
-        """A pod that was held before its start gets as far as that reason needs. `set_ready` recovers it."""
+        """Makes the pod's containers wait with that reason, until `set_ready`.
+
+        A pod that was held before its start first gets as far as that reason needs.
+        """
         await self.advance(pod, statuses.start_that_ends_in(reason))
         if tracked := self._scheduler.observe(pod):
             await self.report(pod, UNFINISHED, lambda now: statuses.waiting(now, reason, tracked.address))
@@ -137,7 +141,7 @@ class PodControl:
         await self.report(pod, UNFINISHED, refusal)
 
     async def hold_termination(self, pod: Obj) -> None:
-        """Once deleted, the pod stays terminating until `finish_termination`."""
+        """Makes the pod, once it is deleted, stay terminating until `finish_termination`."""
         await self._set_hold(pod, True)
 
     async def finish_termination(self, pod: Obj) -> None:
@@ -149,7 +153,7 @@ class PodControl:
         return self._nodes[letter]
 
     async def settled_on(self, node: Node) -> list[Obj]:
-        """Its pods, once all have got as far as they can with the nodes as they are now."""
+        """The node's pods, once all pods have got as far as they can with the nodes as they are now."""
         await self.catch_up()
         await asyncio.gather(*(self._settle(each) for each in self._scheduler.pods if not each.delayed))
         return [each.pod for each in self._scheduler.pods if each.bound_to == node.name]

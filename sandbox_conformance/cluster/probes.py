@@ -22,7 +22,7 @@ _COLLECTOR_SECONDS = 90.0
 
 
 def probe_kwok(info: ClusterInfo) -> dict[str, str]:
-    """Sees a pod start on a node that has no machine. Returns the versions that the cluster reports."""
+    """Checks that KWOK starts a pod on a simulated node. Returns the versions that the cluster reports."""
     return run_connected(info, lambda client: _probe_kwok(client, info))
 
 

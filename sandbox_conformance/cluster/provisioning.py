@@ -26,7 +26,10 @@ class ClusterChoice:
 def provision(
     kind: str, crds: Sequence[Obj], *, kubeconfig: Path | None = None, context: str | None = None
 ) -> Iterator[ClusterInfo]:
-    """Call it outside any event loop. If a program of the cluster died, leaving raises SuiteError."""
+    """Starts or attaches to a cluster, and yields how to reach it.
+
+    Call it outside any event loop. If a program of the cluster died, leaving raises SuiteError.
+    """
     if kind not in KINDS:
         raise UsageError(unknown("cluster", kind, KINDS))
     if kind == "existing":

@@ -24,7 +24,7 @@ from .waiting import PATIENCE_SECONDS
 _WRITES_IN_FLIGHT = 16
 
 Admission = Callable[[Obj], tuple[TrackedPod, float] | None]
-"""For a pod at first sight: what is wanted of it and after how many seconds, or None to leave it alone."""
+"""Decides on a newly seen pod: its TrackedPod and its delay in seconds, or None to leave it alone."""
 
 
 class Scheduler:
@@ -42,7 +42,7 @@ class Scheduler:
         self._slots = asyncio.Semaphore(_WRITES_IN_FLIGHT)
 
     async def watch(self, namespace: str) -> None:
-        """Returns once the pods that exist are known."""
+        """Starts to follow a namespace's pods, and returns once the existing ones are known."""
         listing = await self._client.list(PODS, namespace)
         for pod in listing["items"]:
             self.observe(pod)
@@ -75,7 +75,10 @@ class Scheduler:
         return list(self._tracked.values())
 
     def review(self, tracked: TrackedPod) -> None:
-        """Call it after any change to what is known or wanted of the pod."""
+        """Works out what is due for the pod, and starts the writes.
+
+        Call it after any change to what is known or wanted of the pod.
+        """
         node = self._nodes.get(tracked.bound_to)
         tracked.stranded = bool(tracked.bound_to) and not (node and node.is_up)
         if tracked.ignored_cue:

@@ -27,7 +27,10 @@ _MAX_KUBECONFIG_BYTES = 2**16
 
 
 def serve(kind: str, crds: Sequence[Obj], kubeconfig_out: Path) -> None:
-    """Blocks until SIGINT or SIGTERM, so call it in the main thread. The file exists while all is ready."""
+    """Runs a cluster until SIGINT or SIGTERM, so call it in the main thread.
+
+    The kubeconfig exists only while the cluster is ready.
+    """
     if kind == "existing":
         raise UsageError("serve starts a cluster of its own: choose --cluster embedded or kwok")
     _clear_the_way(kubeconfig_out)
@@ -57,14 +60,17 @@ async def _serve(info: ClusterInfo, crds: Sequence[Obj], kubeconfig_out: Path) -
 
 
 def _is_guest(pod: Obj) -> bool:
-    """Not the pods of a run that uses this cluster as an `existing` one."""
+    """Whether `serve` should drive the pod: it has the default scheduler, and is no scenario's.
+
+    A run that uses this cluster as an `existing` one drives its own pods.
+    """
     default = dig(pod, "spec", "schedulerName", default="default-scheduler") == "default-scheduler"
     return default and not SITE_NAMESPACE.fullmatch(objects.namespace(pod))
 
 
 @contextlib.contextmanager
 def _published(config: Obj, path: Path) -> Iterator[None]:
-    """The file appears whole, replaces nothing, and is locked for as long as its cluster lives."""
+    """Writes the kubeconfig atomically, keeps it locked, and removes it on exit. It replaces no file."""
     with tempfile.NamedTemporaryFile(dir=path.parent, prefix=f".{path.name}.", delete=False) as file:
         try:
             fcntl.flock(file, fcntl.LOCK_EX)
@@ -84,7 +90,7 @@ def _published(config: Obj, path: Path) -> Iterator[None]:
 
 
 def _clear_the_way(path: Path) -> None:
-    """Removes the file of a `serve` that was killed, and refuses any other."""
+    """Removes the kubeconfig left by a `serve` that was killed, and refuses any other file at that path."""
     if not path.parent.is_dir() or not os.access(path.parent, os.W_OK):
         raise UsageError(f"{path}: cannot write the kubeconfig: {path.parent} is not a writable directory")
     if not os.path.lexists(path):
@@ -103,7 +109,10 @@ def _clear_the_way(path: Path) -> None:
 
 
 def _signed(file: BinaryIO) -> bool:
-    """kubectl rewrites a kubeconfig as YAML, so one that a user has added to no longer counts as ours."""
+    """Whether `serve` wrote this kubeconfig.
+
+    kubectl rewrites one as YAML, so one that a user has added to no longer counts as ours.
+    """
     try:
         return bool(dig(orjson.loads(file.read(_MAX_KUBECONFIG_BYTES)), "extensions") == _SIGNATURE)
     except orjson.JSONDecodeError:

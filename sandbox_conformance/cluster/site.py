@@ -34,7 +34,7 @@ class Site:
     client: Client
     namespaces: list[str]
     nodes: dict[str, str]
-    """From "a", "b" and "c" to the nodes' names."""
+    """The nodes' names, by their letters "a", "b" and "c"."""
     addresses_bindable: bool
     """Whether a socket on this machine can listen on a pod's address."""
     pods: PodControl
@@ -51,9 +51,10 @@ async def open_site(
     patience: float = PATIENCE_SECONDS,
     tidy: bool = True,
 ) -> AsyncIterator[Site]:
-    """With `guests`, the site drives the pods that it picks, in any namespace, instead of its own.
+    """Creates a scenario's namespaces and nodes, drives its pods, and on exit removes them if `tidy`.
 
-    `patience` is the seconds that KWOK gets to take up the nodes. Unless `tidy`, its objects stay behind.
+    With `guests`, the site drives the pods which that test picks, in any namespace, instead of its own.
+    `patience` is the seconds that KWOK gets to take up the nodes.
     """
     name = f"conformance-{secrets.token_hex(5)}"
     labels = {SITE_LABEL: name}
@@ -112,7 +113,8 @@ async def _start_nodes(
 
 
 async def _remove(client: Client, crds: Sequence[Obj], site: str) -> None:
-    """Goes by the site's label, which also finds an object whose create was cut short."""
+    """Deletes a site's namespaces and nodes."""
+    # Goes by the site's label, which also finds an object whose create was cut short.
     kinds = [*(kind for kind in map(resource_of, crds) if kind.namespaced), PODS]
     selector = f"{SITE_LABEL}={site}"
     try:
@@ -129,7 +131,10 @@ async def _remove(client: Client, crds: Sequence[Obj], site: str) -> None:
 
 
 async def _empty(client: Client, kind: Resource, namespace: str) -> None:
-    """The namespace's own deletion would stall: neither the controller nor the nodes are there to help."""
+    """Strips the finalizers from a kind's objects in a namespace, and deletes them.
+
+    The namespace's own deletion would stall: neither the controller nor the nodes are there to help.
+    """
     items = (await client.list(kind, namespace))["items"]
     for obj in filter(objects.finalizers, items):
         with tolerating(404):
@@ -139,7 +144,7 @@ async def _empty(client: Client, kind: Resource, namespace: str) -> None:
 
 
 async def _all(requests: Iterable[Awaitable[object]]) -> None:
-    """Lets every request end before it raises, so that none creates an object after the clean-up."""
+    """Runs requests at once, and raises only when all have ended, so none creates after the clean-up."""
     for outcome in await asyncio.gather(*requests, return_exceptions=True):
         if isinstance(outcome, BaseException):
             raise outcome

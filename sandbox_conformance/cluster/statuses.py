@@ -15,7 +15,7 @@ _KILLED = 137
 
 
 def started(pod: Obj, address: str, ready: bool) -> Obj:
-    """The same as the start stage in fixtures/cluster/kwok-stages.yaml."""
+    """The status of a pod that has started, as the start stage in fixtures/cluster/kwok-stages.yaml gives."""
     passed = (
         _condition(type_, True) for type_ in ("PodScheduled", "PodReadyToStartContainers", "Initialized")
     )
@@ -45,7 +45,7 @@ def unschedulable(pod: Obj, reason: str) -> Obj:
 
 
 def with_readiness(pod: Obj, ready: bool) -> Obj:
-    """Becoming ready also restarts the containers that were waiting."""
+    """The status with readiness set. Becoming ready also restarts the containers that were waiting."""
     containers = [
         _running(pod, _next_run(status), True)
         if ready and "waiting" in status["state"]
@@ -56,7 +56,8 @@ def with_readiness(pod: Obj, ready: bool) -> Obj:
 
 
 def waiting(pod: Obj, reason: str, address: str) -> Obj:
-    """A pod has its address before its images are pulled."""
+    """The status with every container waiting for that reason."""
+    # A pod has its address before its images are pulled.
     containers = []
     for status in _containers(pod):
         ran = "running" in status["state"]
@@ -96,7 +97,7 @@ def killed(pod: Obj) -> Obj:
 
 
 def evicted(pod: Obj) -> Obj:
-    """By the kubelet, which leaves the pod where it is."""
+    """The status of a pod that the kubelet has evicted. The kubelet does not delete such a pod."""
     status = killed(pod)
     conditions = _merged({"status": status}, _condition("DisruptionTarget", True, "TerminationByKubelet"))
     why = {"reason": "Evicted", "message": "The node was low on resource: memory."}
@@ -104,7 +105,10 @@ def evicted(pod: Obj) -> Obj:
 
 
 def out_of_touch(pod: Obj, is_lost: bool) -> Obj:
-    """Kubernetes marks the pod of a silent node, and cannot know about its containers."""
+    """The status of a pod whose node is lost, or is back.
+
+    Only Ready changes: Kubernetes cannot know about the containers on a silent node.
+    """
     containers = objects.condition(pod, "ContainersReady")
     ready = not is_lost and containers.get("status") == "True"
     return {"conditions": _merged(pod, _condition("Ready", ready, containers.get("reason", "")))}
@@ -139,7 +143,10 @@ def on_new_images(pod: Obj) -> Obj:
 
 
 def restarted(pod: Obj, names: Collection[str] | None, reason: str) -> Obj:
-    """Without names, every ordinary container. A sidecar restarts only when it is named."""
+    """The status with the named containers restarted, or all ordinary ones if `names` is None.
+
+    A sidecar restarts only when it is named.
+    """
 
     def restart(status: Obj) -> Obj:
         again = _running(pod, _next_run(status), status["ready"])

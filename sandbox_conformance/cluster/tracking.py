@@ -13,7 +13,7 @@ from .cues import ADDRESS_ANNOTATION, HOLD_FINALIZER, START_ANNOTATION, Start
 
 @dataclass(eq=False)
 class TrackedPod:
-    """One UID. A later pod of the same name is another TrackedPod."""
+    """The scheduler's record of one pod, by UID. A later pod of the same name is another TrackedPod."""
 
     pod: Obj
     """The newest version seen, in an event or a reply."""
@@ -21,15 +21,15 @@ class TrackedPod:
     node: str
     hold: bool
     stuck_in: str = ""
-    """The reason with which its containers are yet to wait."""
+    """The waiting reason that the pod's containers are still to be given."""
     delayed: bool = False
     address: str = ""
     gone: bool = False
     stranded: bool = False
-    """Bound to a node that is down or is not the site's, where nothing will start or remove it."""
+    """Whether the pod's node is down or is not the site's, so that nothing will start or remove the pod."""
     may_be_ready: bool = False
     driven: bool = False
-    """A task is making the writes that are due."""
+    """Whether a task is making the writes that are due."""
     overdue: asyncio.TimerHandle | None = None
     writing: asyncio.Lock = field(default_factory=asyncio.Lock)
     settled: asyncio.Event = field(default_factory=asyncio.Event)
@@ -60,7 +60,10 @@ class TrackedPod:
 
     @property
     def owed_report(self) -> Callable[[Obj], Obj] | None:
-        """What a kubelet would report by itself. KWOK does not, so the suite does on either cluster."""
+        """The function that gives the status which a kubelet would now report by itself, if there is one.
+
+        KWOK does not report these, so the suite does on either cluster.
+        """
         if self.gone or self.stranded or not self.bound_to or objects.pod_finished(self.pod):
             return None
         if objects.terminating(self.pod):
@@ -77,7 +80,7 @@ class TrackedPod:
 
     @property
     def due(self) -> bool:
-        """Whether the suite or the kubelet still has something to do to it."""
+        """Whether the suite or the kubelet still has something to do to the pod."""
         if self.gone:
             return False
         if self.needs_write:
@@ -90,7 +93,7 @@ class TrackedPod:
 
     @property
     def ignored_cue(self) -> bool:
-        """Whether it got further than it was told to, as it does under KWOK's stock stages."""
+        """Whether the pod got further than it was told to, as it does under KWOK's stock stages."""
         if self.stranded or self.phase != "Running":
             return False
         return not self.start.runs or (objects.pod_ready(self.pod) and not self.may_be_ready)
