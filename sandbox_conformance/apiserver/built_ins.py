@@ -15,7 +15,7 @@ from ..kube.transport import Obj
 
 @functools.cache
 def by_version() -> Mapping[str, Sequence[Obj]]:
-    """The entries of discovery, by group version."""
+    """The discovery entries of the built-in resources, by group version."""
     table: dict[str, list[Obj]] = orjson.loads((resources.files(__package__) / "discovery.json").read_bytes())
     return table
 

@@ -83,7 +83,7 @@ class ResourceCall:
         return _as_object(self._json())
 
     def typed_body(self, message: str) -> Obj:
-        """The body of a subresource, or options."""
+        """The body of a subresource or of options, normalized by the Go struct `message`."""
         try:
             return fields.normalize(message, self.body(message), [])
         except ValueError as error:
@@ -133,7 +133,7 @@ class ResourceCall:
         return obj
 
     def deletion(self) -> tuple[Deletion, Obj]:
-        """The options come from the body if there is one, and otherwise from the query."""
+        """The DeleteOptions, parsed and raw: from the body if there is one, and otherwise from the query."""
         if self.request.body:
             options = self.typed_body("meta.v1.DeleteOptions")
         else:

@@ -98,7 +98,7 @@ class GarbageCollector:
             self._delete(record, None if chosen else "Background")
 
     def _empty(self, container: Record) -> None:
-        """Deletes what a namespace or a CRD holds, and lets go of it when nothing is left."""
+        """Deletes what a namespace or a CRD holds, and drops its finalizer when nothing is left."""
         name = container.key.name
         is_namespace = container.key.collection == self._catalog.namespaces.collection
         collections = (

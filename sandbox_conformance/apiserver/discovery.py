@@ -36,7 +36,11 @@ _VERSION_NAME = re.compile(r"v(\d+)(?:(alpha|beta)(\d+))?")
 
 
 def document(catalog: KindCatalog, path: str) -> Obj | None:
-    """Lists the kinds that are left out, too. A client then asks for one, and is told of the limit."""
+    """The version, discovery or OpenAPI document at that path, or None.
+
+    Discovery also lists the kinds that the fake leaves out, so that a client asks for one and is told of the
+    limit.
+    """
     served: dict[str, list[Kind]] = {}
     for kind in catalog:
         served.setdefault(kind.resource.api_version, []).append(kind)
@@ -79,7 +83,7 @@ def _groups(api_versions: Iterable[str]) -> dict[str, Obj]:
 
 
 def _preference(version: str) -> tuple[int, int, int, str]:
-    """The most stable comes first, and of those the newest. Names of another form come last."""
+    """The sort key of an API version: most stable first, then newest. Names of another form come last."""
     if not (parts := _VERSION_NAME.fullmatch(version)):
         return 3, 0, 0, version
     return (None, "beta", "alpha").index(parts[2]), -int(parts[1]), -int(parts[3] or 0), version
@@ -107,7 +111,7 @@ def _custom_entries(kind: CustomKind) -> Iterator[Obj]:
 
 
 def _openapi(kinds: list[Kind]) -> Obj:
-    """No schemas: it only tells kubectl that the server checks fields itself."""
+    """An OpenAPI document without schemas, which only tells kubectl that the server checks fields itself."""
     paths = {}
     for resource in (kind.resource for kind in kinds):
         paths[resource.path("{namespace}" if resource.namespaced else "", "{name}")] = {

@@ -1,4 +1,4 @@
-"""What the fake API server would say to a user's object, before any cluster is up."""
+"""Validates a user's object by a dry run on the fake API server, before any cluster is up."""
 
 import functools
 from collections.abc import Mapping, Sequence
@@ -15,7 +15,7 @@ from .store import ObjectStore
 
 @functools.cache
 def built_in_kinds() -> Mapping[Resource, str]:
-    """Each with its Go struct in the field table, if it has one."""
+    """The fake's built-in kinds, each with the name of its Go struct in the field table, if it has one."""
     return {kind.resource: kind.message for kind in KindCatalog(ObjectStore())}
 
 
@@ -24,7 +24,7 @@ class DryRun:
         self._server = ApiServer(crds)
 
     def refusal(self, resource: Resource, obj: Obj) -> str | None:
-        """Why it could not be created. As with kubectl, an unknown field is a reason."""
+        """Why the object could not be created, or None. As with kubectl, an unknown field is a reason."""
         typed = {**obj, "apiVersion": resource.api_version, "kind": resource.kind}
         query = {"dryRun": "All", "fieldValidation": "Strict"}
         reply = self._server.answer(Request("POST", resource.path("default"), query, orjson.dumps(typed)))

@@ -21,12 +21,12 @@ OBJECT_META = "meta.v1.ObjectMeta"
 class Field:
     number: int
     name: str
-    """Empty for a struct that JSON inlines."""
+    """The field's JSON name. Empty for a struct that JSON inlines."""
     type: str
     shape: str = ""
     """`pointer`, `list`, `map`, or empty for a plain value."""
     omit: bool = False
-    """JSON leaves out the zero value."""
+    """Whether JSON leaves out the zero value."""
     merge: bool = False
     merge_key: str = ""
     replace: bool = False
@@ -45,7 +45,7 @@ def by_number(message: str) -> dict[int, Field]:
 
 @functools.cache
 def by_name(message: str) -> dict[str, Field]:
-    """The fields as JSON shows them, with those of inlined structs. A scalar type has none."""
+    """A struct's fields by JSON name, with those of inlined structs. A scalar type has none."""
     found: dict[str, Field] = {}
     for field in by_number(message).values() if message in _table() else ():
         found.update({field.name: field} if field.name else by_name(field.type))

@@ -11,7 +11,7 @@ from .store import ObjectStore, Record, position
 
 
 def select(store: ObjectStore, call: ResourceCall) -> tuple[list[Record], Obj]:
-    """One page, and the list's metadata."""
+    """The records of one page of a list request, and the list's metadata."""
     version, after = _start(store, call)
     matches = call.selector()
     snapshot = store.collections[call.kind.collection].snapshot(call.target.namespace, version)
@@ -28,7 +28,7 @@ def select(store: ObjectStore, call: ResourceCall) -> tuple[list[Record], Obj]:
 
 
 def requested_version(call: ResourceCall) -> int:
-    """Zero if any version will do."""
+    """The request's resourceVersion, or zero if any version will do."""
     text = call.text("resourceVersion") or "0"
     if not (text.isascii() and text.isdecimal() and len(text) < 20):
         raise refusals.bad_request(f"invalid resource version: {text[:80]!r}")

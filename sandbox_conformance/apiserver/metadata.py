@@ -38,7 +38,7 @@ def check_change(meta: Obj, old: Obj) -> Iterator[Cause]:
 
 
 def check_finalizer_domains(meta: Obj) -> Iterator[Cause]:
-    """The older built-in kinds want a domain on every finalizer but Kubernetes' own."""
+    """Refuses a finalizer without a domain, unless it is Kubernetes' own, as the older built-in kinds do."""
     for index, name in enumerate(meta.get("finalizers", ())):
         if "/" not in name and name not in ("kubernetes", ORPHAN, FOREGROUND):
             why = "name is neither a standard finalizer name nor is it fully qualified"

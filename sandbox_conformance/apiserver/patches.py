@@ -92,7 +92,7 @@ def _slot(parent: Any, key: str) -> Any:
 
 
 def _read(document: Any, path: list[str]) -> Any:
-    """A missing last key reads as null."""
+    """The value at a JSON pointer's path. A missing last key reads as null."""
     for depth, key in enumerate(path, 1):
         if depth == len(path) and isinstance(document, dict):
             return document.get(key)

@@ -9,7 +9,7 @@ from ..kube.resources import Resource
 from ..kube.transport import ApiError, Obj, Response
 
 UNSUPPORTED_HEADER = "X-Unsupported"
-"""Marks the refusal of something that a real server would have done. The client is not at fault."""
+"""The header that marks a refusal of something that a real server would do. The client is not at fault."""
 
 
 class Unsupported(ApiError):

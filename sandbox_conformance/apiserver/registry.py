@@ -26,7 +26,7 @@ _MODIFIED = "the object has been modified; please apply your changes to the late
 
 @dataclasses.dataclass(frozen=True, slots=True)
 class Deletion:
-    """DeleteOptions."""
+    """The parsed DeleteOptions of a request."""
 
     grace_seconds: int | None = None
     policy: str | None = None
@@ -36,7 +36,10 @@ class Deletion:
 
 
 class Registry:
-    """Objects passed in come from Kind.decode, and are given up by the caller."""
+    """Creates, updates and deletes objects of any kind.
+
+    An object passed in must come from Kind.decode, and the caller gives it up.
+    """
 
     def __init__(self, store: ObjectStore, catalog: KindCatalog) -> None:
         self._store = store
@@ -112,7 +115,7 @@ class Registry:
         return self._save(current, kind.stored(obj), dry_run)
 
     def delete(self, kind: Kind, current: Record, options: Deletion) -> tuple[Record, bool]:
-        """Returns the object's last state, and whether it is gone."""
+        """Deletes an object, or begins to. Returns its last state, and whether it is gone."""
         _check_preconditions(kind, current, options)
         if kind is self._catalog.namespaces and current.key.name in PERMANENT_NAMESPACES:
             raise refusals.forbidden(kind.resource, current.key.name, "this namespace may not be deleted")
@@ -154,7 +157,7 @@ class Registry:
 
 
 def _place(kind: Kind, namespace: str, meta: Obj) -> None:
-    """Settles the namespace, and drops what the server does not keep."""
+    """Sets the metadata's namespace, and drops what the server does not keep."""
     if not kind.resource.namespaced:
         meta.pop("namespace", None)
     else:
@@ -203,7 +206,10 @@ def _check_preconditions(kind: Kind, current: Record, options: Deletion) -> None
 
 
 def _set_collector_finalizer(kind: Kind, meta: Obj, policy: str | None) -> None:
-    """The policy outranks a finalizer that is already there, which outranks the kind's default."""
+    """Sets the orphan or foreground finalizer that a deletion calls for.
+
+    The policy outranks a finalizer that is already there, which outranks the kind's default.
+    """
     present = finalizers({"metadata": meta})
     if policy is None:
         if not kind.orphans_by_default or ORPHAN in present or FOREGROUND in present:

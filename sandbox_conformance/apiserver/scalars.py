@@ -15,7 +15,7 @@ _TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)")
 
 @functools.lru_cache(maxsize=1024)
 def parse_quantity(text: str) -> tuple[Fraction, str]:
-    """The amount and the suffix. Raises ValueError."""
+    """Parses a Kubernetes quantity into its amount and its suffix. Raises ValueError."""
     match = _QUANTITY.fullmatch(text.strip())
     if not match:
         raise ValueError(f"{text!r} is not a quantity")
@@ -44,7 +44,7 @@ def canonical_quantity(text: str) -> str:
 
 
 def parse_time(text: str) -> datetime:
-    """Raises ValueError unless the text is RFC 3339."""
+    """Parses an RFC 3339 time into UTC. Raises ValueError for any other text."""
     try:
         if _TIME.fullmatch(text):
             return datetime.fromisoformat(text).astimezone(UTC)
@@ -54,7 +54,7 @@ def parse_time(text: str) -> datetime:
 
 
 def format_time(moment: datetime, precision: str) -> str | None:
-    """Go's zero time is null."""
+    """A time in RFC 3339, or None for Go's zero time."""
     if moment == datetime.min.replace(tzinfo=UTC):
         return None
     return moment.isoformat(timespec=precision).replace("+00:00", "Z")

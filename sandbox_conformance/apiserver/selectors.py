@@ -26,7 +26,10 @@ _NUMBER = re.compile(r"[0-9]{1,18}")
 
 
 def parse(label_selector: str, field_selector: str, fields: Mapping[str, str]) -> Predicate:
-    """`fields` maps each selectable field to its dotted path, then optionally `|` and its value if absent."""
+    """One predicate for a label selector and a field selector together.
+
+    `fields` maps each selectable field to its dotted path, then optionally `|` and its value if absent.
+    """
     tests = [*_label_tests(label_selector), *_field_tests(field_selector, fields)]
     if not tests:
         return lambda obj: True

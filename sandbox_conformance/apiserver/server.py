@@ -24,10 +24,16 @@ _MAX_WARNINGS = 10
 
 
 class ApiServer:
-    """A Transport. Each request is served whole, owner collection included, before the next begins."""
+    """The fake API server, as a Transport.
+
+    Each request is served whole, garbage collection included, before the next begins.
+    """
 
     def __init__(self, crds: Sequence[Obj] = ()) -> None:
-        """Raises ApiError if a CRD is refused. Their schemas are shared, not copied: leave them unchanged."""
+        """Installs the CRDs, and raises ApiError if one is refused.
+
+        Their schemas are shared, not copied: leave them unchanged.
+        """
         self._store = ObjectStore()
         self._catalog = KindCatalog(self._store)
         self._registry = Registry(self._store, self._catalog)

@@ -13,7 +13,7 @@ import orjson
 from ..kube.transport import ApiError, Obj
 
 RETAINED_CHANGES = 20_000
-"""For each collection. Watches and lists cannot start from before them."""
+"""How many changes each collection keeps. Watches and lists cannot start from before them."""
 
 _MAX_OBJECT_BYTES = 3 * 2**19
 
@@ -58,7 +58,7 @@ class StoredCollection:
             yield from group.values()
 
     def changes_after(self, version: int) -> list[StoreEvent]:
-        """Oldest first. Raises 410 if some are gone."""
+        """The changes after that version, oldest first. Raises 410 if some were compacted away."""
         if version < self.compacted_through:
             raise ApiError(410, "Expired", f"too old resource version: {version} ({self.compacted_through})")
         newest_first = []
@@ -105,7 +105,7 @@ class ObjectStore:
         return record
 
     def remove(self, key: StoreKey) -> Record:
-        """Returns the last state, at the version of its removal."""
+        """Removes an object, and returns its last state at the version of its removal."""
         old = self.collections[key.collection].namespaces[key.namespace].pop(key.name)
         self._publish(key, old, None)
         return Record.of(key, at_version(old.obj, self.version))

@@ -68,7 +68,10 @@ def _merge_list(field: Field, current: list[Any], patch: list[Any], order: list[
 
 
 def _arrange(field: Field, items: list[Any], wanted: dict[Any, int], before: dict[Any, int]) -> list[Any]:
-    """Items that the patch names take its order. Any other stays ahead of those that it was ahead of."""
+    """Orders a merged list.
+
+    Items that the patch names take its order. Any other stays ahead of those that it was ahead of.
+    """
     named = [item for item in items if _identity(field, item) in wanted]
     others = [item for item in reversed(items) if _identity(field, item) not in wanted]
     result = []

@@ -41,7 +41,7 @@ def bind(registry: Registry, call: ResourceCall) -> None:
 
 
 def evict(registry: Registry, call: ResourceCall) -> None:
-    """No disruption budgets exist here, so an eviction always goes through."""
+    """Serves pods/eviction. No disruption budgets exist here, so none ever blocks an eviction."""
     options = read_deletion(_named_body(call, "policy.v1.Eviction").get("deleteOptions", {}))
     options = dataclasses.replace(options, dry_run=options.dry_run or call.dry_run)
     current = registry.get(call.kind, call.target.namespace, call.target.name)

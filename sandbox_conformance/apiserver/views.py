@@ -26,7 +26,7 @@ _PATH_STEP = re.compile(
 
 
 class View:
-    """Whole objects."""
+    """Renders objects whole. Subclasses render the other forms."""
 
     def __init__(self, kind: Kind) -> None:
         self._kind = kind
@@ -85,7 +85,7 @@ class TableView(View):
 
 
 def negotiate(kind: Kind, accept: str, include_object: str) -> View:
-    """The first JSON form that the Accept header lists."""
+    """The view for the first JSON form that the Accept header lists."""
     for offer in (accept or JSON).split(","):
         media_type, *parameters = (part.strip() for part in offer.split(";"))
         form = next((p.removeprefix("as=") for p in parameters if p.startswith("as=")), "")

@@ -85,7 +85,7 @@ class _ServedWatch:
             self._queue(b"DELETED", self._view.one(Record.of(old.key, at_version(old.obj, change.version))))
 
     def end(self) -> None:
-        """What is already queued is still delivered."""
+        """Ends the watch. Events that are already queued are still delivered."""
         self._ended = True
         self._wake.set()
         if self._timer:
@@ -100,7 +100,7 @@ class _ServedWatch:
         return self._lines.popleft() if self._lines else None
 
     def _queue_initial_events(self, call: ResourceCall) -> int:
-        """Returns the version after which changes follow."""
+        """Queues ADDED for each existing object, if asked. Returns the version after which changes follow."""
         version, match = listing.requested_version(call), call.text("resourceVersionMatch")
         initial = call.flag("sendInitialEvents")
         if match != ("" if initial is None else "NotOlderThan"):

@@ -1,4 +1,4 @@
-"""The behaviour that a kind has unless it says otherwise."""
+"""The base class of kinds, with the behaviour that a kind has unless it overrides it."""
 
 from collections.abc import Iterator, Mapping
 from types import MappingProxyType
@@ -11,8 +11,10 @@ from ..store import StoreKey
 
 
 class Kind:
-    """The hooks may change the top level and the metadata of a new object. Anything deeper may be shared
-    with a stored version: it is replaced, or gains a default that a stored version would already have.
+    """One kind of the fake server, with hooks to decode, default and validate its objects.
+
+    The hooks may change the top level and the metadata of a new object. Anything deeper may be shared with a
+    stored version: it is replaced, or gains a default that a stored version would already have.
     """
 
     resource: Resource
@@ -30,7 +32,7 @@ class Kind:
 
     @property
     def collection(self) -> str:
-        """Kinds that are views of the same objects share one."""
+        """The name of the kind's collection in the store. Kinds that show the same objects share one."""
         return f"{self.resource.plural}.{self.resource.group}".rstrip(".")
 
     def key(self, namespace: str, name: str) -> StoreKey:
@@ -49,7 +51,7 @@ class Kind:
         return obj
 
     def decode(self, value: Obj, old: Obj | None, unknown: list[str]) -> Obj:
-        """A copy with defaults. The paths of dropped fields go to `unknown`. Raises ValueError."""
+        """A copy of `value` with defaults. The paths of dropped fields go to `unknown`. Raises ValueError."""
         obj = fields.normalize(self.message, value, unknown, old)
         obj["metadata"] = dict(obj["metadata"])
         self.set_defaults(obj, old)
@@ -101,7 +103,7 @@ class Kind:
 
 
 def copy_field(source: Obj, target: Obj, key: str) -> None:
-    """Copies its absence too."""
+    """Copies one key from `source` to `target`, or removes it there if `source` lacks it."""
     if key in source:
         target[key] = source[key]
     else:

@@ -29,11 +29,11 @@ _TOKEN = re.compile(
 
 
 class Unjudged(Exception):
-    """The library lacks something that the expression needs."""
+    """The CEL library lacks something that the expression needs, so the rule cannot be judged."""
 
 
 class EvaluationError(Exception):
-    """As when the expression reads a field that is absent."""
+    """An expression failed while it ran, as when it reads a field that is absent."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +43,7 @@ class Expression:
     uses_old: bool
 
     def evaluate(self, value: Any, old: Any) -> Any:
-        """The values come from `shown`. `old` is None if there is none."""
+        """Evaluates the expression on values from `shown`. `old` is None if there is no earlier value."""
         source = self._source
         if self._is_old_optional:  # nor does the library take an optional from Python
             option = "optional.none()" if old is None else "optional.of(oldSelf)"
@@ -59,7 +59,7 @@ class Expression:
 
 
 def prepare(source: str, schema: Obj, is_old_optional: bool = False) -> Expression:
-    """For a rule that stands at this part of a schema. Raises Unjudged."""
+    """Compiles the expression of a rule at this part of a schema. Raises Unjudged."""
     special = dict(_specially_typed(schema, "self"))
 
     def convert(token: re.Match[str]) -> str:
@@ -79,7 +79,10 @@ def prepare(source: str, schema: Obj, is_old_optional: bool = False) -> Expressi
 
 
 def shown(schema: Obj, value: Any, like: Any = None) -> Any:
-    """A copy for an expression. A list whose order means nothing takes the order that it has in `like`."""
+    """A copy of `value` as a CEL expression sees it.
+
+    A list whose order means nothing takes the order that it has in `like`.
+    """
     if type(value) is int and schema.get("type") == "number":
         return float(value)
     if type(value) is list:

@@ -110,7 +110,10 @@ class CustomKind(Schemaless):
 
     @contextlib.contextmanager
     def _reading_schema(self) -> Iterator[None]:
-        """A real server refuses a malformed schema with its CRD. Here it shows when it is first used."""
+        """Turns an error from reading a malformed schema into Unsupported.
+
+        A real server would refuse the CRD. Here the flaw shows when the schema is first used.
+        """
         try:
             yield
         except (TypeError, AttributeError, KeyError) as error:

@@ -121,7 +121,7 @@ def _check_version(version: Obj, path: str) -> Iterator[Cause]:
 
 
 def _read(shape: Any, value: Any, path: str) -> Any:
-    """A copy as deep as `shape` reaches, without nulls. Raises ValueError where a type differs from it."""
+    """A copy of `value` without nulls, as deep as `shape` reaches. Raises ValueError for a wrong type."""
     expected: Any = shape if isinstance(shape, type) else type(shape)
     if not isinstance(value, expected):
         raise ValueError(f"{path} must be of type {expected.__name__}")

@@ -106,7 +106,7 @@ class Nodes(Kind):
             obj["spec"]["podCIDR"] = obj["spec"]["podCIDRs"][0]
 
     def prepare_create(self, obj: Obj) -> None:
-        """A node may be created with its status."""
+        """Keeps the status: a node may be created with one."""
 
 
 class Namespaces(Kind):

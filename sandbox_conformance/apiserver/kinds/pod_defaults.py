@@ -41,7 +41,7 @@ def default_pod(spec: Obj) -> None:
 
 
 def admit(spec: Obj) -> None:
-    """The work of the Priority and DefaultTolerationSeconds plugins."""
+    """Adds to a pod spec what the Priority and DefaultTolerationSeconds admission plugins would."""
     fill(spec, priority=0, preemptionPolicy="PreemptLowerPriority")
     tolerations = spec.get("tolerations", [])
     tolerated = {t.get("key", "") for t in tolerations if t.get("effect", "NoExecute") == "NoExecute"}
@@ -67,7 +67,8 @@ def qos_class(spec: Obj) -> str:
 
 
 def _with_host_ports(container: Obj) -> Obj:
-    """A copy: a patch that sets hostNetwork shares its containers with the stored pod."""
+    """The container with each hostPort defaulted to its containerPort, as under hostNetwork."""
+    # A copy: a patch that sets hostNetwork shares its containers with the stored pod.
     ports = [{"hostPort": port["containerPort"], **port} for port in container.get("ports", ())]
     return {**container, "ports": ports} if ports else container
 

@@ -1,4 +1,4 @@
-"""Holds a custom object to its CRD's CEL rules (x-kubernetes-validations)."""
+"""Validates a custom object by its CRD's CEL rules (x-kubernetes-validations)."""
 
 import contextlib
 import re
@@ -32,7 +32,7 @@ _PATH_STEP = re.compile(r"\.([^.\[]+)|\['(.*?)'\]")
 
 class _Rule:
     def __init__(self, entry: Obj, schema: Obj) -> None:
-        """Raises cel.Unjudged."""
+        """Compiles one entry of x-kubernetes-validations. Raises cel.Unjudged."""
         self._entry, self._schema = entry, schema
         self._is_old_optional = bool(entry.get("optionalOldSelf"))
         self._test = cel.prepare(entry["rule"], schema, self._is_old_optional)
@@ -67,7 +67,7 @@ class _Rule:
         yield Cause(self._blamed(path) or "<nil>", str(reason), ": ".join(parts))
 
     def _worded(self, value: Any, old: Any) -> str:
-        """Empty if the rule has no expression for its message, or that gives no single line."""
+        """The text of the rule's messageExpression. Empty if there is none, or it gives no single line."""
         with contextlib.suppress(cel.Unjudged, cel.EvaluationError):
             if source := self._entry.get("messageExpression"):
                 text = cel.prepare(source, self._schema, self._is_old_optional).evaluate(value, old)
@@ -84,7 +84,7 @@ class _Rule:
 
 
 class Rules:
-    """Those at and below one part of a schema. Parts without any are left out, so a check is short."""
+    """The CEL rules at and below one part of a schema. Parts without any are left out, for speed."""
 
     def __init__(self, schema: Obj) -> None:
         self._schema = schema
@@ -112,7 +112,7 @@ class Rules:
             yield from self._elements.unjudged(f"{path}[*]")
 
     def check(self, obj: Obj, old: Obj | None, earlier: Sequence[Cause]) -> Iterator[Cause]:
-        """`earlier` is what else is wrong with the object."""
+        """Yields a cause for each rule that the object breaks. `earlier` is what else is wrong with it."""
         if self and any(cause.reason in _BLOCKING for cause in earlier):
             yield _NOT_CHECKED
         elif self:
@@ -139,7 +139,7 @@ class Rules:
 
 
 def unjudged_rules(crds: Sequence[Obj]) -> list[str]:
-    """A line for each rule that the fake passes over."""
+    """A line of text for each CEL rule of the CRDs that the fake cannot evaluate."""
     lines = []
     for crd in crds:
         for version in crd["spec"]["versions"]:

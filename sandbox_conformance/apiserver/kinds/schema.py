@@ -20,7 +20,10 @@ _ABSENT = object()
 
 
 def conform(schema: Obj, value: Any, unknown: list[str], known: Any = None, path: str = "") -> Any:
-    """A copy without unknown fields and forbidden nulls, with defaults. It skips what `known` shares."""
+    """A copy of `value` with defaults, and without unknown fields and forbidden nulls.
+
+    Parts that it shares with `known`, an earlier result, are skipped.
+    """
     if value is known:
         return value
     if type(value) is list:
@@ -72,13 +75,13 @@ def pruned(schema: Obj, value: Any, is_root: bool = True) -> Any:
 
 
 def part_of(schema: Obj, key: str) -> Obj:
-    """Empty if the schema says nothing of that key."""
+    """The schema of one key of an object. Empty if the schema says nothing of that key."""
     part = schema.get("properties", {}).get(key, schema.get("additionalProperties"))
     return part if type(part) is dict else {}
 
 
 def identity(schema: Obj, item: Any) -> str:
-    """What tells an item of a set, or of a list with keys, from the others."""
+    """The key that tells an item of a set, or of a list with keys, from the other items."""
     keys = schema.get("x-kubernetes-list-map-keys")
     return quoted({key: item.get(key) for key in keys} if keys and type(item) is dict else item)
 
@@ -92,7 +95,10 @@ def old_items(schema: Obj, items: list[Any], old: Any) -> list[Any]:
 
 
 def check(schema: Obj, value: Any, old: Any = _ABSENT, path: str = "") -> Iterator[Cause]:
-    """A value that an update leaves alone is not judged again, as with the real server's ratcheting."""
+    """Yields each way in which `value` breaks the schema.
+
+    A value that an update leaves alone is not judged again, as with the real server's ratcheting.
+    """
     if value is old or same_json(value, old) or (value is None and schema.get("nullable")):
         return
     actual = _TYPE_NAMES.get(type(value), "null")

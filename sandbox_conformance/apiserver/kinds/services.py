@@ -119,7 +119,10 @@ class ServiceKind(Kind):
 
 
 def _check_families(spec: Obj) -> Iterator[Cause]:
-    """On a single-stack cluster, only a headless service without a selector may have both."""
+    """Refuses IPv6 and dual-stack services, as a single-stack cluster does.
+
+    A headless service without a selector is exempt.
+    """
     if "selector" not in spec and spec.get("clusterIP") == "None":
         return
     if spec.get("ipFamilyPolicy") == "RequireDualStack":
