@@ -113,7 +113,7 @@ class Sweep:
             yield from _across_the_move(move, self.writes(move))
 
     def refusals(self) -> Iterator[Trouble]:
-        """Those that `faults` leaves out: of the scene's writes, and of a status from its first write on."""
+        """The refusals that `faults` omits: of the scene's writes, and of a run of status writes."""
         for move, each in enumerate(self.moves):
             writes, is_scene = self.writes(move), move < self.workload.scene
             for _, target in numbered(writes) if is_scene else ():
