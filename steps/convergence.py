@@ -1,4 +1,4 @@
-"""Steps on the end that every scenario should come to, whatever happened in it."""
+"""Steps on the end state that every scenario should reach, whatever happened in it."""
 
 from sandbox_conformance.apis import strangers
 from sandbox_conformance.apis.goals import first_shortfall
@@ -20,7 +20,7 @@ steps = Steps()
 
 @steps.then("every object reaches its desired state")
 def desired_state(world: World) -> Then:
-    """As far as core and the scenario's own features promise it. `spec` lists the goals."""
+    """The desired state is what core and the scenario's own features promise. `spec` lists the goals."""
     others = strangers.Strangers(list(world.adapter.kinds.values()), world.requests, world.is_own_write)
     goals, judges_marks = world.adapter.goals, strangers.FEATURE in world.features
 
@@ -46,6 +46,6 @@ def no_leak(world: World) -> Then:
 
 @steps.then("the controller stops writing")
 def stops_writing(world: World) -> Then:
-    """For as long as a "never" is watched. Events and leases do not count."""
+    """The silence must last as long as a "never" is watched. Events and leases do not count."""
     silence = Silence(world.limits, world.requests, lambda: world.controller_started)
     return NeverInSpan(world.scene, silence.observe, silence.until)

@@ -72,7 +72,7 @@ def _account(state: State, measure: Measure, found: list[Obj]) -> str:
 def has(
     world: World, owner: Ref | None, verb: str, amount: range, things: str, table: dict[str, str]
 ) -> Then:
-    """Each of them must have the fields of the table, if there is one."""
+    """Each counted object must have the fields of the table, if there is one."""
     measure = _measure(world.adapter, owner, verb, things)
     fields = world.fields(measure.kind, table)
 
@@ -91,7 +91,7 @@ def has(
 @accepts(_measure, _tells_apart)
 @varies(_name)
 def never_has(world: World, owner: Ref | None, verb: str, amount: range, things: str) -> Then:
-    """Where all must be ready, neither with the unready ones nor without them. What is gone has none."""
+    """Where all must be ready, it is counted with and without the unready ones. A deleted owner has 0."""
     measure = _measure(world.adapter, owner, verb, things)
 
     def check(state: State, obj: Obj) -> str | None:

@@ -33,7 +33,7 @@ END = Choice("stop")
 
 
 def aimed(world: World, writes: WritesRef) -> WritesRef:
-    """At what its target names now."""
+    """The writes, narrowed to the objects that their target names now."""
     if not (target := writes.target):
         return writes
     keys = [world.key(target)] if isinstance(target, Ref) else map(key_of, world.select(target))
@@ -53,7 +53,7 @@ def _creates(writes: WritesRef) -> WritesRef:
 @steps.when("{writes} is/are {fault}")
 @accepts(_can_meet)
 def disturb_writes(world: World, writes: WritesRef, fault: Chosen) -> None:
-    """Until the faults stop."""
+    """The fault stands until the faults stop."""
     fault(world, writes=aimed(world, writes))
 
 
@@ -64,19 +64,19 @@ def refuse(world: World, code: int, *, writes: WritesRef) -> None:
 
 @FAULT.wording("refused by a quota")
 def over_quota(world: World, *, writes: WritesRef) -> None:
-    """With 403. Only creates meet it."""
+    """The refusal is a 403, and hits only creates."""
     world.faults.deny(_creates(writes), admission.by_quota)
 
 
 @FAULT.wording("refused by a terminating namespace")
 def namespace_ends(world: World, *, writes: WritesRef) -> None:
-    """With 403 and the cause NamespaceTerminating. Only creates meet it, and nothing is deleted."""
+    """The refusal is a 403 with the cause NamespaceTerminating. It hits only creates; nothing is deleted."""
     world.faults.deny(_creates(writes), admission.by_terminating_namespace)
 
 
 @FAULT.wording("refused by a webhook")
 def against_policy(world: World, *, writes: WritesRef) -> None:
-    """With 400."""
+    """The refusal is a 400."""
     world.faults.deny(writes, admission.by_webhook)
 
 
@@ -105,7 +105,7 @@ def hold_watch(world: World, *, resource: Resource) -> None:
 
 @TROUBLE.wording("is held back from {writes} on")
 def hold_watch_from(world: World, writes: WritesRef, *, resource: Resource) -> None:
-    """So does the event of that write."""
+    """The event of that write is held back too."""
     world.faults.hold_watch(resource, beginning=aimed(world, writes))
 
 
@@ -140,7 +140,10 @@ def stop_faults(world: World) -> None:
 
 @END.wording("stop at the first refusal past {int} seconds")
 def stop_faults_after(world: World, seconds: int) -> None:
-    """Counted from the first refusal. The controller's longest wait so far is then just beginning."""
+    """The seconds count from the first refusal.
+
+    The controller's longest back-off so far has then just begun.
+    """
     fault = world.last_fault
     fault.lasts = seconds
     missed = f"no write came to be refused after {seconds} s"
@@ -167,7 +170,7 @@ def attempts(world: World, most: int, seconds: int) -> Then:
 @steps.then("at most {int} writes are held back at once")
 def writes_in_flight(world: World, most: int) -> Then:
     def until(state: State, fault: Fault) -> float:
-        """A slow controller is still sending long after the stimulus."""
+        """The watch ends a while after the last hit: a slow controller sends long after the stimulus."""
         return min(fault.fired[-1], fault.fired[0] + world.limits.deadline) + world.limits.never
 
     def check(past: Past, fault: Fault) -> str | None:
@@ -192,7 +195,7 @@ def _a_limit(amount: range, writes: WritesRef) -> None:
 @steps.then("the controller sends {amount} write(s) to {target}")
 @accepts(_a_limit)
 def write_count(world: World, amount: range, writes: WritesRef) -> Then:
-    """Those that are refused count too."""
+    """Refused writes count too."""
     counted = aimed(world, writes).make()
 
     def check(past: Past, _: object) -> str | None:

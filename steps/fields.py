@@ -33,7 +33,10 @@ def told(found: Iterable[Obj], observations: Iterable[str]) -> str | None:
 
 
 def _those_that_have(world: World, fields: FieldCheck, state: State, found: list[Obj]) -> str | None:
-    """A misspelt value never occurs, whatever the controller does, so a near miss casts doubt on a pass."""
+    """Describes the objects that have all the fields, if any do.
+
+    A misspelt value never occurs, whatever the controller does, so a near miss casts doubt on a pass.
+    """
     if observed := told(found, fields.near_misses(state, found)):
         world.doubt(f"a row may be misspelt: {observed}")
     pairs = zip(found, fields.differences(state, found), strict=True)
@@ -42,7 +45,10 @@ def _those_that_have(world: World, fields: FieldCheck, state: State, found: list
 
 @steps.then("{objects} has/have the fields", keys=FIELDS)
 def has_fields(world: World, ref: Objects, table: dict[str, str]) -> Then:
-    """Each of them, and there is one at least; of "an" or "any", one; of "no", none, though there was one."""
+    """Each object must have them, and one must exist.
+
+    With "an" or "any", one object is enough. With "no", none may have them, and one must have existed.
+    """
     fields = world.fields(ref.resource, table)
     if isinstance(ref, Ref):
         return Eventually(ref, lambda state, obj: fields.differences(state, [obj])[0] or None)
@@ -87,7 +93,7 @@ def _at_every_version(world: World, ref: Objects, check: Callable[[State, list[O
 @steps.then("{objects} never has/have the fields", keys=FIELDS)
 @accepts(_plainly)
 def never_has_fields(world: World, ref: Objects, table: dict[str, str]) -> Then:
-    """None of them ever has all the rows at once. Having them but for a misspelling is inconclusive."""
+    """No object ever matches all the rows at once. A match but for a misspelling is inconclusive."""
     fields = world.fields(ref.resource, table)
     return _at_every_version(world, ref, lambda state, found: _those_that_have(world, fields, state, found))
 
@@ -95,7 +101,7 @@ def never_has_fields(world: World, ref: Objects, table: dict[str, str]) -> Then:
 @steps.then("{objects} keep(s) the fields", keys=FIELDS)
 @accepts(_plainly)
 def keeps_fields(world: World, ref: Objects, table: dict[str, str]) -> list[Then]:
-    """Each has every row, at every version. One that is named must not go, and of the rest not all."""
+    """Each object matches every row, at every version. A named one must stay, and of a group at least one."""
     fields = world.fields(ref.resource, table)
 
     def check(state: State, found: list[Obj]) -> str | None:

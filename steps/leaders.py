@@ -35,7 +35,7 @@ def kill(world: World) -> None:
 
 @MISHAP.wording("is shut down")
 def shut_down(world: World) -> None:
-    """With SIGTERM."""
+    """It gets SIGTERM."""
     world.failover.shut_down()
 
 
@@ -47,13 +47,13 @@ def cut_off(world: World) -> None:
 
 @MISHAP.wording("is frozen")
 def freeze(world: World) -> None:
-    """With SIGSTOP."""
+    """It gets SIGSTOP."""
     world.failover.cut_off(freeze=True)
 
 
 @MISHAP.wording("is frozen just before {writes}")
 def freeze_at(world: World, writes: WritesRef) -> None:
-    """That write reaches the API server when it comes back."""
+    """That write reaches the API server when the leader comes back."""
     world.faults.strand(aimed(world, writes), world.failover.cutter(freeze=True))
 
 
@@ -65,7 +65,7 @@ def come_back(world: World) -> None:
 
 @MISHAP.wording("has had time to step down")
 def step_down(world: World) -> None:
-    """Until it has exited, and for the Lease's duration at most."""
+    """Waits until the old leader has exited, and for the Lease's duration at most."""
     world.failover.await_stepping_down()
 
 
@@ -92,7 +92,7 @@ def takes_over_at_once(world: World) -> Then:
 
 @CONDUCT.wording("never takes over")
 def never_takes_over(world: World) -> Then:
-    """Since the scenario began. Watched for the Lease's duration, and then as long as any "never"."""
+    """Judged from the scenario's start, for the Lease's duration and then as long as any "never"."""
     standby = world.failover.standby
     end = time.monotonic() + standby.lease_duration + world.limits.never
 
@@ -107,7 +107,7 @@ def never_takes_over(world: World) -> Then:
 
 @CONDUCT.wording("writes nothing but its Lease")
 def writes_nothing(world: World) -> Then:
-    """Since the scenario began. Nor does it take the Lease early. Events do not count."""
+    """Judged from the scenario's start. Nor may it take the Lease early. Events do not count."""
     standby = world.failover.standby
     if not standby.is_running:
         world.doubt("no standby was running, so it could not have done otherwise")

@@ -38,13 +38,16 @@ def apply_file(world: World, file: str, table: dict[str, str], manifest: Manifes
 @steps.when("the/this (following )manifest is applied")
 @takes_a_manifest
 def apply_doc_string(world: World, manifest: Manifest) -> None:
-    """That of the step's doc string."""
+    """The manifest is the step's doc string."""
     world.manifests.apply(manifest, {})
 
 
 @steps.when("{object} is created", keys=SETTINGS)
 def create(world: World, ref: Ref, table: dict[str, str]) -> None:
-    """The smallest useful one. What draws on a pool asks the default one for one pod."""
+    """Creates the smallest useful object of its kind.
+
+    One that draws on a pool asks the default for one pod.
+    """
     world.edit.make([ref], table)
 
 
@@ -64,7 +67,7 @@ def _some(ref: Objects) -> None:
 
 
 def _picked(world: World, ref: PodsRef | Group) -> list[Obj]:
-    """Of "any", the oldest, or none if there is none."""
+    """The existing objects that a step acts on. For "any" that is the oldest, if there is one."""
     if isinstance(ref, PodsRef):
         return [pod for pod in world.select(ref) if world.state.current(pod)]
     if ref.owner:
@@ -81,7 +84,7 @@ def _picked(world: World, ref: PodsRef | Group) -> list[Obj]:
 @steps.when("{objects} is/are changed", keys=SETTINGS)
 @accepts(_some)
 def change(world: World, ref: Objects, table: dict[str, str]) -> None:
-    """(absent) removes a field."""
+    """The value (absent) removes a field."""
     for key in [world.key(ref)] if isinstance(ref, Ref) else map(key_of, _picked(world, ref)):
         world.edit.change(ref.resource, key, table)
 
@@ -96,7 +99,7 @@ def touch(world: World, ref: Ref) -> None:
 @steps.when("{objects} is/are deleted", keys=["propagation"])
 @accepts(_some, rows({"propagation": one_of("Background", "Foreground", "Orphan")}))
 def delete(world: World, ref: Objects, table: dict[str, str]) -> None:
-    """Then "those pods" are the ones that it had. Propagation is Background, Foreground or Orphan."""
+    """Afterwards "those pods" are the ones that it had. Propagation is Background, Foreground or Orphan."""
     options = {"propagationPolicy": table["propagation"]} if table else {}
     keys = list(map(key_of, [world.get(ref)] if isinstance(ref, Ref) else _picked(world, ref)))
     pods = [pod for key in keys for pod in world.pods_of(ref.resource, key)]

@@ -27,7 +27,7 @@ steps = Steps()
 
 
 def by_subject(ref: Ref | PodsRef) -> str:
-    """An object goes by its name, and a pod by its UID, so each has its own check."""
+    """Names the variant of a step's check: a named object is followed by name, and pods by UID."""
     return "pods" if isinstance(ref, PodsRef) else "an object"
 
 
@@ -70,7 +70,7 @@ def never_deleted(world: World, ref: Ref | PodsRef) -> Then:
 
 @steps.then("{object} never grows by more than {int} bytes")
 def object_size(world: World, ref: Ref, most: int) -> Then:
-    """As JSON, without the server's managedFields."""
+    """Its size is measured as JSON, without the server's managedFields."""
 
     def size(obj: Obj) -> int:
         return len(json.dumps({**obj, "metadata": {**obj["metadata"], "managedFields": None}}))

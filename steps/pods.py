@@ -48,7 +48,7 @@ def unready(world: World) -> None:
 
 @START.wording("get stuck in {word}")
 def stuck(world: World, reason: str) -> None:
-    """With an address. They are Running in CrashLoopBackOff, and else Pending, as in ImagePullBackOff."""
+    """They have an address, and are Running in CrashLoopBackOff, else Pending, as in ImagePullBackOff."""
     world.treat_new_pods(start=statuses.start_that_ends_in(reason), stuck_in=reason)
 
 
@@ -65,13 +65,13 @@ def on_node(world: World, node: str) -> None:
 
 @START.wording("are younger than {pods}")
 def younger(world: World, ref: PodsRef) -> None:
-    """By their creation times, which hold whole seconds."""
+    """Waits until a new pod would get a later creation time, which holds whole seconds."""
     world.outwait(world.select(ref))
 
 
 @steps.when("the waiting pods become ready")
 def start_waiting_pods(world: World) -> None:
-    """All at once. Later pods start normally."""
+    """They become ready all at once. Later pods start normally."""
     world.treat_new_pods(start=Start.READY, delay=0)
     waiting = [
         pod for pod in world.state.all(PODS) if not objects.pod_dead(pod) and not objects.pod_ready(pod)
@@ -123,7 +123,7 @@ def evict(world: World, *, pods: list[Obj]) -> None:
 
 @ACCIDENT.wording("crash(es) and restart(s)")
 def crash(world: World, *, pods: list[Obj]) -> None:
-    """Once, whatever its restart policy. It is unready in between."""
+    """It crashes once, whatever its restart policy, and is unready in between."""
     world.on_pods(pods, world.pods.crash)
 
 
@@ -158,13 +158,13 @@ def refuse_to_schedule(world: World, reason: str, *, pods: list[Obj]) -> None:
 
 @steps.when("we note {pods}")
 def note(world: World, ref: PodsRef) -> None:
-    """Makes it "that pod"."""
+    """Later steps can call it "that pod"."""
     world.select(ref)
 
 
 @steps.then("{pods} is/are idle( again)")
 def idle_again(world: World, ref: PodsRef) -> Then:
-    """The very same pod, in its pool."""
+    """The same pod, not a namesake, is idle in its pool."""
 
     def check(state: State, pods: list[Obj]) -> str | None:
         pools = map(key_of, state.all(world.adapter.nouns["pool"]))

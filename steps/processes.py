@@ -16,7 +16,7 @@ def stop_or_start(world: World, which: Chosen) -> None:
 
 @EVENT.wording("stops")
 def stop_controller(world: World) -> None:
-    """With SIGKILL."""
+    """It gets SIGKILL."""
     world.faults.stop_controller()
 
 
@@ -46,7 +46,7 @@ def stop_after(world: World, writes: WritesRef) -> None:
 
 @EVENT.wording("is upgraded")
 def upgrade(world: World) -> None:
-    """For @feature:upgrade, which begins under the old build. That gets SIGTERM."""
+    """For @feature:upgrade, which begins under the old build. The old build gets SIGTERM."""
     world.faults.switch(to_old=False)
 
 
@@ -58,7 +58,7 @@ def upgrade_after(world: World, writes: WritesRef) -> None:
 
 @EVENT.wording("is downgraded")
 def downgrade(world: World) -> None:
-    """For @feature:downgrade, which begins under the new build. That gets SIGTERM."""
+    """For @feature:downgrade, which begins under the new build. The new build gets SIGTERM."""
     world.faults.switch(to_old=True)
 
 

@@ -33,5 +33,5 @@ def wait_for_generation(world: World, ref: Ref) -> None:
 
 @steps.when("the controller's timers have run out")
 def timers_run_out(world: World) -> None:
-    """So that a timer from the set-up cannot stand in for a missing watch."""
+    """Waits them out, so that a timer from the set-up cannot stand in for a missing watch."""
     world.outlast_timers()

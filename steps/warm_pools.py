@@ -32,13 +32,13 @@ STOCK = Choice("stock")
 
 @steps.given("{pool} with {int} {stock}", keys=SETTINGS)
 def warm_pool(world: World, ref: Ref, count: int, stock: Chosen, table: dict[str, str]) -> None:
-    """Creates it, and waits until it has them."""
+    """Creates the pool, and waits until it has that stock."""
     stock(world, ref=ref, count=count, table=table)
 
 
 @STOCK.wording("spare(s)")
 def with_spares(world: World, *, ref: Ref, count: int, table: dict[str, str]) -> None:
-    """It makes up for each that it grants."""
+    """The pool replaces each spare that it grants."""
     world.edit.make_pool(ref, count, table)
     fill(world, ref, count, f"spare {world.adapter.roles.spare}")
     world.rest()  # or the controller may not have seen that all are ready
@@ -69,10 +69,13 @@ def all_served(world: World, kind: Resource, least: int) -> Then:
 
 @steps.then("no {holder noun} ever shares a pod, or loses one once it is ready")
 def pods_stay(world: World, kind: Resource) -> Then:
-    """Those that the scenario has deleted do not count."""
+    """Holders that the scenario has deleted do not count."""
 
     def losses(state: State, holders: list[Obj], owed: dict[str, dict[str, Obj]]) -> Iterator[str]:
-        """`owed` remembers the pods that each had while it reported ready, all by UID."""
+        """Describes each holder that has lost a pod.
+
+        `owed` remembers the pods that each had while it reported ready, all by UID.
+        """
         for each in holders:
             holder, pods = state.current(each), _pods_in(world, state, kind)(each)
             staying = {objects.uid(pod): pod for pod in pods if not objects.terminating(pod)}
@@ -94,7 +97,7 @@ def pods_stay(world: World, kind: Resource) -> Then:
 
 
 def _pods_in(world: World, state: State, kind: Resource) -> Callable[[Obj], list[Obj]]:
-    """A holder that is gone has none, whatever a namesake has."""
+    """A function from a holder to its pods. One that is gone has none, whatever a namesake has."""
     return lambda holder: world.adapter.pods_of(state, kind, key_of(holder)) if state.current(holder) else []
 
 

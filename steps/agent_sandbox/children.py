@@ -38,7 +38,7 @@ def service_ports(world: World, ref: Ref, ports: str) -> Then:
 
 @steps.then("the pod of {object} uses its own volume {string}")
 def mounts(world: World, ref: Ref, volume: str) -> Then:
-    """The same PersistentVolumeClaim as ever, which the sandbox owns."""
+    """The volume is the one PersistentVolumeClaim that the sandbox has ever owned."""
     return Eventually(ref, lambda state, obj: checks.mounts(state, obj, volume))
 
 
@@ -69,7 +69,7 @@ def _policy_selects(world: World, ref: Ref, owner: Ref, wanted: bool) -> Then:
 @steps.then("the network policy of {template} allows", keys=readers.POLICY_KEYS)
 @accepts(rows(values.POLICY))
 def policy_allows(world: World, ref: Ref, table: dict[str, str]) -> Then:
-    """Read from its rules. No traffic is sent."""
+    """This is judged from the policy's rules. No traffic is sent."""
 
     def check(state: State, template: Obj) -> str | None:
         policy = checks.policy_of(state, template)

@@ -26,7 +26,7 @@ steps = Steps("agent-sandbox")
 
 @steps.when("{claim} has chosen within the members' grace period")
 def chosen_in_time(world: World, ref: Ref) -> None:
-    """Inconclusive if the pool has dropped a stuck member by then: the claim could not be tempted by it."""
+    """Inconclusive if the pool has dropped a stuck member by then, so that the claim could not choose it."""
     world.judge(Eventually(ref, checks.bound))
     give_up_if_grace_ran_out(world)
 

@@ -18,7 +18,7 @@ steps = Steps("agent-sandbox")
 
 @steps.given("{pool} gains {int} member(s) called {string}, {placement}")
 def gain_group(world: World, ref: Ref, count: int, group: str, placement: Chosen) -> None:
-    """They are younger than the others, and join any that are already called so."""
+    """The new members are younger than the others, and join any group of that name."""
     members = grow(world, ref, count)
     world.notes.setdefault("groups", {}).update({objects.name(each): group for each in members})
     placement(world, pool=ref, members=members)

@@ -30,7 +30,7 @@ def create_ready(world: World, ref: Ref, table: dict[str, str]) -> None:
 
 @steps.when("the shutdown of {object} is put off")
 def put_off(world: World, ref: Ref) -> None:
-    """By ten minutes, while there is still time."""
+    """Moves the shutdown to ten minutes from now. It must not be due yet."""
     due = wire.expiry(world.last_seen(ref)) or math.inf
     if time.time() < due:
         change(world, ref, {"shutdown": "in 600 seconds"})

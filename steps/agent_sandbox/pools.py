@@ -39,7 +39,7 @@ steps = Steps("agent-sandbox")
 
 PLACEMENT = Choice("placement")
 _GRACE_SECONDS = 20
-"""What a controller that claims stuck-members is set to, in every scenario."""
+"""The grace period that a controller which claims stuck-members is set to, in every scenario."""
 
 
 @STOCK.wording("ready member(s)", "agent-sandbox")
@@ -72,7 +72,7 @@ def gain(world: World, ref: Ref, member: Ref, placement: Chosen) -> None:
 
 @PLACEMENT.wording("unscheduled", "agent-sandbox")
 def unscheduled(world: World, *, pool: Ref, members: list[Obj]) -> None:
-    """As a new member is."""
+    """The new members' pods stay without a node."""
 
 
 @PLACEMENT.wording("{word} on node {word}", "agent-sandbox")
@@ -84,7 +84,7 @@ def on_node(world: World, state: str, node: str, *, pool: Ref, members: list[Obj
 
 
 def grow(world: World, ref: Ref, count: int) -> list[Obj]:
-    """Returns the new members, each with an unscheduled pod."""
+    """Grows the pool by `count`, and returns the new members, each with an unscheduled pod."""
     world.treat_new_pods(start=Start.UNSCHEDULED)
     pool = world.get(ref)
     older = {objects.uid(each): each for each in world.state.owned_by(SANDBOXES, pool)}
@@ -113,7 +113,10 @@ def grow(world: World, ref: Ref, count: int) -> list[Obj]:
 
 
 def give_up_if_grace_ran_out(world: World) -> None:
-    """A controller is right to replace a stuck member, even one that the scene needs."""
+    """Ends the scenario as inconclusive if an unready member was deleted after its grace period.
+
+    A controller is right to replace a stuck member, even one that the scene needs.
+    """
     to_wall_clock = time.time() - time.monotonic()
     for each in world.state.changes(SANDBOXES):
         is_unready_member = wire.owner_uid(each.before, POOLS) and not wire.ready(each.before)

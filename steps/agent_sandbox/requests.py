@@ -1,4 +1,4 @@
-"""Steps on the controller's requests themselves."""
+"""Steps on the controller's own requests."""
 
 from sandbox_conformance.step_kit import Steps, World
 
@@ -7,5 +7,5 @@ steps = Steps("agent-sandbox")
 
 @steps.when("the held write goes through")
 def release_write(world: World) -> None:
-    """Faults on watches go on."""
+    """Faults on watches stay in force."""
     world.faults.release_writes()

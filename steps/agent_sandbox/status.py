@@ -54,7 +54,10 @@ def _of_pods_or_sandbox(ref: Ref, other: Ref | PodsRef) -> str:
 @steps.then("{object} becomes ready without {subject}")
 @varies(_of_pods_or_sandbox)
 def ready_without(world: World, ref: Ref, other: Ref | PodsRef) -> Then:
-    """Pods, or a sandbox, which the claim does not reserve either. A new one of the same name is another."""
+    """The subject is pods, or a sandbox that the claim does not reserve either.
+
+    A new object of the same name does not count as the subject.
+    """
     if isinstance(other, PodsRef):
         return _ready_with(ref, other, wanted=False)
     unwanted = world.last_seen(other)
@@ -90,7 +93,7 @@ def reports(world: World, ref: Ref, table: dict[str, str]) -> Then:
 @steps.then("{object} never reports", keys=STATUS)
 @accepts(_reportable)
 def never_reports(world: World, ref: Ref, table: dict[str, str]) -> Then:
-    """All the rows at once."""
+    """The status never matches all the rows at once."""
     return Never(
         ref, lambda state, obj: None if differences(STATUS, obj, table) else world.describe(ref, obj)
     )

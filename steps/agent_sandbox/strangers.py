@@ -27,7 +27,8 @@ steps = Steps("agent-sandbox")
 
 
 def _owned_by_stranger(world: World) -> Obj:
-    """The owner has to exist, or the garbage collector would delete what it owns."""
+    """A patch that gives an object a ConfigMap as its controlling owner."""
+    # The owner has to exist, or the garbage collector would delete what it owns.
     if "stranger" not in world.notes:
         [world.notes["stranger"]] = world.create_all(CONFIG_MAPS, {world.key("someone-else"): {}})
     return nested("metadata.ownerReferences", [manifests.reference_to(world.notes["stranger"])])
@@ -35,7 +36,7 @@ def _owned_by_stranger(world: World) -> Obj:
 
 @steps.when("{object} belongs to someone else")
 def foreign(world: World, ref: Ref) -> None:
-    """It is created so, or changes hands if it exists."""
+    """The object is created with a foreign owner, or is given one if it exists."""
     key, patch = world.key(ref), _owned_by_stranger(world)
     if world.state.get(ref.resource, key):
         world.patch(ref.resource, key, patch)

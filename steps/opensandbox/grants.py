@@ -21,14 +21,14 @@ steps = Steps("opensandbox")
 
 @steps.when("{sandbox} gives back {pods}")
 def give_back(world: World, ref: Ref, pods: PodsRef) -> None:
-    """As a client does, through alloc-release."""
+    """Asks for their release as a client does, through alloc-release."""
     names = [objects.name(pod) for pod in world.select(pods)]
     world.patch(SANDBOXES, world.key(ref), wire.release_request(world.get(ref), names))
 
 
 @steps.then("{sandbox} is served by {pods}")
 def served_by(world: World, ref: Ref, pods: PodsRef) -> Then:
-    """Among others, perhaps."""
+    """Other pods may serve it too."""
     return Eventually((ref, pods), checks.has)
 
 
@@ -53,7 +53,7 @@ def never_granted(world: World, ref: Ref, pods: PodsRef) -> Then:
 
 @steps.then("{sandbox} records {pods} as released")
 def recorded_as_released(world: World, ref: Ref, pods: PodsRef) -> Then:
-    """In alloc-released, and once only."""
+    """Each is listed in alloc-released, and once only."""
 
     def check(state: State, sandbox: Obj, wanted: list[Obj]) -> str | None:
         names, released = list(map(objects.name, wanted)), wire.allocation(sandbox).released

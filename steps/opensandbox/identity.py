@@ -36,13 +36,16 @@ def _of_pool_or_sandbox(ref: Ref) -> str:
 @steps.then("the pods of {object} carry its identity label")
 @varies(_of_pool_or_sandbox)
 def carry_label(world: World, ref: Ref) -> Then:
-    """The name itself up to 63 characters; beyond that, any one value that no other of its kind has."""
+    """The label is the name, up to 63 characters.
+
+    Beyond that it is any one value that no other of its kind has.
+    """
     return Eventually(ref, identity.pool_labelled if ref.resource == POOLS else identity.labelled_as)
 
 
 @steps.then("the pods of {sandbox} had their label before they were granted")
 def labelled_first(world: World, ref: Ref) -> Then:
-    """Every grant since the scenario began."""
+    """Judged for every grant since the scenario began."""
     key = world.key(ref)
 
     def check(past: Past, granted: object) -> str | None:

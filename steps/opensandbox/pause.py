@@ -67,7 +67,7 @@ def job_succeeds(world: World, *, ref: Ref) -> None:
 
 @ENDING.wording("succeeds and reports digests", "opensandbox")
 def job_reports_digests(world: World, *, ref: Ref) -> None:
-    """In the termination message of a pod of its own. The snapshot's first image gets sha256:0...01."""
+    """The digests are in the termination message of the Job's pod. The first image gets sha256:0...01."""
     job = _open_job(world, ref)
     [snapshot] = (
         each for each in world.state.all(pause.SNAPSHOTS) if job in world.state.owned_by(JOBS, each)

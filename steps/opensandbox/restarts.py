@@ -42,13 +42,13 @@ def _container(pod: Obj, called: str) -> str:
 
 @steps.when("the containers {restart behaviour}")
 def containers_behave(world: World, behaviour: Chosen) -> None:
-    """Those of every pod. Otherwise any command restarts its container at once."""
+    """Applies to every pod. By default any command restarts its container at once."""
     behaviour(world)
 
 
 @BEHAVIOUR.wording("called {string} are slow to restart", "opensandbox")
 def slow_to_restart(world: World, called: str) -> None:
-    """Until the containers finish restarting."""
+    """Their restarts wait for the step "the containers finish restarting"."""
     pods = world.state.all(PODS)
     having = [pod for pod in pods if restarts.container(pod, called) in restarts.containers(pod)]
     _execs(world).slow.update([_container(pod, called) for pod in having or pods] or [called])
@@ -56,7 +56,7 @@ def slow_to_restart(world: World, called: str) -> None:
 
 @BEHAVIOUR.wording("finish restarting", "opensandbox")
 def finish_restarts(world: World) -> None:
-    """Those that were sent a command."""
+    """The slow containers that were sent a command restart now."""
     world.run(_execs(world).finish())
 
 

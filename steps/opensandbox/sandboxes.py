@@ -47,7 +47,7 @@ def _pods(world: World) -> bool:
 
 @WORK.wording("task(s)", "opensandbox")
 def _tasks(world: World) -> bool:
-    """One for each pod. Each is to run `work --all` in /data, with MODE=batch."""
+    """One task for each pod. Each is to run `work --all` in /data, with MODE=batch."""
     return True
 
 
@@ -60,7 +60,7 @@ def _fit_the_work(work: Chosen, table: dict[str, str]) -> None:
 @steps.given("{sandbox} is ready with {int} {pods or tasks}", keys=_KEYS)
 @accepts(_fit_the_work)
 def ready_sandbox(world: World, ref: Ref, count: int, work: Chosen, table: dict[str, str]) -> None:
-    """It asks for them, and its pods are ready or its tasks are running."""
+    """Creates the sandbox, and waits until its pods are ready or its tasks are running."""
     create(world, ref, count, work, table)
     world.judge((one_on_each_pod if work(world) else becomes_ready)(world, ref, count))
 
@@ -113,7 +113,7 @@ def becomes_ready(world: World, ref: Objects, count: int) -> Then:
 
 @steps.then("{sandbox} becomes ready without {pods}")
 def ready_without(world: World, ref: Ref, pods: PodsRef) -> Then:
-    """With all the pods that it asks for. A new pod of the same name is another pod."""
+    """It has all the pods that it asks for. A new pod of the same name is another pod."""
 
     def check(state: State, sandbox: Obj, old: list[Obj]) -> str | None:
         return checks.ready_with(state, sandbox, wire.replicas(sandbox)) or checks.lacks(state, sandbox, old)
@@ -133,13 +133,13 @@ def reports(world: World, ref: Ref, table: dict[str, str]) -> Then:
 
 @steps.then("the endpoints of {sandbox} are the addresses of its pods")
 def endpoints(world: World, ref: Ref) -> Then:
-    """In index order if direct, else in grant order."""
+    """They are in index order for a direct sandbox, and otherwise in grant order."""
     return Eventually(ref, checks.endpoints_match)
 
 
 @steps.then("the pods of {object} are built from its template")
 def built_from_template(world: World, ref: Ref) -> Then:
-    """With its labels, annotations and containers."""
+    """They have the template's labels, annotations and containers."""
     return Eventually(ref, checks.built_from_template)
 
 
@@ -162,7 +162,7 @@ def only_one_labelled(world: World, index: int, ref: Ref, label: str) -> Then:
 
 @steps.then("{sandbox} is deleted within {int} seconds of its expiry time")
 def deleted_on_time(world: World, ref: Ref, seconds: int) -> list[Then]:
-    """And not before that time."""
+    """It must not be deleted before that time."""
     sandbox = world.last_seen(ref)
     if (due := wire.expiry(sandbox)) == math.inf:
         raise SuiteError(f"{ref} has no expiry time")

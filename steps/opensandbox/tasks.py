@@ -95,7 +95,7 @@ def stop_answering(world: World) -> None:
 
 @BEHAVIOUR.wording("answer", "opensandbox")
 def answer(world: World) -> None:
-    """They do so by themselves from the first step that speaks of tasks."""
+    """They answer normally, as they do from the first step that speaks of tasks."""
     executors_of(world).silence = None
 
 
@@ -107,7 +107,7 @@ def hang(world: World) -> None:
 
 @BEHAVIOUR.wording("answer with errors", "opensandbox")
 def answer_with_errors(world: World) -> None:
-    """500, and the call has no effect."""
+    """They answer 500, and the call has no effect."""
     executors_of(world).silence = NoAnswer.ERROR
 
 
@@ -124,13 +124,13 @@ def lose_tasks(world: World) -> None:
 
 @BEHAVIOUR.wording("take {int} second(s) over a preStart hook", "opensandbox")
 def slow_hooks(world: World, seconds: int) -> None:
-    """They reply after it. If the caller hangs up first, the task fails without starting."""
+    """They reply when the hook ends. If the caller hangs up first, the task fails without starting."""
     executors_of(world).hook_seconds = seconds
 
 
 @BEHAVIOUR.wording("answer again after a dropped call", "opensandbox")
 def answer_again(world: World) -> None:
-    """Or after one that hangs, or that got an error."""
+    """Waits for one more call to be dropped, to hang or to get an error. Then they answer normally."""
     known = len(executors_of(world).calls)
     world.wait_or_doubt(lambda state: None if executors_of(world).calls[known:] else "no call was dropped")
     executors_of(world).silence = None
@@ -138,7 +138,7 @@ def answer_again(world: World) -> None:
 
 @steps.then("{sandbox} has {int} running task(s), one on each pod")
 def one_on_each_pod(world: World, ref: Ref, count: int) -> Then:
-    """As the executors have them. They are named after the sandbox, with an index from 0."""
+    """Judged by what the executors run. Tasks are named after the sandbox, with an index from 0."""
     return Eventually(
         ref, lambda state, it: tasks.one_on_each_pod(state, it, executors_of(world).runs, count)
     )
