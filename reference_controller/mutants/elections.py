@@ -23,7 +23,7 @@ async def _mark_pools(api: Api, kind: type[KubeObject]) -> None:
 
 
 class MarksWhileWaiting(Elector):
-    """A task that marks each pool as seen runs in the standby."""
+    """The standby writes too: it runs a task that marks each pool as seen."""
 
     _POOL: ClassVar[type[KubeObject]]
 

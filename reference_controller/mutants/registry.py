@@ -22,7 +22,7 @@ _DECLARED = "__mutant__"
 
 
 def mutant(name: str, *, caught_by: Sequence[str], also: Sequence[type] = ()) -> Callable[[Part], Part]:
-    """Marks a subclass of the part it replaces. Its docstring states the bug in one sentence.
+    """Declares a subclass of a controller part as a mutant. Its docstring states the bug in one sentence.
 
     `also` names further replacements, for a bug that a second safeguard would otherwise hide.
     """

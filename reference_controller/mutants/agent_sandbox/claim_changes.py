@@ -1,4 +1,4 @@
-"""Bugs that show when something changes under a claim's feet."""
+"""Bugs that show when a claim's pool, template or sandbox changes while it is being served."""
 
 from typing import ClassVar
 

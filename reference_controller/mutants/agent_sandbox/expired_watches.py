@@ -22,7 +22,7 @@ class ResumesAnExpiredWatch(Informer[KubeObject]):
 
 @mutant("watches-only-once", caught_by=["as-watch-cut"])
 class WatchesOnlyOnce(Informer[KubeObject]):
-    """After its first watch of a kind has ended, it hears no more of that kind."""
+    """After its first watch of a kind has ended, the controller hears no more of that kind."""
 
     @override
     async def watch(self) -> None:

@@ -65,7 +65,7 @@ class TtlBeatsShutdownTime(ClaimReconciler):
 
 @mutant("ttl-is-read-once", caught_by=["as-ttl-edited"])
 class TtlIsReadOnce(ClaimReconciler):
-    """The timer is set when the pod ends, or never."""
+    """A claim's time to live is read once, when it finishes, so a later edit has no effect."""
 
     _ends: ClassVar[dict[str, float | None]] = {}
 

@@ -66,7 +66,7 @@ class DeletesByName(Store[KubeObject]):
 
 @mutant("puts-any-reference-in-url", caught_by=["as-impossible-pool-names"])
 class PutsAnyReferenceInUrl(Binder):
-    """A pool that is not cached is read by its name, even one that makes another URL."""
+    """A claim's pool name goes into a URL unchecked, even one that makes the URL of something else."""
 
     @override
     async def require(self, store: Store[T], key: Key, reason: str) -> T:

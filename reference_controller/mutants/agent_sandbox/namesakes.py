@@ -163,7 +163,7 @@ class OverlooksASecondPod(OwnerLedger):
 
 @mutant("pod-deletion-is-unguarded", caught_by=["as-stale-suspension"])
 class PodDeletionIsUnguarded(Pods):
-    """A pod is deleted on the word of the watch, though it may have another owner by now."""
+    """A pod is deleted without a precondition, though it may have another owner by now."""
 
     @override
     async def stop(self, sandbox: Sandbox) -> None:
@@ -173,7 +173,7 @@ class PodDeletionIsUnguarded(Pods):
 
 @mutant("release-is-unguarded", caught_by=["as-stale-foreign-sandbox"])
 class ReleaseIsUnguarded(ClaimReconciler):
-    """An expired claim's sandbox is deleted on the word of the watch, whoever owns it by now."""
+    """An expired claim's sandbox is deleted without a precondition, whoever owns it by now."""
 
     @override
     async def release(self, claim: Claim, sandboxes: list[Sandbox]) -> None:

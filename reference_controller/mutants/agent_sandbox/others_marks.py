@@ -70,7 +70,7 @@ class AdoptionDropsOtherOwners(Blueprints):
 
 @mutant("drops-conditions-of-others", caught_by=["as-marks-conditions"])
 class DropsConditionsOfOthers(SandboxStatus):
-    """A sandbox's conditions are built anew at each pass."""
+    """A sandbox's conditions are built anew at each pass, so those of other writers are lost."""
 
     @override
     def status(self, sandbox: Sandbox, pod: SandboxPod | None, blocked: Blocked | None) -> Json:
@@ -82,7 +82,7 @@ class DropsConditionsOfOthers(SandboxStatus):
 
 @mutant("last-key-takes-all-annotations", caught_by=["as-marks-on-stale-sandbox"])
 class LastKeyTakesAllAnnotations(Pods):
-    """To clear its note of a lost pod, the only annotation that it knows of, it clears them all."""
+    """A sandbox that lost its pod has all its annotations cleared, even those too new to be cached."""
 
     @override
     async def start(self, sandbox: Sandbox) -> SandboxPod:

@@ -46,7 +46,7 @@ class ExpectsRefusedCreates(WarmPoolReconciler):
 
 @mutant("expects-needless-deletes", caught_by=["as-pool-deleted-twice"])
 class ExpectsNeedlessDeletes(WarmPoolReconciler):
-    """The event of a delete that found nothing is awaited, and no member is made meanwhile."""
+    """After a delete that found nothing, a pool waits for its event, and makes no more members."""
 
     _is_waiting = False
 
@@ -99,7 +99,7 @@ class CountsMembersByLabel(WarmPoolReconciler):
 
 @mutant("trusts-the-hash-of-a-stray", caught_by=["as-pool-orphans-return"])
 class TrustsTheHashOfAStray(Blueprints):
-    """An ownerless sandbox is taken in on the word of its labels."""
+    """An ownerless sandbox is taken into a pool by its labels, with no look at its spec."""
 
     @override
     def is_stale(self, member: Sandbox, template: Template) -> bool:

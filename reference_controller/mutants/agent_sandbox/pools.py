@@ -62,7 +62,7 @@ class ClaimedPodKeepsPoolLabel(Pods):
 
 @mutant("ignores-strays", caught_by=["as-pool-orphan"])
 class IgnoresStrays(WarmPoolReconciler):
-    """A member that loses its owner is replaced, and runs on for nobody."""
+    """A member that loses its owner is replaced, and left running instead of being taken back."""
 
     @override
     def strays(self, pool: WarmPool) -> list[Sandbox]:

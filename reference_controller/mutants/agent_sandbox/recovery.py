@@ -84,7 +84,7 @@ class AdoptionIsUnguarded(Binder):
     also=[AdoptionIsUnguarded],
 )
 class ScaleDownIsUnguarded(WarmPoolReconciler):
-    """A surplus member is deleted on the word of the watch, though a claim may have it by now."""
+    """A surplus member is deleted without a precondition, though a claim may have it by now."""
 
     @override
     def surplus(self, pool: WarmPool) -> list[Sandbox]:

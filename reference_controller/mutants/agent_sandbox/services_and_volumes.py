@@ -81,7 +81,7 @@ class NewPodGetsNewVolumes(Pods):
 
 @mutant("volumes-have-no-owner", caught_by=["as-sandbox-deleted"])
 class VolumesHaveNoOwner(Children):
-    """Volumes are known by name only, so they outlive their sandbox."""
+    """Volumes get no owner reference, so they outlive their sandbox."""
 
     @override
     def owner_references(self, owner: KubeObject, store: Store[T]) -> list[Json]:

@@ -30,7 +30,7 @@ class AnAddressMeansReady(SandboxStatus):
 
 @mutant("policy-has-no-owner", caught_by=["as-nothing-leaked"])
 class PolicyHasNoOwner(Children):
-    """A network policy is known by name only, so it outlives its template."""
+    """A network policy gets no owner reference, so it outlives its template."""
 
     @override
     def owner_references(self, owner: KubeObject, store: Store[T]) -> list[Json]:
@@ -116,7 +116,7 @@ class KeepsStuckMembers(WarmPoolReconciler):
 
 @mutant("jitter-shortens-grace", caught_by=["as-stuck-unschedulable"])
 class JitterShortensGrace(WarmPoolReconciler):
-    """The spread of half a grace period is taken off the deadline instead of being added."""
+    """An unready member is replaced half a grace period early: the jitter is subtracted, not added."""
 
     @override
     def gives_up_at(self, member: Sandbox) -> float | None:

@@ -100,7 +100,7 @@ class KeepsOldClaimPolicy(ClaimReconciler):
 
 @mutant("no-hash-means-stale", caught_by=["as-old-member"])
 class NoHashMeansStale(Blueprints):
-    """A member without the hash of its template's content is replaced unseen."""
+    """A member without the hash of its template's content counts as stale, with no look at its spec."""
 
     @override
     def is_stale(self, member: Sandbox, template: Template) -> bool:
@@ -109,7 +109,7 @@ class NoHashMeansStale(Blueprints):
 
 @mutant("keeps-old-forged-keys", caught_by=["as-old-forged-keys"])
 class KeepsOldForgedKeys(Pods):
-    """A key of the system's is never removed, though a pod template put it there."""
+    """A reserved label or annotation is never removed from a pod, though a pod template put it there."""
 
     @override
     def kept(self, present: Json, propagated_before: str) -> Json:

@@ -81,7 +81,7 @@ class TargetPortIsNotCompared(Services):
 
 @mutant("service-unset-means-false", caught_by=["as-service-switched"])
 class ServiceUnsetMeansFalse(Services):
-    """Removing the field deletes the Service."""
+    """Removing the `service` field deletes the Service."""
 
     @override
     def is_unwanted(self, sandbox: Sandbox) -> bool:
@@ -101,7 +101,7 @@ class ColdStartDropsService(Blueprints):
 
 @mutant("pod-edits-are-not-undone", caught_by=["as-pod-metadata-added"])
 class PodEditsAreNotUndone(Pods):
-    """A value that the pod has already is not compared with the pod template's."""
+    """A label that the pod has already keeps its value when the pod template's changes."""
 
     @override
     def metadata(self, sandbox: Sandbox, present: dict[str, Json]) -> dict[str, Json]:

@@ -37,7 +37,7 @@ class KeepsFirstPodTemplate(DirectPods):
 
 @mutant("zero-replicas-mean-one", caught_by=["edit-from-zero"])
 class ZeroReplicasMeanOne(BatchSandbox):
-    """A count of 0 is taken for an absent one, and gets the default."""
+    """A replica count of 0 is taken for an absent one, and gets the default."""
 
     @property
     @override
@@ -113,7 +113,7 @@ class EveryPassWritesPoolStatus(PoolStatus):
 
 @mutant("garbled-config-bars-restart", caught_by=["restart-config-garbled"])
 class GarbledConfigBarsRestart(Restarter):
-    """Settings that cannot be read end each pass with an error."""
+    """A restart config that cannot be read ends each pass with an error."""
 
     @override
     def config(self, pool: Pool) -> RestartConfig:

@@ -1,4 +1,4 @@
-"""Bugs that leave people in the dark."""
+"""Bugs that leave Events unrecorded."""
 
 from typing_extensions import override
 

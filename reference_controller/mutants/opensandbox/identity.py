@@ -43,7 +43,7 @@ class LabelsAfterPublishing(Granter):
 
 
 class NoSweep(IdentityLabels):
-    """Trusts that each grant and each release leaves the labels right."""
+    """Wrong identity labels are never corrected: each grant and release is trusted to leave them right."""
 
     @override
     async def sweep(self, pool: Pool) -> None:

@@ -219,7 +219,7 @@ class RemembersUnansweredReleases(Releaser):
     "unanswered-release-counts-for-good", caught_by=["lost-reply-release"], also=[RemembersUnansweredReleases]
 )
 class UnansweredReleaseCountsForGood(PoolStatus):
-    """A pod stays in the books if the write that recorded its release seemed to fail."""
+    """A pod stays in the allocated count if the write that recorded its release seemed to fail."""
 
     @override
     def status(self, pool: Pool) -> Json:

@@ -21,7 +21,7 @@ RESYNC_SECONDS = 2.0
 
 @mutant("served-sandbox-blocks-the-line", caught_by=["grant-competing-sandboxes", "grant-overlap"])
 class ServedSandboxBlocksTheLine(Slots):
-    """The oldest sandbox stays at the head of the line when it has all its pods."""
+    """The oldest sandbox stays at the head of the line when it has all its pods, and blocks the rest."""
 
     @override
     def waiting(self, pool: Key) -> list[BatchSandbox]:
@@ -31,7 +31,7 @@ class ServedSandboxBlocksTheLine(Slots):
 
 @mutant("waits-for-other-finalizers", caught_by=["delete-keeps-foreign-finalizer"])
 class WaitsForOtherFinalizers(Releaser):
-    """The pool's finalizer is removed only once it is the last."""
+    """The pool's finalizer is removed only once it is the sandbox's last finalizer."""
 
     @override
     def may_let_go(self, sandbox: BatchSandbox, released: list[str]) -> bool:

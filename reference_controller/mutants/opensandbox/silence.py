@@ -22,7 +22,7 @@ class SilenceEndsRunningTask(TaskRunner):
 
 @mutant("silent-executor-passes-for-idle", caught_by=["silent-executors-at-restart"])
 class SilentExecutorPassesForIdle(TaskRunner):
-    """An executor that did not answer is taken to be free, and is cleared for its task."""
+    """An executor that did not answer is taken to be free, so its task is stopped and sent again."""
 
     @override
     async def run(self, sandbox: BatchSandbox, index: int, pod: Pod) -> Task:

@@ -74,7 +74,7 @@ class SnapshotFinalizerStays(Snapshotter):
 
 @mutant("takes-any-job-of-its-name", caught_by=["snapshot-namesake-job"])
 class TakesAnyJobOfItsName(Snapshotter):
-    """Another's Job passes for the snapshot's own if it has the name."""
+    """Any Job of the right name passes for the snapshot's own, whoever owns it."""
 
     @override
     def is_own(self, snapshot: Snapshot, job: CommitJob) -> bool:
