@@ -35,7 +35,10 @@ class Binder:
     events: EventRecorder
 
     async def bind(self, claim: Claim) -> float | None:
-        """Returns the seconds to wait if a member is about to start."""
+        """Adopts a warm member for the claim, or creates a sandbox.
+
+        Returns the seconds to wait instead, if a member is about to start.
+        """
         pool = await self.require(self.ledger.pools, claim.pool_key, "WarmPoolNotFound")
         template = await self.require(self.ledger.templates, pool.template_key, "TemplateNotFound")
         # Built first, so that a claim which the template forbids touches no member.
@@ -51,7 +54,11 @@ class Binder:
         return None
 
     async def require(self, store: Store[T], key: Key, reason: str) -> T:
-        """Clients give up on these reasons, so a late watch must not cause one."""
+        """The claim's pool or template.
+
+        Raises Blocked with `reason` if it is missing or terminating. Clients give up on these reasons, so it
+        is read live first: a late watch must not cause one.
+        """
         found = store.get(key) or (await store.read_live(key) if _is_addressable(key) else None)
         if found is None or found.terminating:
             raise Blocked(reason, f"{store.kind.resource.kind} {key.name} does not exist")
@@ -62,7 +69,7 @@ class Binder:
             raise Blocked("ReconcilerError", f"{namesake} exists and does not belong to the claim")
 
     def may_start_warm(self, claim: Claim) -> bool:
-        """A running pod cannot take variables or volumes."""
+        """Whether the claim can use a pool member. A running pod cannot take variables or volumes."""
         return not claim.env and not claim.volume_templates
 
     def patience(self, claim: Claim) -> float:
@@ -83,7 +90,8 @@ class Binder:
         self.events.record(claim, "SandboxAdopted", f"Adopted warm sandbox {member.name}")
 
     async def check_pod(self, member: Sandbox) -> None:
-        """The watch of pods may be late, and no precondition on the member covers its pod."""
+        """Raises Stale unless the member's cached pod is current."""
+        # The watch of pods may be late, and no precondition on the member covers its pod.
         if pod := self.ledger.pod_of(member):
             await self.ledger.pods.confirm(pod)
 
@@ -96,7 +104,10 @@ class Binder:
         await self.ledger.sandboxes.patch(member, self.blueprints.adoption(claim, template, member))
 
     async def reserve(self, claim: Claim, name: str | None) -> Claim:
-        """Raises unless the claim is current. None drops the reservation."""
+        """Records on the claim which member it is adopting, or with None drops that record.
+
+        Raises unless the claim is current.
+        """
         if claim.annotations.get(keys.RESERVATION) == name and keys.RESERVATION not in claim.labels:
             await self.ledger.claims.confirm(claim)
             return claim
@@ -116,5 +127,5 @@ class Binder:
 
 
 def _is_addressable(key: Key) -> bool:
-    """A reference is free text, and becomes part of a URL."""
+    """Whether the name is safe to put in a URL. It comes from a reference, which is free text."""
     return key.name[:1].isalnum() and all(each.isalnum() or each in "-." for each in key.name)

@@ -1,4 +1,4 @@
-"""The sandboxes that a template gives: as a pool member, as a claim's own, and on the way between."""
+"""Builds sandboxes from a template: pool members, a claim's own, and the patch that adopts a member."""
 
 from dataclasses import dataclass
 
@@ -40,7 +40,10 @@ class Blueprints:
         return {keys.SAFE_TO_EVICT: "true"} | template.pod_metadata["annotations"]
 
     def cold(self, claim: Claim, template: Template) -> Json:
-        """Raises Blocked if the claim asks for something that the template forbids."""
+        """The manifest of a new sandbox for the claim.
+
+        Raises Blocked if the template forbids what it asks.
+        """
         labels = {keys.TEMPLATE_HASH: keys.name_hash(template.name)}
         pod_metadata, records = self.claimed_pod_metadata(claim, template.pod_metadata, labels)
         metadata = {
@@ -55,7 +58,10 @@ class Blueprints:
         return {"metadata": metadata, "spec": spec}
 
     def adoption(self, claim: Claim, template: Template, member: Sandbox) -> Json:
-        """One patch moves owner and identity together, so that no failure can leave half of it."""
+        """The patch that hands a member to a claim.
+
+        It changes owner and identity together, so that no failure can leave half of it.
+        """
         origin = {keys.TEMPLATE_HASH: member.labels.get(keys.TEMPLATE_HASH) or keys.name_hash(template.name)}
         pod_metadata, records = self.claimed_pod_metadata(claim, template.pod_metadata, origin)
         pooled = dict.fromkeys((keys.POOL_HASH, keys.REVISION, keys.OLD_REVISION))
@@ -68,7 +74,10 @@ class Blueprints:
         return {"metadata": metadata, "spec": {"podTemplate": {"metadata": changes}}}
 
     def relabelling(self, claim: Claim, sandbox: Sandbox) -> Json:
-        """The patch, if any, after an edit of the claim. Its pool and template may be long gone."""
+        """The patch, if any, that brings a sandbox's metadata in line with its edited claim.
+
+        It uses no pool or template, since they may be long gone.
+        """
         base = {}
         for field, present in sandbox.pod_metadata.items():
             added = sandbox.annotations.get(keys.FROM_CLAIM[field], "").split(",")
@@ -81,7 +90,7 @@ class Blueprints:
         return {}
 
     def claimed_pod_metadata(self, claim: Claim, base: dict[str, Json], labels: Json) -> tuple[Json, Json]:
-        """Also returns the annotations that record which keys came from the claim."""
+        """A claimed pod's metadata, and the annotations that record which keys came from the claim."""
         added = self.extras.added_metadata(claim, base)
         merged = {field: base[field] | added[field] for field in added}
         merged["labels"] |= labels | {keys.CLAIM_UID: claim.uid}
@@ -103,7 +112,7 @@ class Blueprints:
         return spec
 
     def needs_public_dns(self, template: Template) -> bool:
-        """The default NetworkPolicy shuts out the cluster's own resolver."""
+        """Whether pods need public resolvers, since the default NetworkPolicy shuts out the cluster's own."""
         default_policy = template.manages_network and "networkPolicy" not in template.spec
         return default_policy and not template.pod_spec.get("dnsPolicy")
 

@@ -68,7 +68,7 @@ class Children:
         return is_free and self.is_offered(owner, child) and self.is_usable(child)
 
     def is_usable(self, child: KubeObject) -> bool:
-        """A Service's address cannot be taken away."""
+        """Whether the child could serve if taken over. A Service must be headless, and cannot be made so."""
         return not isinstance(child, Service) or child.spec.get("clusterIP") == "None"
 
     def is_offered(self, owner: KubeObject, child: KubeObject) -> bool:

@@ -21,7 +21,7 @@ class ClaimStatus:
             await self.write(newest, self.status(newest, self.ledger.sandbox_of(newest), blocked))
 
     async def report_expired(self, claim: Claim) -> bool:
-        """Says whether this was news."""
+        """Writes the expired status, and returns whether that changed anything."""
         return await self.write(claim, self.expired_status(claim))
 
     async def write(self, claim: Claim, status: Json) -> bool:

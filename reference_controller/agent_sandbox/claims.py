@@ -1,4 +1,4 @@
-"""A pass over a claim."""
+"""Reconciles a claim: gets it a sandbox, reports its status, and expires it."""
 
 import logging
 import time
@@ -74,7 +74,10 @@ class ClaimReconciler:
             await self.ledger.sandboxes.patch(newest, self.blueprints.relabelling(claim, newest))
 
     async def drop_own_policy(self, claim: Claim) -> None:
-        """Early releases made one for each claim. It would keep open what the template has since closed."""
+        """Deletes the NetworkPolicy that early releases made for each claim.
+
+        It would keep open what the template has since closed.
+        """
         policy = self.ledger.policies.get(claim.beside(claim.name + POLICY_SUFFIX))
         if policy and controller_of(policy).get("uid") == claim.uid and not policy.terminating:
             await self.ledger.policies.delete(policy, if_unchanged=True)
@@ -89,7 +92,10 @@ class ClaimReconciler:
         return None if finished is None or ttl is None else finished + int(ttl)
 
     async def expire(self, claim: Claim) -> None:
-        """Clients are told first. That write brings the pass that does the rest."""
+        """Reports the claim as expired, and in the next pass applies its shutdown policy.
+
+        Clients are told first, and that write brings the next pass.
+        """
         if await self.status.report_expired(claim):
             log.info("%s: expired", claim)
             self.events.record(claim, "ClaimExpired", "The claim has expired")
@@ -102,7 +108,7 @@ class ClaimReconciler:
         return str(claim.lifecycle.get("shutdownPolicy", "Retain"))
 
     async def release(self, claim: Claim, sandboxes: list[Sandbox]) -> None:
-        """A used sandbox is deleted. Nothing returns to a pool."""
+        """Deletes these sandboxes of the claim. A used sandbox never returns to a pool."""
         for sandbox in sandboxes:
             if not sandbox.terminating:
                 await self.ledger.claims.confirm(claim)

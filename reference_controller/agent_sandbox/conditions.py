@@ -8,7 +8,10 @@ MANAGED = ("Ready", "Suspended", "Finished", "PodScheduled")
 
 
 class Blocked(Exception):
-    """Ready is False for `reason` until someone changes an object. A retry would not help."""
+    """An object cannot proceed, and reports Ready False with `reason`.
+
+    Only a change to some object can help, so it is not retried.
+    """
 
     def __init__(self, reason: str, message: str) -> None:
         super().__init__(message)
@@ -23,12 +26,15 @@ def condition(kind: str, holds: bool, reason: str, message: str) -> Json:
 
 
 def find(obj: KubeObject, kind: str) -> Json:
-    """Empty if the object has no such condition."""
+    """The object's condition of that type, or an empty one."""
     return next((each for each in obj.status.get("conditions") or [] if each["type"] == kind), {})
 
 
 def stamped(obj: KubeObject, wanted: Iterable[Json]) -> list[Json]:
-    """The next conditions of `obj`. Empty entries are skipped, and other writers' conditions stay."""
+    """The next conditions of `obj`: `wanted`, with transition times and the generation.
+
+    Empty entries are skipped, and other writers' conditions stay.
+    """
     conditions = []
     for each in filter(None, wanted):
         old = find(obj, each["type"])

@@ -17,12 +17,12 @@ def difference(old: Json, new: Json) -> Json:
 
 
 def compact(fields: Json) -> Json:
-    """Without the empty fields, as the API writes it."""
+    """The fields without the empty ones, as the API writes them."""
     return {field: value for field, value in fields.items() if value}
 
 
 def entries(parent: Json, field: str) -> list[Json]:
-    """The objects in a list that no schema has checked."""
+    """The objects in a list field. No schema has checked the field, so anything else is ignored."""
     value = parent.get(field)
     return [each for each in value if isinstance(each, dict)] if isinstance(value, list) else []
 

@@ -67,7 +67,10 @@ class Extras:
         return pod_spec
 
     def guards_sources(self, template: Template) -> bool:
-        """The keys of a Secret or ConfigMap are not known here, so any name could be an override."""
+        """Whether to refuse a claim's variables for a container that uses envFrom.
+
+        The keys of a Secret or ConfigMap are not known here, so any name could be an override.
+        """
         return self.env_policy(template) == "Allowed"
 
     def container_for(self, variable: Json, pod_spec: Json) -> Json:

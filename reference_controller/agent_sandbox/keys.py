@@ -29,7 +29,7 @@ FROM_CLAIM = {
 
 
 def name_hash(name: str) -> str:
-    """32-bit FNV-1a."""
+    """The 32-bit FNV-1a hash of a name, in hex."""
     value = 0x811C9DC5
     for byte in name.encode():
         value = (value ^ byte) * 0x01000193 & 0xFFFFFFFF

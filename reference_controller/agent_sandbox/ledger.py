@@ -59,18 +59,18 @@ class OwnerLedger:
         return service if service and controller_of(service).get("uid") == sandbox.uid else None
 
     def members(self, pool: WarmPool) -> list[Sandbox]:
-        """Terminating ones included."""
+        """The sandboxes that the pool owns, terminating ones included."""
         return self._sandboxes((pool.namespace, pool.uid))
 
     def labelled_for(self, pool: WarmPool) -> list[Sandbox]:
-        """Anyone can set a label, so these need not be members."""
+        """The sandboxes with the pool's label. Anyone can set a label, so they need not be members."""
         return self._labelled((pool.namespace, keys.name_hash(pool.name)))
 
     def held_by(self, claim: Claim) -> list[Sandbox]:
         return self._sandboxes((claim.namespace, claim.uid))
 
     def sandbox_of(self, claim: Claim) -> Sandbox | None:
-        """Should a claim ever hold several, the one in its status is the one in use."""
+        """The sandbox that the claim uses. Should it own several, that is the one in its status."""
         named = (claim.status.get("sandbox") or {}).get("name")
         return min(self.held_by(claim), key=lambda each: (each.name != named, each.name), default=None)
 

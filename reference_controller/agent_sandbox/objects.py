@@ -50,7 +50,7 @@ class NetworkPolicy(KubeObject):
 
 
 class Blueprinted(KubeObject):
-    """The part of the spec that a template and a sandbox share."""
+    """A template or a sandbox, with readers for the part of the spec that both share."""
 
     @property
     def pod_spec(self) -> Json:
@@ -79,7 +79,7 @@ class Template(Blueprinted):
 
     @cached_property
     def revision(self) -> str:
-        """Changes with all that needs a new sandbox. Labels and annotations do not."""
+        """A hash of all that needs a new sandbox when it changes. Labels and annotations are left out."""
         content = [self.pod_spec, self.volume_specs, self.wants_service]
         return keys.name_hash(json.dumps(content, sort_keys=True))
 
@@ -113,7 +113,7 @@ class Claim(KubeObject):
 
     @property
     def reservation(self) -> str | None:
-        """The member that it set out to adopt. Early releases kept the name in a label."""
+        """The member that the claim set out to adopt. Early releases kept the name in a label."""
         return self.annotations.get(keys.RESERVATION) or self.labels.get(keys.RESERVATION)
 
     @property

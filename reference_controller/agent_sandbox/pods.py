@@ -48,7 +48,7 @@ class Pods:
                 raise
 
     def metadata(self, sandbox: Sandbox, present: dict[str, Json]) -> dict[str, Json]:
-        """What the pod should carry. Keys that others put there stay."""
+        """The labels and annotations that the pod should carry. Keys that others put there stay."""
         wanted, records = {}, {}
         for field, record in keys.PROPAGATED.items():
             given = self.propagated(sandbox, field)
@@ -67,7 +67,8 @@ class Pods:
         return {key: value for key, value in present.items() if key not in propagated_before.split(",")}
 
     def system_labels(self, sandbox: Sandbox) -> Json:
-        """None removes a label. Identity comes from the owner, which a pod template cannot forge."""
+        """The labels that the controller itself sets on the pod. None removes a label."""
+        # Identity comes from the owner, which a pod template cannot forge.
         pool, claim = sandbox.pool_owner, sandbox.claim_owner
         creator = sandbox.labels.get(keys.CREATED_BY)
         template = sandbox.labels.get(keys.TEMPLATE_HASH) if pool or claim else None

@@ -1,4 +1,4 @@
-"""A pass over a pool. A step that fails does not stop the later ones, so the status never freezes."""
+"""Reconciles a pool. A step that fails does not stop the later ones, so the status never freezes."""
 
 import logging
 import time
@@ -98,7 +98,10 @@ class WarmPoolReconciler:
         return (seconds(placed or member.created) or 0) + self.grace_seconds
 
     def waits_for_a_node(self, member: Sandbox) -> bool:
-        """A replacement would wait too, and at the back of the line."""
+        """Whether the member's pod cannot be scheduled yet.
+
+        Such a member is not replaced: a new one would wait too, and at the back of the line.
+        """
         return conditions.find(member, "PodScheduled").get("reason") in WAITS_FOR_A_NODE
 
     async def shrink(self, pool: WarmPool) -> None:
@@ -122,7 +125,7 @@ class WarmPoolReconciler:
         log.info("%s: deleted, as %s", member, why)
 
     async def fill(self, pool: WarmPool) -> None:
-        """Batches double, so that a server which refuses creates sees one at a time."""
+        """Creates the missing members in batches that double, so a server that refuses sees one at a time."""
         batch = 1
         while (template := self.template(pool)) and (lacking := self.shortfall(pool)) > 0:
             await self.confirm(pool, template)

@@ -1,4 +1,4 @@
-"""Tells people, once each time, that a pool is held up and that it is moving again."""
+"""Records an Event when a pool is held up and when it moves again, once each time."""
 
 from dataclasses import dataclass, field
 

@@ -1,4 +1,4 @@
-"""A pass over a sandbox."""
+"""Reconciles a sandbox: its pod, Service, volumes, status and expiry."""
 
 import logging
 import time
@@ -73,7 +73,10 @@ class SandboxReconciler:
         await self.volumes.sync(sandbox)
 
     async def expire(self, sandbox: Sandbox) -> None:
-        """Clients are told first. That write brings the pass that does the rest."""
+        """Reports the sandbox as expired, and in the next pass shuts it down.
+
+        Clients are told first, and that write brings the next pass.
+        """
         await self.status.report_expired(sandbox)
         if self.ledger.sandboxes.get(sandbox.key) is not sandbox or sandbox.terminating:
             return

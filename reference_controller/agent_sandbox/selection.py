@@ -15,11 +15,11 @@ class NodeRule(ABC):
 
     @abstractmethod
     def costs(self, pool: WarmPool, candidates: list[Sandbox]) -> dict[str, int]:
-        """A number for each candidate's node. The lowest wins."""
+        """A cost for each candidate's node. The lowest wins."""
 
 
 class LeastLoaded(NodeRule):
-    """The node with the fewest sandboxes in use, counting those that are being adopted."""
+    """Prefers the node with the fewest sandboxes in use, counting those that are being adopted."""
 
     def costs(self, pool: WarmPool, candidates: list[Sandbox]) -> dict[str, int]:
         return {node: self.load(pool.namespace, node) for node in {each.node for each in candidates}}
@@ -31,7 +31,7 @@ class LeastLoaded(NodeRule):
 
 
 class MostWarm(NodeRule):
-    """The node with the most members left in this pool."""
+    """Prefers the node with the most members left in this pool."""
 
     def costs(self, pool: WarmPool, candidates: list[Sandbox]) -> dict[str, int]:
         return {node: -count for node, count in Counter(each.node for each in candidates).items()}

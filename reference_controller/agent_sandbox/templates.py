@@ -1,4 +1,4 @@
-"""A pass over a template: its own label, and the NetworkPolicy of its pods."""
+"""Reconciles a template: its own label, and the NetworkPolicy of its pods."""
 
 import logging
 from dataclasses import dataclass
@@ -75,7 +75,7 @@ class TemplateReconciler:
         }
 
     def rules(self, template: Template) -> Json:
-        """An empty custom policy allows nothing, so it differs from none."""
+        """The template's own network rules, or else the default ones. Empty own rules allow nothing."""
         custom: Json | None = template.spec.get("networkPolicy")
         return self.default_rules() if custom is None else custom
 
@@ -85,5 +85,5 @@ class TemplateReconciler:
 
 
 def _as_stored(rule: Json) -> Json:
-    """With the server's defaults, or every pass would find a difference."""
+    """The rule with the server's defaults, without which every pass would find a difference."""
     return compact(rule | {"ports": [{"protocol": "TCP"} | each for each in entries(rule, "ports")]})

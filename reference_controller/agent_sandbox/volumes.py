@@ -26,7 +26,7 @@ class Volumes:
         return self.names.fit(f"{volume_name(template)}-{sandbox.name}", NAME_LIMIT)
 
     def attached(self, sandbox: Sandbox) -> Json:
-        """The pod spec with a volume for each claim. It replaces a volume of the same name."""
+        """The pod spec with a volume for each PersistentVolumeClaim, in place of any of the same name."""
         claimed = {volume_name(each): self.claim_name(sandbox, each) for each in sandbox.volume_templates}
         if not claimed:
             return sandbox.pod_spec

@@ -113,7 +113,7 @@ class Wakeups:
 
 
 def _on_each_version(store: Store[T], handle: Callable[[T], None]) -> None:
-    """The old version too, since it may name an owner that the new one does not."""
+    """Calls `handle` with both versions of each change: the old may name an owner that the new does not."""
 
     def changed(old: T | None, new: T | None) -> None:
         for each in (old, new):

@@ -23,7 +23,7 @@ class AllocationRecord:
 
     @cached_property
     def held(self) -> list[str]:
-        """In grant order."""
+        """The names of the pods that are granted and not yet released, in grant order."""
         return _without(self.granted, self.released) if self.readable else []
 
     @cached_property

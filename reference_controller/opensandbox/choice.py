@@ -43,7 +43,7 @@ class PoolChooser:
         return sandbox.spec.get("poolRef") == keys.ANY_POOL and not sandbox.ending
 
     def warn(self, sandbox: BatchSandbox) -> None:
-        """Once for each spec, since every change to a pool brings another look."""
+        """Records an Event that no pool fits: once for each spec, since every pool change brings a retry."""
         if self._warned.get(sandbox.key) != (sandbox.uid, sandbox.generation):
             self._warned[sandbox.key] = sandbox.uid, sandbox.generation
             self.events.record(sandbox, "FailedPoolAssign", "No pool fits and has room", warning=True)
@@ -66,7 +66,7 @@ class PoolChooser:
         return not pool.terminating and bool(pool.spec.get("template"))
 
     def room(self, pool: Pool) -> int:
-        """How many more pods it could grant, once it had grown."""
+        """How many more pods the pool could grant, if it grew to poolMax."""
         return int(pool.spec["capacitySpec"]["poolMax"]) - sum(
             map(self.taken, self.ledger.borrowers(pool.key))
         )
@@ -75,6 +75,6 @@ class PoolChooser:
         return len(borrower.allocation.held) + self.slots.demand(borrower)
 
     def load(self, pool: Pool) -> float:
-        """The share of its pods that are held. An empty pool counts as full."""
+        """The share of the pool's pods that are held. An empty pool counts as full."""
         pods = [pod for pod in self.ledger.owned_by(pool) if not pod.terminating]
         return sum(bool(self.ledger.holders(pod)) for pod in pods) / len(pods) if pods else 1.0

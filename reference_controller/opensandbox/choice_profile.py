@@ -13,7 +13,7 @@ class Profile(NamedTuple):
     label_keys: tuple[str, ...] = ()
     """The labels that the `labelselector` filter compares."""
     load_weight: int = 1
-    """Negative where the fullest pool is preferred, and 0 where load plays no part."""
+    """How much a pool's load counts: negative to prefer the fullest pool, and 0 to ignore load."""
 
 
 def parse_profile(text: str | None) -> Profile:

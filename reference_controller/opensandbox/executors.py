@@ -32,13 +32,16 @@ class Executors:
         return await self.call(pod, "GET", "/getTasks", None)
 
     async def set_tasks(self, pod: Pod, tasks: list[Json]) -> list[Json]:
-        """Stops any other task. One that is still stopping is in the reply."""
+        """Has the executor run these tasks and stop any other.
+
+        The reply lists a task that is still stopping.
+        """
         return await self.call(
             pod, "POST", "/setTasks", json.dumps(tasks), sum(map(self.hook_seconds, tasks))
         )
 
     def hook_seconds(self, task: Json) -> float:
-        """The executor runs a preStart hook before it replies."""
+        """The extra seconds to wait for a reply, since the executor runs the task's preStart hook first."""
         match task["process"].get("lifecycle"):
             case {"preStart": {"timeoutSeconds": int(seconds)}} if seconds > 0:
                 return min(seconds, LONGEST_HOOK_SECONDS)

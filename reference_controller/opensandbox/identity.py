@@ -29,7 +29,10 @@ class IdentityLabels:
             await self.set_all((pod, self.value(sandbox)) for pod in pods)
 
     async def roll_back(self, pods: Iterable[Pod]) -> None:
-        """Undoes a failed grant. If only its reply was lost, the pods are held and keep their labels."""
+        """Removes the labels of a failed grant.
+
+        If only its reply was lost, the pods are held and keep them.
+        """
         current = filter(None, (self.ledger.pods.get(pod.key) for pod in pods))
         await self.set_all((pod, None) for pod in current if self.ledger.is_idle(pod))
 
@@ -37,7 +40,7 @@ class IdentityLabels:
         await self.set_all([(pod, None)])
 
     async def sweep(self, pool: Pool) -> None:
-        """Mends what a crash, a failed rollback or a late opt-in left wrong."""
+        """Corrects the labels that a crash, a failed rollback or a late opt-in left wrong."""
         living = (pod for pod in self.ledger.owned_by(pool) if not pod.dead)
         await self.set_all((pod, self.rightful(pool, pod)) for pod in living)
 

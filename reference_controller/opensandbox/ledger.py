@@ -35,14 +35,14 @@ class PodLedger:
         return self._sandboxes_by_pool(pool)
 
     def holders(self, pod: Pod) -> list[BatchSandbox]:
-        """At most one, unless a client has tampered with a record."""
+        """The sandboxes that hold the pod: at most one, unless a client has tampered with a record."""
         return self._sandboxes_by_pod(pod.key) or self._sandboxes_by_pod((pod.namespace, pod.ip))
 
     def pod(self, sandbox: BatchSandbox, name: str) -> Pod | None:
         return self.pods.get(sandbox.beside(name))
 
     def living_pods(self, sandbox: BatchSandbox) -> list[Pod]:
-        """Those that serve it, in either mode."""
+        """The living pods that serve the sandbox, whether it is pooled or direct."""
         borrowed = filter(None, (self.pod(sandbox, name) for name in sandbox.allocation.serving))
         return [pod for pod in (borrowed if sandbox.pooled else self.owned_by(sandbox)) if not pod.dead]
 
@@ -53,7 +53,7 @@ class PodLedger:
         return not self.is_used(pod) and not self.holders(pod)
 
     def is_abandoned(self, pod: Pod) -> bool:
-        """Its holder went without giving it back."""
+        """Whether the pod's holder went away without giving it back."""
         return self.is_used(pod) and not pod.terminating and not self.holders(pod)
 
     def is_available(self, pod: Pod) -> bool:

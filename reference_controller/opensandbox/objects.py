@@ -46,7 +46,10 @@ class BatchSandbox(KubeObject):
 
     @cached_property
     def pool_key(self) -> Key | None:
-        """The pool to deal with. After poolRef is cleared, a nameless one, whose passes tidy up."""
+        """The pool whose passes handle this sandbox.
+
+        After poolRef is cleared it is a nameless one, whose passes tidy up.
+        """
         if self.pooled or keys.POOL_FINALIZER in self.finalizers or self.allocation.held:
             return self.beside(self.spec.get("poolRef", ""))
         return None
@@ -65,7 +68,7 @@ class BatchSandbox(KubeObject):
 
     @cached_property
     def occupied(self) -> set[str]:
-        """The pods that may have one of its tasks."""
+        """The names of the pods that may have one of the sandbox's tasks."""
         return {task.pod for task in self.tasks.values() if task.pod}
 
     @cached_property
@@ -81,7 +84,7 @@ class BatchSandbox(KubeObject):
 
     @property
     def ending(self) -> bool:
-        """It is being deleted or is about to be, so it gets no more pods."""
+        """Whether the sandbox is being deleted or has expired, and so gets no more pods."""
         return self.terminating or (self.expires_at is not None and self.expires_at <= time.time())
 
 

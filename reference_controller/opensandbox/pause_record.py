@@ -9,7 +9,7 @@ AWAKE, PAUSING, PAUSED, RESUMING = "", "Pausing", "Paused", "Resuming"
 class Pause(NamedTuple):
     stage: str = AWAKE
     generation: int = 0
-    """Of the spec that was last acted on."""
+    """The generation of the spec that was last acted on."""
     failure: str = ""
     """Why that spec's pause failed. It is not tried again until the spec changes."""
 

@@ -72,7 +72,7 @@ class Pauser:
         return sandbox.spec.get("pause") is False
 
     def can_pause(self, sandbox: BatchSandbox) -> bool:
-        """A snapshot holds one pod."""
+        """Whether the sandbox has exactly one replica, since a snapshot holds one pod."""
         return sandbox.replicas == 1
 
     def is_quiet(self, sandbox: BatchSandbox) -> bool:
@@ -85,7 +85,7 @@ class Pauser:
         return (snapshot.controller(BatchSandbox.resource) or {}).get("uid") == sandbox.uid
 
     def spent_snapshot(self, sandbox: BatchSandbox) -> Snapshot | None:
-        """What an earlier pause left, which the next must not take for its own."""
+        """The snapshot left by an earlier pause, which the next pause must not take for its own."""
         snapshot = self.snapshots.get(self.snapshot_key(sandbox))
         return snapshot if snapshot and self.is_own(sandbox, snapshot) else None
 
@@ -131,7 +131,7 @@ class Pauser:
 
 
 def _replacing(old: object, new: Json) -> Json:
-    """The merge patch that leaves nothing of `old`."""
+    """The merge patch that replaces `old` with `new`, and leaves nothing of `old`."""
     before = old if isinstance(old, dict) else {}
     inner = {key: _replacing(before.get(key), value) for key, value in new.items() if isinstance(value, dict)}
     return dict.fromkeys(before) | new | inner

@@ -44,7 +44,10 @@ class PoolReconciler:
             await step(pool)
 
     async def rest(self, key: Key) -> None:
-        """A pass reads the whole pool. Gathering events for as long keeps the cost of each one constant."""
+        """Sleeps after a pass, in proportion to the pool's size.
+
+        A pass reads the whole pool, so gathering events for as long keeps the cost of each event constant.
+        """
         objects = len(self.ledger.pods_under(key)) + len(self.ledger.borrowers(key))
         await asyncio.sleep(objects * REST_SECONDS_PER_OBJECT)
 

@@ -1,4 +1,4 @@
-"""Makes a returned pod safe to forget about, by its pool's strategy."""
+"""Recycles a returned pod by its pool's strategy: deletes it, restarts it or reuses it as it is."""
 
 import logging
 from dataclasses import dataclass
@@ -18,7 +18,10 @@ class Recycler:
     restarter: Restarter
 
     async def recycle(self, pool: Pool | None, pod: Pod) -> bool:
-        """Returns whether it is done. Safe to repeat: a crash may come before the release is recorded."""
+        """Recycles the pod, and returns whether that is finished.
+
+        It is safe to repeat: a crash may come before the release is recorded.
+        """
         if pool and self.is_reusable(pool, pod):
             if self.needs_restart(pool, pod) and not await self.restarter.see_through(pool, pod):
                 return False

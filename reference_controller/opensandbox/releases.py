@@ -54,7 +54,10 @@ class Releaser:
         return sandbox.occupied
 
     def is_in_charge(self, pool: Key, sandbox: BatchSandbox, name: str) -> bool:
-        """After an edit of poolRef, a pod still goes back by way of the pool that owns it."""
+        """Whether this pool handles the pod's release.
+
+        After an edit of poolRef, a pod still goes back by way of the pool that owns it.
+        """
         pod = self.ledger.pod(sandbox, name)
         return pod is None or pod.pool_key in (pool, None)
 
@@ -94,7 +97,7 @@ class Releaser:
             await self.record(sandbox, [name for name in names if name in recycled])
 
     async def recycle(self, pool: Pool | None, sandbox: BatchSandbox, name: str) -> bool:
-        """Returns whether the release may be recorded."""
+        """Recycles one of the sandbox's pods, and returns whether its release may be recorded."""
         pod = self.ledger.pod(sandbox, name)
         if pod is None:
             if await self.ledger.pods.read_live(sandbox.beside(name)):
@@ -104,7 +107,10 @@ class Releaser:
         return True
 
     def may_touch(self, sandbox: BatchSandbox, pod: Pod) -> bool:
-        """A record that was copied or forged must not cost anyone else a pod."""
+        """Whether this is a pool pod that no other sandbox holds.
+
+        A record that was copied or forged must not cost anyone else a pod.
+        """
         return pod.pool_key is not None and all(each.uid == sandbox.uid for each in self.ledger.holders(pod))
 
     async def record(self, sandbox: BatchSandbox, names: list[str]) -> None:
@@ -128,5 +134,8 @@ class Releaser:
             await run_all(self.recycler.recycle(owner, pod) for pod in pods)
 
     async def live_pool(self, pool: Key) -> Pool | None:
-        """A cached Noop may have become Delete. With no pods, there is no strategy to ask for."""
+        """The pool, read live, since a cached Noop strategy may have become Delete.
+
+        None if it has no pods, and so nothing to recycle.
+        """
         return await self.ledger.pools.read_live(pool) if self.ledger.pods_under(pool) else None

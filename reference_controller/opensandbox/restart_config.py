@@ -35,7 +35,7 @@ def _words(value: Any) -> tuple[str, ...]:
 
 
 def _duration(value: Any) -> float | None:
-    """Seconds, from Go's notation: `1m30s`."""
+    """Parses a Go duration, such as `1m30s`, into seconds. None if it is malformed."""
     if not isinstance(value, str) or not re.fullmatch(f"0|(?:{_TERM})+", value):
         return None
     return sum(float(number) * _SECONDS[unit] for number, unit in re.findall(_TERM, value))

@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 
 class Restart(NamedTuple):
     used: dict[str, str]
-    """By container name, the id that served the last holder."""
+    """By container name, the id of the container that served the last holder."""
     attempts: int = 0
     last_attempt: float = 0.0
 
@@ -44,7 +44,10 @@ class Restarter:
         return True
 
     async def reconcile(self, key: Key) -> float | None:
-        """Makes the attempts, outside the pool's pass: an exec may take long."""
+        """Sends a restarting pod its commands, or deletes it after the last attempt.
+
+        This runs outside the pool's pass, since an exec may take long.
+        """
         pod = self.ledger.pods.get(key)
         if pod is None or pod.dead or not pod.pool_key:
             return None

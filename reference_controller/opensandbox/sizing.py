@@ -45,13 +45,13 @@ class Sizing:
         return int(min(max(wanted, capacity["poolMin"]), capacity["poolMax"]))
 
     def buffer(self, pool: Pool, census: Census) -> int:
-        """Within its band the buffer is left alone; outside, it heads for the middle."""
+        """How many spare pods to aim for: the present number if it is within the band, else the middle."""
         low, high = pool.spec["capacitySpec"]["bufferMin"], pool.spec["capacitySpec"]["bufferMax"]
         spare = self.spare(census)
         return spare if low <= spare <= high else int(low + high) // 2
 
     def spare(self, census: Census) -> int:
-        """Pods that are starting for a waiting sandbox are not buffer."""
+        """How many idle pods are buffer. Those that a waiting sandbox will take are not."""
         return max(0, len(census.idle) - census.demand)
 
     def room(self, pool: Pool, census: Census) -> int:

@@ -29,21 +29,21 @@ class Slots:
         return sandbox.allocation.readable and not sandbox.ending and not self.is_releasing(sandbox)
 
     def accepts(self, sandbox: BatchSandbox, name: str) -> bool:
-        """A pod named in the client's release request would go straight back."""
+        """Whether the sandbox may be granted this pod. One in its release request would go straight back."""
         return name not in sandbox.allocation.requested
 
     def filled(self, sandbox: BatchSandbox) -> int:
         return len(self.living(sandbox))
 
     def given_up(self, sandbox: BatchSandbox) -> int:
-        """Slots whose pods the client returned. They are not refilled."""
+        """How many slots had their pods returned by the client. They are not refilled."""
         return len(sandbox.allocation.requested.intersection(sandbox.allocation.granted))
 
     def living(self, sandbox: BatchSandbox) -> list[str]:
         return [name for name in sandbox.allocation.serving if not self.is_lost(sandbox, name)]
 
     def is_releasing(self, sandbox: BatchSandbox) -> bool:
-        """A living pod is on its way back."""
+        """Whether a living pod of the sandbox is on its way back to the pool."""
         leaving = set(sandbox.allocation.held).difference(sandbox.allocation.serving)
         return any(not self.is_lost(sandbox, name) for name in leaving)
 

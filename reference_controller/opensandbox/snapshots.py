@@ -71,7 +71,10 @@ class Snapshotter:
         return (job.controller(Snapshot.resource) or {}).get("uid") == snapshot.uid
 
     def with_digests(self, snapshot: Snapshot, job: CommitJob) -> Json:
-        """The committer leaves them in its termination message. The pod of a Job may be gone by now."""
+        """The snapshot's container statuses, with the image digests from the committer's termination message.
+
+        The Job's pod may be gone by now, and then there are none.
+        """
         endings = (
             pod.container_states.get(CONTAINER, {}).get("terminated", {})
             for pod in self.ledger.pods_of_job(job.uid)

@@ -101,7 +101,10 @@ class BatchSandboxStatus:
         return "Pending", {"type": "Progressing", "reason": "Creating", "message": "No pod is ready"}
 
     def answered_for(self, sandbox: BatchSandbox, pods: list[Pod]) -> list[Pod]:
-        """A deleted pod's containers are killed, which is no failure of the sandbox."""
+        """The pods whose failure counts against the sandbox.
+
+        Not deleted ones, whose containers are killed.
+        """
         return [pod for pod in pods if not pod.terminating]
 
     def with_pause(self, sandbox: BatchSandbox, phase: str, condition: Json) -> tuple[str, list[Json]]:

@@ -9,7 +9,7 @@ STATES = ("Pending", "Running", "Succeed", "Failed", "Unknown")
 
 class Task(NamedTuple):
     pod: str = ""
-    """Set before the first call to that pod, and cleared after the last."""
+    """The name of the task's pod. It is set before the first call to that pod, and cleared after the last."""
     state: str = "Pending"
     error: str = ""
     """What the executor said of a failure."""
@@ -19,7 +19,10 @@ class Task(NamedTuple):
         return self.state in ("Succeed", "Failed")
 
     def unbound(self) -> "Task":
-        """An unfinished task waits for another pod. A finished one keeps its result."""
+        """The task without its pod.
+
+        An unfinished one waits for another, and a finished one keeps its result.
+        """
         return self._replace(pod="") if self.finished else Task()
 
 
@@ -35,7 +38,10 @@ def parse_tasks(text: str | None) -> dict[int, Task]:
 
 
 def format_tasks(tasks: Mapping[int, Task]) -> str | None:
-    """Only one error is kept, since a record that outgrew the limit on annotations could not be written."""
+    """The text of the tasks annotation.
+
+    Only one error is kept, since a record that outgrew the limit on annotations could not be written.
+    """
     last = max((index for index, task in tasks.items() if task.error), default=None)
     entries = {index: task if index == last else task[:2] for index, task in sorted(tasks.items())}
     return json.dumps(entries, separators=(",", ":")) if tasks else None

@@ -12,7 +12,7 @@ class TaskSpecs:
         return f"{sandbox.name}-{index}"
 
     def task(self, sandbox: BatchSandbox, index: int) -> Json:
-        """As the executor takes it. Raises ValueError for a malformed template or patch."""
+        """The task of that index, as the executor takes it. Raises ValueError for a bad template or patch."""
         template = strategic_merge(sandbox.spec.get("taskTemplate"), self.patch(sandbox, index))
         spec = _checked(template.get("spec"), dict, "spec")
         given = _checked(spec.get("process"), dict, "process")
@@ -33,7 +33,7 @@ class TaskSpecs:
 
 
 def _words(value: Any, field: str) -> list[str]:
-    """YAML makes a number of an unquoted 3600, and its meaning is plain."""
+    """A command or its arguments as strings. Numbers are accepted: YAML makes one of an unquoted 3600."""
     return [str(_checked(word, str | int | float, field)) for word in _checked(value, list, field)]
 
 

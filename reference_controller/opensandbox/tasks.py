@@ -59,7 +59,7 @@ class TaskRunner:
         return not sandbox.terminating and sandbox.pause.stage not in (PAUSING, PAUSED)
 
     def bind(self, sandbox: BatchSandbox) -> dict[int, Task]:
-        """The record, with a pod for each waiting task that can have one."""
+        """The sandbox's task record, with a pod assigned to each waiting task that can have one."""
         tasks = dict(sandbox.tasks)
         if self.may_run(sandbox):
             waiting = [index for index in range(self.count(sandbox)) if self.is_waiting(sandbox, index)]
@@ -125,7 +125,10 @@ class TaskRunner:
         return as_reported(pod, next((each for each in tasks if each.get("name") == name), {}))
 
     async def stop(self, pod: Pod) -> bool:
-        """Returns whether the task is gone. Waiting for a silent executor could block deletion for ever."""
+        """Tells the pod's executor to stop its task, and returns whether the task is gone.
+
+        A task counts as gone if the executor stays silent, or it could block deletion for ever.
+        """
         give_up_at = time.monotonic() + self.patience()
         while True:
             try:
@@ -139,7 +142,7 @@ class TaskRunner:
                 return True
 
     def patience(self) -> float:
-        """One lost call must not leave a task running for the pod's next holder."""
+        """Seconds to retry a stop, so that one lost call leaves no task running for the pod's next holder."""
         return SILENCE_SECONDS
 
     async def record(self, sandbox: BatchSandbox, tasks: dict[int, Task]) -> BatchSandbox:
@@ -158,7 +161,7 @@ class TaskRunner:
         return bool(task.pod) or (task.finished and index < self.count(sandbox))
 
     def to_return(self, sandbox: BatchSandbox, tasks: dict[int, Task]) -> list[str]:
-        """Through alloc-release, whose slots are not refilled."""
+        """The pods of finished tasks to give back. They go through alloc-release, so are not replaced."""
         finished = {task.pod for task in tasks.values() if task.finished and self.releases(sandbox)}
         return [name for name in sandbox.allocation.serving if name in finished]
 

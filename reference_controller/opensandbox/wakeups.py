@@ -70,14 +70,14 @@ class MainWakeups:
             self.sandboxes.add(pod.sandbox_key)
 
     def wake_heir(self, pod: Pod) -> None:
-        """A sandbox may be waiting for this pod's name to come free."""
+        """Wakes the sandbox that may be waiting for this deleted pod's name to come free."""
         if heir := self.ledger.sandboxes.get(pod.beside(pod.name.rpartition("-")[0])):
             self.sandboxes.add(heir.key)
 
 
 @dataclass
 class SideWakeups:
-    """For work that few objects ask for. Each kind has its own queue, so that it holds up nothing else."""
+    """Wakeups for work that few objects ask for. Each sort has its own queue, and holds up nothing else."""
 
     ledger: PodLedger
 

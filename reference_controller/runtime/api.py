@@ -14,7 +14,7 @@ WATCH_SECONDS = 300
 
 
 class Carrier(Protocol):
-    """Makes blocking requests. To name `Connection` here would load the client even for `--help`."""
+    """The interface of `Connection`. To name that class here would load the client even for `--help`."""
 
     def request(self, method: str, path: str, body: Json | None = None) -> Json: ...
     def stream(self, path: str) -> Iterator[Json]: ...

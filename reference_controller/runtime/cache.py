@@ -13,7 +13,7 @@ T = TypeVar("T", bound=KubeObject)
 
 
 class Index(Generic[T]):
-    """Objects by terms derived from them. Calling it looks one term up."""
+    """An index of objects by terms derived from them. Calling it looks one term up."""
 
     def __init__(self, terms: Callable[[T], Iterable[Hashable]]) -> None:
         self._terms = terms

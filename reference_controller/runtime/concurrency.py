@@ -1,4 +1,4 @@
-"""Independent jobs within one pass."""
+"""Runs the independent jobs of one pass concurrently."""
 
 import asyncio
 from collections.abc import Awaitable, Iterable

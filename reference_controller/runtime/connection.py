@@ -20,7 +20,7 @@ from .errors import ApiError, StartupError
 from .objects import Json
 
 REPLY_SECONDS = 30.0
-"""Also for the TLS handshake, which waits its turn among hundreds in a burst."""
+"""The timeout of a request. It covers the TLS handshake too, which waits among hundreds in a burst."""
 EXEC_SECONDS = 10.0
 
 

@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 
 
 class Elector:
-    """Replicas share no clock, so each times the Lease from when it saw the last change."""
+    """Competes for the Lease. Replicas share no clock, so each times it from the last change that it saw."""
 
     def __init__(self, api: Api, namespace: str, duration: float) -> None:
         self.api = api
@@ -54,7 +54,10 @@ class Elector:
         log.info("leading, as %s", self.identity)
 
     async def keep(self) -> None:
-        """Raises LeaseLost a little before a standby may take over, even while a request hangs."""
+        """Renews the Lease without end.
+
+        Raises LeaseLost a little before a standby may take over, even while a request hangs.
+        """
         with suppress(TimeoutError):
             while True:
                 async with asyncio.timeout(self.sure_until - self.period - time.monotonic()):
@@ -95,7 +98,10 @@ class Elector:
         return bool(time.monotonic() - self.seen_at > lease["spec"].get("leaseDurationSeconds", 0))
 
     async def write(self, lease: Json | None, spec: Json) -> None:
-        """Of two replicas that both try, one is refused."""
+        """Creates the Lease, or patches the version that was read.
+
+        Of two replicas that try, one is refused.
+        """
         if lease:
             unchanged = {"resourceVersion": lease["metadata"]["resourceVersion"]}
             await self.api.patch(LEASES, self.key, {"metadata": unchanged, "spec": spec})

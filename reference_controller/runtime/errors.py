@@ -22,7 +22,7 @@ class ApiError(Exception):
 
     @property
     def invalid(self) -> bool:
-        """The same request would be refused again. A webhook, though, may change its mind."""
+        """Whether the same request would be refused again. A webhook's denial is not so: it may change."""
         return self.status in (400, 413, 422) and "admission webhook" not in str(self)
 
     @property
@@ -31,5 +31,5 @@ class ApiError(Exception):
 
     @property
     def casts_doubt(self) -> bool:
-        """The write may have been applied, or the object is not what the cache says."""
+        """Whether the write may have been applied, or the object is not what the cache says."""
         return self.status is None or self.status in (404, 409) or self.status >= 500

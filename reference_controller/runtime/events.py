@@ -1,4 +1,4 @@
-"""Kubernetes Events. They are for people, so they are sent aside and dropped when in the way."""
+"""Records Kubernetes Events. They are only for people, so are sent in the background and may be dropped."""
 
 import asyncio
 import uuid

@@ -17,7 +17,7 @@ class Names:
         return self.fit(name, NAME_LIMIT - len(suffix)) + suffix
 
     def generated(self, name: str) -> str:
-        """What generateName would give, but known before the request is sent."""
+        """A random name, as generateName would give, but known before the request is sent."""
         return f"{name}-"[: LABEL_LIMIT - 5] + "".join(random.choices(_SUFFIX_LETTERS, k=5))
 
     def fit(self, name: str, limit: int) -> str:

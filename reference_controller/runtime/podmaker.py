@@ -22,7 +22,10 @@ class PodMaker:
     async def create(
         self, owner: KubeObject, name: str, labels: Json, template: Any, patches: Iterable[Any] = ()
     ) -> bool:
-        """Returns False for an invalid template, which only an edit can cure. A label of None is left out."""
+        """Creates one pod, and leaves out any label whose value is None.
+
+        Returns False for an invalid template, which only an edit can cure.
+        """
         try:
             await self.pods.create(self.manifest(owner, name, labels, self.patched(template, patches)))
         except (ValueError, ApiError) as error:

@@ -16,7 +16,7 @@ class BasePod(KubeObject):
 
     @cached_property
     def dead(self) -> bool:
-        """It will never serve again. An unready pod may."""
+        """Whether the pod will never serve again. An unready pod still may."""
         return self.terminating or self.phase in ("Failed", "Succeeded")
 
     @property

@@ -11,7 +11,7 @@ _QUANTITY = re.compile(rf"([+-]?[\d.]+(?:[eE][+-]?\d{{1,3}})?)({'|'.join(_FACTOR
 
 
 def parse_quantity(value: object) -> Fraction:
-    """Raises ValueError."""
+    """The exact amount of a quantity. Raises ValueError if it is malformed."""
     if not (match := _QUANTITY.fullmatch(str(value))):
         raise ValueError(f"{value!r} is no quantity")
     return Fraction(match[1]) * _FACTORS[match[2]]

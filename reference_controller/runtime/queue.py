@@ -37,7 +37,7 @@ class WorkQueue:
         return True
 
     def is_futile(self, error: Exception) -> bool:
-        """The object is about to go with its namespace, so a retry is in no hurry."""
+        """Whether the error says that the namespace is being deleted, so that a retry is in no hurry."""
         return isinstance(error, ApiError) and error.namespace_is_going
 
     async def _work_on(self, key: Key) -> None:

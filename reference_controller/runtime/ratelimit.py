@@ -8,7 +8,7 @@ def backoff(failures: int, *, first: float, longest: float) -> float:
 
 
 class RetryLimiter:
-    """A growing delay for each item, then a token from a bucket that all items share.
+    """Paces retries: a growing delay for each item, then a token from a bucket that all items share.
 
     A retry that fails keeps its token for a second, and one that succeeds hands it on at once. So an
     outage sees TOKENS retries a second, however many items wait, and the backlog clears when it ends.

@@ -51,7 +51,10 @@ class Store(Generic[T]):
             raise Stale
 
     async def create(self, body: Json) -> T:
-        """`body` must hold a name, so that the object can be found if the reply is lost."""
+        """Creates an object.
+
+        `body` must hold a name, so that the object can be found if the reply is lost.
+        """
         key = Key(body["metadata"]["namespace"], body["metadata"]["name"])
         return self.record(await self.write(key, self.api.create(self.kind.resource, body)))
 
@@ -87,7 +90,10 @@ class Store(Generic[T]):
             raise
 
     async def find_outcome(self, key: Key) -> None:
-        """Holds up the writer until a read succeeds: it can decide nothing safely before that."""
+        """Reads an object back after a write of unknown outcome, and retries until that succeeds.
+
+        The writer is held up meanwhile: it can decide nothing safely before that.
+        """
         for failures in itertools.count(1):
             try:
                 await self.read_live(key)
