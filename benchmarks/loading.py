@@ -53,7 +53,7 @@ def measure(options: argparse.Namespace) -> Iterator[str]:
 
 
 def _least_seconds(command: list[str], files: Callable[[int], list[str]], count: int) -> float:
-    """Processor time, the least of three, so that a busy machine changes little."""
+    """The command's processor time on `count` scenarios: the least of three, so that load matters little."""
     with tempfile.TemporaryDirectory() as folder:
         for number, text in enumerate(files(count)):
             (Path(folder) / f"{number}.feature").write_text(text)

@@ -1,4 +1,4 @@
-"""Runs the command, and measures its time and the memory of all its processes together."""
+"""Runs sandbox-conformance, and measures its time and the memory of all its processes together."""
 
 import contextlib
 import json

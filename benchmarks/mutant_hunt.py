@@ -36,7 +36,8 @@ def measure(options: argparse.Namespace) -> Iterator[str]:
 
 
 def _without_faults() -> list[str]:
-    """Each worker has time to start one workload and nothing else, so there is a worker for each."""
+    """Flags that make `explore` play only the fault-free workloads."""
+    # Each worker has time to start one workload and nothing else, so there is a worker for each.
     most = max(len(load_catalog([path]).scenarios) for path in FIXTURES.glob("*/workloads.feature"))
     return ["--mode=sweep", "--budget=1", f"--jobs={most}"]
 

@@ -1,4 +1,4 @@
-"""The embedded cluster and the gateway, beside the real control plane."""
+"""Measures the speed of the embedded cluster and the gateway, against the real control plane."""
 
 import argparse
 import asyncio
@@ -42,7 +42,7 @@ def measure(options: argparse.Namespace) -> Iterator[str]:
 
 @contextlib.contextmanager
 def _embedded_apart() -> Iterator[ClusterInfo]:
-    """In another process than its client, as it is for a controller, and as the real server is."""
+    """Runs the fake API server in its own process, apart from its client, as the real server is."""
     context = multiprocessing.get_context("spawn")
     with tempfile.TemporaryDirectory() as folder:
         kubeconfig = Path(folder) / "config"

@@ -42,7 +42,7 @@ track_dependencies = false
 """
 
 Mutant = tuple[str, str]
-"""The function, and its changed lines."""
+"""A mutant, as the name of its function and its changed lines."""
 
 
 def main() -> int:
@@ -72,7 +72,7 @@ def _source(module: str) -> Path:
 
 
 def _read_harmless(module: str) -> Counter[Mutant]:
-    """Each entry excuses one mutant."""
+    """A module's mutants that are listed as harmless. Each entry excuses one mutant."""
     path = HARMLESS / f"{module}.yaml"
     try:
         functions = yaml.safe_load((ROOT / path).read_text()) or {}
@@ -90,7 +90,10 @@ def _read_harmless(module: str) -> Counter[Mutant]:
 
 
 def _prepare(scratch: Path, modules: list[str]) -> None:
-    """A fresh copy, so that no result is stale, and without the conftest.py that loads our plugin."""
+    """Copies the code to `scratch` for mutmut.
+
+    A fresh copy has no stale result, and lacks the conftest.py that loads our plugin.
+    """
     for folder in (PACKAGE, TESTS, "features", "fixtures", "reference_controller", "steps"):
         shutil.copytree(ROOT / folder, scratch / folder, ignore=shutil.ignore_patterns("__pycache__"))
     files = [_source(module) for module in modules]
@@ -101,7 +104,7 @@ def _prepare(scratch: Path, modules: list[str]) -> None:
 
 
 def _undecorated(source: str) -> str:
-    """mutmut passes over a decorated function, so `@property` becomes `name = property(name)`."""
+    """The source with `@property` rewritten as `name = property(name)`: mutmut skips decorated functions."""
     lines = source.splitlines()
     for node in ast.walk(ast.parse(source)):
         match node:
@@ -187,7 +190,7 @@ def _report(scratch: Path, module: str, functions: list[str], harmless: Counter[
 
 
 def _changed(original: list[str], mutant: list[str]) -> str:
-    """The mutant's own lines; or, if it only drops some, those."""
+    """The lines that a mutant changes; or, if it only drops some, "without" and those lines."""
     edits = [each for each in SequenceMatcher(None, original, mutant).get_opcodes() if each[0] != "equal"]
     return " ".join(" ".join(mutant[c:d] or ["without", *original[a:b]]) for _, a, b, c, d in edits)
 

@@ -1,4 +1,4 @@
-"""The command."""
+"""The command line of `python -m tools.mechanical`."""
 
 import argparse
 import asyncio

@@ -23,11 +23,11 @@ _KILLS = {
 }
 
 Triage = Mapping[str, tuple[str, str]]
-"""By mutant, its label and the reason."""
+"""By mutant id, its label and the reason for that."""
 
 
 def read_triage(path: Path) -> Triage:
-    """Raises ValueError."""
+    """Reads the survivors' labels from a YAML file. Raises ValueError if it is malformed."""
     triage: dict[str, tuple[str, str]] = {}
     try:
         for label, reasons in (yaml.safe_load(path.read_text()) or {}).items():
@@ -57,7 +57,7 @@ def describe_survivors(journal: Journal, sources: Sources, triage: Triage) -> It
 
 
 def score(journal: Journal, triage: Triage) -> Iterator[str]:
-    """A survivor without a label counts as missed."""
+    """Yields the lines of the score. A survivor without a label counts as missed."""
     kills = Counter(kill.kind for kill in journal.kills.values())
     labels = Counter(triage.get(mutant.id, [UNLABELLED])[0] for mutant in survivors(journal))
     yield f"\n{len(journal.mutants)} mutants of {journal.population}, against {len(journal.traces)} scenarios"

@@ -10,7 +10,7 @@ from .sources import Mutant, fingerprint
 from .stage import Played, Stage
 
 _ALONE = 4
-"""So many of its likeliest scenarios meet a mutant alone. Most mutants end there."""
+"""How many of its likeliest scenarios a mutant plays alone, before it joins groups. Most end there."""
 _RETRIES = 2
 
 T = TypeVar("T")
@@ -70,7 +70,10 @@ class Hunt:
             await self._play([mutant], scenario)
 
     def _likeliest_first(self, mutant: Mutant) -> list[str]:
-        """A scenario is about a file to the degree that it reaches what few others do there."""
+        """The mutant's unplayed scenarios, those likeliest to kill it first.
+
+        A scenario ranks higher the more it reaches, in the mutant's file, of what few others do.
+        """
         traces, probes = self._journal.traces, self._stage.probes.all
         near = {index for index, probe in enumerate(probes) if probe.file == mutant.file}
         visits = Counter(index for trace in traces.values() for index in trace.reached & near)
@@ -87,7 +90,10 @@ class Hunt:
             await self._play(group, scenario)
 
     async def _play(self, group: Sequence[Mutant], scenario: str) -> None:
-        """One pass clears a whole group. Any other outcome is halved down to the mutants that cause it."""
+        """Plays a scenario against a group of mutants in one controller.
+
+        One pass clears the whole group. Otherwise it is halved down to the mutants that cause the outcome.
+        """
         if not (group := [mutant for mutant in group if self._owes(mutant, scenario)]):
             return
         played = await self._stage.play(scenario, group)
@@ -101,7 +107,7 @@ class Hunt:
             self._journal.note_survival(group, scenario, "unconfirmed")
 
     async def _confirm(self, mutant: Mutant, scenario: str, first: Played) -> bool:
-        """It must fail once more, while a copy with no change passes beside it, under the same load."""
+        """Whether a kill is confirmed: the mutant fails again, while an unchanged copy passes beside it."""
         canary = first.kind == "canary"
         for _ in range(_RETRIES):
             if mutant.id in self._journal.kills:
@@ -119,7 +125,7 @@ class Hunt:
 
 
 def _apart(mutants: Iterable[Mutant]) -> list[list[Mutant]]:
-    """Groups in which no two change the same line."""
+    """Splits mutants into groups in which no two change the same line."""
     groups: list[list[Mutant]] = []
     for mutant in mutants:
         if group := next((each for each in groups if not any(map(mutant.overlaps, each))), None):

@@ -25,15 +25,18 @@ class Kill:
 
 class Journal:
     def __init__(self, path: Path, reference: str) -> None:
-        """`reference` is the digest of its source. Raises ValueError if the file is about another."""
+        """Opens or begins a journal for the reference whose source has the digest `reference`.
+
+        Raises ValueError if the file is about another.
+        """
         self._path = path
         self._reference = ""
         self.population = 0
         self.mutants: dict[str, Mutant] = {}
         self.traces: dict[str, Trace] = {}
-        """Of the scenarios that the unchanged reference passed."""
+        """The trace of each scenario that the unchanged reference passed."""
         self.outcomes: defaultdict[str, dict[str, str]] = defaultdict(dict)
-        """By mutant and scenario, those that are no kill."""
+        """The outcomes that were no kill, by mutant and scenario."""
         self.kills: dict[str, Kill] = {}
         for line in path.read_text().splitlines() if path.exists() else ():
             self._take(json.loads(line))

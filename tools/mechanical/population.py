@@ -13,13 +13,13 @@ from .sources import ROOT, Mutant, Sources, fingerprint
 
 
 def list_mutants(sources: Sources) -> dict[str, Callable[[], Mutant]]:
-    """By id. Writing a mutant out is slow, so that is left until it is drawn."""
+    """By id, a function that builds each mutant. That is slow, so it is left until the mutant is drawn."""
     with contextlib.chdir(ROOT):  # mutmut reads its settings from pyproject.toml
         return {name: make for file, text in sources.items() for name, make in _mutants_of(file, text)}
 
 
 def _mutants_of(file: str, source: str) -> Iterator[tuple[str, Callable[[], Mutant]]]:
-    """An id holds no line number, so it outlasts edits elsewhere in the file."""
+    """Yields each mutant of a file, with an id that has no line number and so outlasts edits elsewhere."""
     module, mutations, _, _ = create_mutations(file, _undecorated(source))
     seen: Counter[tuple[str, ...]] = Counter()
     for mutation in mutations:
@@ -33,7 +33,7 @@ def _mutants_of(file: str, source: str) -> Iterator[tuple[str, Callable[[], Muta
 
 
 def _undecorated(source: str) -> str:
-    """mutmut passes over a decorated function, so its decorators become comments of the same length."""
+    """The source with decorators made into comments of the same length: mutmut skips decorated functions."""
     lines = source.splitlines(keepends=True)
     for node in ast.walk(ast.parse(source)):
         if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):

@@ -10,7 +10,7 @@ from typing import Any
 from .sources import Mutant, Place, Sources
 
 MARKS = "REACHED_MARKS"
-"""The variable that names the file."""
+"""The environment variable that names the file of marks."""
 
 _OPEN_MARKS = f"""
 import builtins, mmap, os
@@ -32,7 +32,10 @@ class Probes:
         self.sources["__init__.py"] = _OPEN_MARKS + self.sources["__init__.py"]
 
     def around(self, mutant: Mutant) -> int:
-        """The innermost. A run that never reaches it cannot tell the mutant from the reference."""
+        """The index of the innermost probe around the mutant.
+
+        A run that never reaches it cannot tell the mutant from the reference.
+        """
         return max(
             (probe.first, index)
             for index, probe in enumerate(self.all)
@@ -41,7 +44,7 @@ class Probes:
 
 
 class _Marker(ast.NodeTransformer):
-    """It numbers a probe before those inside it."""
+    """Inserts probes into one file's source. A probe is numbered before those inside it."""
 
     def __init__(self, file: str, source: str, probes: list[Probe]) -> None:
         self._file, self._source, self._probes = file, source, probes

@@ -12,7 +12,7 @@ ROOT = Path(__file__).resolve().parents[2]
 PACKAGE = "reference_controller"
 
 Sources = Mapping[str, str]
-"""Texts, by their path inside the package."""
+"""Source texts, by their path inside the package."""
 Place = tuple[int, int]
 """A line from 1, and a column from 0."""
 
@@ -23,11 +23,11 @@ class Mutant:
     file: str
     first: Place
     last: Place
-    """The two ends of the syntax node that it changes."""
+    """The end of the syntax node that the mutant changes, which begins at `first`."""
     start: int
     end: int
     text: str
-    """It stands in place of the file's characters from `start` to `end`."""
+    """The text that replaces the file's characters from `start` to `end`."""
 
     def overlaps(self, other: "Mutant") -> bool:
         return self.file == other.file and self.first[0] <= other.last[0] and other.first[0] <= self.last[0]
@@ -43,7 +43,7 @@ def fingerprint(*parts: object) -> str:
 
 
 def mutated(sources: Sources, mutants: Iterable[Mutant]) -> Sources:
-    """Only the files that change. No two of the mutants may overlap."""
+    """The files that these mutants change, with the changes made. No two mutants may overlap."""
     changed: dict[str, str] = {}
     for mutant in sorted(mutants, key=lambda each: -each.start):
         text = changed.get(mutant.file, sources[mutant.file])
@@ -59,7 +59,7 @@ def write_package(home: Path, sources: Sources) -> None:
 
 
 def link_package(original: Path, home: Path, changed: Sources) -> None:
-    """A copy that shares the unchanged files and their bytecode."""
+    """Copies the package with the `changed` files. The others and their bytecode are hard links."""
     shutil.copytree(original / PACKAGE, home / PACKAGE, copy_function=os.link)
     for file, text in changed.items():
         path = home / PACKAGE / file

@@ -34,7 +34,7 @@ class Played:
     outcome: str
     seconds: float = 0
     kind: str = ""
-    """Of a failure: as in report.json, or `canary`."""
+    """The kind of failure: as in report.json, or `canary`."""
     detail: str = ""
 
 
@@ -62,7 +62,10 @@ class Stage:
             return played, [index for index, byte in enumerate(marks.read()) if byte]
 
     async def play(self, scenario: str, mutants: Sequence[Mutant], canary: bool = False) -> Played:
-        """One controller has all these mutants. With `canary`, it meets only that of the scenario's API."""
+        """Plays a scenario against one controller that has all these mutants.
+
+        With `canary`, it plays only the canary of the scenario's API.
+        """
         with tempfile.TemporaryDirectory(dir=self._scratch, ignore_cleanup_errors=True) as home:
             link_package(self._scratch / "plain", Path(home), mutated(self._sources, mutants))
             return await self._submit(scenario, Path(home), {}, canary)
@@ -77,7 +80,8 @@ _jobs: dict[str, Job]
 
 @contextlib.contextmanager
 def open_stage(sources: Sources, only: list[str], workers: int) -> Iterator[Stage]:
-    """Call it outside any event loop. The workers are forked, and so inherit the two globals."""
+    """Starts the workers, and yields the Stage. Call it outside any event loop."""
+    # The workers are forked, and so inherit the two globals.
     global _setup, _jobs
     plan = RunPlan(Options(only=only))
     with contextlib.ExitStack() as stack:
@@ -131,7 +135,7 @@ def _play_trial(trial: Trial) -> Played:
 
 
 def _call_steps(trial: Trial) -> Exception | None:
-    """Returns what stopped them."""
+    """Runs the scenario's steps, and returns the exception that stopped them, if any."""
     vocabulary = Vocabulary(trial.scenario.api)
     try:
         for step in trial.scenario.steps:

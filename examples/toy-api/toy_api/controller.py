@@ -1,4 +1,4 @@
-"""The toy's model answer. It keeps no cache: a watch only wakes it, and each pass lists everything."""
+"""The toy's reference controller. It keeps no cache: a watch only wakes it; each pass lists everything."""
 
 import argparse
 import json

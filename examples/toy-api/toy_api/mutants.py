@@ -1,4 +1,4 @@
-"""The model answer with one bug put in. A real API would name each of its scenarios here."""
+"""Mutants: the toy's controller with one bug each. A real API would name each of its scenarios here."""
 
 import json
 import sys
