@@ -59,7 +59,7 @@ class GuardedProcess:
     def poll(self, descendants: bool = False) -> int | None:
         """The program's exit code, or None while it runs.
 
-        With `descendants`, waits for all of them to end too, and gives the code of the last.
+        With `descendants`, it is None until all of them have ended too, and then the code of the last.
         """
         self._listen()
         return self._codes.get(b"empty" if descendants else b"exited")

@@ -101,10 +101,7 @@ class BatchSandboxStatus:
         return "Pending", {"type": "Progressing", "reason": "Creating", "message": "No pod is ready"}
 
     def answered_for(self, sandbox: BatchSandbox, pods: list[Pod]) -> list[Pod]:
-        """The pods whose failure counts against the sandbox.
-
-        Not deleted ones, whose containers are killed.
-        """
+        """The pods whose failure fails the sandbox. A deleted pod's does not: its containers are killed."""
         return [pod for pod in pods if not pod.terminating]
 
     def with_pause(self, sandbox: BatchSandbox, phase: str, condition: Json) -> tuple[str, list[Json]]:

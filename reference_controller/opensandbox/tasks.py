@@ -161,7 +161,7 @@ class TaskRunner:
         return bool(task.pod) or (task.finished and index < self.count(sandbox))
 
     def to_return(self, sandbox: BatchSandbox, tasks: dict[int, Task]) -> list[str]:
-        """The pods of finished tasks to give back. They go through alloc-release, so are not replaced."""
+        """The pods of finished tasks, to give back through alloc-release, whose slots are not refilled."""
         finished = {task.pod for task in tasks.values() if task.finished and self.releases(sandbox)}
         return [name for name in sandbox.allocation.serving if name in finished]
 

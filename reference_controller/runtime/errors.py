@@ -22,7 +22,7 @@ class ApiError(Exception):
 
     @property
     def invalid(self) -> bool:
-        """Whether the same request would be refused again. A webhook's denial is not so: it may change."""
+        """Whether the same request would be refused again. A webhook may change its mind, so is excepted."""
         return self.status in (400, 413, 422) and "admission webhook" not in str(self)
 
     @property

@@ -29,7 +29,7 @@ _STOP = Move("the controller stops", "stop")
 class Workload:
     plan: Plan
     scene: int
-    """How many moves set the scene. Their writes are refused, and get no other fault."""
+    """How many moves set the scene. Refusals are the only faults that their writes get."""
 
 
 @dataclass(frozen=True)
