@@ -170,7 +170,7 @@ def attempts(world: World, most: int, seconds: int) -> Then:
 @steps.then("at most {int} writes are held back at once")
 def writes_in_flight(world: World, most: int) -> Then:
     def until(state: State, fault: Fault) -> float:
-        """The watch ends a while after the last hit: a slow controller sends long after the stimulus."""
+        """When to stop observing. A slow controller is still sending long after the stimulus."""
         return min(fault.fired[-1], fault.fired[0] + world.limits.deadline) + world.limits.never
 
     def check(past: Past, fault: Fault) -> str | None:
