@@ -6,7 +6,7 @@ Feature: Writes that the cluster refuses
   Rule: A sandbox is not ready while a child is refused, and becomes so once it is admitted
 
     @id:as-pod-refused
-    Scenario: A webhook refuses its pod
+    Scenario: A sandbox whose pod a webhook refuses is not ready until the pod is let in
       When every write to create a pod is refused by a webhook
       And sandbox "a" is created
       And the fault fires
@@ -16,7 +16,7 @@ Feature: Writes that the cluster refuses
       Then sandbox "a" becomes ready
 
     @id:as-pod-invalid
-    Scenario: Its pod template has a label that no pod may have, until that is corrected
+    Scenario: A sandbox whose pod template has an invalid label is not ready until that is corrected
       When sandbox "a" is created
         | labels | team=red and blue |
       Then sandbox "a" has the fields
@@ -26,7 +26,7 @@ Feature: Writes that the cluster refuses
       Then sandbox "a" becomes ready
 
     @id:as-child-refused
-    Scenario: A quota refuses the service of one sandbox, and the volume of another
+    Scenario: A sandbox whose service or volume a quota refuses is not ready until that is let in
       When every write to create a service is refused by a quota
       And every write to create a volume is refused by a quota
       And sandbox "a" is created
@@ -43,7 +43,7 @@ Feature: Writes that the cluster refuses
   Rule: A claim comes through, whichever of its writes fail
 
     @id:as-cold-start-refused
-    Scenario: A quota refuses its sandbox, and then the pod
+    Scenario: A claim on an empty pool becomes ready though a quota refuses its sandbox and pod at first
       Given a pool with 0 ready members
       When the next 2 writes to create a sandbox are refused by a quota
       And the next 2 writes to create a pod are refused by a quota
@@ -51,7 +51,7 @@ Feature: Writes that the cluster refuses
       Then claim "a" becomes ready
 
     @id:as-first-writes-refused
-    Scenario: The first two writes to reserve a member, and to the member, are refused
+    Scenario: A claim gets the only member though its reservation and adoption are refused at first
       Given a pool with 1 ready member
       And new pods stay pending
       When the next 2 writes to reserve a member are refused with 500
@@ -62,7 +62,7 @@ Feature: Writes that the cluster refuses
   Rule: A create that a terminating namespace refuses is not hammered
 
     @id:as-namespace-terminating @feature:resilience
-    Scenario: A sandbox's pod is refused
+    Scenario: A sandbox whose pod a terminating namespace refuses does not retry in a rush
       When every write to create a pod is refused by a terminating namespace
       And sandbox "a" is created
       Then the fault fires at most 5 times in its first 6 seconds

@@ -5,7 +5,7 @@ Feature: Objects that need nothing more
   Rule: Nothing is written while nothing has changed
 
     @id:as-no-needless-writes @feature:resilience
-    Scenario: The controller restarts among objects of every kind
+    Scenario: A controller that restarts among settled objects of every kind edits none of them
       Given a template is created
         | service | true          |
         | volume  | data          |
@@ -30,7 +30,7 @@ Feature: Objects that need nothing more
       And the controller sends no write to edit a network policy
 
     @id:as-policy-no-rewrite @feature:resilience
-    Scenario: The server has filled in a default in the template's own rules
+    Scenario: A network policy is not rewritten because the server filled in a default in its rules
       Given a template is created
         | ingress port | 8080 |
       And the cluster has 1 network policy
@@ -40,7 +40,7 @@ Feature: Objects that need nothing more
   Rule: What is being deleted gets no new children
 
     @id:as-terminating-owners
-    Scenario: A finalizer holds a sandbox, a claim, a pool and a template, and their children are deleted
+    Scenario: A sandbox, claim, pool or template that is being deleted gets no new children
       Given a template is created
       And a pool with 1 ready member
         | metadata.finalizers[+] | example.com/someone-else |
@@ -66,7 +66,7 @@ Feature: Objects that need nothing more
       And template "held" owns 0 network policies
 
     @id:as-foreground-deletion
-    Scenario: A claim whose pod is slow to terminate is deleted in the foreground, and then its pool
+    Scenario: A claim and its pool that are deleted in the foreground go, with no second sandbox made
       Given a pool with 1 ready member
       And claim "a" is ready
       And the pod of claim "a" is slow to terminate

@@ -9,7 +9,7 @@ Feature: Which sandboxes a claim may get
   Rule: A ready member comes before one that is not
 
     @id:as-select-ready
-    Scenario: The oldest and the newest members are unready, and every node has such a one
+    Scenario: Claims get ready members before unready ones, whatever their age or node
       Given a pool with 0 ready members
       And the pool gains 3 members called "unready", unready on node a
       And the pool gains 1 member called "unready", unready on node b
@@ -20,7 +20,7 @@ Feature: Which sandboxes a claim may get
       Then those claims get members called "ready"
 
     @id:as-select-once-ready
-    Scenario: The oldest and the newest members were ready, but their pods have failed
+    Scenario: Claims get ready members before those that were ready until their pods failed
       Given a pool with 0 ready members
       And the pool gains 6 members called "failed", ready on node a
       And every pod of the pool fails
@@ -34,7 +34,7 @@ Feature: Which sandboxes a claim may get
   Rule: A dead member is not handed out
 
     @id:as-select-terminating
-    Scenario: The only member is being deleted
+    Scenario: A claim does not get a member that is being deleted
       Given a pool with 1 ready member
       And sandbox "m1" is changed
         | metadata.finalizers[+] | example.com/someone-else |
@@ -47,7 +47,7 @@ Feature: Which sandboxes a claim may get
       Then claim "a" becomes ready without sandbox "m1"
 
     @id:as-select-failed @feature:resilience
-    Scenario: The pod of the only member has failed
+    Scenario: A claim does not get a member whose pod has failed
       Given a pool with 1 ready member
       And the pod of sandbox "m1" fails
       And the pool has taken note
@@ -58,14 +58,14 @@ Feature: Which sandboxes a claim may get
   Rule: A claim takes nothing but members of its own pool
 
     @id:as-select-other-pool
-    Scenario: Another pool has the same template
+    Scenario: A claim on an empty pool takes no member of another pool with the same template
       Given a pool with 0 ready members
       And pool "second" with 1 ready member
       When claim "a" is created
       Then claim "a" starts cold
 
     @id:as-select-other-namespace
-    Scenario: Another namespace has a pool of the same name
+    Scenario: A claim takes no member of a pool of the same name in another namespace
       Given a pool with 0 ready members
       And pool "other/pool" with 1 ready member
       When claim "a" is created
@@ -74,7 +74,7 @@ Feature: Which sandboxes a claim may get
       Then claim "other/a" starts warm
 
     @id:as-select-impostor
-    Scenario: A hand-made sandbox looks like a member
+    Scenario: A claim does not get a hand-made sandbox that looks like a member
       Given a pool with 0 ready members
       And sandbox "fake" poses as a member of the pool
       And sandbox "fake" becomes ready
@@ -82,7 +82,7 @@ Feature: Which sandboxes a claim may get
       Then claim "a" starts cold
 
     @id:as-select-taken-over
-    Scenario: A member has changed hands, and kept its labels
+    Scenario: A claim does not get a member that has changed hands but kept its labels
       Given a pool with 1 ready member
       And sandbox "m1" belongs to someone else
       # Or its replacement could win a tie, and hide the mistake.
@@ -94,13 +94,13 @@ Feature: Which sandboxes a claim may get
   Rule: A claim that loses the race for a member gets another sandbox
 
     @id:as-race
-    Scenario: Eight claims meet three members
+    Scenario: Eight claims that race for three members all become ready, at least three of them warm
       Given a pool with 3 ready members
       When 8 claims are created at once
       Then every claim becomes ready, at least 3 of them warm
 
     @id:as-race-lost
-    Scenario: A claim has reserved the sandbox that another one won
+    Scenario: A claim that has reserved the sandbox of another claim gets a different one
       Given a pool with 0 ready members
       And claim "a" is ready
       And "won" stands for the sandbox of claim "a"

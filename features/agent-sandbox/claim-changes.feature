@@ -5,7 +5,7 @@ Feature: Changes under a claim's feet
   Rule: A claim draws on the pool that it names now, and keeps what it has
 
     @id:as-claim-repointed
-    Scenario: A claim is pointed from a missing pool to a warm one, and then to a third
+    Scenario: A claim that is pointed to a new pool draws on it only while it has no sandbox
       Given a pool with 1 ready member
       And pool "third" with 1 ready member
       And claim "a" is created
@@ -19,7 +19,7 @@ Feature: Changes under a claim's feet
       Then claim "a" gets sandbox "m1"
 
     @id:as-template-deleted
-    Scenario: The template is deleted under a claim and a member
+    Scenario: A claim and a pool's member stay ready when their template is deleted
       Given a pool with 1 ready member
         | update strategy | Recreate |
       And claim "a" is ready
@@ -32,7 +32,7 @@ Feature: Changes under a claim's feet
       And the pool has 1 ready member
 
     @id:as-claim-keeps-policy @feature:resilience
-    Scenario: The pool names another template, whose policy is not for the claimed pod
+    Scenario: A claimed pod keeps its network policy when the pool names another template
       Given a pool with 0 ready members
       And claim "a" is ready
       And template "next" is created
@@ -46,7 +46,7 @@ Feature: Changes under a claim's feet
   Rule: A claim is not ready once its pod is gone
 
     @id:as-claim-sandbox-leaving @feature:resilience
-    Scenario: The sandbox is deleted in the foreground, and a finalizer holds it after its pod has gone
+    Scenario: A claim is not ready once its pod is gone, though a finalizer holds its deleted sandbox
       Given a pool with 0 ready members
       And claim "a" is ready
       And the sandbox of claim "a" is changed
@@ -60,7 +60,7 @@ Feature: Changes under a claim's feet
   Rule: A reservation is no right to a sandbox
 
     @id:as-reservation-void
-    Scenario: Claims have reserved a member of another pool, a stranger's sandbox and one that does not exist
+    Scenario: A claim that has reserved another pool's member, a stranger's or a missing one starts cold
       Given a pool with 1 ready member
       And pool "empty" with 0 ready members
       And sandbox "theirs" belongs to someone else
@@ -80,7 +80,7 @@ Feature: Changes under a claim's feet
   Rule: A claim whose member slips away during the adoption gets another sandbox
 
     @id:as-member-slips-away
-    Scenario Outline: The member is <fate> while its adoption is on its way, and the claim's next write is refused
+    Scenario Outline: A claim whose member is <fate> during the adoption gets another sandbox
       Given a pool with 1 ready member
       When the next write to adopt a member is held back
       And claim "a" is created
@@ -96,7 +96,7 @@ Feature: Changes under a claim's feet
         | taken   | belongs to someone else |
 
     @id:as-claim-recreated-midway
-    Scenario: The claim is deleted and made again while the write to reserve a member is on its way
+    Scenario: A claim that is deleted and made again during its reservation still gets the member
       Given a pool with 1 ready member
       And new pods stay pending
       When the next write to reserve a member is held back
@@ -110,7 +110,7 @@ Feature: Changes under a claim's feet
   Rule: A pod that is being deleted makes no claim ready
 
     @id:as-select-pod-terminating @feature:resilience
-    Scenario: The pod of the only member is being deleted
+    Scenario: A claim does not report ready on a member's pod that is being deleted
       Given a pool with 1 ready member
       And new pods stay pending
       And the pod of sandbox "m1" is slow to terminate
@@ -126,7 +126,7 @@ Feature: Changes under a claim's feet
   Rule: A claim does not wait for its watch to echo its own writes
 
     @id:as-lag-own-adoption @feature:ready-lag
-    Scenario: The watch of sandboxes lags while a reserved member is adopted
+    Scenario: A claim that adopts its reserved member becomes ready while the watch of sandboxes lags
       Given a pool with 1 ready member
       When the controller's watch of sandboxes is held back
       And claim "a" is created
@@ -134,7 +134,7 @@ Feature: Changes under a claim's feet
       Then claim "a" becomes ready
 
     @id:as-stale-cold-start @feature:resilience
-    Scenario: The watch of sandboxes lags behind a cold start, and the claim is looked at again
+    Scenario: A claim starts cold and becomes ready though the watch of sandboxes lags behind it
       Given a pool with 0 ready members
       When the controller's watch of sandboxes is held back
       And claim "a" is created

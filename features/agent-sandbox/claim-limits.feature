@@ -6,7 +6,7 @@ Feature: How far a claim may depart from its template
   Rule: A claim's variable goes to the container that it names, or else to the first
 
     @id:as-env-containers
-    Scenario: Two containers and an init container get one each, and another loads a Secret
+    Scenario: A claim's variable goes to the container that it names, or else to the first
       Given a template is created
         | env                                                | A=1                                                     |
         | env policy                                         | Allowed                                                 |
@@ -24,7 +24,7 @@ Feature: How far a claim may depart from its template
   Rule: Under Overrides, a claim's own take the place of the template's
 
     @id:as-env-overrides
-    Scenario: The template's variables come from Secrets
+    Scenario: Under Overrides, a claim's variable replaces one that the template takes from a Secret
       Given a template is created
         | env policy                                  | Overrides                                                                           |
         | spec.podTemplate.spec.containers[0].env     | [{name: A, valueFrom: {secretKeyRef: {name: secret, key: a}}}, {name: B, value: b}] |
@@ -37,7 +37,7 @@ Feature: How far a claim may depart from its template
         | spec.containers[0].env[name=B] | {value: b}                        |
 
     @id:as-volume-overrides
-    Scenario: One claim replaces the template's volume, and one adds to it
+    Scenario: Under Overrides, a claim's volume replaces the template's of that name, or is added
       Given a template is created
         | volume                                                       | data      |
         | volume policy                                                | Overrides |
@@ -56,7 +56,7 @@ Feature: How far a claim may depart from its template
   Rule: Under Allowed, a claim can replace nothing of the template's
 
     @id:as-env-shadows-source
-    Scenario: The containers load variables from a Secret and a ConfigMap, whose keys the controller cannot know
+    Scenario: Under Allowed, a claim with a variable for a container that has envFrom gets no sandbox
       Given a template is created
         | env policy                                         | Allowed                                                  |
         | spec.podTemplate.spec.containers[0].envFrom        | [{secretRef: {name: secret}}]                            |
@@ -71,7 +71,7 @@ Feature: How far a claim may depart from its template
       And the cluster has 0 sandboxes
 
     @id:as-env-refused
-    Scenario: One variable is the template's, and one is for a container that does not exist
+    Scenario: Under Allowed, a claim that resets a variable or names a missing container gets no sandbox
       Given a template is created
         | env        | A=1     |
         | env policy | Allowed |
@@ -85,7 +85,7 @@ Feature: How far a claim may depart from its template
       And the cluster has 0 sandboxes
 
     @id:as-volume-refused
-    Scenario: Volumes have the template's name, no name and one name twice, and then a claim is corrected
+    Scenario: Under Allowed, a claim whose volume name is taken or missing gets no sandbox until mended
       Given a template is created
         | volume        | data    |
         | volume policy | Allowed |
@@ -109,7 +109,7 @@ Feature: How far a claim may depart from its template
   Rule: A claim's labels are valid and of the users' domain, and its annotations of none of the system's
 
     @id:as-metadata-refused
-    Scenario: Each of six claims breaks one of these rules
+    Scenario: A claim with an invalid or reserved label or annotation is not ready, and adds no sandbox
       Given a pool with 1 ready member
       When claim "plain" is created
         | labels | team=red |
@@ -128,7 +128,7 @@ Feature: How far a claim may depart from its template
       And the cluster has 1 sandbox
 
     @id:as-metadata-allowed
-    Scenario: A cold start has a label of a subdomain and one that the template has too, and then neither
+    Scenario: A claim's labels reach its pod on a cold start, and their removal spares the template's
       Given a template is created
         | labels | sandbox.users.io/tier=gold |
       And a pool with 0 ready members
@@ -146,7 +146,7 @@ Feature: How far a claim may depart from its template
         | metadata.annotations.note                     | (absent) |
 
     @id:as-metadata-edit-refused
-    Scenario: A running claim is given a label that is not allowed, and loses it again
+    Scenario: A forbidden label on a running claim never reaches its pod, and costs it no sandbox
       Given a pool with 1 ready member
       And claim "a" is ready
       When claim "a" is changed
@@ -161,7 +161,7 @@ Feature: How far a claim may depart from its template
   Rule: A claim cannot contradict the template's labels or annotations
 
     @id:as-metadata-conflict
-    Scenario: A claim on a warm pool has another label, and one on an empty pool another annotation
+    Scenario: A claim that contradicts its template's label or annotation is not ready until mended
       Given a template is created
         | labels      | sandbox.users.io/tier=free |
         | annotations | limit=low                  |
@@ -182,7 +182,7 @@ Feature: How far a claim may depart from its template
   Rule: A template or a claim may say for itself whether its pod is safe to evict
 
     @id:as-evictable-by-template
-    Scenario: The template says that it is not
+    Scenario: A template that says its pods are not safe to evict is obeyed, for idle and claimed pods
       Given a template is created
         | annotations | cluster-autoscaler.kubernetes.io/safe-to-evict=false |
       And a pool with 1 ready member
@@ -192,7 +192,7 @@ Feature: How far a claim may depart from its template
         | metadata.annotations["cluster-autoscaler.kubernetes.io/safe-to-evict"] | false |
 
     @id:as-evictable-by-claim
-    Scenario: The claim says that it is not, though the idle member was
+    Scenario: A claim that says its pod is not safe to evict is obeyed on a warm start
       Given a pool with 1 ready member
       When claim "a" is created
         | annotations | cluster-autoscaler.kubernetes.io/safe-to-evict=false |
@@ -203,7 +203,7 @@ Feature: How far a claim may depart from its template
   Rule: A refused claim goes on as soon as the template allows it
 
     @id:as-policy-loosened @feature:resilience
-    Scenario: The template comes to allow variables
+    Scenario: A claim that was refused for its variable becomes ready once the template allows it
       Given a template is created
         | env | A=1 |
       And a pool with 0 ready members

@@ -6,7 +6,7 @@ Feature: Why a claim gets no sandbox
   Rule: A claim says what it lacks
 
     @id:as-reason-missing
-    Scenario Outline: There is no <missing>
+    Scenario Outline: A claim whose <missing> does not exist gives the reason <reason>
       Given a <present> is created
       When claim "a" is created
       Then claim "a" reports
@@ -21,7 +21,7 @@ Feature: Why a claim gets no sandbox
   Rule: A claim says which of its settings is not allowed
 
     @id:as-reason-refused
-    Scenario Outline: It sets <setting>
+    Scenario Outline: A claim that sets <setting> against the rules gives the reason <reason>
       Given a pool with 1 ready member
       When claim "a" is created
         | <setting> | <value> |
@@ -37,7 +37,7 @@ Feature: Why a claim gets no sandbox
         | volume      | data                   | VolumeClaimTemplatesError |
 
     @id:as-reason-env-source
-    Scenario: Its variable could hide one that the template loads from a Secret
+    Scenario: A claim whose variable could hide one from a Secret gives EnvVarsInjectionRejected
       Given a template is created
         | env policy                                  | Allowed                       |
         | spec.podTemplate.spec.containers[0].envFrom | [{secretRef: {name: secret}}] |

@@ -6,7 +6,7 @@ Feature: What a claim adds to its pod
   Rule: A claim's labels and annotations reach its pod
 
     @id:as-claim-metadata
-    Scenario: They are given, then changed, on a warm pod
+    Scenario: A claim's labels and annotations reach its warm pod, and so do later edits of the labels
       Given a pool with 1 ready member
       When claim "a" is created
         | labels      | sandbox.users.io/user=ada, sandbox.users.io/trial=yes |
@@ -25,7 +25,7 @@ Feature: What a claim adds to its pod
   Rule: Only an idle pod is marked as safe to evict
 
     @id:as-claim-not-evictable
-    Scenario: A member is claimed
+    Scenario: A pool's pod is marked as safe to evict, and loses the mark when it is claimed
       Given a pool with 1 ready member
       When claim "a" is created
       Then every pod of the pool has the fields
@@ -36,7 +36,7 @@ Feature: What a claim adds to its pod
   Rule: What a running pod cannot be given makes the claim start cold
 
     @id:as-claim-env
-    Scenario: The claim sets a variable
+    Scenario: A claim that sets a variable starts cold, and its pod has the variable
       Given a template is created
         | env        | A=1     |
         | env policy | Allowed |
@@ -49,7 +49,7 @@ Feature: What a claim adds to its pod
         | spec.containers[0].env[name=B].value | 2 |
 
     @id:as-claim-volume
-    Scenario: The claim asks for a volume
+    Scenario: A claim that asks for a volume starts cold, and its pod has the volume
       Given a template is created
         | volume policy | Allowed |
       And a pool with 1 ready member
@@ -61,7 +61,7 @@ Feature: What a claim adds to its pod
   Rule: A claim that asks for what is not allowed gets nothing
 
     @id:as-claim-refused
-    Scenario Outline: It sets <setting>
+    Scenario Outline: A claim that sets <setting> against the rules gets no sandbox
       Given a pool with 1 ready member
       When claim "a" is created
         | <setting> | <value> |
@@ -81,7 +81,7 @@ Feature: What a claim adds to its pod
   Rule: A claimed pod carries the UID of its claim
 
     @id:as-claim-identity
-    Scenario Outline: A <start> start
+    Scenario Outline: The pod of a claim that starts <start> carries the claim's UID in a label
       Given a pool with <members> ready members
       When claim "a" is created
       Then the pod of claim "a" has the fields

@@ -8,7 +8,7 @@ Feature: Claims
   Rule: A claim adopts a ready member, with its running pod
 
     @id:as-claim-warm
-    Scenario: The pool has one
+    Scenario: A claim adopts its pool's ready member, and becomes ready on that running pod
       Given a pool with 1 ready member
       And we note the pod of sandbox "m1"
       When claim "a" is created
@@ -20,7 +20,7 @@ Feature: Claims
         | metadata.labels["agents.x-k8s.io/warm-pool-sandbox"] | (absent)                                   |
 
     @id:as-claim-old-owner-version
-    Scenario: The member dates from before an upgrade
+    Scenario: A claim adopts a member whose owner reference has an older API version
       Given a pool with 1 ready member
       And sandbox "m1" is changed
         | metadata.ownerReferences[controller=true].apiVersion | extensions.agents.x-k8s.io/v1alpha1 |
@@ -30,7 +30,7 @@ Feature: Claims
   Rule: A claim that finds no member starts cold
 
     @id:as-claim-cold
-    Scenario: The pool is empty
+    Scenario: A claim on an empty pool starts cold, and becomes ready
       Given a pool with 0 ready members
       When claim "a" is created
       Then claim "a" starts cold
@@ -43,7 +43,7 @@ Feature: Claims
   Rule: A claim waits for what it lacks, and goes on as soon as that exists
 
     @id:as-claim-waits
-    Scenario Outline: The <missing> comes last
+    Scenario Outline: A claim that is created before its <missing> becomes ready once that exists
       Given a <present> is created
       When claim "a" is created
       Then claim "a" reports
@@ -59,7 +59,7 @@ Feature: Claims
   Rule: A claim's status follows its sandbox
 
     @id:as-claim-unready
-    Scenario: The pod turns unready, and recovers
+    Scenario: A claim is not ready while its pod is unready, and recovers with it
       Given a pool with 1 ready member
       And claim "a" is ready
       When the pod of claim "a" turns unready
@@ -69,7 +69,7 @@ Feature: Claims
       Then claim "a" becomes ready on that pod
 
     @id:as-claim-finished
-    Scenario: The pod fails
+    Scenario: A claim whose pod fails reports Finished, with the reason PodFailed
       Given a pool with 1 ready member
       And claim "a" is ready
       When the pod of claim "a" fails
@@ -79,7 +79,7 @@ Feature: Claims
         | Finished reason | PodFailed |
 
     @id:as-claim-generation
-    Scenario: The claim and its sandbox count their generations apart
+    Scenario: A claim's Ready condition gives the claim's own generation, not its sandbox's
       Given a pool with 1 ready member
       When claim "a" is created
       Then claim "a" becomes ready
@@ -93,7 +93,7 @@ Feature: Claims
   Rule: A claim outlives its pod, its sandbox and its pool
 
     @id:as-claim-pod-deleted
-    Scenario: The pod is deleted
+    Scenario: A claim whose pod is deleted keeps its sandbox, and becomes ready on a new pod
       Given a pool with 1 ready member
       And claim "a" is ready
       And "s" stands for the sandbox of claim "a"
@@ -103,7 +103,7 @@ Feature: Claims
       And claim "a" reports the addresses of its pod
 
     @id:as-claim-sandbox-deleted
-    Scenario: The sandbox is deleted
+    Scenario: A claim whose sandbox is deleted becomes ready on another pod
       Given a pool with 1 ready member
       And claim "a" is ready
       And "s" stands for the sandbox of claim "a"
@@ -111,7 +111,7 @@ Feature: Claims
       Then claim "a" becomes ready without that pod
 
     @id:as-claim-pool-deleted
-    Scenario: The pool is deleted
+    Scenario: A claim keeps a sandbox and is ready after its pool is deleted
       Given a pool with 1 ready member
       And claim "a" is ready
       When the pool is deleted
@@ -121,7 +121,7 @@ Feature: Claims
       And claim "a" becomes ready
 
     @id:as-claim-pool-deleted-labels
-    Scenario: The pool of a claim with labels is deleted
+    Scenario: A claim with labels of its own never turns unready because its pool is deleted
       Given a pool with 1 ready member
       And claim "a" is ready
         | labels | sandbox.users.io/user=ada |
@@ -134,7 +134,7 @@ Feature: Claims
   Rule: A used sandbox never returns to the pool
 
     @id:as-claim-deleted
-    Scenario: The claim is deleted, and made again under its name
+    Scenario: A deleted claim's pod goes away, and a new claim of that name gets another
       Given a pool with 1 ready member
       And claim "a" is ready
       When claim "a" is deleted

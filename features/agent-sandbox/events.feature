@@ -6,7 +6,7 @@ Feature: Events
   Rule: A claim's Events tell how it started and ended
 
     @id:as-events-claim
-    Scenario: One claim starts warm, one starts cold and expires, and one has expired on arrival
+    Scenario: A claim gets Events when it starts or expires, and a warm start gets no Warning
       Given a pool with 1 ready member
       And pool "empty" with 0 ready members
       And claim "warm" is ready
@@ -24,7 +24,7 @@ Feature: Events
   Rule: What cannot go on without a person gets a Warning
 
     @id:as-events-two-pods
-    Scenario: A sandbox has two pods
+    Scenario: A sandbox that has two pods gets a Warning event
       Given sandbox "a" is ready
       When pod "copy" is created
         | metadata.labels          | (same as metadata.labels of the pod of sandbox "a")          |
@@ -32,13 +32,13 @@ Feature: Events
       Then sandbox "a" has at least 1 warning
 
     @id:as-events-no-template @feature:resilience
-    Scenario: A pool's template does not exist
+    Scenario: A pool whose template does not exist gets a Warning event
       When a pool is created
         | replicas | 1 |
       Then the pool has at least 1 warning
 
     @id:as-events-no-room @feature:stuck-members @slow
-    Scenario: No node has had room for a member throughout its grace period
+    Scenario: A pool whose member finds no node throughout its grace period gets a Warning event
       Given a pool with 0 ready members
       And the pool gains sandbox "waiting", unscheduled
       And the pod of sandbox "waiting" is refused a node as Unschedulable

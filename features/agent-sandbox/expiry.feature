@@ -5,7 +5,7 @@ Feature: Expiry
   Rule: A sandbox ends at its shutdown time, and not before
 
     @id:as-expiry-retain
-    Scenario: By default the sandbox and its volume stay
+    Scenario: By default an expired sandbox loses its pod and service on time, and keeps its volume
       Given sandbox "a" is ready
         | service | true |
         | volume  | data |
@@ -21,7 +21,7 @@ Feature: Expiry
       And the cluster has 1 volume
 
     @id:as-expiry-delete
-    Scenario: The policy is Delete
+    Scenario: A sandbox with the policy Delete goes away at its shutdown time
       Given sandbox "a" is ready
       When sandbox "a" is changed
         | shutdown        | in 2 seconds |
@@ -30,7 +30,7 @@ Feature: Expiry
       And sandbox "a" goes away
 
     @id:as-expiry-revived
-    Scenario: A retained sandbox is given more time
+    Scenario: An expired sandbox that is given more time becomes ready again
       Given sandbox "a" is created
         | shutdown | 60 seconds ago |
       And sandbox "a" reports
@@ -42,7 +42,7 @@ Feature: Expiry
   Rule: A claim ends at its shutdown time, and its sandbox with it
 
     @id:as-claim-expiry-retain
-    Scenario: By default the claim stays, and gets no other sandbox
+    Scenario: By default an expired claim stays, loses its sandbox on time and gets no other
       Given a pool with 1 ready member
       And claim "a" is ready
       And "s" stands for the sandbox of claim "a"
@@ -56,7 +56,7 @@ Feature: Expiry
         | reason | ClaimExpired |
 
     @id:as-claim-expiry-delete
-    Scenario: The policy is Delete
+    Scenario: A claim with the policy Delete goes away at its shutdown time, with its sandbox
       Given a pool with 0 ready members
       And claim "a" is ready
       When claim "a" is changed
@@ -67,7 +67,7 @@ Feature: Expiry
       And the cluster has 0 sandboxes
 
     @id:as-claim-expiry-foreground
-    Scenario: Under DeleteForeground the claim outlasts its pod
+    Scenario: An expired claim with the policy DeleteForeground stays until its pod is gone
       Given a pool with 0 ready members
       And claim "a" is ready
       And the pod of claim "a" is slow to terminate
@@ -80,7 +80,7 @@ Feature: Expiry
       Then claim "a" goes away
 
     @id:as-claim-expired-at-birth
-    Scenario: A claim that has already expired takes no member
+    Scenario: A claim that is created past its shutdown time takes no member
       Given a pool with 1 ready member
       When claim "a" is created
         | shutdown | 60 seconds ago |
@@ -89,7 +89,7 @@ Feature: Expiry
       And sandbox "m1" is a member of the pool
 
     @id:as-claim-ttl
-    Scenario: The time counts from the end of the pod
+    Scenario: A claim's time to live counts from the end of its pod
       Given a pool with 0 ready members
       And claim "a" is ready
         | seconds after finishing | 2 |
@@ -100,7 +100,7 @@ Feature: Expiry
   Rule: A shutdown time that was put off does not fire
 
     @id:as-expiry-postponed
-    Scenario Outline: The time of a <kind> is put off
+    Scenario Outline: A <kind> whose shutdown time is put off keeps its pod past the old time
       Given a pool with 0 ready members
       And <kind> "a" is ready
       And we note the pod of <kind> "a"

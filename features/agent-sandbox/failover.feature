@@ -5,7 +5,7 @@ Feature: Writes from a leader that has been replaced
   Rule: A late write does not undo the new leader's adoption
 
     @id:as-failover-late-adoption
-    Scenario: The frozen leader was adopting the member for a claim that is gone by now
+    Scenario: A replaced leader's late adoption does not take a member from the claim that has it now
       Given a pool with 1 ready member
       When the leader is frozen just before the next write to adopt a member
       And claim "a" is created
@@ -18,7 +18,7 @@ Feature: Writes from a leader that has been replaced
       Then claim "b" keeps sandbox "m1"
 
     @id:as-failover-late-delete
-    Scenario: The frozen leader was deleting a surplus member, which a claim has by now
+    Scenario: A replaced leader's late delete spares a surplus member that a claim has by now
       Given a pool with 1 ready member
       When the leader is frozen just before the next write to delete a sandbox
       And the pool is changed

@@ -9,7 +9,7 @@ Feature: What counts as finished
   Rule: A pod that is taken away does not start its claim's time to live
 
     @id:as-ttl-suspended
-    Scenario: The sandbox is suspended, and its pod is killed
+    Scenario: A pod that is killed for a suspension does not start its claim's time to live
       Given claim "a" is ready
         | seconds after finishing | 0      |
         | shutdown policy         | Delete |
@@ -27,7 +27,7 @@ Feature: What counts as finished
       Then claim "a" becomes ready
 
     @id:as-ttl-drained @feature:resilience
-    Scenario: The pod is deleted, and exits cleanly
+    Scenario: A deleted pod that exits cleanly does not start its claim's time to live
       Given claim "a" is ready
         | seconds after finishing | 0 |
       And the pod of claim "a" is slow to terminate
@@ -40,7 +40,7 @@ Feature: What counts as finished
   Rule: A pod whose containers will start again has not finished
 
     @id:as-ttl-crash-loop
-    Scenario: A container crashes, and then waits to be restarted
+    Scenario: A claim whose container is in a crash loop has not finished, and recovers on that pod
       Given claim "a" is ready
         | seconds after finishing | 0 |
       When the pod of claim "a" crashes and restarts
@@ -54,7 +54,7 @@ Feature: What counts as finished
   Rule: A finished claim ends at the earlier of its two times, and still says how its pod ended
 
     @id:as-ttl-evicted
-    Scenario: The kubelet evicts the pod long before the shutdown time
+    Scenario: A claim whose pod is evicted ends by its time to live, and still says that the pod failed
       Given claim "a" is ready
         | seconds after finishing | 0              |
         | shutdown                | in 600 seconds |
@@ -67,7 +67,7 @@ Feature: What counts as finished
         | addresses       | none         |
 
     @id:as-ttl-edited
-    Scenario: After their pods have ended, one claim gets an earlier shutdown time and one its time to live
+    Scenario: A finished claim loses its sandbox when given an earlier shutdown time or a time to live
       Given claim "a" is ready
         | seconds after finishing | 600 |
       And claim "b" is ready
@@ -85,7 +85,7 @@ Feature: What counts as finished
   Rule: Finished describes the last pod
 
     @id:as-finished-cleared
-    Scenario: A failed pod is deleted, and another takes its place
+    Scenario: A claim is no longer Finished once a new pod has replaced its failed one
       Given claim "a" is ready
       And the pod of claim "a" fails
       And claim "a" reports
@@ -96,7 +96,7 @@ Feature: What counts as finished
         | Finished | False |
 
     @id:as-finished-survives-expiry
-    Scenario: A finished sandbox expires
+    Scenario: A finished sandbox that expires still says how its pod ended
       Given sandbox "a" is ready
       And the pod of sandbox "a" runs to completion
       And sandbox "a" reports

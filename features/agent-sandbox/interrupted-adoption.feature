@@ -8,7 +8,7 @@ Feature: Interrupted adoption
   Rule: A claim ends with one sandbox, whichever write fails
 
     @id:as-adoption-refused
-    Scenario Outline: The write to <write> is refused
+    Scenario Outline: A claim ends with one sandbox though the write to <write> is refused twice
       Given a pool with 2 ready members
       When the next 2 writes to <write> are refused with 500
       And claim "a" is created
@@ -23,7 +23,7 @@ Feature: Interrupted adoption
         | update claim status |
 
     @id:as-adoption-crash
-    Scenario Outline: The controller dies just after the write to <write>
+    Scenario Outline: A claim ends with one sandbox though the controller dies after the write to <write>
       Given a pool with 2 ready members
       When the controller is killed just after the next write to <write>
       And claim "a" is created
@@ -38,7 +38,7 @@ Feature: Interrupted adoption
   Rule: A binding survives trouble
 
     @id:as-binding-refused-write
-    Scenario: A change of labels cannot be written at first
+    Scenario: A claim keeps its sandbox while a change of its labels cannot be written
       Given a pool with 1 ready member
       And claim "a" is ready
       And "s" stands for the sandbox of claim "a"

@@ -6,7 +6,7 @@ Feature: Expiry in awkward states
   Rule: An expired claim ends the sandbox that it owns, whatever its status says
 
     @id:as-expiry-unreported @feature:resilience
-    Scenario: Neither a warm nor a cold start could ever be reported
+    Scenario: An expired claim ends its sandbox, though its status never named one
       Given a pool with 1 ready member
       And pool "empty" with 0 ready members
       When every write to update claim status is refused with 500
@@ -27,7 +27,7 @@ Feature: Expiry in awkward states
   Rule: An expiry is carried through, whichever of its writes fail
 
     @id:as-expiry-refused-sandbox
-    Scenario: Each write that ends a sandbox is refused at first
+    Scenario: A sandbox's expiry is carried through, though each of its writes is refused at first
       Given sandbox "a" is ready
         | service | true |
       When the next 2 writes to update sandbox status are refused with 500
@@ -43,7 +43,7 @@ Feature: Expiry in awkward states
       Then sandbox "a" goes away
 
     @id:as-expiry-refused-claim
-    Scenario: Each write that ends a claim is refused at first
+    Scenario: A claim's expiry is carried through, though each of its writes is refused at first
       Given a pool with 0 ready members
       And claim "a" is ready
       When the next 2 writes to update claim status are refused with 500
@@ -59,7 +59,7 @@ Feature: Expiry in awkward states
   Rule: What does not run expires too
 
     @id:as-expiry-waiting-claim
-    Scenario: One claim has no pool, and another asks for what is not allowed
+    Scenario: A claim that has no pool, or asks for what is not allowed, still expires
       Given pool "there" with 0 ready members
       When claim "a" is created
         | shutdown        | in 3 seconds |
@@ -73,7 +73,7 @@ Feature: Expiry in awkward states
       And the cluster has 0 claims
 
     @id:as-expiry-suspended
-    Scenario: A suspended sandbox expires, and its shutdown time is then removed
+    Scenario: A suspended sandbox loses its service when it expires, and gets it back when revived
       Given sandbox "a" is created
         | mode    | Suspended |
         | service | true      |
@@ -92,7 +92,7 @@ Feature: Expiry in awkward states
   Rule: A claim does not replace a sandbox that has expired by itself
 
     @id:as-expiry-under-claim
-    Scenario: The claimed sandbox is unready, and then reaches its own shutdown time
+    Scenario: A claim whose sandbox expires by itself reports that, and gets no other pod
       Given a pool with 0 ready members
       And claim "a" is ready
       And "s" stands for the sandbox of claim "a"

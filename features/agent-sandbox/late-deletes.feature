@@ -5,7 +5,7 @@ Feature: Deletes that arrive late
   Rule: A delete takes only the object that it was meant for
 
     @id:as-late-delete-spares-namesake
-    Scenario Outline: An expired <kind> is replaced under its name while the controller's delete is on its way
+    Scenario Outline: A slow delete of an expired <kind> spares a new <kind> of the same name
       Given a pool with 0 ready members
       And the next write to delete a <kind> is held back
       And <kind> "a" is created

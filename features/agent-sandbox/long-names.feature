@@ -7,13 +7,13 @@ Feature: Names of more than 63 characters
   Rule: A long name is no obstacle
 
     @id:as-long-sandbox
-    Scenario: A sandbox named with 253 characters
+    Scenario: A sandbox with a name of 253 characters becomes ready
       Given "a" stands for a name of 253 characters
       When sandbox "a" is created
       Then sandbox "a" becomes ready
 
     @id:as-long-claim
-    Scenario Outline: A <start> start, with claim and pool named with 253 characters
+    Scenario Outline: A claim starts <start> though it and its pool have names of 253 characters
       Given "a" stands for a name of 253 characters
       And "pool" stands for a name of 253 characters
       And a template is created
@@ -30,7 +30,7 @@ Feature: Names of more than 63 characters
         | cold  | 0       |
 
     @id:as-long-member
-    Scenario: A member named with 64 characters
+    Scenario: A claim adopts a member with a name of 64 characters
       Given "long" stands for a name of 64 characters
       And a pool with 1 ready member
       And the controller stops
@@ -43,14 +43,14 @@ Feature: Names of more than 63 characters
   Rule: Names derived from a long name are valid too
 
     @id:as-long-volume
-    Scenario: The volume of a sandbox named with 253 characters
+    Scenario: A sandbox with a name of 253 characters gets its volume
       Given "a" stands for a name of 253 characters
       When sandbox "a" is created
         | volume | data |
       Then the pod of sandbox "a" uses its own volume "data"
 
     @id:as-long-template
-    Scenario: The network policy of a template named with 253 characters
+    Scenario: A template with a name of 253 characters gets a network policy that selects its pods
       Given "template" stands for a name of 253 characters
       When a template is created
       And a pool is created
@@ -60,14 +60,14 @@ Feature: Names of more than 63 characters
   Rule: A sandbox gets a service if its name allows one, and says so if not
 
     @id:as-long-service-fits
-    Scenario: The name has 63 characters
+    Scenario: A sandbox with a name of 63 characters gets its service
       Given "a" stands for a name of 63 characters
       When sandbox "a" is created
         | service | true |
       Then sandbox "a" has a headless service for its pod alone
 
     @id:as-long-service-impossible
-    Scenario: The name has 64 characters
+    Scenario: A sandbox whose name is too long for a service says so, and does not keep trying
       Given "a" stands for a name of 64 characters
       When sandbox "a" is created
         | service | true |

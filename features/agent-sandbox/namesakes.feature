@@ -8,7 +8,7 @@ Feature: Children that exist already
   Rule: A network policy that is not the template's is neither rewritten nor deleted
 
     @id:as-foreign-policy
-    Scenario: Managed and Unmanaged templates, and a claim, meet strangers' policies and ownerless ones
+    Scenario: A network policy that has the name of a template's, but is not its own, is left alone
       Given a pool with 0 ready members
       And network policy "a-network-policy" belongs to someone else
       And network policy "b-network-policy" belongs to someone else
@@ -29,7 +29,7 @@ Feature: Children that exist already
   Rule: A sandbox is not ready while a child that it needs is not its own
 
     @id:as-foreign-service-wanted
-    Scenario: One service is a stranger's, one is not offered, and one is offered but not headless
+    Scenario: A sandbox is not ready while a service that it may not take over has its name
       Given service "a" belongs to someone else
       And service "b" is created
       And service "c" is created
@@ -50,7 +50,7 @@ Feature: Children that exist already
         | metadata.ownerReferences[kind=Sandbox].uid | (absent)     |
 
     @id:as-foreign-volume
-    Scenario: One volume is a stranger's, and one has no owner but is not offered
+    Scenario: A sandbox is not ready while a volume that it may not take over has its volume's name
       Given volume "data-a" belongs to someone else
       And volume "data-b" is created
       When sandbox "a" is created
@@ -63,7 +63,7 @@ Feature: Children that exist already
         | metadata.ownerReferences[kind=Sandbox].uid | (absent) |
 
     @id:as-foreign-volume-unmounted @feature:resilience
-    Scenario: No pod starts on a stranger's volume
+    Scenario: A sandbox starts no pod on a stranger's volume
       Given volume "data-a" belongs to someone else
       When sandbox "a" is created
         | volume | data |
@@ -74,7 +74,7 @@ Feature: Children that exist already
   Rule: A sandbox that stops ends nothing of others, and reports nothing of theirs
 
     @id:as-foreign-expiry
-    Scenario: Expired sandboxes have the names of a stranger's objects and of ownerless ones
+    Scenario: An expired sandbox deletes no pod or service that merely has its name
       Given pod "a" belongs to someone else
       And service "a" belongs to someone else
       And pod "b" is created
@@ -90,7 +90,7 @@ Feature: Children that exist already
       And the cluster has 2 services
 
     @id:as-foreign-suspension
-    Scenario: Suspended sandboxes have the names of a stranger's pod and of an ownerless one
+    Scenario: A suspended sandbox neither deletes nor reports a pod that merely has its name
       Given pod "a" belongs to someone else
       And pod "b" is created
       And the cluster has 2 ready pods
@@ -105,7 +105,7 @@ Feature: Children that exist already
       And the cluster has 2 ready pods
 
     @id:as-stale-suspension @feature:resilience
-    Scenario: The pod has gone to someone else, which the controller has not seen, and the sandbox is suspended
+    Scenario: A suspension spares a pod that has gone to someone else while the watch lags
       Given sandbox "a" is ready
       When the controller's watch of pods is held back
       And pod "a" belongs to someone else
@@ -116,7 +116,7 @@ Feature: Children that exist already
       Then the cluster has 1 ready pod
 
     @id:as-foreign-pod-named
-    Scenario: A running, a suspended and an expired sandbox name another sandbox's pod as theirs
+    Scenario: A sandbox whose annotation names another sandbox's pod neither takes nor ends that pod
       Given sandbox "victim" is ready
       And we note the pod of sandbox "victim"
       When sandbox "a" is created
@@ -131,7 +131,7 @@ Feature: Children that exist already
       And sandbox "victim" becomes ready on that pod
 
     @id:as-foreign-sandbox-expiry
-    Scenario: An expired claim's sandbox has gone to someone else
+    Scenario: An expired claim spares its sandbox once that has gone to someone else
       Given a pool with 0 ready members
       And claim "a" is ready
       And "s" stands for the sandbox of claim "a"
@@ -145,7 +145,7 @@ Feature: Children that exist already
       And sandbox "s" becomes ready
 
     @id:as-stale-foreign-sandbox @feature:resilience
-    Scenario: A claim's sandbox has gone to someone else, which the controller has not seen, and the claim expires
+    Scenario: An expired claim spares a sandbox that has gone to someone else while the watch lags
       Given a pool with 0 ready members
       And claim "a" is ready
       And "s" stands for the sandbox of claim "a"
@@ -160,7 +160,7 @@ Feature: Children that exist already
   Rule: A sandbox takes over the ownerless children that it needs and that are offered to it
 
     @id:as-adoptable-children
-    Scenario: Two services and a volume are labelled adoptable, and the first writes to them are refused
+    Scenario: A sandbox takes over an adoptable service and volume, but no service it did not ask for
       Given service "a" is created
         | metadata.labels["agents.x-k8s.io/adoptable"] | true         |
         | spec.ports                                   | [{port: 81}] |
@@ -183,7 +183,7 @@ Feature: Children that exist already
       And sandbox "unasked" owns 0 services
 
     @id:as-orphans-return
-    Scenario: A sandbox is deleted without its children, and made again
+    Scenario: A sandbox that is deleted without its children and made again takes them back
       Given sandbox "a" is ready
         | service | true |
         | volume  | data |
@@ -201,7 +201,7 @@ Feature: Children that exist already
       And sandbox "a" owns 1 volume
 
     @id:as-stale-takeover @feature:resilience
-    Scenario: The offered pod has found another owner, which the controller has not seen
+    Scenario: A sandbox does not take an adoptable pod that has found an owner while the watch lags
       Given sandbox "first" is ready
       And pod "a" is created
         | metadata.labels["agents.x-k8s.io/adoptable"] | true |
@@ -218,7 +218,7 @@ Feature: Children that exist already
   Rule: A sandbox with two pods says so, and carries on with whichever is left
 
     @id:as-two-pods
-    Scenario: A copy of the pod appears, and the original is then deleted
+    Scenario: A sandbox with two pods reports MultiplePods, and carries on with the one that is left
       Given sandbox "a" is ready
       And we note the pod of sandbox "a"
       When pod "copy" is created

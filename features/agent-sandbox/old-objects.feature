@@ -5,7 +5,7 @@ Feature: Objects that earlier releases left
   Rule: A reservation in a label is honoured, and moved to the annotation
 
     @id:as-old-reservation
-    Scenario: One claim has reserved the newest of three members, and another a sandbox that is gone
+    Scenario: A claim's reservation in the old label is honoured, and moved to the annotation
       Given a pool with 2 ready members
       And the pool gains sandbox "newest", ready on node a
       When claim "a" is created
@@ -19,7 +19,7 @@ Feature: Objects that earlier releases left
       Then claim "b" starts warm
 
     @id:as-old-binding
-    Scenario: A running claim has only the label to name its sandbox, which lacks the newer labels
+    Scenario: A running claim that names its sandbox only in the old label keeps that sandbox
       Given a pool with 1 ready member
       And claim "a" is ready
       When the controller stops
@@ -38,7 +38,7 @@ Feature: Objects that earlier releases left
   Rule: A claim's own network policy is deleted, since the template's has taken its place
 
     @id:as-old-claim-policy
-    Scenario: The claim owns one
+    Scenario: A network policy that an earlier release made for one claim is deleted
       Given a pool with 0 ready members
       And claim "a" is ready
       When the controller stops
@@ -50,7 +50,7 @@ Feature: Objects that earlier releases left
   Rule: A member without the newer labels is as good as any
 
     @id:as-old-member
-    Scenario: Under Recreate, a member lacks the hash of its template's content
+    Scenario: Under Recreate, a member that lacks the newer labels is still handed to a claim
       Given a pool with 1 ready member
         | update strategy | Recreate |
       When sandbox "m1" is changed
@@ -63,7 +63,7 @@ Feature: Objects that earlier releases left
   Rule: The system's keys that an earlier release copied from a pod template are removed
 
     @id:as-old-forged-keys
-    Scenario: The pod has a forged label and annotation on record
+    Scenario: A pod loses the system's keys that an earlier release copied from its pod template
       Given sandbox "a" is ready
         | service | true |
       When the pod of sandbox "a" is changed

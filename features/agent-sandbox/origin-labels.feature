@@ -5,7 +5,7 @@ Feature: Labels that tell where a sandbox came from
   Rule: A claimed sandbox says how it started, and from which template
 
     @id:as-origin-launch
-    Scenario: One claim starts warm, and one cold
+    Scenario: A claimed sandbox says whether it started warm or cold, and from which template
       Given a pool with 1 ready member
       And pool "empty" with 0 ready members
       When claim "warm" is created
@@ -22,7 +22,7 @@ Feature: Labels that tell where a sandbox came from
   Rule: A claimed pod names the client that made its claim, if that is a known one
 
     @id:as-origin-creator
-    Scenario: The claim's label is given, changed to an unknown value, and removed
+    Scenario: A claimed pod's created-by label follows the claim's, and reads unknown for an odd value
       Given a pool with 1 ready member
       When claim "a" is created
         | metadata.labels["agents.x-k8s.io/created-by"] | go-client |

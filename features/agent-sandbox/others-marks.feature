@@ -5,7 +5,7 @@ Feature: What others put on an object
   Rule: An edit of a child keeps what others put on it
 
     @id:as-marks-on-children
-    Scenario: The pod and the service are marked unseen, and then have to change
+    Scenario: A sandbox's edits of its pod and service keep what others have put on them
       Given sandbox "a" is ready
         | service | true     |
         | labels  | team=red |
@@ -37,7 +37,7 @@ Feature: What others put on an object
         | metadata.finalizers  | [example.com/mark] |
 
     @id:as-marks-on-policy
-    Scenario: A marked template gets new rules for its marked policy
+    Scenario: A network policy that gets new rules keeps what others have put on it
       Given a template is created
         | metadata.labels.mark | kept |
       And the cluster has 1 network policy
@@ -58,7 +58,7 @@ Feature: What others put on an object
   Rule: An adoption keeps what others put on the member and on the claim
 
     @id:as-marks-during-adoption
-    Scenario Outline: <object> is marked while the write to <write> is on its way
+    Scenario Outline: The write to <write> keeps what others put on the object while it was on its way
       Given a pool with 1 ready member
       And new pods stay pending
       When the next write to <write> is held back
@@ -83,7 +83,7 @@ Feature: What others put on an object
         | adopt a member   | sandbox "m1" |
 
     @id:as-marks-second-owner @feature:resilience
-    Scenario: The member has a second owner, which does not control it
+    Scenario: An adoption keeps a member's second owner, which does not control it
       Given a pool with 1 ready member
       And service "keeper" is created
       And sandbox "m1" is changed
@@ -98,7 +98,7 @@ Feature: What others put on an object
   Rule: A write that rests on an old copy keeps what others have added since
 
     @id:as-marks-on-stale-sandbox @feature:resilience
-    Scenario: A sandbox is annotated unseen, and then loses its pod
+    Scenario: A sandbox that loses its pod keeps an annotation that the controller has not yet seen
       Given sandbox "a" is ready
       When the controller's watch of sandboxes is held back
       And sandbox "a" is changed
@@ -113,7 +113,7 @@ Feature: What others put on an object
   Rule: A status write keeps the conditions of others
 
     @id:as-marks-conditions @feature:resilience
-    Scenario: A claim and its sandbox are marked, and then turn unready
+    Scenario: A claim and its sandbox keep the conditions of others when they turn unready
       Given a pool with 0 ready members
       And claim "a" is ready
       When claim "a" is changed

@@ -5,7 +5,7 @@ Feature: Objects that are someone else's
   Rule: An object of the same name is not taken over, changed or deleted
 
     @id:as-foreign-pod
-    Scenario Outline: A pod belongs to <owner>
+    Scenario Outline: A sandbox leaves alone a pod of its name that belongs to <owner>
       Given pod "a" <comes about>
       When sandbox "a" is created
       Then that pod is left alone
@@ -16,7 +16,7 @@ Feature: Objects that are someone else's
         | nobody       | is created              |
 
     @id:as-foreign-service
-    Scenario: A sandbox that wants no service meets one
+    Scenario: A sandbox that wants no service leaves alone a stranger's service of its name
       Given service "a" belongs to someone else
       When sandbox "a" is created
         | service | false |
@@ -24,7 +24,7 @@ Feature: Objects that are someone else's
       And service "a" is left alone
 
     @id:as-foreign-sandbox
-    Scenario: A sandbox has the name of a claim
+    Scenario: A claim leaves alone a stranger's sandbox of its name
       Given a pool with 0 ready members
       And sandbox "a" belongs to someone else
       And sandbox "a" becomes ready
@@ -34,7 +34,7 @@ Feature: Objects that are someone else's
   Rule: An ownerless pod that is offered is taken over
 
     @id:as-adoptable-pod
-    Scenario: The pod is labelled adoptable
+    Scenario: A sandbox takes over an ownerless pod of its name that is labelled adoptable
       Given pod "a" is created
         | metadata.labels["agents.x-k8s.io/adoptable"] | true |
       When sandbox "a" is created

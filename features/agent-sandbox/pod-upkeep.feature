@@ -6,7 +6,7 @@ Feature: The upkeep of a pod
   Rule: A pod has the labels and annotations of its pod template
 
     @id:as-pod-metadata-added
-    Scenario: The first ones are added, someone changes them on the pod, and the last ones are removed
+    Scenario: A pod gains, regains and loses labels and annotations as its pod template says
       Given sandbox "a" is ready
         | spec.podTemplate.metadata | (absent) |
       When the next write to change a pod is refused with 500
@@ -27,7 +27,7 @@ Feature: The upkeep of a pod
         | metadata.annotations.note | (absent) |
 
     @id:as-pod-empty-label
-    Scenario: A label with an empty value is added
+    Scenario: A label with an empty value that is added to a sandbox reaches its pod
       Given sandbox "a" is ready
       When sandbox "a" is changed
         | labels | isolated= |
@@ -35,7 +35,7 @@ Feature: The upkeep of a pod
         | metadata.labels.isolated | "" |
 
     @id:as-pod-label-stripped @feature:resilience
-    Scenario: Someone removes the label by which the service finds the pod
+    Scenario: A sandbox's service finds its pod again after someone removes the selected label
       Given sandbox "a" is ready
         | service | true |
       When the pod of sandbox "a" is changed
@@ -45,7 +45,7 @@ Feature: The upkeep of a pod
   Rule: A sandbox cannot give its pod the system's own keys
 
     @id:as-pod-reserved-keys
-    Scenario: Its pod template has them from the start, and gains another
+    Scenario: The system's own labels and annotations in a pod template never reach the pod
       When sandbox "a" is created
         | labels      | agents.x-k8s.io/warm-pool-sandbox=forged, extensions.agents.x-k8s.io/role=forged |
         | annotations | agents.x-k8s.io/note=forged                                                      |
@@ -65,7 +65,7 @@ Feature: The upkeep of a pod
         | metadata.annotations["agents.x-k8s.io/note"]         | (absent) |
 
     @id:as-pod-borrowed-policy
-    Scenario: A hand-made sandbox copies a member's labels, to come under its network policy
+    Scenario: A hand-made sandbox that copies a member's labels does not come under its network policy
       Given a pool with 1 ready member
       When sandbox "a" is created
         | metadata.labels["agents.x-k8s.io/sandbox-template-ref-hash"] | (same as metadata.labels["agents.x-k8s.io/sandbox-template-ref-hash"] of sandbox "m1") |
@@ -75,7 +75,7 @@ Feature: The upkeep of a pod
   Rule: The next pod is built from the newest pod template
 
     @id:as-pod-next-spec
-    Scenario: The image cannot be pulled, so it is corrected and the pod deleted
+    Scenario: A sandbox whose bad image is corrected builds its next pod from the new one
       Given new pods get stuck in ImagePullBackOff
       And sandbox "a" is created
       And sandbox "a" has 1 pod
@@ -95,7 +95,7 @@ Feature: The upkeep of a pod
   Rule: A volume template gives a volume claim with its metadata, and replaces a pod volume of its name
 
     @id:as-volume-templates
-    Scenario: There are two, beside a volume of the pod's own
+    Scenario: A sandbox's volume templates become its pod's volumes, and replace one of the same name
       When sandbox "a" is created
         | volume                                      | data                                                                                                  |
         | spec.volumeClaimTemplates[0].metadata       | {labels: {tier: gold}, annotations: {backup: daily}}                                                  |
@@ -115,7 +115,7 @@ Feature: The upkeep of a pod
   Rule: PodScheduled follows the pod, and goes with it
 
     @id:as-pod-scheduled
-    Scenario: The pod waits behind a gate, gets a node, and is deleted for a suspension at the fourth try
+    Scenario: A sandbox's PodScheduled condition follows its pod, and goes when it is suspended
       Given new pods stay pending
       And sandbox "a" is created
       When the pod of sandbox "a" is refused a node as SchedulingGated
@@ -134,7 +134,7 @@ Feature: The upkeep of a pod
   Rule: A resumed sandbox waits for its old pod to go
 
     @id:as-resume-early
-    Scenario: The mode is removed while the pod is still terminating
+    Scenario: A sandbox that is resumed while its old pod terminates waits for that pod to go
       Given sandbox "a" is ready
       And the pod of sandbox "a" is slow to terminate
       And sandbox "a" is changed

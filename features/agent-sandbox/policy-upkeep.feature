@@ -5,13 +5,13 @@ Feature: The upkeep of a network policy, and the defaults that go with it
   Rule: The default policy leaves no side door
 
     @id:as-policy-router-namespace
-    Scenario: A tenant's pod cannot get in by wearing the router's label
+    Scenario: The default network policy lets the router in only from a named namespace
       When a template is created
       Then the network policy of the template allows
         | ingress namespaces | named |
 
     @id:as-policy-ipv6
-    Scenario: The private and link-local ranges of IPv6 are closed too
+    Scenario: The default network policy closes the private and link-local ranges of IPv6
       When a template is created
       Then the network policy of the template allows
         | egress to    | 2001:db8::/32       |
@@ -20,7 +20,7 @@ Feature: The upkeep of a network policy, and the defaults that go with it
   Rule: A template's own rules replace all the default ones
 
     @id:as-policy-rules-removed
-    Scenario: Egress rules are given, emptied and removed
+    Scenario: A template's own egress rules replace all the default ones, until they are removed
       When a template is created
         | spec.networkPolicy.egress | [{to: [{ipBlock: {cidr: 10.1.0.0/16}}]}] |
       Then the network policy of the template allows
@@ -41,7 +41,7 @@ Feature: The upkeep of a network policy, and the defaults that go with it
   Rule: A policy comes back into line with its template, whoever changes either
 
     @id:as-policy-repaired
-    Scenario: The policy is opened to all, deleted, and no longer wanted, and each first write is refused
+    Scenario: A network policy that is edited, deleted or unwanted is put right, despite refusals
       Given a template is created
       And the cluster has 1 network policy
       When the next write to change a network policy is refused with 500
@@ -63,7 +63,7 @@ Feature: The upkeep of a network policy, and the defaults that go with it
   Rule: A safe default yields to what the template says
 
     @id:as-template-own-choices
-    Scenario: The template asks for a token, the cluster's resolver and a service, for a member and a cold start
+    Scenario: A template's token, resolver and service settings hold for members and cold starts
       Given a template is created
         | service                         | true         |
         | service account token           | true         |
@@ -78,7 +78,7 @@ Feature: The upkeep of a network policy, and the defaults that go with it
       And the cluster has 2 services
 
     @id:as-template-cluster-dns
-    Scenario: One template has rules of its own and one is Unmanaged, so neither needs public resolvers
+    Scenario: The pods of a template that has its own rules, or is Unmanaged, keep the cluster's DNS
       Given a template is created
         | ingress port                    | 8080     |
         | spec.podTemplate.spec.dnsPolicy | (absent) |
@@ -94,7 +94,7 @@ Feature: The upkeep of a network policy, and the defaults that go with it
         | spec.dnsPolicy | ClusterFirst |
 
     @id:as-template-dns-options @feature:resilience
-    Scenario: The template has search domains, and gets the public resolvers beside them
+    Scenario: A template's DNS search domains reach its pods despite the safe defaults
       Given a template is created
         | spec.podTemplate.spec.dnsPolicy          | (absent)      |
         | spec.podTemplate.spec.dnsConfig.searches | [example.com] |

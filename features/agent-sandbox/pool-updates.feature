@@ -6,7 +6,7 @@ Feature: Pool updates
   Rule: Under OnReplenish, only new members follow the template
 
     @id:as-update-on-replenish
-    Scenario: The image changes, and a member is claimed
+    Scenario: Under OnReplenish, a new image leaves the old member to be claimed, and reaches the next
       Given a pool with 1 ready member
       When the template is changed
         | image | sandbox.invalid/main:2 |
@@ -19,7 +19,7 @@ Feature: Pool updates
   Rule: Under Recreate, stale members are replaced
 
     @id:as-update-recreate
-    Scenario: The image changes, which leaves a claimed pod as it is
+    Scenario: Under Recreate, a new image replaces a pool's members and spares a claimed pod
       Given a pool with 2 ready members
         | update strategy | Recreate |
       And claim "a" is ready
@@ -32,7 +32,7 @@ Feature: Pool updates
       And claim "a" becomes ready on that pod
 
     @id:as-update-other-template
-    Scenario: The pool names another template
+    Scenario: Under Recreate, a pool that names another template replaces its member
       Given a pool with 1 ready member
         | update strategy | Recreate |
       And template "next" is created
@@ -42,7 +42,7 @@ Feature: Pool updates
       And the network policy of template "next" selects the pods of the pool
 
     @id:as-update-labels-only
-    Scenario: A new label makes no member stale
+    Scenario: Under Recreate, a new label in the template replaces no member
       Given a pool with 1 ready member
         | update strategy | Recreate |
       When the template is changed
@@ -50,7 +50,7 @@ Feature: Pool updates
       Then sandbox "m1" is never deleted
 
     @id:as-update-stale-not-adopted
-    Scenario: A claim comes before the stale member is gone
+    Scenario: Under Recreate, a claim gets the new image though a stale member is still there
       Given a pool with 1 ready member
         | update strategy | Recreate |
       # Or a replacement could be picked by luck.

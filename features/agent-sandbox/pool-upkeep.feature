@@ -5,7 +5,7 @@ Feature: The upkeep of a pool
   Rule: A pool follows every edit of its size
 
     @id:as-pool-resized
-    Scenario: It grows from none to twelve, and then the size is removed, which means one
+    Scenario: A pool grows from no members to twelve, and shrinks to one when its size is removed
       Given a pool with 0 ready members
       When the pool is changed
         | replicas | 12 |
@@ -19,7 +19,7 @@ Feature: The upkeep of a pool
   Rule: A failed write does not stall a pool
 
     @id:as-pool-refused-writes
-    Scenario: A create in the middle of a batch, a delete and a status write are refused
+    Scenario: A pool grows and shrinks to its size though creates, deletes and status writes are refused
       Given a pool with 0 ready members
       When write 3 to create a sandbox is refused with 500
       And the next 2 writes to update pool status are refused with 500
@@ -33,7 +33,7 @@ Feature: The upkeep of a pool
       Then the pool has 1 ready member
 
     @id:as-pool-deleted-twice
-    Scenario: Someone else deletes the member that the pool is deleting
+    Scenario: A pool still grows after someone else deleted the member that it was deleting
       Given a pool with 1 ready member
       When the next write to delete a sandbox is held back
       And the pool is changed
@@ -48,7 +48,7 @@ Feature: The upkeep of a pool
   Rule: A pool deletes its surplus once
 
     @id:as-pool-stale-shrink @feature:resilience
-    Scenario: The pool does not see its own deletes, and is looked at again
+    Scenario: A shrinking pool that does not see its own deletes gives up no more than its surplus
       Given a pool with 4 ready members
       When the controller's watch of sandboxes is held back
       And the pool is changed
@@ -62,7 +62,7 @@ Feature: The upkeep of a pool
   Rule: A pool counts the sandboxes that it controls and that are staying
 
     @id:as-pool-member-leaving
-    Scenario: A deleted member is held up by a finalizer, and then goes
+    Scenario: A pool does not count a deleted member that a finalizer holds, and replaces it
       Given a pool with 2 ready members
       And sandbox "m1" is changed
         | metadata.finalizers[+] | example.com/someone-else |
@@ -75,7 +75,7 @@ Feature: The upkeep of a pool
       Then the pool has 2 ready members
 
     @id:as-pool-member-taken
-    Scenario: A member goes to someone else with its labels, and the pool then empties
+    Scenario: A pool replaces a member that has gone to someone else, and does not delete it
       Given a pool with 1 ready member
       When sandbox "m1" belongs to someone else
       Then the pool has 1 ready member
@@ -87,7 +87,7 @@ Feature: The upkeep of a pool
   Rule: A pool takes in ownerless members only if they match its template
 
     @id:as-pool-orphans-return
-    Scenario: The pool is deleted without its members and made again, and one has been tampered with
+    Scenario: A pool that is made again takes back its orphaned members, but not one that was altered
       Given a pool with 2 ready members
       When the controller stops
       And the pool is deleted
@@ -108,7 +108,7 @@ Feature: The upkeep of a pool
   Rule: Under Recreate, a member is stale if its pod spec, volumes or service differ from the template's
 
     @id:as-update-volumes
-    Scenario: A volume is added, enlarged and removed
+    Scenario: Under Recreate, a pool's members follow a volume that is added, enlarged and removed
       Given a pool with 1 ready member
         | update strategy | Recreate |
       When the template is changed
@@ -125,7 +125,7 @@ Feature: The upkeep of a pool
         | spec.volumeClaimTemplates | [] |
 
     @id:as-update-service
-    Scenario: Two pools' template asks for a service, one turns to Recreate later, and its deletes are refused at first
+    Scenario: Under Recreate, a pool's members follow a template that comes to ask for a service
       Given a pool with 2 ready members
       And pool "second" with 1 ready member
         | update strategy | Recreate |
@@ -140,7 +140,7 @@ Feature: The upkeep of a pool
         | spec.service | true |
 
     @id:as-update-metadata-only
-    Scenario: Only annotations and a volume's labels change, so a claim gets the old member
+    Scenario: Under Recreate, a claim gets the old member if only the template's metadata has changed
       Given a template is created
         | volume | data |
       And a pool with 1 ready member

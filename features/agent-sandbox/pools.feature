@@ -7,7 +7,7 @@ Feature: Warm pools
   Rule: A pool keeps as many members as it asks for
 
     @id:as-pool-fill
-    Scenario: A pool is created
+    Scenario: A new pool fills with ready members, and reports a selector for their pods alone
       Given a template is created
       When a pool is created
         | replicas | 3 |
@@ -15,14 +15,14 @@ Feature: Warm pools
       And the selector that the pool reports matches its pods alone
 
     @id:as-pool-before-template
-    Scenario: The template comes later
+    Scenario: A pool that is created before its template fills once that exists
       Given a pool is created
         | replicas | 1 |
       When a template is created
       Then the pool has 1 ready member
 
     @id:as-pool-orphan
-    Scenario: A member that loses its owner is not left lying about
+    Scenario: A pool's member that loses its owner reference is not left lying about
       Given a pool with 1 ready member
       When sandbox "m1" is changed
         | metadata.ownerReferences | (absent) |
@@ -32,7 +32,7 @@ Feature: Warm pools
   Rule: A pool never has more members than it asks for
 
     @id:as-pool-terminating
-    Scenario: A deleted member is slow to go
+    Scenario: A pool does not exceed its size while a deleted member is slow to go
       Given a pool with 1 ready member
       And sandbox "m1" is changed
         | metadata.finalizers[+] | example.com/someone-else |
@@ -42,7 +42,7 @@ Feature: Warm pools
   Rule: A pool that shrinks gives up its least useful members
 
     @id:as-pool-shrink-unready
-    Scenario: Unready members go before older and newer ready ones
+    Scenario: A shrinking pool gives up unready members before ready ones, whatever their age
       Given a pool with 0 ready members
       And the pool gains 4 members called "ready", ready on node a
       And the pool gains 7 members called "unready", unready on node a
@@ -53,7 +53,7 @@ Feature: Warm pools
       And the cluster has 7 sandboxes
 
     @id:as-pool-shrink-newest
-    Scenario: Of ready members, the newest go, though some older ones turned ready later
+    Scenario: A shrinking pool gives up its newest ready members, whenever they turned ready
       Given a pool with 0 ready members
       And the pool gains 4 members called "old", ready on node a
       And the pool gains 3 members called "old", unready on node a
@@ -71,7 +71,7 @@ Feature: Warm pools
   Rule: A pool reports its members, and how many are ready
 
     @id:as-pool-status
-    Scenario: A member turns unready
+    Scenario: A pool's count of ready members drops when one turns unready
       Given a pool with 2 ready members
       When the pod of sandbox "m1" turns unready
       Then the pool reports
@@ -81,7 +81,7 @@ Feature: Warm pools
         | status.observedGeneration | (same as metadata.generation) |
 
     @id:as-pool-refill-claimed
-    Scenario: A member is claimed, and leaves the selector
+    Scenario: A pool replaces a claimed member, whose pod leaves the pool's selector
       Given a pool with 2 ready members
       When claim "a" is created
       Then claim "a" becomes ready
@@ -89,7 +89,7 @@ Feature: Warm pools
       And the selector that the pool reports matches its pods alone
 
     @id:as-pool-status-zero
-    Scenario: The pool is scaled to zero
+    Scenario: A pool that is scaled to zero deletes its members, and reports none
       Given a pool with 2 ready members
       When the pool is changed
         | replicas | 0 |
@@ -99,7 +99,7 @@ Feature: Warm pools
         | ready replicas | 0 |
 
     @id:as-pool-status-refused-creates @feature:resilience
-    Scenario: A member is claimed while no other can be created
+    Scenario: A pool's counts drop for a claimed member while no other can be created
       Given a pool with 2 ready members
       When every write to create a sandbox is refused with 500
       And claim "a" is created

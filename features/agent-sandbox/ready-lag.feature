@@ -10,7 +10,7 @@ Feature: Ready lag of claims
   Rule: A refused status write is tried again soon, however long the trouble lasted
 
     @id:as-lag-outage @slow
-    Scenario Outline: Writes of <kind> status fail for ten seconds
+    Scenario Outline: A claim reports ready soon after ten seconds of refused writes of <kind> status
       Given claim "a" is created
       And the cluster has 1 pod
       When every write to update <kind> status is refused with 500
@@ -24,7 +24,7 @@ Feature: Ready lag of claims
         | claim   |
 
     @id:as-lag-throttled
-    Scenario: Status writes meet a passing 429
+    Scenario: A claim reports ready soon after sandbox and claim status writes meet a passing 429
       Given claim "a" is created
       And the cluster has 1 pod
       When the next 3 writes to update sandbox status are refused with 429
@@ -34,7 +34,7 @@ Feature: Ready lag of claims
 
     # The conflict is a real one. After a 409, a controller may rely on the event of the write that won.
     @id:as-lag-conflict
-    Scenario: A status write meets a 409
+    Scenario: A claim reports ready soon after its status write meets a conflict
       Given claim "a" is created
       And the cluster has 1 pod
       When the next write to update claim status is held back

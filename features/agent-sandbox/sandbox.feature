@@ -7,7 +7,7 @@ Feature: A sandbox and its pod
   Rule: A sandbox runs one pod, built from its pod template
 
     @id:as-sandbox-pod
-    Scenario: A sandbox is created
+    Scenario: A new sandbox becomes ready on a pod that is built from its pod template
       When sandbox "a" is created
         | image       | sandbox.invalid/other:2 |
         | labels      | example.com/team=red    |
@@ -19,7 +19,7 @@ Feature: A sandbox and its pod
         | metadata.annotations["example.com/note"] | hello                   |
 
     @id:as-sandbox-metadata-edit
-    Scenario: Labels and annotations are changed and removed
+    Scenario: A sandbox's running pod follows edits of its labels and annotations
       Given sandbox "a" is ready
         | labels      | team=red, tier=gold |
         | annotations | note=hello, old=yes |
@@ -35,7 +35,7 @@ Feature: A sandbox and its pod
       And sandbox "a" becomes ready on that pod
 
     @id:as-sandbox-spec-edit
-    Scenario: An edit of the pod spec spares the running pod
+    Scenario: A sandbox keeps its running pod when its pod spec is edited
       Given sandbox "a" is ready
       And we note the pod of sandbox "a"
       When sandbox "a" is changed
@@ -47,7 +47,7 @@ Feature: A sandbox and its pod
   Rule: A sandbox's status follows its pod
 
     @id:as-sandbox-status
-    Scenario: The pod is ready
+    Scenario: A ready sandbox reports its pod's node and addresses, and a selector for that pod alone
       Given new pods start on node b
       And sandbox "other" is ready
       When sandbox "a" is created
@@ -58,7 +58,7 @@ Feature: A sandbox and its pod
       And the selector that sandbox "a" reports matches its pods alone
 
     @id:as-sandbox-unready
-    Scenario: The pod turns unready, and recovers
+    Scenario: A sandbox is not ready while its pod is unready, and recovers with it
       Given sandbox "a" is ready
       When the pod of sandbox "a" turns unready
       Then sandbox "a" reports
@@ -68,7 +68,7 @@ Feature: A sandbox and its pod
       Then sandbox "a" becomes ready on that pod
 
     @id:as-sandbox-unschedulable
-    Scenario: No node takes the pod
+    Scenario: A sandbox whose pod no node takes reports Unschedulable
       Given new pods stay pending
       And sandbox "a" is created
       When the pod of sandbox "a" is refused a node as Unschedulable
@@ -78,7 +78,7 @@ Feature: A sandbox and its pod
         | PodScheduled reason | Unschedulable |
 
     @id:as-sandbox-finished
-    Scenario Outline: The pod ends as <reason>
+    Scenario Outline: A sandbox whose pod <ends> reports Finished, with the reason <reason>
       Given sandbox "a" is ready
       When the pod of sandbox "a" <ends>
       Then sandbox "a" reports
@@ -94,14 +94,14 @@ Feature: A sandbox and its pod
   Rule: A deleted pod comes back
 
     @id:as-sandbox-pod-deleted
-    Scenario: The pod is deleted
+    Scenario: A sandbox whose pod is deleted gets another, and reports its addresses
       Given sandbox "a" is ready
       When the pod of sandbox "a" is deleted
       Then sandbox "a" becomes ready without that pod
       And sandbox "a" reports the addresses of its pod
 
     @id:as-sandbox-drained
-    Scenario: Until the new pod runs, nothing of the old one is reported
+    Scenario: A sandbox whose pod is deleted reports no node or address while the next is pending
       Given sandbox "a" is ready
       And new pods stay pending
       When the pod of sandbox "a" is deleted
@@ -113,7 +113,7 @@ Feature: A sandbox and its pod
   Rule: A deleted sandbox leaves nothing behind
 
     @id:as-sandbox-deleted
-    Scenario: It has a pod, a service and a volume
+    Scenario: A deleted sandbox takes its pod, its service and its volume with it
       Given sandbox "a" is ready
         | service | true |
         | volume  | data |

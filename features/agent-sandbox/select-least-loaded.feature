@@ -8,7 +8,7 @@ Feature: Selection by least load
   Rule: A ready member comes first, whatever the load
 
     @id:as-least-ready
-    Scenario: Most ready members are on the busiest node
+    Scenario: Least-loaded selection takes ready members first, even on the busiest node
       Given a pool with 0 ready members
       And new pods start on node b
       And sandbox "busy" is ready
@@ -23,7 +23,7 @@ Feature: Selection by least load
   Rule: Of unready members, a scheduled one comes first
 
     @id:as-least-scheduled @slow
-    Scenario: The scheduled members are on a busy node
+    Scenario: Least-loaded selection takes scheduled members before unscheduled, even on a busy node
       Given a pool with 0 ready members
       And sandbox "busy" is ready
       And the pool gains 3 members called "unscheduled", unscheduled
@@ -35,7 +35,7 @@ Feature: Selection by least load
   Rule: The node with the fewest sandboxes in use comes first
 
     @id:as-least-node
-    Scenario Outline: Ten <kinds> are in use on the node with the oldest and the newest members
+    Scenario Outline: Least-loaded selection avoids a node with ten <kinds> in use until the loads are level
       Given a pool with 0 ready members
       And 10 <kinds> are created at once
       And the cluster has 10 sandboxes, all ready
@@ -54,7 +54,7 @@ Feature: Selection by least load
         | sandbox | sandboxes |
 
     @id:as-least-spread
-    Scenario: Each adoption adds to the load of its node
+    Scenario: Least-loaded selection spreads claims, since each adoption adds to its node's load
       Given a pool with 0 ready members
       And the pool gains 4 members called "on a", ready on node a
       And the pool gains 7 members called "on c", ready on node c
@@ -63,7 +63,7 @@ Feature: Selection by least load
       Then those claims get members called "on a, on c, on b"
 
     @id:as-least-idle-is-no-load
-    Scenario: Members of any pool are no load
+    Scenario: Least-loaded selection does not count another pool's idle members as load
       Given a pool with 0 ready members
       And pool "second" with 2 ready members
       And the pool gains 4 members called "on a", ready on node a
@@ -73,7 +73,7 @@ Feature: Selection by least load
       Then those claims get members called "on a, on c, on b"
 
     @id:as-least-other-namespace
-    Scenario: Sandboxes of another namespace are no load
+    Scenario: Least-loaded selection does not count another namespace's sandboxes as load
       Given a pool with 0 ready members
       And sandbox "other/busy" is ready
       And the pool gains 4 members called "on a", ready on node a
@@ -86,7 +86,7 @@ Feature: Selection by least load
 
     # Neither the order of turning ready nor that in which the controller meets them is the order of age.
     @id:as-least-oldest
-    Scenario: Fourteen ready members share a node
+    Scenario: Least-loaded selection takes the oldest of the ready members that share a node
       Given a pool with 0 ready members
       And the pool gains 4 members called "old", ready on node a
       And the pool gains 3 members called "old", unready on node a

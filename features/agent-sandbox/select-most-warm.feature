@@ -11,7 +11,7 @@ Feature: Selection by most members
   Rule: The node with the most members of the pool comes first
 
     @id:as-most-node
-    Scenario: That node is the busiest, and its members are neither the oldest nor the newest
+    Scenario: Most-warm selection draws on the node with the most members, even if that node is busy
       Given new pods start on node b
       And sandbox "busy" is ready
       And the pool gains 5 members called "few", ready on node a
@@ -25,7 +25,7 @@ Feature: Selection by most members
       Then claim "last" gets a sandbox on node c
 
     @id:as-most-other-pool
-    Scenario: Members of another pool do not count
+    Scenario: Most-warm selection does not count another pool's members towards a node
       Given pool "second" with 3 ready members
       And the pool gains 5 members called "few", ready on node a
       And the pool gains 17 members called "many", ready on node b
@@ -40,7 +40,7 @@ Feature: Selection by most members
   Rule: Without a ready member, one with an address will do
 
     @id:as-most-unready @slow
-    Scenario: The oldest and the newest members have no address yet, and every node has such a one
+    Scenario: Most-warm selection takes unready members with an address before those without one
       Given the pool gains sandbox "pending", pending on node a
       And the pool gains sandbox "waiting", pending on node a
       # Some controllers report a node only along with other news. An edit makes sure that they do.
@@ -58,7 +58,7 @@ Feature: Selection by most members
   Rule: A member without an address stays in the pool
 
     @id:as-most-no-address
-    Scenario: No member has one
+    Scenario: Most-warm selection starts a claim cold sooner than take a member without an address
       Given the pool gains sandbox "pending", pending on node a
       When claim "a" is created
       Then claim "a" starts cold

@@ -5,7 +5,7 @@ Feature: The upkeep of a service
   Rule: A service has each port that the pod serves once, under a name of its own
 
     @id:as-service-ports
-    Scenario: Containers share a port and a name, and one init container keeps running
+    Scenario: A sandbox's service has each port once, though containers share ports and port names
       When sandbox "a" is created
         | service                                     | true                                                                                                                                         |
         | ports                                       | 80                                                                                                                                           |
@@ -18,7 +18,7 @@ Feature: The upkeep of a service
         | spec.ports[port=8080].targetPort | (one of 8080, http) |
 
     @id:as-service-ports-edited
-    Scenario: A port is changed, and then removed
+    Scenario: A sandbox's service follows a port that is changed and then removed
       Given sandbox "a" is ready
         | service | true |
         | ports   | 8080 |
@@ -32,7 +32,7 @@ Feature: The upkeep of a service
   Rule: A service that someone has edited is put right
 
     @id:as-service-drift
-    Scenario: Its selector and its label are changed, the first repair is refused, and its port is redirected
+    Scenario: A sandbox's service is put right after someone edits its selector, label and port
       Given sandbox "a" is ready
         | service | true |
         | ports   | 8080 |
@@ -50,7 +50,7 @@ Feature: The upkeep of a service
   Rule: Only true makes a service, and only false removes it
 
     @id:as-service-switched
-    Scenario: The field is set on a running sandbox, removed, and set to false
+    Scenario: A sandbox keeps its service when spec.service is removed, and loses it only for false
       Given sandbox "a" is ready
       When sandbox "a" is changed
         | service | true |

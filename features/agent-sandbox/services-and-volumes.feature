@@ -6,7 +6,7 @@ Feature: Services and volumes
   Rule: A sandbox has a service while it asks for one
 
     @id:as-service
-    Scenario: A service is asked for
+    Scenario: A sandbox that asks for a service gets a headless one, with its pod's ports
       When sandbox "a" is created
         | service | true         |
         | ports   | 8080, 53/UDP |
@@ -14,13 +14,13 @@ Feature: Services and volumes
       And the service of sandbox "a" has the ports "53/UDP, 8080/TCP"
 
     @id:as-service-opt-in
-    Scenario: None is asked for
+    Scenario: A sandbox that asks for no service gets none
       When sandbox "a" is created
       Then sandbox "a" becomes ready
       And the cluster has 0 services
 
     @id:as-service-turned-off
-    Scenario: The service is turned off
+    Scenario: A sandbox whose service is turned off loses it, and is still ready
       Given sandbox "a" is ready
         | service | true |
       And the cluster has 1 service
@@ -30,7 +30,7 @@ Feature: Services and volumes
       And sandbox "a" becomes ready
 
     @id:as-service-deleted
-    Scenario: The service is deleted
+    Scenario: A sandbox whose service is deleted gets another
       Given sandbox "a" is ready
         | service | true |
       When service "a" is deleted
@@ -39,7 +39,7 @@ Feature: Services and volumes
   Rule: A service leads to no other sandbox's pod
 
     @id:as-service-reserved-labels
-    Scenario: Another sandbox copies the pod's labels
+    Scenario: A sandbox's service does not select the pod of another that copies its pod's labels
       Given sandbox "a" is ready
         | service | true |
       When sandbox "b" is created
@@ -49,7 +49,7 @@ Feature: Services and volumes
 
     # Both names have the 32-bit FNV-1a hash 1b7836d8.
     @id:as-service-hash-collision @feature:resilience
-    Scenario: Two names have the same hash
+    Scenario: A sandbox's service does not select the pod of another whose name has the same hash
       Given sandbox "sb-b08190eb" is ready
         | service | true |
       When sandbox "sb-1c5474ed" is created
@@ -59,7 +59,7 @@ Feature: Services and volumes
   Rule: A sandbox's volume outlives its pod
 
     @id:as-volume
-    Scenario: The pod is deleted
+    Scenario: A sandbox whose pod is deleted gives the next pod its own volume
       Given sandbox "a" is ready
         | volume | data |
       When the pod of sandbox "a" is deleted

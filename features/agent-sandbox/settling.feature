@@ -5,7 +5,7 @@ Feature: Starting up and coming to rest
   Rule: Nothing is Ready until its pod is
 
     @id:as-ready-waits-for-pod
-    Scenario: A claim's pod runs, and passes its probes only later
+    Scenario: A claim is not ready until its running pod passes its probes
       Given a pool with 0 ready members
       And new pods run but stay unready
       When claim "a" is created
@@ -18,7 +18,7 @@ Feature: Starting up and coming to rest
   Rule: What the controller makes goes with what it was made for
 
     @id:as-nothing-leaked @feature:resilience
-    Scenario: A claim, its pool and their template are deleted
+    Scenario: Deleting a claim, its pool and their template leaves nothing behind
       Given a template is created
         | service | true |
         | volume  | data |

@@ -12,14 +12,14 @@ Feature: Stuck members
       And the pool gains sandbox "waiting", unscheduled
 
     @id:as-stuck-unschedulable @slow
-    Scenario: No node has room for the older member
+    Scenario: A pool deletes a stuck member after its grace period, but keeps an unschedulable one
       Given the pod of sandbox "waiting" is refused a node as Unschedulable
       And the pool gains sandbox "stuck", unready on node a
       Then sandbox "stuck" goes away after a grace period of 20 seconds
       And sandbox "waiting" is a member of the pool
 
     @id:as-stuck-gated @feature:resilience @slow
-    Scenario: A scheduling gate holds the older member
+    Scenario: A pool deletes a stuck member after its grace period, but keeps a scheduling-gated one
       Given the pod of sandbox "waiting" is refused a node as SchedulingGated
       And the pool gains sandbox "stuck", unready on node a
       Then sandbox "stuck" goes away after a grace period of 20 seconds

@@ -5,7 +5,7 @@ Feature: Suspend and resume
   Rule: A sandbox is Suspended once its pod is gone
 
     @id:as-suspend
-    Scenario: The pod is slow to terminate
+    Scenario: A sandbox reports Suspended only once its pod has finished terminating
       Given sandbox "a" is ready
       And the pod of sandbox "a" is slow to terminate
       When sandbox "a" is changed
@@ -23,7 +23,7 @@ Feature: Suspend and resume
   Rule: A resumed sandbox carries on with what it had
 
     @id:as-resume
-    Scenario: It has a service and a volume
+    Scenario: A suspended sandbox keeps its service, and resumes with its own volume
       Given sandbox "a" is ready
         | service | true |
         | volume  | data |
@@ -39,7 +39,7 @@ Feature: Suspend and resume
       And the pod of sandbox "a" uses its own volume "data"
 
     @id:as-suspend-claimed
-    Scenario: It belongs to a claim
+    Scenario: A claim is not ready while its sandbox is suspended, and has the same one after a resume
       Given a pool with 1 ready member
       And claim "a" is ready
       And "s" stands for the sandbox of claim "a"

@@ -6,7 +6,7 @@ Feature: Templates and their network policy
   Rule: Sandboxes are built from the template, with safe defaults
 
     @id:as-template-defaults
-    Scenario Outline: A <start> start
+    Scenario Outline: The pod of a claim that starts <start> is built from the template, with safe defaults
       Given a template is created
         | image                                              | sandbox.invalid/other:2 |
         | labels                                             | team=red                |
@@ -30,7 +30,7 @@ Feature: Templates and their network policy
   Rule: A template's network policy covers its own pods
 
     @id:as-policy-selects
-    Scenario Outline: The pod of a <start> start, and one of no template
+    Scenario Outline: A template's network policy selects the pod of a <start> start, and not a plain sandbox's
       Given a pool with <members> ready members
       And sandbox "plain" is ready
       When claim "a" is created
@@ -46,7 +46,7 @@ Feature: Templates and their network policy
   Rule: The network policy follows the template
 
     @id:as-policy-default
-    Scenario: By default only the router gets in, and private ranges are closed
+    Scenario: The default network policy lets only the router in, and closes the private ranges
       When a template is created
       Then the network policy of the template allows
         | ingress from | app=sandbox-router                                        |
@@ -54,7 +54,7 @@ Feature: Templates and their network policy
         | no egress to | 10.0.0.0/8, 172.16.0.0/12, 192.168.0.0/16, 169.254.0.0/16 |
 
     @id:as-policy-edit
-    Scenario: The template gets rules of its own
+    Scenario: A network policy follows its template when that gets rules of its own
       Given a template is created
       And the cluster has 1 network policy
       When the template is changed
@@ -64,7 +64,7 @@ Feature: Templates and their network policy
         | no egress to  | 203.0.113.0/24 |
 
     @id:as-policy-unmanaged
-    Scenario: The template turns Unmanaged
+    Scenario: A template that turns Unmanaged loses its network policy
       Given a template is created
       And the cluster has 1 network policy
       When the template is changed

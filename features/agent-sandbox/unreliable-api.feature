@@ -7,7 +7,7 @@ Feature: Claims and sandboxes on an unreliable API server
   Rule: A sandbox outside any pool gets a new pod, though a watch missed the loss of the old one
 
     @id:as-watch-expired
-    Scenario: A pod's deletion falls into a gap
+    Scenario: A sandbox gets a new pod though the old one's deletion fell into a gap in the watch
       Given sandbox "a" is ready
       When the controller's watch of pods is held back
       And the pod of sandbox "a" vanishes
@@ -19,7 +19,7 @@ Feature: Claims and sandboxes on an unreliable API server
   Rule: A stale cache gives a claim no second sandbox
 
     @id:as-stale-claim
-    Scenario: The controller does not see its own reservation
+    Scenario: A claim gets no second sandbox while the controller does not see its reservation
       Given a pool with 1 ready member
       And new pods stay pending
       When the next write to reserve a member is held back
@@ -32,7 +32,7 @@ Feature: Claims and sandboxes on an unreliable API server
       Then claim "a" becomes ready
 
     @id:as-stale-lost-sandbox
-    Scenario: The claim's sandbox is lost, and the controller does not see it reserve the next
+    Scenario: A claim whose sandbox is deleted gets only one other while the watch of claims lags
       Given a pool with 2 ready members
       And claim "a" is ready
       And the pool has 2 ready members
@@ -45,7 +45,7 @@ Feature: Claims and sandboxes on an unreliable API server
   Rule: Nothing is ended on the word of a stale cache
 
     @id:as-stale-scale-down
-    Scenario: The pool shrinks before it sees that its member was claimed
+    Scenario: A claim stays served when its pool shrinks before seeing that the member was claimed
       Given a pool with 1 ready member
       When the controller's watch of sandboxes is held back
       And claim "a" is created
@@ -57,7 +57,7 @@ Feature: Claims and sandboxes on an unreliable API server
       Then claim "a" becomes ready
 
     @id:as-stale-status
-    Scenario: The controller does not see that a claim was given more time
+    Scenario: A claim does not expire by a stale copy after its shutdown time is put off
       Given a pool with 0 ready members
       And claim "a" is ready
       And we note the pod of claim "a"
@@ -72,7 +72,7 @@ Feature: Claims and sandboxes on an unreliable API server
   Rule: A stale cache spares nothing that has expired
 
     @id:as-stale-expiry
-    Scenario: A claim expires before the controller sees that its member has changed owner
+    Scenario: A claim that expires before the controller sees its adoption still ends its sandbox
       Given a pool with 1 ready member
       When the controller's watch of sandboxes is held back
       And claim "a" is created
@@ -86,7 +86,7 @@ Feature: Claims and sandboxes on an unreliable API server
   Rule: A write whose reply is lost may have been applied
 
     @id:as-lost-reply-pod
-    Scenario: A pod is created, and the watch lags too
+    Scenario: A sandbox ends with one pod when the create's reply is lost and the watch lags
       Given sandbox "first" is ready
       When the controller's watch of pods is held back
       And the next write to create a pod is applied but unanswered

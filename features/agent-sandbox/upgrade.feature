@@ -6,7 +6,7 @@ Feature: Members, reservations and children across an upgrade
   Rule: An upgrade makes no member stale
 
     @id:as-upgrade-recreate
-    Scenario: The pool replaces stale members at once, and its template has not changed
+    Scenario: Under Recreate, an upgrade replaces no member of a pool whose template is unchanged
       Given a pool with 2 ready members
         | update strategy | Recreate |
       When the controller is upgraded
@@ -16,7 +16,7 @@ Feature: Members, reservations and children across an upgrade
   Rule: A half-finished adoption is completed
 
     @id:as-upgrade-during-reservation
-    Scenario: The old build has reserved a member, and not yet adopted it
+    Scenario: A claim that has only reserved a member before an upgrade starts warm after it
       Given a pool with 2 ready members
       When the controller is upgraded just after the next write to reserve a member
       And claim "a" is created
@@ -27,7 +27,7 @@ Feature: Members, reservations and children across an upgrade
   Rule: The new build maintains what the old build made
 
     @id:as-upgrade-labels
-    Scenario: A claim's pod labels are edited after the upgrade
+    Scenario: A claim's pod follows edits of its labels after an upgrade
       Given a pool with 1 ready member
       And claim "a" is ready
         | labels | sandbox.users.io/user=ada |
@@ -40,7 +40,7 @@ Feature: Members, reservations and children across an upgrade
       And no claim ever shares a pod, or loses one once it is ready
 
     @id:as-upgrade-suspended
-    Scenario: A suspended sandbox with a service and a volume is resumed after the upgrade
+    Scenario: A sandbox that was suspended before an upgrade resumes with its service and volume
       Given sandbox "a" is ready
         | service | true |
         | volume  | data |

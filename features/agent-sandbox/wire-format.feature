@@ -6,7 +6,7 @@ Feature: What other programs read
   Rule: Each child names its owner as its controller, and holds up that owner's foreground deletion
 
     @id:as-owner-references
-    Scenario: From a pool's member down to its pod, service and volume, and then under a claim
+    Scenario: Each child of a pool, template, sandbox or claim has a blocking controller reference
       When a template is created
         | service | true |
         | volume  | data |
@@ -30,7 +30,7 @@ Feature: What other programs read
   Rule: A sandbox's conditions say why
 
     @id:as-reasons-until-finished
-    Scenario: A pod waits, becomes ready and fails
+    Scenario: A sandbox's conditions give the API's reasons as its pod waits, turns ready and fails
       Given new pods stay pending
       When sandbox "a" is created
       Then sandbox "a" has the fields
@@ -45,7 +45,7 @@ Feature: What other programs read
         | status.conditions[type=Finished].observedGeneration | (same as metadata.generation)        |
 
     @id:as-reasons-through-suspension
-    Scenario: A sandbox is suspended while its pod is slow to terminate, and is resumed
+    Scenario: A sandbox's conditions give the API's reasons as it is suspended and resumed
       Given sandbox "a" is ready
       And the pod of sandbox "a" is slow to terminate
       When sandbox "a" is changed
@@ -63,7 +63,7 @@ Feature: What other programs read
         | status.conditions[type=Suspended] | {status: "False", reason: NotSuspended} |
 
     @id:as-reason-pod-not-owned
-    Scenario: A suspended sandbox has the name of a stranger's pod
+    Scenario: A suspended sandbox that has the name of a stranger's pod gives the reason PodNotOwned
       Given pod "a" belongs to someone else
       When sandbox "a" is created
         | mode | Suspended |
@@ -71,7 +71,7 @@ Feature: What other programs read
         | status.conditions[type=Suspended] | {status: "False", reason: PodNotOwned} |
 
     @id:as-reasons-of-scheduling
-    Scenario: The scheduler refuses a pod with a message, and then places it without one
+    Scenario: A sandbox's PodScheduled condition has the scheduler's message until the pod is placed
       Given new pods stay pending
       And sandbox "a" is created
       When the pod of sandbox "a" is refused a node as Unschedulable
@@ -85,7 +85,7 @@ Feature: What other programs read
   Rule: A condition's time is that of its last change of status
 
     @id:as-condition-times
-    Scenario: A claim and its sandbox have long been ready, are edited, and turn unready
+    Scenario: A claim's and a sandbox's Ready time survives an edit, and moves when they turn unready
       Given a pool with 1 ready member
       And claim "a" is ready
       And "s" stands for the sandbox of claim "a"
@@ -112,7 +112,7 @@ Feature: What other programs read
   Rule: A reference is only a name, whatever it holds
 
     @id:as-impossible-pool-names
-    Scenario: Claims name pools that no object can be called
+    Scenario: A claim that names a pool by an impossible name reports that it is not ready
       Given a pool with 1 ready member
       When claim "a" is created
         | spec.warmPoolRef.name | .. |

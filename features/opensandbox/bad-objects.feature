@@ -6,7 +6,7 @@ Feature: Malformed objects
   Rule: A malformed sandbox harms no other object
 
     @id:bad-release-request
-    Scenario: Its alloc-release is not JSON
+    Scenario: A pool still grows while one sandbox's alloc-release is not JSON
       Given a pool with 1 ready pod
       And sandbox "a" is ready with 1 pod
       And sandbox "a" is changed
@@ -17,7 +17,7 @@ Feature: Malformed objects
       Then the pool has 3 pods
 
     @id:bad-record-at-start
-    Scenario: Its alloc-status is not JSON when the controller starts
+    Scenario: A controller that starts while one sandbox's alloc-status is not JSON still serves others
       Given pool "p" with 1 ready pod
       And the controller stops
       And sandbox "bad" asks for 1 pod
@@ -28,7 +28,7 @@ Feature: Malformed objects
       Then sandbox "a" becomes ready with 1 pod
 
     @id:bad-record-keeps-grants
-    Scenario: One sandbox's alloc-status is not JSON when the controller starts, and another holds the only pod
+    Scenario: A controller that starts while one sandbox's alloc-status is not JSON grants no held pod
       Given a pool with 1 ready pod
       And sandbox "a" is ready with 1 pod
       And the controller stops
@@ -40,7 +40,7 @@ Feature: Malformed objects
       Then sandbox "b" never holds more than 0 pods
 
     @id:bad-template
-    Scenario: Its template has a field of the wrong type
+    Scenario: A direct sandbox becomes ready though another's template has a field of the wrong type
       Given direct sandbox "bad" asks for 1 pod
         | raw containers | not a list |
       When direct sandbox "a" asks for 1 pod

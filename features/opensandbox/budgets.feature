@@ -6,7 +6,7 @@ Feature: Scale budgets
   Rule: A growing pool has no more unready pods than its scale budget
 
     @id:scale-budget
-    Scenario Outline: A budget of <budget> for six pods
+    Scenario Outline: A growing pool with a scale budget of <budget> starts only <pods> of its 6 pods at once
       Given new pods stay pending
       When a pool is created
         | buffer       | 6        |
@@ -25,7 +25,7 @@ Feature: Scale budgets
   Rule: A shrinking pool gives up its least useful pods, within its budget
 
     @id:shrink-takes-unready-first
-    Scenario: The unready pods are neither the oldest nor the newest
+    Scenario: A shrinking pool gives up unready pods before ready ones, whatever their age
       Given a pool with 4 ready pods
       And new pods are younger than every idle pod
       And new pods stay pending
@@ -44,7 +44,7 @@ Feature: Scale budgets
       And the pool has 7 idle pods
 
     @id:shrink-budget
-    Scenario: The pods are slow to terminate
+    Scenario: A shrinking pool with a scale budget of one has only one pod terminating at a time
       Given a pool with 4 ready pods
       And every idle pod is slow to terminate
       When the pool is changed
@@ -59,7 +59,7 @@ Feature: Scale budgets
   Rule: Pods that start for a waiting sandbox are not thrown away
 
     @id:pool-does-not-churn
-    Scenario: The pods stay pending, while one sandbox waits
+    Scenario: A pool does not keep replacing the pending pods that it started for a waiting sandbox
       Given new pods stay pending
       And a pool is created
         | buffer | 0 to 2  |
@@ -73,7 +73,7 @@ Feature: Scale budgets
   Rule: The greatest size limits all of a pool's pods
 
     @id:pool-max-counts-terminating
-    Scenario: A pod is slow to terminate
+    Scenario: A pool counts a terminating pod against its greatest size
       Given a pool with 2 ready pods
       And an idle pod is slow to terminate
       When that pod is deleted
@@ -82,7 +82,7 @@ Feature: Scale budgets
       Then the pool has 2 idle pods
 
     @id:pool-max-lowered
-    Scenario: It is lowered below the number of idle pods
+    Scenario: A pool gives up idle pods when its greatest size is lowered below their number
       Given a pool with 5 ready pods
       When the pool is changed
         | size | 0 to 2 |
@@ -92,7 +92,7 @@ Feature: Scale budgets
   Rule: A finished pod is no part of the buffer
 
     @id:finished-idle-pod
-    Scenario: The only idle pod fails
+    Scenario: A pool replaces an idle pod that has failed
       Given a pool with 1 ready pod
         | buffer | 1      |
         | size   | 0 to 5 |

@@ -6,7 +6,7 @@ Feature: Choosing a pool that has room
   Rule: A pool is chosen only if its greatest size, less its held pods, covers the sandbox's replicas
 
     @id:choice-room
-    Scenario: Of three pools, the emptiest is too small, the next is too full, and the fullest can grow
+    Scenario: A sandbox that takes any pool gets the one with room for all its replicas
       Given pool "small" with 2 ready pods
       And pool "taken" with 4 ready pods
       And pool "growing" with 1 ready pod
@@ -23,7 +23,7 @@ Feature: Choosing a pool that has room
       And sandbox "a" becomes ready with 3 pods
 
     @id:choice-waits-for-room
-    Scenario: The only pool is full until its holder is deleted
+    Scenario: A sandbox that takes any pool chooses none while the only one is full
       Given a pool with 1 ready pod
       And sandbox "b" is ready with 1 pod
       When sandbox "a" asks for 1 pod
@@ -40,7 +40,7 @@ Feature: Choosing a pool that has room
   Rule: A pool that will not serve the sandbox is not chosen, whatever its status says
 
     @id:choice-skips-useless-pool
-    Scenario: One pool is being deleted, one has no template, and one owes its room to a sandbox that waits
+    Scenario: A pool that is being deleted, has no template or owes its room to others is not chosen
       Given pool "leaving" with 1 ready pod
         | metadata.finalizers[+] | example.com/someone-else |
       And pool "leaving" is deleted

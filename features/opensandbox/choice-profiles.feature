@@ -7,7 +7,7 @@ Feature: Profiles for choosing a pool
   Rule: The profile's filters and score decide, as the ConfigMap has them now
 
     @id:profile-labels
-    Scenario: The profile compares one label, and no images
+    Scenario: A profile that compares one label chooses a sandbox's pool by that label alone
       Given ConfigMap "pool-assign-profiles" is created
         | data.profiles | '[{"name": "default", "plugins": {"predicate": ["labelselector"]}, "pluginConf": [{"name": "labelselector", "args": {"keys": ["team"]}}]}]' |
       And pool "first" with 1 ready pod
@@ -34,7 +34,7 @@ Feature: Profiles for choosing a pool
   Rule: Without a profile that can be read, the default rules are back
 
     @id:profile-garbled
-    Scenario: A profile that prefers the fullest pool is overwritten with text that is not JSON
+    Scenario: The default rules choose a sandbox's pool again once the profile is not JSON
       Given ConfigMap "pool-assign-profiles" is created
         | data.profiles | '[{"name": "default", "plugins": {"score": [{"name": "resbalance", "weight": 1}]}, "pluginConf": [{"name": "resbalance", "args": {"strategy": "MostAllocated"}}]}]' |
       And pool "first" with 1 ready pod
@@ -54,7 +54,7 @@ Feature: Profiles for choosing a pool
         | spec.poolRef | (same as metadata.name of pool "first") |
 
     @id:profile-deleted @feature:resilience
-    Scenario: A profile that no pool satisfies is deleted
+    Scenario: A sandbox that no pool suits under a profile is served once the profile is deleted
       Given ConfigMap "pool-assign-profiles" is created
         | data.profiles | '[{"name": "default", "plugins": {"predicate": ["labelselector"]}, "pluginConf": [{"name": "labelselector", "args": {"keys": ["team"]}}]}]' |
       And a pool with 1 ready pod

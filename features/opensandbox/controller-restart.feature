@@ -5,7 +5,7 @@ Feature: The record of grants across a restart
   Rule: Each pod of a grant survives a restart
 
     @id:restart-keeps-grants
-    Scenario: One sandbox holds two pods, and a new one asks for more than is idle
+    Scenario: A sandbox keeps both pods across a restart, though a new one asks for more than is idle
       Given a pool with 3 ready pods
       And sandbox "a" is ready with 2 pods
       When the controller restarts
@@ -16,7 +16,7 @@ Feature: The record of grants across a restart
   Rule: What happened meanwhile is acted on after a restart
 
     @id:restart-catches-up
-    Scenario: One sandbox is deleted and another created while the controller is down
+    Scenario: A restarted controller catches up on a sandbox deleted and one created while it was down
       Given a pool with 1 ready pod
       And sandbox "a" is ready with 1 pod
       When the controller stops
@@ -27,7 +27,7 @@ Feature: The record of grants across a restart
       And sandbox "b" becomes ready without that pod
 
     @id:restart-during-release
-    Scenario: The controller dies between deleting a pod and recording its release
+    Scenario: A deleted sandbox goes away though the controller dies just after deleting its pod
       Given a pool with 1 ready pod
       And sandbox "a" is ready with 1 pod
       When the controller is killed just after the next write to delete a pod

@@ -5,7 +5,7 @@ Feature: Deletion
   Rule: Pods go with their owner
 
     @id:delete-direct-sandbox
-    Scenario: A direct sandbox is deleted
+    Scenario: A deleted direct sandbox takes its pods with it
       When direct sandbox "a" asks for 2 pods
       Then sandbox "a" has 2 pods
       When sandbox "a" is deleted
@@ -13,7 +13,7 @@ Feature: Deletion
       And those pods go away
 
     @id:delete-pool
-    Scenario: A pool is deleted
+    Scenario: A deleted pool takes its pods with it
       When a pool is created
         | buffer | 2 |
       Then the pool has 2 pods
@@ -22,7 +22,7 @@ Feature: Deletion
       And those pods go away
 
     @id:delete-in-foreground
-    Scenario: The pods of a pool and a direct sandbox go first, while another finalizer keeps their owners
+    Scenario: A pool and a direct sandbox that are deleted in the foreground get no new pods
       Given a pool with 1 ready pod
         | metadata.finalizers[+] | example.com/someone-else |
       And direct sandbox "a" is ready with 1 pod
@@ -40,14 +40,14 @@ Feature: Deletion
   Rule: A deleted sandbox goes away, whatever became of its pods
 
     @id:delete-pooled-sandbox
-    Scenario: It holds pods
+    Scenario: A deleted sandbox that holds pods of a pool goes away
       Given a pool with 2 ready pods
       And sandbox "a" is ready with 2 pods
       When sandbox "a" is deleted
       Then sandbox "a" goes away
 
     @id:delete-after-pod-died
-    Scenario: Its pod was deleted
+    Scenario: A deleted sandbox goes away though its pod was deleted first
       Given a pool with 2 ready pods
       And sandbox "a" is ready with 1 pod
       And the pod of sandbox "a" is deleted
@@ -55,7 +55,7 @@ Feature: Deletion
       Then sandbox "a" goes away
 
     @id:delete-after-full-release
-    Scenario: It has given everything back
+    Scenario: A deleted sandbox goes away though it has given all its pods back already
       Given a pool with 1 ready pod
       And sandbox "a" is ready with 1 pod
       And sandbox "a" gives back the pod of sandbox "a"
@@ -64,7 +64,7 @@ Feature: Deletion
       Then sandbox "a" goes away
 
     @id:delete-after-pool
-    Scenario: Its pool went first
+    Scenario: A deleted sandbox goes away though its pool was deleted first
       Given a pool with 1 ready pod
       And sandbox "a" is ready with 1 pod
       And the pool is deleted
@@ -75,7 +75,7 @@ Feature: Deletion
   Rule: The finalizers of others are left alone
 
     @id:delete-keeps-foreign-finalizer
-    Scenario: Another controller has a finalizer on the sandbox
+    Scenario: A deleted sandbox gives up its pod, and keeps only another controller's finalizer
       Given a pool with 1 ready pod
       And sandbox "a" is ready with 1 pod
       And sandbox "a" is changed

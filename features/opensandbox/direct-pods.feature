@@ -5,18 +5,18 @@ Feature: Direct pods
   Rule: A direct sandbox gets one pod for each replica, built from its template
 
     @id:direct-pod-per-replica
-    Scenario: Three replicas
+    Scenario: A direct sandbox of three replicas becomes ready with three pods
       When direct sandbox "a" asks for 3 pods
       Then sandbox "a" becomes ready with 3 pods
 
     @id:direct-pod-template
-    Scenario: The pods follow the template
+    Scenario: A direct sandbox's pods are built from its template
       When direct sandbox "a" asks for 2 pods
       Then sandbox "a" has 2 pods
       And the pods of sandbox "a" are built from its template
 
     @id:direct-pod-names
-    Scenario: The pods can be found by name and by label
+    Scenario: A direct sandbox's pods are named and labelled by index, and carry its identity label
       When direct sandbox "a" asks for 2 pods
       Then the pods of sandbox "a" are named and labelled by index
       And the pods of sandbox "a" carry its identity label
@@ -24,7 +24,7 @@ Feature: Direct pods
   Rule: Raising replicas adds pods and leaves the others alone
 
     @id:direct-scale-up
-    Scenario: From one pod to three
+    Scenario: A direct sandbox that grows from one pod to three keeps the first
       Given direct sandbox "a" is ready with 1 pod
       And we note the pod of sandbox "a"
       When sandbox "a" is scaled to 3 pods
@@ -34,7 +34,7 @@ Feature: Direct pods
   Rule: A deleted pod is created again under its index
 
     @id:direct-pod-recreated
-    Scenario: The first of two pods is deleted
+    Scenario: A direct sandbox whose pod is deleted gets another under the same index
       Given direct sandbox "a" is ready with 2 pods
       When the first pod of sandbox "a" is deleted
       Then sandbox "a" becomes ready without that pod
@@ -43,7 +43,7 @@ Feature: Direct pods
   Rule: A refused creation is tried again
 
     @id:direct-create-over-quota
-    Scenario: A quota refuses the first pod until it is raised
+    Scenario: A direct sandbox whose pods a quota refuses gets them once the quota allows it
       When every write to create a pod is refused by a quota
       And direct sandbox "a" asks for 2 pods
       And the fault fires
@@ -52,7 +52,7 @@ Feature: Direct pods
       Then sandbox "a" becomes ready with 2 pods
 
     @id:direct-create-refused
-    Scenario: The second of three pods is refused once
+    Scenario: A direct sandbox gets all three pods though the second is refused once
       When write 2 to create a pod is refused with 500
       And direct sandbox "a" asks for 3 pods
       Then sandbox "a" becomes ready with 3 pods

@@ -6,7 +6,7 @@ Feature: Pods on their way out
   Rule: A terminating pod counts as neither ready nor available
 
     @id:dying-pod-not-ready
-    Scenario: A direct pod and an idle one still pass their probes after their deletion
+    Scenario: A terminating pod that still passes its probes counts as neither ready nor available
       Given a pool with 2 ready pods
       And direct sandbox "a" is ready with 1 pod
       And new pods stay pending
@@ -23,7 +23,7 @@ Feature: Pods on their way out
   Rule: A sandbox does not fail for a pod that it has lost or given up
 
     @id:dying-pod-given-back
-    Scenario: A pod crashes after the client has given it back
+    Scenario: A sandbox does not fail for a pod that crashes after it was given back
       Given a pool with 2 ready pods
       And sandbox "a" is ready with 2 pods
       And the first pod of sandbox "a" is slow to terminate
@@ -36,7 +36,7 @@ Feature: Pods on their way out
         | status.phase | Failed |
 
     @id:dying-pod-replaced @feature:resilience
-    Scenario Outline: A deleted direct pod <accident> before it goes
+    Scenario Outline: A direct sandbox replaces a deleted pod that <accident>, and does not fail
       Given direct sandbox "a" is ready with 1 pod
       And the pod of sandbox "a" is slow to terminate
       And that pod is deleted
@@ -53,7 +53,7 @@ Feature: Pods on their way out
         | crashing | gets stuck in CrashLoopBackOff |
 
     @id:dying-pod-during-resume @feature:pause @feature:resilience
-    Scenario Outline: The pod from before the pause <accident> while the sandbox resumes
+    Scenario Outline: A sandbox resumes though its terminating pod from before the pause <accident>
       Given direct sandbox "a" is ready with 1 pod
       And the pod of sandbox "a" is slow to terminate
       And sandbox "a" is paused
@@ -78,7 +78,7 @@ Feature: Pods on their way out
   Rule: No work begins on a terminating pod
 
     @id:dying-pod-gets-no-task @feature:tasks
-    Scenario: A sandbox gets its task template while its pod terminates
+    Scenario: A task that is added while a sandbox's pod terminates starts only once, on the next pod
       Given direct sandbox "a" is ready with 1 pod
       And the executors answer
       And the pod of sandbox "a" is slow to terminate
@@ -91,7 +91,7 @@ Feature: Pods on their way out
       And sandbox "a" has 1 running task, one on each pod
 
     @id:dying-pod-not-saved @feature:snapshots
-    Scenario: A snapshot is asked for while the only pod terminates
+    Scenario: A snapshot starts no commit Job for a pod that is terminating
       Given direct sandbox "a" is ready with 1 pod
       And the pod of sandbox "a" is slow to terminate
       And that pod is deleted

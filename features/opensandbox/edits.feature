@@ -5,7 +5,7 @@ Feature: Edits in mid-life
   Rule: A direct pod is built from the spec as it is then, and is not replaced for a later one
 
     @id:edit-direct-template
-    Scenario: The image is changed, a patch is added for index 10, and the sandbox grows to twelve pods
+    Scenario: A direct sandbox's new image and shard patch reach its new pods, and spare the old one
       Given direct sandbox "a" is ready with 1 pod
         | image | old:1 |
       When sandbox "a" is changed
@@ -22,7 +22,7 @@ Feature: Edits in mid-life
   Rule: A sandbox of no replicas gets no pod until it asks for one
 
     @id:edit-from-zero
-    Scenario: A direct sandbox and a pooled one begin with none
+    Scenario: A direct or pooled sandbox of no replicas gets a pod only when it asks for one
       Given a pool with 1 ready pod
       When sandbox "a" asks for 0 pods
       And direct sandbox "b" asks for 0 pods
@@ -37,7 +37,7 @@ Feature: Edits in mid-life
   Rule: A sandbox draws on the pool that it names now
 
     @id:edit-pool-while-waiting
-    Scenario: A mistyped pool name is corrected
+    Scenario: A waiting sandbox is served once its mistyped pool name is corrected
       Given pool "right" with 1 ready pod
       And sandbox "a" asks for 1 pod
         | pool | wrong |
@@ -46,7 +46,7 @@ Feature: Edits in mid-life
       Then sandbox "a" becomes ready with 1 pod
 
     @id:edit-pool-while-holding @feature:resilience
-    Scenario Outline: The pool's name is <case> while the sandbox holds a pod, and then the sandbox is deleted
+    Scenario Outline: A sandbox whose pool name is <case> while it holds a pod can be deleted, with that pod
       Given a pool with 1 ready pod
       And pool "second" with 1 ready pod
       And sandbox "a" is ready with 1 pod
@@ -66,7 +66,7 @@ Feature: Edits in mid-life
   Rule: A pod is recycled by the strategy that its pool has when it comes back
 
     @id:edit-recycle-strategy
-    Scenario: Noop is removed while a pod is held, which leaves Delete
+    Scenario: A returned pod is deleted if its pool dropped the Noop strategy while the pod was held
       Given a pool with 1 ready pod
         | recycle | Noop |
       And sandbox "a" is ready with 1 pod
@@ -80,7 +80,7 @@ Feature: Edits in mid-life
   Rule: A pool that can make no more pods still takes back those that it has
 
     @id:edit-pool-template-removed
-    Scenario: The template is removed from a pool that wants a spare, and then a holder is deleted
+    Scenario: A pool whose template is removed still takes back the pod of a deleted sandbox
       Given a pool with 1 ready pod
       And sandbox "a" is ready with 1 pod
       And the pool is changed

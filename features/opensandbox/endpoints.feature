@@ -7,7 +7,7 @@ Feature: Endpoints
     # The order is that of the indexes, or of the grants. It is not that of name, age or address: the four
     # oldest pool pods are unready until after the first grant, and direct pod 0 is made anew.
     @id:endpoints-in-order
-    Scenario Outline: A <mode> sandbox with fourteen pods
+    Scenario Outline: The endpoints of a <mode> sandbox list the addresses of its fourteen pods in order
       Given a pool with 4 ready pods
       And every idle pod turns unready
       And new pods are younger than those pods
@@ -36,7 +36,7 @@ Feature: Endpoints
   Rule: Endpoints follow the pods
 
     @id:endpoints-after-scale-up
-    Scenario: A pooled sandbox grows
+    Scenario: The endpoints of a pooled sandbox that grows gain the new pod's address
       Given a pool with 2 ready pods
       And sandbox "a" is ready with 1 pod
       When sandbox "a" is scaled to 2 pods
@@ -44,7 +44,7 @@ Feature: Endpoints
       And the endpoints of sandbox "a" are the addresses of its pods
 
     @id:endpoints-after-recreation
-    Scenario: A direct pod comes back with another address
+    Scenario: The endpoints of a direct sandbox follow a pod that comes back with another address
       Given direct sandbox "a" is ready with 1 pod
       When the pod of sandbox "a" is deleted
       Then sandbox "a" becomes ready without that pod

@@ -5,7 +5,7 @@ Feature: Events
   Rule: A grant is announced on the sandbox
 
     @id:event-on-grant
-    Scenario: A warm pod is granted
+    Scenario: A sandbox that is granted a warm pod gets a Normal event
       Given a pool with 1 ready pod
       When sandbox "a" asks for 1 pod
       Then sandbox "a" has at least 1 event
@@ -14,7 +14,7 @@ Feature: Events
   Rule: What cannot go on gets a warning
 
     @id:warning-without-pool @feature:pool-choice
-    Scenario: No pool has the sandbox's image
+    Scenario: A sandbox whose image no pool has gets a Warning event
       Given a pool with 1 ready pod
       When sandbox "a" asks for 1 pod
         | pool  | *       |
@@ -22,13 +22,13 @@ Feature: Events
       Then sandbox "a" has at least 1 warning
 
     @id:warning-over-quota
-    Scenario: A quota refuses a direct sandbox's pod
+    Scenario: A direct sandbox whose pod a quota refuses gets a Warning event
       When every write to create a pod is refused by a quota
       And direct sandbox "a" asks for 1 pod
       Then sandbox "a" has at least 1 warning
 
     @id:warning-on-refused-deletion
-    Scenario: A webhook forbids a shrinking pool to delete its pod
+    Scenario: A shrinking pool that a webhook forbids to delete its pod gets a Warning event
       Given a pool with 1 ready pod
       When every write to delete a pod is refused by a webhook
       And the pool is changed

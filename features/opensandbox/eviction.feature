@@ -5,7 +5,7 @@ Feature: Eviction
   Rule: A marked pod is replaced once it is idle
 
     @id:evict-idle-pod
-    Scenario: The pod is idle
+    Scenario: An idle pod that is marked for eviction is replaced
       Given a pool with 2 ready pods
       When an idle pod is changed
         | metadata.labels["pool.opensandbox.io/evict"] | "" |
@@ -13,7 +13,7 @@ Feature: Eviction
       And the pool has 2 idle pods
 
     @id:evict-held-pod
-    Scenario: The pod is held, and later returned under Noop
+    Scenario: A held pod that is marked for eviction is deleted only once returned, even under Noop
       Given a pool with 1 ready pod
         | recycle | Noop |
       And sandbox "a" is ready with 1 pod
@@ -24,7 +24,7 @@ Feature: Eviction
       Then that pod goes away
 
     @id:evict-held-pod-restart
-    Scenario: The pod is held, and the controller restarts
+    Scenario: A held pod that is marked for eviction stays with its sandbox across a controller restart
       Given a pool with 1 ready pod
       And sandbox "a" is ready with 1 pod
       And the pod of sandbox "a" is changed
@@ -35,7 +35,7 @@ Feature: Eviction
   Rule: A marked pod is not granted
 
     @id:evicted-pod-not-granted
-    Scenario: Its deletion is refused, so it is still there
+    Scenario: A pod that is marked for eviction is not granted while its deletion is refused
       Given a pool with 1 ready pod
       # Or a replacement could be picked by luck.
       And new pods stay pending

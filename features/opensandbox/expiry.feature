@@ -5,7 +5,7 @@ Feature: Expiry
   Rule: A sandbox is deleted at its expiry time, and its pods go with it
 
     @id:expiry-on-time
-    Scenario Outline: A <mode> sandbox
+    Scenario Outline: A <mode> sandbox is deleted at its expiry time, and its pod goes with it
       Given a pool with 1 ready pod
       And <mode> sandbox "a" is ready with 1 pod
       And we note the pod of sandbox "a"
@@ -21,13 +21,13 @@ Feature: Expiry
         | pooled |
 
     @id:expiry-in-the-past
-    Scenario: The time has passed already
+    Scenario: A sandbox that is created past its expiry time is deleted
       When direct sandbox "a" asks for 1 pod
         | expires | 60 seconds ago |
       Then sandbox "a" goes away
 
     @id:expiry-after-restart
-    Scenario: The time is set while the controller is down, and the first deletion is refused
+    Scenario: A sandbox expires by a time set while the controller was down, despite a refused delete
       Given direct sandbox "a" is ready with 1 pod
       And the controller stops
       When sandbox "a" is changed
@@ -39,7 +39,7 @@ Feature: Expiry
   Rule: The latest expiry time is the one that counts
 
     @id:expiry-changed
-    Scenario Outline: The time is <case>
+    Scenario Outline: A sandbox whose expiry time is <case> is not deleted at the old time
       Given direct sandbox "a" is ready with 1 pod
       When sandbox "a" is changed
         | expires | in 4 seconds |
@@ -57,7 +57,7 @@ Feature: Expiry
   Rule: An expired sandbox gets no pods
 
     @id:expired-on-arrival
-    Scenario: It is created with a time in the past
+    Scenario: A direct sandbox that is created past its expiry time never gets a pod
       When direct sandbox "a" asks for 1 pod
         | expires | 60 seconds ago |
       Then the cluster never has more than 0 pods, past or present

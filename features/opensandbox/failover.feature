@@ -5,7 +5,7 @@ Feature: A grant from a leader that has been replaced
   Rule: A late grant does not undo the new leader's
 
     @id:failover-late-grant
-    Scenario: The pod that the frozen leader chose is gone, and the new leader has granted another
+    Scenario: A replaced leader's late grant does not overwrite the new leader's
       Given a pool with 1 ready pod
       When the leader is frozen just before the next write to publish a grant
       And sandbox "a" asks for 1 pod

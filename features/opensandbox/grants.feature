@@ -6,7 +6,7 @@ Feature: Grants
   Rule: A sandbox is granted as many warm pods as it asks for
 
     @id:grant-warm-pods
-    Scenario Outline: <pods> of three warm pods, while no new pod can start
+    Scenario Outline: A sandbox that asks for <pods> of 3 warm pods is served while no new pod can start
       Given a pool with 3 ready pods
       And new pods stay pending
       When sandbox "a" asks for <pods> pods
@@ -18,7 +18,7 @@ Feature: Grants
         | 3    |
 
     @id:grant-on-scale-up
-    Scenario: Replicas are raised
+    Scenario: A pooled sandbox that grows from one pod to three is granted more, and keeps the first
       Given a pool with 3 ready pods
       And sandbox "a" is ready with 1 pod
       And we note the pod of sandbox "a"
@@ -29,7 +29,7 @@ Feature: Grants
   Rule: Sandboxes that wait for several pods each get their own
 
     @id:grant-competing-sandboxes
-    Scenario: Ten sandboxes wait for the same pods
+    Scenario: Ten sandboxes that wait for the same pool's pods each get two of their own
       Given new pods stay pending
       And a pool is created
         | buffer | 0 to 20 |
@@ -43,7 +43,7 @@ Feature: Grants
   Rule: Only a ready pod is granted
 
     @id:grant-waits-for-ready
-    Scenario: The pool's pod runs but is not ready yet
+    Scenario: A pool's running pod is not granted until it is ready
       Given new pods run but stay unready
       And a pool is created
         | size | 1 |
@@ -54,7 +54,7 @@ Feature: Grants
       Then sandbox "a" becomes ready with 1 pod
 
     @id:grant-skips-spoilt-pod
-    Scenario Outline: The only idle pod <accident>
+    Scenario Outline: An idle pod that <accident> is not granted
       Given a pool with 1 ready pod
       # Or a replacement could be picked by luck.
       And new pods stay pending
@@ -71,7 +71,7 @@ Feature: Grants
   Rule: Pools are kept apart
 
     @id:grant-from-own-pool
-    Scenario: Another pool has an idle pod
+    Scenario: A sandbox on an empty pool is not granted another pool's idle pod
       Given pool "full" with 1 ready pod
       And a pool is created
         | size | 0 |
@@ -79,7 +79,7 @@ Feature: Grants
       Then sandbox "a" never holds more than 0 pods
 
     @id:grant-per-namespace
-    Scenario: Two namespaces use the same names
+    Scenario: Pools of the same name in two namespaces keep their grants and counts apart
       Given a pool with 2 ready pods
       And pool "other/pool" with 2 ready pods
       And sandbox "a" is ready with 1 pod
@@ -98,7 +98,7 @@ Feature: Grants
   Rule: A refused grant is tried again
 
     @id:grant-refused
-    Scenario: The write that publishes the grant is refused twice
+    Scenario: A sandbox is served though the write that publishes its grant is refused twice
       Given a pool with 1 ready pod
       When the next 2 writes to publish a grant are refused with 500
       And sandbox "a" asks for 1 pod

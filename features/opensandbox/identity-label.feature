@@ -7,7 +7,7 @@ Feature: Identity labels, and their rollback
   Rule: A pod has its label before its grant is published
 
     @id:label-before-grant
-    Scenario: Two pods are granted
+    Scenario: Pods carry their sandbox's identity label before their grant is published
       Given a pool with 2 ready pods
         | identity labels | on |
       When sandbox "a" asks for 2 pods
@@ -15,7 +15,7 @@ Feature: Identity labels, and their rollback
       And the pods of sandbox "a" had their label before they were granted
 
     @id:label-refused-holds-grant
-    Scenario: The label is refused at first
+    Scenario: A grant waits for a pod's identity label that is refused at first
       Given a pool with 1 ready pod
         | identity labels | on |
       When the next 2 writes to label a pod are refused with 500
@@ -24,7 +24,7 @@ Feature: Identity labels, and their rollback
       And the pods of sandbox "a" had their label before they were granted
 
     @id:label-vanished-pod
-    Scenario: The pod vanishes while its label is on the way
+    Scenario: A pod that vanishes while its identity label is on the way is not granted
       Given a pool with 2 ready pods
         | identity labels | on |
       When the next write to label a pod is held back
@@ -38,7 +38,7 @@ Feature: Identity labels, and their rollback
   Rule: The label follows the holder
 
     @id:label-removed-when-idle
-    Scenario: The pod goes back to the pool
+    Scenario: A pod that goes back to its pool loses its identity label
       Given a pool with 1 ready pod
         | identity labels | on   |
         | recycle         | Noop |
@@ -50,7 +50,7 @@ Feature: Identity labels, and their rollback
         | metadata.labels["batch-sandbox.sandbox.opensandbox.io/name"] | (present) |
 
     @id:label-follows-new-holder
-    Scenario: The pod goes straight to a waiting sandbox
+    Scenario: A pod that goes straight to a waiting sandbox gets that one's identity label first
       Given a pool with 1 ready pod
         | identity labels | on   |
         | recycle         | Noop |
@@ -63,7 +63,7 @@ Feature: Identity labels, and their rollback
   Rule: A label whose grant did not come about is undone
 
     @id:label-rollback-grant-refused
-    Scenario: The grant's own write is refused
+    Scenario: Identity labels are taken off again when the grant's own write is refused
       Given a pool with 2 ready pods
         | identity labels | on |
       When every write to publish a grant is refused with 500
@@ -73,7 +73,7 @@ Feature: Identity labels, and their rollback
       Then the pods of sandbox "a" carry its identity label
 
     @id:label-rollback-one-of-three
-    Scenario: One pod's label is refused among three
+    Scenario: No identity label stays on an ungranted pod when one of three labels is refused
       Given a pool with 3 ready pods
         | identity labels | on |
       When every write to label a third pod is refused with 500
@@ -85,7 +85,7 @@ Feature: Identity labels, and their rollback
       And the pods of sandbox "a" had their label before they were granted
 
     @id:label-rollback-after-crash
-    Scenario: The controller dies after labelling, and the sandbox is deleted meanwhile
+    Scenario: A restarted controller takes off an identity label whose grant never came about
       Given a pool with 1 ready pod
         | identity labels | on |
       When every write to publish a grant is held back
@@ -103,7 +103,7 @@ Feature: Identity labels, and their rollback
   Rule: Labels cost no more writes than they must
 
     @id:label-not-rewritten
-    Scenario: The labels are right already
+    Scenario: A restarted controller does not rewrite identity labels that are right already
       Given a pool with 2 ready pods
         | identity labels | on |
       When sandbox "a" asks for 2 pods
@@ -113,7 +113,7 @@ Feature: Identity labels, and their rollback
       Then the controller sends no write to edit a pod
 
     @id:label-writes-bounded @slow
-    Scenario: A grant of 300 pods
+    Scenario: A grant of 300 pods has at most 256 writes of identity labels in flight at once
       Given a pool with 300 ready pods
         | identity labels | on |
       When every write to label a pod is held back
@@ -123,7 +123,7 @@ Feature: Identity labels, and their rollback
       Then the pods of sandbox "a" carry its identity label
 
     @id:label-needs-opt-in
-    Scenario: The pool has not opted in
+    Scenario: A pool that has not opted in to identity labels grants a pod without editing it
       Given a pool with 1 ready pod
       When sandbox "a" asks for 1 pod
       Then sandbox "a" becomes ready with 1 pod

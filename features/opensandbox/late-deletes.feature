@@ -5,7 +5,7 @@ Feature: Deletes that arrive late
   Rule: A delete takes only the object that it was meant for
 
     @id:late-delete-spares-namesake
-    Scenario: An expired sandbox is replaced under its name while the controller's delete is on its way
+    Scenario: A slow delete of an expired sandbox spares a new sandbox of the same name
       Given the next write to delete a sandbox is held back
       And direct sandbox "a" asks for 0 pods
         | expires | 60 seconds ago |

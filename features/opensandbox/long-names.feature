@@ -7,7 +7,7 @@ Feature: Names of more than 63 characters
   Rule: A sandbox or pool with a long name gets its pods
 
     @id:long-name-direct
-    Scenario Outline: A direct sandbox named with <length> characters
+    Scenario Outline: A direct sandbox with a name of <length> characters gets its pods, named and labelled
       Given "a" stands for a name of <length> characters
       When direct sandbox "a" asks for 2 pods
       Then sandbox "a" becomes ready with 2 pods
@@ -21,7 +21,7 @@ Feature: Names of more than 63 characters
         | 253    |
 
     @id:long-name-pooled
-    Scenario Outline: A pooled sandbox named with <length> characters
+    Scenario Outline: A pooled sandbox with a name of <length> characters is granted a pod
       Given "a" stands for a name of <length> characters
       And a pool with 1 ready pod
         | identity labels | on |
@@ -34,7 +34,7 @@ Feature: Names of more than 63 characters
         | 253    |
 
     @id:long-name-pool
-    Scenario Outline: A pool named with <length> characters
+    Scenario Outline: A pool with a name of <length> characters labels its pods, and serves a sandbox
       Given "pool" stands for a name of <length> characters
       When a pool is created
         | size | 2 |
@@ -49,7 +49,7 @@ Feature: Names of more than 63 characters
         | 253    |
 
     @id:long-name-dash
-    Scenario: Any cut of the name would end on a dash
+    Scenario: A direct sandbox gets its pod though any cut of its long name would end on a dash
       Given "a" stands for a name of 80 characters
         | dashes at | 30 to 64 |
       When direct sandbox "a" asks for 1 pod
@@ -58,7 +58,7 @@ Feature: Names of more than 63 characters
   Rule: The label for a long name is its own, and stable
 
     @id:long-name-label @feature:identity-label
-    Scenario Outline: A pooled sandbox named with <length> characters is labelled
+    Scenario Outline: The pods of a pooled sandbox with a name of <length> characters carry its identity label
       Given "a" stands for a name of <length> characters
       And a pool with 2 ready pods
         | identity labels | on |
@@ -72,7 +72,7 @@ Feature: Names of more than 63 characters
         | 253    |
 
     @id:long-names-alike-direct
-    Scenario: Two direct sandboxes are alike in their first 63 characters
+    Scenario: Direct sandboxes whose names share 63 characters get their own pods and labels
       Given "a" stands for a name of 64 characters
       And "b" stands for a name of 64 characters
       When direct sandbox "a" asks for 1 pod
@@ -81,7 +81,7 @@ Feature: Names of more than 63 characters
       And the pods of sandbox "a" carry its identity label
 
     @id:long-names-alike-pooled @feature:identity-label
-    Scenario: Two pooled sandboxes are alike in their first 63 characters
+    Scenario: Pooled sandboxes whose names share 63 characters get their own pods and labels
       Given "a" stands for a name of 64 characters
       And "b" stands for a name of 64 characters
       And a pool with 2 ready pods
@@ -92,7 +92,7 @@ Feature: Names of more than 63 characters
       And the pods of sandbox "a" carry its identity label
 
     @id:long-names-alike-pools
-    Scenario: Two pools are alike in their first 63 characters
+    Scenario: Pools whose names share 63 characters get their own pods and labels
       Given "p" stands for a name of 64 characters
       And "q" stands for a name of 64 characters
       When pool "p" is created
@@ -104,7 +104,7 @@ Feature: Names of more than 63 characters
       And the pods of pool "p" carry its identity label
 
     @id:long-name-stable
-    Scenario: A pod is added after a restart
+    Scenario: A sandbox with a long name gives the same identity label to a pod added after a restart
       Given "a" stands for a name of 100 characters
       When direct sandbox "a" asks for 1 pod
       Then sandbox "a" becomes ready with 1 pod
@@ -117,7 +117,7 @@ Feature: Names of more than 63 characters
   Rule: A sandbox with a long name can be paused
 
     @id:long-name-pause
-    Scenario: The name fits a label, but those of its snapshot and its Job do not
+    Scenario: A pause gets its commit Job though the sandbox's name leaves no room for a suffix
       Given "a" stands for a name of 60 characters
       And direct sandbox "a" is ready with 1 pod
       When sandbox "a" is asked to pause

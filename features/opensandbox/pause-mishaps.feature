@@ -5,7 +5,7 @@ Feature: A pause among other events
   Rule: A pause and a resume get through refusals and restarts
 
     @id:pause-writes-refused
-    Scenario Outline: The first write of each kind is refused while a <mode> sandbox is paused and resumed
+    Scenario Outline: A <mode> sandbox is paused and resumed though each kind of write is refused at first
       Given a pool with 1 ready pod
       And <mode> sandbox "a" is ready with 1 pod
       When the next 2 writes to update sandbox status are refused with 500
@@ -33,7 +33,7 @@ Feature: A pause among other events
         | pooled |
 
     @id:pause-withdrawn
-    Scenario: The Job ends and a resume is asked for while the controller is down
+    Scenario: A sandbox is ready again if its pause ends and is withdrawn while the controller is down
       Given direct sandbox "a" is ready with 1 pod
       And sandbox "a" is asked to pause
       And sandbox "a" has 1 open commit Job
@@ -47,7 +47,7 @@ Feature: A pause among other events
   Rule: A resumed sandbox is the one that was paused
 
     @id:resume-keeps-pod-settings
-    Scenario: A pooled sandbox comes back with its pod's labels and containers, and belongs to no pool
+    Scenario: A resumed pooled sandbox has its old pod's labels and containers, and belongs to no pool
       Given a pool with 1 ready pod
         | sidecar                              | logger                       |
         | spec.template.spec.containers[0].env | [{name: MODE, value: batch}] |
@@ -68,7 +68,7 @@ Feature: A pause among other events
         | spec.nodeName                                       | (not (same as spec.nodeName of the pod of the pool)) |
 
     @id:resume-restarts-task @feature:tasks
-    Scenario: The task was stopped for the pause
+    Scenario: A resumed sandbox runs the task that was stopped for its pause
       Given direct sandbox "a" is ready with 1 task
       And sandbox "a" is paused
       And that pod goes away
@@ -78,7 +78,7 @@ Feature: A pause among other events
       And sandbox "a" has 1 running task, one on each pod
 
     @id:resume-without-snapshot
-    Scenario: The snapshot was deleted during the pause, and no pod may start from the old image
+    Scenario: A sandbox whose snapshot was deleted does not resume from its original image
       Given direct sandbox "a" is ready with 1 pod
         | image | original:1 |
       And sandbox "a" is paused
@@ -97,7 +97,7 @@ Feature: A pause among other events
   Rule: An edit of another field neither pauses nor resumes
 
     @id:resumed-then-edited
-    Scenario: A resumed sandbox is given an expiry time
+    Scenario: A resumed sandbox that is given an expiry time keeps its pod
       Given direct sandbox "a" is ready with 1 pod
       And sandbox "a" is paused
       And that pod goes away
@@ -125,7 +125,7 @@ Feature: A pause among other events
         | status.phase | Succeed |
 
     @id:paused-then-edited @feature:resilience
-    Scenario: A paused sandbox is given an expiry time
+    Scenario: A paused sandbox that is given an expiry time stays paused, and can be resumed
       Given direct sandbox "a" is ready with 1 pod
       And sandbox "a" is paused
       And that pod goes away
@@ -140,7 +140,7 @@ Feature: A pause among other events
   Rule: A paused sandbox still expires
 
     @id:paused-expires
-    Scenario: The expiry time comes during the pause
+    Scenario: A paused sandbox is deleted at its expiry time, with its snapshot
       Given direct sandbox "a" is ready with 1 pod
       And sandbox "a" is paused
       When sandbox "a" is changed
@@ -152,7 +152,7 @@ Feature: A pause among other events
   Rule: A pause that fails costs the sandbox nothing
 
     @id:pause-fails-under-task @feature:tasks
-    Scenario: The commit Job of a pooled sandbox fails after its task was stopped
+    Scenario: A pooled sandbox whose pause fails keeps its pod, and runs its task again
       Given a pool with 1 ready pod
       And sandbox "a" is ready with 1 task
       When sandbox "a" is asked to pause

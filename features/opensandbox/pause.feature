@@ -6,7 +6,7 @@ Feature: Pause and resume
   Rule: The pod goes once it is saved, and not before
 
     @id:pause-direct
-    Scenario: A direct sandbox, whose commit Job takes a while
+    Scenario: A pausing direct sandbox keeps its pod until the commit Job succeeds
       Given direct sandbox "a" is ready with 1 pod
       When sandbox "a" is asked to pause
       Then sandbox "a" reports
@@ -18,7 +18,7 @@ Feature: Pause and resume
       And sandbox "a" has 0 pods
 
     @id:pause-pooled
-    Scenario: A pooled sandbox gives its pod back
+    Scenario: A paused pooled sandbox gives its pod back
       Given a pool with 1 ready pod
       And sandbox "a" is ready with 1 pod
       When sandbox "a" is asked to pause
@@ -30,7 +30,7 @@ Feature: Pause and resume
         | allocated | 0 |
 
     @id:pause-stops-tasks-first @feature:tasks
-    Scenario: Its task is slow to stop
+    Scenario: A pausing sandbox takes no snapshot until its task has stopped
       Given direct sandbox "a" is ready with 1 task
       And the executors are slow to stop tasks
       When sandbox "a" is asked to pause
@@ -42,7 +42,7 @@ Feature: Pause and resume
   Rule: A pause that cannot be done is reported, and the sandbox goes on
 
     @id:pause-commit-fails
-    Scenario: The commit Job fails
+    Scenario: A sandbox whose commit Job fails reports PauseFailed, and goes on with its pod
       Given direct sandbox "a" is ready with 1 pod
       When sandbox "a" is asked to pause
       And the commit Job of sandbox "a" fails
@@ -52,7 +52,7 @@ Feature: Pause and resume
       And sandbox "a" is served by that pod
 
     @id:pause-several-pods
-    Scenario: The sandbox has two pods
+    Scenario: A sandbox of two pods that is asked to pause reports PauseFailed, and goes on
       Given direct sandbox "a" is ready with 2 pods
       When sandbox "a" is asked to pause
       Then sandbox "a" reports
@@ -62,7 +62,7 @@ Feature: Pause and resume
   Rule: Each pause saves the pod anew
 
     @id:pause-after-failure
-    Scenario: The last pause failed
+    Scenario: A sandbox whose last pause failed gets a new commit Job for the next
       Given direct sandbox "a" is ready with 1 pod
       And sandbox "a" is asked to pause
       And the commit Job of sandbox "a" fails
@@ -72,7 +72,7 @@ Feature: Pause and resume
       Then sandbox "a" has at least 1 open commit Job
 
     @id:pause-after-resume
-    Scenario: The sandbox has been paused and resumed before
+    Scenario: A sandbox that was paused and resumed gets a new commit Job for the next pause
       Given direct sandbox "a" is ready with 1 pod
       And sandbox "a" is paused
       And that pod goes away
@@ -85,7 +85,7 @@ Feature: Pause and resume
   Rule: A resumed sandbox runs the images of its snapshot
 
     @id:resume
-    Scenario Outline: A <mode> sandbox, after a restart of the controller
+    Scenario Outline: A <mode> sandbox resumes from the images of its snapshot after a controller restart
       Given a pool with 1 ready pod
       And <mode> sandbox "a" is ready with 1 pod
       And sandbox "a" is paused
@@ -104,7 +104,7 @@ Feature: Pause and resume
   Rule: A resume that fails is reported
 
     @id:resume-image-missing
-    Scenario: The saved image cannot be pulled
+    Scenario: A sandbox whose saved image cannot be pulled reports ResumeFailed
       Given direct sandbox "a" is ready with 1 pod
       And sandbox "a" is paused
       And that pod goes away
@@ -118,7 +118,7 @@ Feature: Pause and resume
   Rule: A paused sandbox can be deleted
 
     @id:pause-then-delete
-    Scenario: It came from a pool
+    Scenario: A paused sandbox that came from a pool can be deleted
       Given a pool with 1 ready pod
       And sandbox "a" is ready with 1 pod
       And sandbox "a" is paused
@@ -126,14 +126,14 @@ Feature: Pause and resume
       Then sandbox "a" goes away
 
     @id:paused-with-task-then-delete @feature:tasks
-    Scenario: A paused sandbox had a task
+    Scenario: A paused sandbox that had a task can be deleted
       Given direct sandbox "a" is ready with 1 task
       And sandbox "a" is paused
       When sandbox "a" is deleted
       Then sandbox "a" goes away
 
     @id:delete-while-pausing
-    Scenario: The commit Job of a pooled sandbox has yet to end
+    Scenario: A pooled sandbox that is deleted while it pauses goes, with its pod and its commit Job
       Given a pool with 1 ready pod
       And sandbox "a" is ready with 1 pod
       And sandbox "a" is asked to pause
@@ -146,13 +146,13 @@ Feature: Pause and resume
   Rule: A sandbox that has never been paused has nothing to resume
 
     @id:pause-false-at-creation @feature:resilience
-    Scenario: It is created with pause set to false
+    Scenario: A sandbox that is created with pause set to false starts as usual
       When direct sandbox "a" asks for 1 pod
         | pause | false |
       Then sandbox "a" becomes ready with 1 pod
 
     @id:pause-before-any-pod @feature:resilience
-    Scenario: A sandbox is created with pause set to true, which is taken back before a pod has run
+    Scenario: A sandbox whose pause is taken back before any pod has run becomes ready
       Given new pods stay pending
       And direct sandbox "a" asks for 1 pod
         | pause | true |

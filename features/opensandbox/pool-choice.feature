@@ -6,7 +6,7 @@ Feature: Automatic pool choice
   Rule: Only a pool that fits the sandbox's template is chosen
 
     @id:choice-filter
-    Scenario Outline: The pools differ in <case>
+    Scenario Outline: Of pools that differ in <case>, only one that fits the sandbox is chosen
       Given pool "first" with 1 ready pod
         | <offer> | <unfit> |
       And pool "second" with 1 ready pod
@@ -33,7 +33,7 @@ Feature: Automatic pool choice
         | labels        | label         | gpu=no   | gpu=yes  | node affinity | gpu=yes  | gpu=two   |
 
     @id:choice-affinity-operators
-    Scenario: Each operator of a node affinity leaves one pool of three, or none
+    Scenario: Each operator of a sandbox's node affinity narrows the choice of its pool
       Given pool "first" with 1 ready pod
         | label         | cores=9 |
         | node selector | gpu=yes |
@@ -84,7 +84,7 @@ Feature: Automatic pool choice
         | spec.poolRef | "*" |
 
     @id:choice-sums-requests
-    Scenario: Two containers together ask for more than one pool's pod has, and another pool requests nothing
+    Scenario: No pool is chosen whose pod requests less than a sandbox's containers do together
       Given pool "bare" with 1 ready pod
         | spec.template.spec.containers[0].resources | (absent) |
       And pool "modest" with 1 ready pod
@@ -98,7 +98,7 @@ Feature: Automatic pool choice
         | spec.poolRef | "*" |
 
     @id:choice-none-fits
-    Scenario: The only pool that fits is in another namespace
+    Scenario: A sandbox chooses no pool when the only one that fits is in another namespace
       Given pool "near" with 1 ready pod
         | image | node:1 |
       And pool "other/far" with 1 ready pod
@@ -113,7 +113,7 @@ Feature: Automatic pool choice
 
     # The smallest share is in turn 0 of 3, 1 of 5, 2 of 7, 1 of 3, 4 of 11 and 2 of 5.
     @id:choice-least-allocated
-    Scenario: Each choice changes which of four pools has the smallest share held
+    Scenario: Sandboxes that take any pool each get the one with the smallest share of held pods
       Given pool "big" with 11 ready pods
       And pool "small" with 3 ready pods
       And pool "large" with 7 ready pods
@@ -152,14 +152,14 @@ Feature: Automatic pool choice
   Rule: The sandbox gets its pods from the chosen pool
 
     @id:choice-late-pool
-    Scenario: It has no template, and the pool comes later
+    Scenario: A sandbox that takes any pool is served by one that is created later
       Given sandbox "a" asks for 1 pod
         | pool | * |
       When a pool is created
       Then sandbox "a" becomes ready with 1 pod
 
     @id:choice-with-template
-    Scenario: It has a template
+    Scenario: A sandbox that has a template and takes any pool is served from the one that fits
       Given a pool with 1 ready pod
         | image | python:3 |
       When sandbox "a" asks for 1 pod
@@ -170,7 +170,7 @@ Feature: Automatic pool choice
   Rule: A sandbox that waits for a pool still expires on time
 
     @id:choice-expiry @slow
-    Scenario: No pool comes, for long enough that retries are far apart
+    Scenario: A sandbox that has long waited for any pool is still deleted at its expiry time
       When sandbox "a" asks for 1 pod
         | pool    | *             |
         | expires | in 11 seconds |

@@ -6,14 +6,14 @@ Feature: Pool sizing
   Rule: A pool fills its buffer with pods built from its template
 
     @id:pool-fills-buffer
-    Scenario: A buffer of three
+    Scenario: A new pool fills its buffer with pods that are built from its template
       When a pool is created
         | buffer | 3 |
       Then the pool has 3 idle pods
       And the pods of the pool are built from its template
 
     @id:pool-fills-band
-    Scenario: A buffer band, with the default budget and slow pods
+    Scenario: A new pool with slow pods and the default budget settles inside its buffer band
       Given new pods take 1 second to start
       When a pool is created
         | buffer       | 2 to 6  |
@@ -23,7 +23,7 @@ Feature: Pool sizing
   Rule: The buffer is made up for each pod of a grant
 
     @id:pool-refills-after-grant
-    Scenario: One sandbox is granted two pods
+    Scenario: A pool refills its buffer after one sandbox is granted two pods
       Given a pool with 2 ready pods
         | buffer | 2       |
         | size   | 0 to 10 |
@@ -34,14 +34,14 @@ Feature: Pool sizing
   Rule: The pool's size limits outrank its buffer
 
     @id:pool-min
-    Scenario: The least size is above the buffer
+    Scenario: A pool whose least size is above its buffer fills to that size
       When a pool is created
         | buffer | 1       |
         | size   | 3 to 10 |
       Then the pool has 3 idle pods
 
     @id:pool-max
-    Scenario: Buffer and demand together are above the greatest size
+    Scenario: A pool stops at its greatest size when buffer and demand together are above it
       Given a pool with 2 ready pods
         | buffer | 2      |
         | size   | 0 to 3 |
@@ -52,7 +52,7 @@ Feature: Pool sizing
   Rule: A pool follows changes to its buffer, at the cost of idle pods only
 
     @id:pool-grows
-    Scenario: The buffer is raised
+    Scenario: A pool grows when its buffer is raised
       Given a pool with 1 ready pod
       When the pool is changed
         | buffer | 3       |
@@ -60,7 +60,7 @@ Feature: Pool sizing
       Then the pool has 3 idle pods
 
     @id:pool-shrinks
-    Scenario: The buffer is lowered
+    Scenario: A pool shrinks when its buffer is lowered
       Given a pool with 4 ready pods
       When the pool is changed
         | buffer | 1      |
@@ -69,7 +69,7 @@ Feature: Pool sizing
 
     # The four oldest pods are unready at first, so the held ones are neither the oldest nor the newest.
     @id:pool-shrinks-around-held-pods
-    Scenario: The buffer is lowered to nothing while pods are held
+    Scenario: A pool whose buffer is lowered to nothing deletes its idle pods, and no held one
       Given a pool with 4 ready pods
       And every idle pod turns unready
       And new pods are younger than those pods

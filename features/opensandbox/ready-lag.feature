@@ -7,7 +7,7 @@ Feature: Ready lag of direct sandboxes
   Rule: A burst of ready pods is reported promptly
 
     @id:lag-burst @slow
-    Scenario: 128 direct sandboxes on a healthy server
+    Scenario: A burst of 128 direct sandboxes is reported ready soon after the pods are
       Given new pods stay pending
       And 128 direct sandboxes are created at once
         | spec.replicas | 1 |
@@ -19,7 +19,7 @@ Feature: Ready lag of direct sandboxes
   Rule: A status write that meets a conflict is tried again soon
 
     @id:lag-passing-refusal
-    Scenario Outline: Status writes meet a passing <code>
+    Scenario Outline: A direct sandbox reports ready soon after its status writes meet a passing <code>
       Given new pods run but stay unready
       And direct sandbox "a" asks for 1 pod
       And the cluster has 1 pod
@@ -36,7 +36,7 @@ Feature: Ready lag of direct sandboxes
 
     # From 100 ms, doubling gives 5 attempts in two seconds. From 5 ms it gives 9.
     @id:lag-first-retry
-    Scenario: The status writes of one sandbox fail
+    Scenario: A sandbox's refused status write is tried at most 7 times in the first two seconds
       Given new pods run but stay unready
       And direct sandbox "a" asks for 1 pod
       And the cluster has 1 pod

@@ -8,7 +8,7 @@ Feature: Rebinding after a pod is lost
   Rule: A pod that dies before its sandbox is first ready is replaced
 
     @id:rebind-before-ready @feature:rebind-early
-    Scenario: The pod is deleted between the grant and the first status
+    Scenario: A sandbox whose pod is deleted before it first reports ready gets another from its pool
       Given a pool with 2 ready pods
       And every write to update sandbox status is refused with 500
       And sandbox "a" asks for 1 pod
@@ -22,7 +22,7 @@ Feature: Rebinding after a pod is lost
   Rule: A dead pod is replaced, and recorded as released once
 
     @id:rebind-deleted-pod
-    Scenario: The pod is deleted
+    Scenario: A sandbox whose pod is deleted gets another from its pool
       Given a pool with 2 ready pods
       And sandbox "a" is ready with 1 pod
       When the pod of sandbox "a" is deleted
@@ -31,7 +31,7 @@ Feature: Rebinding after a pod is lost
       And the endpoints of sandbox "a" are the addresses of its pods
 
     @id:rebind-terminating-pod
-    Scenario: The pod is slow to terminate
+    Scenario: A sandbox gets another pod from its pool while its deleted one is still terminating
       Given a pool with 2 ready pods
       And sandbox "a" is ready with 1 pod
       And the pod of sandbox "a" is slow to terminate
@@ -40,7 +40,7 @@ Feature: Rebinding after a pod is lost
       And the endpoints of sandbox "a" are the addresses of its pods
 
     @id:rebind-finished-pod
-    Scenario Outline: The pod <ends>, under <strategy>
+    Scenario Outline: Under <strategy>, a sandbox whose pod <ends> gets another from its pool
       Given a pool with 2 ready pods
         | recycle | <strategy> |
       And sandbox "a" is ready with 1 pod
@@ -56,7 +56,7 @@ Feature: Rebinding after a pod is lost
         | failed-noop | fails              | Noop     |
 
     @id:rebind-failed-pod-not-reused
-    Scenario: Under Noop, the failed pod does not take up room in the pool
+    Scenario: Under Noop, a sandbox whose pod fails gets another though its pool has room for only one
       Given a pool with 1 ready pod
         | recycle | Noop |
       And sandbox "a" is ready with 1 pod
@@ -64,7 +64,7 @@ Feature: Rebinding after a pod is lost
       Then sandbox "a" becomes ready without that pod
 
     @id:rebind-one-of-several
-    Scenario: The sandbox's other pod is left alone
+    Scenario: A sandbox that loses one of two pods gets another from its pool, and keeps the first
       Given a pool with 3 ready pods
       And sandbox "a" is ready with 2 pods
       When the last pod of sandbox "a" is deleted
@@ -72,7 +72,7 @@ Feature: Rebinding after a pod is lost
       And sandbox "a" keeps the first pod of sandbox "a"
 
     @id:rebind-without-idle-pod
-    Scenario: No idle pod is at hand
+    Scenario: A sandbox that loses its pod while none is idle gets the next that turns ready
       Given a pool with 1 ready pod
       And sandbox "a" is ready with 1 pod
       And new pods stay pending
@@ -87,7 +87,7 @@ Feature: Rebinding after a pod is lost
   Rule: A released pod uses no slot
 
     @id:rebind-repeated-losses
-    Scenario: Three losses in a row
+    Scenario: A sandbox that loses three pods in a row gets another from its pool each time
       Given a pool with 2 ready pods
       And sandbox "a" is ready with 1 pod
       When the pod of sandbox "a" is deleted
@@ -98,7 +98,7 @@ Feature: Rebinding after a pod is lost
       Then sandbox "a" becomes ready without that pod
 
     @id:rebind-beside-living-released-pod @feature:scale-down
-    Scenario: A pod that was given up earlier lives on with another sandbox
+    Scenario: A sandbox's lost pod is replaced though a pod that it gave up lives on with another
       Given a pool with 2 ready pods
         | recycle | Noop |
       And sandbox "a" is ready with 2 pods
@@ -108,7 +108,7 @@ Feature: Rebinding after a pod is lost
       Then sandbox "a" becomes ready without that pod
 
     @id:rebind-then-delete
-    Scenario: The sandbox is deleted while it waits for a replacement
+    Scenario: A sandbox that is deleted while it waits for a replacement pod goes away
       Given a pool with 1 ready pod
       And sandbox "a" is ready with 1 pod
       And new pods stay pending
@@ -121,7 +121,7 @@ Feature: Rebinding after a pod is lost
   Rule: A pod that merely loses readiness is not replaced
 
     @id:rebind-keeps-unready-pod
-    Scenario: A readiness probe fails while an idle pod is at hand
+    Scenario: A sandbox keeps a pod that merely turns unready, though an idle one is at hand
       Given a pool with 2 ready pods
       And sandbox "a" is ready with 1 pod
       When the pod of sandbox "a" turns unready

@@ -7,7 +7,7 @@ Feature: Release
   Rule: Under Delete, the default, a used pod is never handed on
 
     @id:release-delete
-    Scenario: The holder is deleted
+    Scenario: By default the pod of a deleted sandbox is deleted, and the pool makes another
       Given a pool with 1 ready pod
       And sandbox "a" is ready with 1 pod
       When sandbox "a" is deleted
@@ -15,7 +15,7 @@ Feature: Release
       And the pool has 1 idle pod
 
     @id:release-delete-refused
-    Scenario: The pod's deletion is refused while another sandbox waits
+    Scenario: A used pod whose deletion is refused at first is not handed to a waiting sandbox
       Given a pool with 1 ready pod
       And sandbox "a" is ready with 1 pod
       And sandbox "b" asks for 1 pod
@@ -24,7 +24,7 @@ Feature: Release
       Then sandbox "b" becomes ready without that pod
 
     @id:release-after-forced-deletion
-    Scenario: The holder's finalizers are removed by force, so it is gone at once
+    Scenario: The pod of a sandbox whose finalizers are removed by force is still deleted and replaced
       Given a pool with 1 ready pod
       And sandbox "a" is ready with 1 pod
       When the controller's watch of sandboxes is held back
@@ -36,7 +36,7 @@ Feature: Release
       And the pool has 1 idle pod
 
     @id:release-writes-refused
-    Scenario: Each write from the grant to the last finalizer is refused once
+    Scenario: A pod is granted and taken back though each write on the way is refused at first
       Given a pool with 1 ready pod
       When the next 3 writes to change a sandbox are refused with 500
       And the next write to update sandbox status is refused with 500
@@ -57,7 +57,7 @@ Feature: Release
   Rule: Under Noop, the same pod goes back to the pool
 
     @id:release-noop
-    Scenario: The holder is deleted, and another sandbox comes
+    Scenario: Under Noop, the pod of a deleted sandbox goes idle, and serves the next sandbox
       Given a pool with 1 ready pod
         | recycle | Noop |
       And sandbox "a" is ready with 1 pod
@@ -69,7 +69,7 @@ Feature: Release
   Rule: A pod that a client gives back is recycled, and no longer serves
 
     @id:release-by-client
-    Scenario: One of two pods, under Delete
+    Scenario: Under Delete, a pod that a client gives back is deleted, and leaves the endpoints
       Given a pool with 2 ready pods
       And sandbox "a" is ready with 2 pods
       When sandbox "a" gives back the first pod of sandbox "a"
@@ -78,7 +78,7 @@ Feature: Release
       And the endpoints of sandbox "a" are the addresses of its pods
 
     @id:release-by-client-noop
-    Scenario: One of two pods, under Noop, and the sandbox wants no other
+    Scenario: Under Noop, a pod that a client gives back goes idle, and leaves the endpoints
       Given a pool with 2 ready pods
         | recycle | Noop |
       And sandbox "a" is ready with 2 pods
@@ -91,7 +91,7 @@ Feature: Release
   Rule: A release touches only the sandbox's own pods
 
     @id:release-of-foreign-pod
-    Scenario: A client gives back a pod that another sandbox holds
+    Scenario: A sandbox keeps its pod when a client gives that pod back in another sandbox's name
       Given a pool with 2 ready pods
       And sandbox "a" is ready with 1 pod
       And sandbox "b" is ready with 1 pod
@@ -99,7 +99,7 @@ Feature: Release
       Then sandbox "b" keeps that pod
 
     @id:release-not-replayed
-    Scenario: A former holder is deleted after its pod has moved on
+    Scenario: Deleting a pod's former holder does not free the pod from the sandbox that has it now
       Given a pool with 2 ready pods
         | recycle | Noop |
       And sandbox "a" is ready with 2 pods

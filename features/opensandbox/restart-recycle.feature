@@ -6,7 +6,7 @@ Feature: Recycling by restart
   Rule: The same pod goes back to the pool, once its containers have restarted
 
     @id:restart-same-pod
-    Scenario: The holder is deleted
+    Scenario: Under Restart, the pod of a deleted sandbox goes idle with its containers restarted
       Given a pool with 1 ready pod
         | recycle | Restart |
         | sidecar | logger  |
@@ -18,7 +18,7 @@ Feature: Recycling by restart
         | logger | restarted |
 
     @id:restart-before-grant
-    Scenario: One container is slow to restart while another sandbox waits
+    Scenario: Under Restart, a waiting sandbox gets a used pod only once every container has restarted
       Given a pool with 1 ready pod
         | recycle | Restart |
         | sidecar | logger  |
@@ -31,7 +31,7 @@ Feature: Recycling by restart
       Then sandbox "b" is served by that pod
 
     @id:restart-retried
-    Scenario: The first command has no effect
+    Scenario: Under Restart, a used pod reaches the next sandbox though the first command has no effect
       Given a pool with 1 ready pod
         | recycle          | Restart |
         | sidecar          | logger  |
@@ -45,7 +45,7 @@ Feature: Recycling by restart
   Rule: Every use of a pod ends in a restart
 
     @id:restart-after-namesake
-    Scenario: Two holders in turn have the same name
+    Scenario: Under Restart, a pod is restarted again after a second holder of the same name
       Given a pool with 1 ready pod
         | recycle | Restart |
         | sidecar | logger  |
@@ -60,7 +60,7 @@ Feature: Recycling by restart
         | logger | restarted |
 
     @id:restart-after-second-scale-down @feature:scale-down
-    Scenario: One sandbox gives the same pod up twice
+    Scenario: Under Restart, a pod is restarted again when one sandbox gives it up a second time
       Given a pool with 1 ready pod
         | recycle | Restart |
         | sidecar | logger  |
@@ -79,7 +79,7 @@ Feature: Recycling by restart
   Rule: The pool says which containers restart, and by which command
 
     @id:restart-blacklist
-    Scenario: A container is on the blacklist
+    Scenario: Under Restart, a container on the pool's blacklist is not restarted
       Given a pool with 1 ready pod
         | recycle           | Restart |
         | sidecar           | logger  |
@@ -92,7 +92,7 @@ Feature: Recycling by restart
         | logger | untouched |
 
     @id:restart-command
-    Scenario: The pool has a command of its own
+    Scenario: Under Restart, containers are sent the pool's own command
       Given a pool with 1 ready pod
         | recycle         | Restart      |
         | sidecar         | logger       |
@@ -102,7 +102,7 @@ Feature: Recycling by restart
       Then containers are sent only the command "reset --hard"
 
     @id:restart-config-garbled
-    Scenario: The pool's settings are not JSON
+    Scenario: Under Restart, a pool whose settings are not JSON sends the default command
       Given a pool with 1 ready pod
         | recycle                                                       | Restart  |
         | metadata.annotations["sandbox.opensandbox.io/restart-config"] | not JSON |
@@ -114,7 +114,7 @@ Feature: Recycling by restart
   Rule: A pod that cannot be restarted is deleted, and its holder can go
 
     @id:restart-fallback
-    Scenario: The only attempt has no effect while another sandbox waits
+    Scenario: Under Restart, a waiting sandbox gets another pod when the used one does not restart
       Given a pool with 1 ready pod
         | recycle          | Restart |
         | sidecar          | logger  |
@@ -130,7 +130,7 @@ Feature: Recycling by restart
     # Only a timer of its own must bring the next attempt. One left from the set-up could, and so could the
     # event of an attempt's own write, if the interval were 1 s and the time were kept in whole seconds.
     @id:restart-fallback-in-quiet-pool
-    Scenario: Four attempts have no effect, and nothing else happens in the pool
+    Scenario: Under Restart, a pod that ignores four attempts is deleted, even in a quiet pool
       Given a pool with 1 ready pod
         | recycle          | Restart |
         | sidecar          | logger  |
@@ -144,7 +144,7 @@ Feature: Recycling by restart
       And sandbox "a" goes away
 
     @id:restart-failed-pod
-    Scenario: The pod has failed
+    Scenario: Under Restart, a returned pod that has failed is deleted, and its holder goes
       Given a pool with 1 ready pod
         | recycle          | Restart |
         | sidecar          | logger  |

@@ -6,7 +6,7 @@ Feature: Reused names, and pods that were never seen
   Rule: A new object owes nothing to a deleted namesake
 
     @id:recreated-pool-fills
-    Scenario: The first pool went before its pods were seen
+    Scenario: A pool fills though a deleted pool of its name went before its pods were seen
       Given the controller's watch of pods is held back
       And a pool is created
         | size | 2 |
@@ -22,7 +22,7 @@ Feature: Reused names, and pods that were never seen
         | available | 2 |
 
     @id:recreated-pool-starts-empty
-    Scenario: The first pool had a grant
+    Scenario: A new pool inherits no grant from a deleted pool of its name
       Given a pool with 1 ready pod
       And sandbox "a" is ready with 1 pod
       And the pool reports
@@ -37,7 +37,7 @@ Feature: Reused names, and pods that were never seen
         | available | 1 |
 
     @id:recreated-direct-sandbox @feature:resilience
-    Scenario: The first direct sandbox went before its pod was seen
+    Scenario: A direct sandbox gets its pod though a deleted namesake went before its own was seen
       Given the controller's watch of pods is held back
       And direct sandbox "a" asks for 1 pod
       And sandbox "a" has 1 pod
@@ -52,7 +52,7 @@ Feature: Reused names, and pods that were never seen
   Rule: A pod that goes before the controller has seen it is created again
 
     @id:unseen-pool-pod
-    Scenario: It belongs to a pool
+    Scenario: A pool replaces a pod that vanished before the controller saw it
       Given the controller's watch of pods is held back
       And a pool is created
         | size | 1 |
@@ -62,7 +62,7 @@ Feature: Reused names, and pods that were never seen
       Then the pool has 1 idle pod
 
     @id:unseen-pool-pod-then-edit
-    Scenario: It belongs to a pool, which is enlarged afterwards
+    Scenario: A pool that is enlarged fills though a pod vanished before the controller saw it
       Given the controller's watch of pods is held back
       And a pool is created
         | size | 1 |
@@ -74,7 +74,7 @@ Feature: Reused names, and pods that were never seen
       Then the pool has 2 idle pods
 
     @id:unseen-direct-pod
-    Scenario: It belongs to a direct sandbox
+    Scenario: A direct sandbox replaces a pod that vanished before the controller saw it
       Given the controller's watch of pods is held back
       And direct sandbox "a" asks for 1 pod
       When the pod of sandbox "a" vanishes

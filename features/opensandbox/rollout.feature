@@ -5,7 +5,7 @@ Feature: Template rollout
   Rule: Idle pods are replaced when the template changes, and only then
 
     @id:rollout-replaces-idle-pods
-    Scenario: The image changes
+    Scenario: A pool whose image changes replaces its idle pods, and reports them as updated
       Given a pool with 2 ready pods
       When the pool is changed
         | image | sandbox.invalid/main:2 |
@@ -16,7 +16,7 @@ Feature: Template rollout
         | updated | 2 |
 
     @id:rollout-only-for-template
-    Scenario: Only the capacity changes
+    Scenario: A pool keeps its idle pods when only its capacity changes
       Given a pool with 2 ready pods
       And we note every idle pod
       When the pool is changed
@@ -28,7 +28,7 @@ Feature: Template rollout
   Rule: A held pod is not replaced
 
     @id:rollout-keeps-held-pod
-    Scenario: One pod of two is held
+    Scenario: A pool whose image changes replaces its idle pod, and spares the held one
       Given a pool with 2 ready pods
       And sandbox "a" is ready with 1 pod
       And we note the pod of sandbox "a"
@@ -44,7 +44,7 @@ Feature: Template rollout
   Rule: A rollout keeps within the update budget
 
     @id:rollout-budget
-    Scenario Outline: The new pods are slow to start, and the pool's size is <size>
+    Scenario Outline: A rollout with slow pods keeps within the update budget in a pool of size <size>
       Given a pool with 4 ready pods
         | buffer        | 4      |
         | size          | <size> |
@@ -66,7 +66,7 @@ Feature: Template rollout
   Rule: A rollout reaches every pod that can be replaced
 
     @id:rollout-past-broken-pods
-    Scenario: The pods of a bad image use up the budget, and the image is corrected
+    Scenario: A corrected image reaches a pool whose broken pods have used up the update budget
       Given new pods get stuck in ImagePullBackOff
       And a pool is created
         | buffer        | 2      |
@@ -81,7 +81,7 @@ Feature: Template rollout
         | spec.containers[0].image | sandbox.invalid/main:2 |
 
     @id:rollout-after-return
-    Scenario: A label of the template changes while a pod is held, and the pod comes back under Noop
+    Scenario: Under Noop, a pod that was held while the template changed is updated when it comes back
       Given a pool with 1 ready pod
         | recycle       | Noop |
         | update budget | 0    |

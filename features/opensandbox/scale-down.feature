@@ -7,7 +7,7 @@ Feature: Scaling down
   Rule: A direct sandbox deletes the pods whose index is too high, before it creates any
 
     @id:scale-down-direct
-    Scenario: From fourteen pods to seven, of which the first is the newest
+    Scenario: A direct sandbox that is scaled from fourteen pods to seven keeps the lowest indexes
       Given direct sandbox "a" is ready with 14 pods
       And new pods are younger than every pod of sandbox "a"
       And the first pod of sandbox "a" is deleted
@@ -22,7 +22,7 @@ Feature: Scaling down
       And the endpoints of sandbox "a" are the addresses of its pods
 
     @id:scale-down-direct-deletes-first
-    Scenario: One pod is surplus and another is missing
+    Scenario: A direct sandbox deletes its surplus pod before it creates a missing one
       Given direct sandbox "a" is ready with 3 pods
       And the controller stops
       And the first pod of sandbox "a" is deleted
@@ -39,7 +39,7 @@ Feature: Scaling down
 
     # The four oldest pods are unready at first, so the first granted are neither the oldest nor the newest.
     @id:scale-down-pooled
-    Scenario Outline: From fourteen pods to seven, under <strategy>
+    Scenario Outline: Under <strategy>, a pooled sandbox that is scaled down returns its last granted pods
       Given a pool with 4 ready pods
         | recycle | <strategy> |
       And every idle pod turns unready
@@ -79,7 +79,7 @@ Feature: Scaling down
 
     # Calling the release off is right too, as long as the pod has not been recycled.
     @id:scale-down-then-up-while-recycling
-    Scenario: Down, then up again while the pod cannot be recycled
+    Scenario: A sandbox scaled down and up gets no extra pod while the returned one cannot be recycled
       Given a pool with 3 ready pods
       And sandbox "a" is ready with 2 pods
       When every write to delete a pod is refused with 500
@@ -91,7 +91,7 @@ Feature: Scaling down
       Then sandbox "a" becomes ready with 2 pods
 
     @id:scale-up-during-client-release
-    Scenario: Up while a pod that a client gave back cannot be recycled
+    Scenario: A sandbox that is scaled up gets no pod while one that it gave back cannot be recycled
       Given a pool with 4 ready pods
       And sandbox "a" is ready with 2 pods
       When every write to delete a pod is refused with 500
@@ -101,7 +101,7 @@ Feature: Scaling down
       Then sandbox "a" never holds more than 2 pods
 
     @id:scale-down-during-release
-    Scenario: Down while a pod that a client gave back cannot be recycled
+    Scenario: A scaled-down sandbox gives up no pod while one that it gave back cannot be recycled
       Given a pool with 3 ready pods
       And sandbox "a" is ready with 3 pods
       And every write to delete the first pod of sandbox "a" is refused with 500
@@ -116,7 +116,7 @@ Feature: Scaling down
   Rule: Scaling up again refills the slots, and stops there
 
     @id:scale-down-then-up
-    Scenario: Under Delete
+    Scenario: Under Delete, a sandbox that is scaled down and up again gets its full number of pods
       Given a pool with 2 ready pods
       And sandbox "a" is ready with 2 pods
       When sandbox "a" is scaled to 1 pod
@@ -125,7 +125,7 @@ Feature: Scaling down
       Then sandbox "a" becomes ready with 2 pods
 
     @id:scale-down-then-same-pod
-    Scenario: Under Noop, the only idle pod is the one that was given up
+    Scenario: Under Noop, a sandbox that is scaled down and up gets its old pod back, and no more
       Given a pool with 2 ready pods
         | recycle | Noop |
       And sandbox "a" is ready with 2 pods

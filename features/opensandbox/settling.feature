@@ -5,7 +5,7 @@ Feature: Coming to rest
   Rule: The last edit wins, however quickly it follows the others
 
     @id:settles-after-edits
-    Scenario: A pool and two sandboxes are edited in a row
+    Scenario: A pool and two sandboxes that are edited in quick succession reach their desired state
       Given a pool with 2 ready pods
       And direct sandbox "b" is ready with 1 pod
       When sandbox "a" asks for 1 pod
@@ -19,7 +19,7 @@ Feature: Coming to rest
   Rule: A controller with nothing to do writes nothing
 
     @id:quiet-at-rest
-    Scenario: A pool has an idle pod and a held one
+    Scenario: The controller stops writing once a sandbox is served and its pool is at rest
       Given a pool with 2 ready pods
       When sandbox "a" asks for 1 pod
       Then sandbox "a" becomes ready with 1 pod

@@ -5,7 +5,7 @@ Feature: How a shard patch is merged
   Rule: A patch merges the lists of a pod item by item
 
     @id:shard-merges-container-lists
-    Scenario: A patch changes one item of each of a container's lists, and adds another
+    Scenario: A shard patch merges a container's lists item by item
       When direct sandbox "a" asks for 1 pod
         | spec.template.spec.volumes[name=files].emptyDir                        | {medium: Memory}                                    |
         | spec.template.spec.volumes[name=disk].persistentVolumeClaim.claimName  | disk                                                |
@@ -29,7 +29,7 @@ Feature: How a shard patch is merged
         | spec.containers[name=helper].volumeDevices[name=spare].devicePath | /dev/new                                            |
 
     @id:shard-merges-pod-lists
-    Scenario: A patch adds an item to each of the pod's lists
+    Scenario: A shard patch merges a pod's lists item by item
       When direct sandbox "a" asks for 1 pod
         | spec.template.metadata.finalizers                 | [example.com/old, example.com/both]                                  |
         | spec.template.spec.volumes[name=old].emptyDir     | {medium: Memory}                                                     |
@@ -55,7 +55,7 @@ Feature: How a shard patch is merged
   Rule: A patch's directives are followed
 
     @id:shard-directives-on-lists
-    Scenario: A patch deletes an item, replaces a list, orders one and takes a finalizer out
+    Scenario: A shard patch's directives delete from, replace and order a pod's lists
       When direct sandbox "a" asks for 1 pod
         | spec.template.metadata.finalizers                | [example.com/kept, example.com/dropped] |
         | spec.template.spec.imagePullSecrets              | [{name: first}, {name: second}]         |
@@ -70,7 +70,7 @@ Feature: How a shard patch is merged
         | spec.containers[name=helper].env | [{name: KEPT}]                  |
 
     @id:shard-directives-on-maps @feature:resilience
-    Scenario: A patch replaces one map, empties another and keeps only some keys of a third
+    Scenario: A shard patch's directives replace, empty and prune a pod's maps
       When direct sandbox "a" asks for 1 pod
         | spec.template.spec.dnsConfig                    | {searches: [old.example.com]} |
         | spec.template.spec.securityContext.runAsUser    | 7                             |
@@ -86,7 +86,7 @@ Feature: How a shard patch is merged
   Rule: A patch that cannot be applied gives no pod until it is mended
 
     @id:shard-patch-mended
-    Scenario: A container of the patch has no name
+    Scenario: A direct sandbox whose shard patch cannot be applied gets no pod until it is mended
       When direct sandbox "a" asks for 1 pod
         | spec.shardPatches | [{spec: {containers: [{image: "helper:1"}]}}] |
       Then sandbox "a" never has any pods

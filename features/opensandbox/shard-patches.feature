@@ -5,7 +5,7 @@ Feature: Shard patches
   Rule: Each pod gets the patch of its index
 
     @id:shard-patches
-    Scenario: Two patches for three pods
+    Scenario: Each pod of a direct sandbox gets the shard patch of its index, if there is one
       When direct sandbox "a" asks for 3 pods
         | image        | sandbox.invalid/main:1 |
         | shard images | first:1, second:1      |
@@ -13,7 +13,7 @@ Feature: Shard patches
         | spec.containers[0].image | (in turn first:1, second:1, sandbox.invalid/main:1) |
 
     @id:shard-patch-removes @feature:resilience
-    Scenario: A null removes a label of the template
+    Scenario: A null in a shard patch removes a label of the template from that pod alone
       When direct sandbox "a" asks for 2 pods
         | shard 0 drops label | example.com/team |
       Then sandbox "a" has 2 pods

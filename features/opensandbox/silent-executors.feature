@@ -5,7 +5,7 @@ Feature: Executors that do not answer
   Rule: An executor's silence says nothing of its task
 
     @id:silent-executor-keeps-task
-    Scenario Outline: The executor begins to <silence> under a task that would release its pod
+    Scenario Outline: A task runs on, and its pod is not released, while the executors <silence>
       Given a pool with 1 ready pod
       And sandbox "a" is ready with 1 task
         | policy | Release |
@@ -26,7 +26,7 @@ Feature: Executors that do not answer
 
     # The tasks take the pods as they start, so a controller that deals them out again by index swaps them.
     @id:silent-executors-at-restart @feature:resilience
-    Scenario: The pods started out of order, and a new controller's first calls are dropped
+    Scenario: A restarted controller interrupts no task though its first calls to executors are dropped
       Given new pods stay pending
       And direct sandbox "a" asks for 2 tasks
       And sandbox "a" has 2 pods
@@ -42,7 +42,7 @@ Feature: Executors that do not answer
       And task "a-1" is never interrupted
 
     @id:silent-executor-at-deletion @feature:resilience
-    Scenario: Two calls are dropped just as the pod is to go back for reuse
+    Scenario: A deleted sandbox's task is told to stop though two calls to its executor are dropped
       Given a pool with 1 ready pod
         | recycle | Noop |
       And sandbox "a" is ready with 1 task
@@ -53,7 +53,7 @@ Feature: Executors that do not answer
   Rule: No call waits for ever
 
     @id:hanging-executor-at-deletion
-    Scenario: The executor of a deleted sandbox never replies
+    Scenario: A deleted sandbox goes away though its executor never replies
       Given direct sandbox "a" is ready with 1 task
       When the executors hang
       And sandbox "a" is deleted
@@ -62,7 +62,7 @@ Feature: Executors that do not answer
   Rule: A task that its executor has lost is sent again, unless it had finished
 
     @id:executor-loses-tasks
-    Scenario: The executors restart with one task finished and one running
+    Scenario: Executors that lose their tasks are sent the running one again, and not the finished one
       Given direct sandbox "a" is ready with 2 tasks
       And task "a-0" exits with 0
       And sandbox "a" reports

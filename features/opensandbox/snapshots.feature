@@ -6,7 +6,7 @@ Feature: Snapshots
   Rule: A snapshot saves each container of the sandbox's pod, on that pod's node
 
     @id:snapshot-saves-pod
-    Scenario: A pooled sandbox with two containers, beside a direct one on another node
+    Scenario: A snapshot saves each container of a sandbox's pod on its node, and leaves it running
       Given direct sandbox "b" is ready with 1 pod
       And new pods start on node b
       And a pool with 1 ready pod
@@ -31,7 +31,7 @@ Feature: Snapshots
   Rule: No snapshot overwrites the images of another
 
     @id:snapshot-twice
-    Scenario: Two snapshots of a sandbox that has not changed
+    Scenario: Two snapshots of an unchanged sandbox are saved as different images
       Given direct sandbox "a" is ready with 1 pod
       And sandbox "a" is asked for snapshot "osb-snap-0123456789abcdef0123456789abcdef"
       And the commit Job of sandbox "a" succeeds
@@ -46,7 +46,7 @@ Feature: Snapshots
   Rule: A snapshot that cannot be taken is Failed
 
     @id:snapshot-fails
-    Scenario: One sandbox does not exist, one has no running pod, and the Job of a third fails
+    Scenario: A snapshot is Failed if its sandbox is missing, no pod runs or its commit Job fails
       Given direct sandbox "running" is ready with 1 pod
       And new pods stay pending
       And direct sandbox "waiting" asks for 1 pod
@@ -62,7 +62,7 @@ Feature: Snapshots
   Rule: A snapshot has one commit Job until it ends
 
     @id:snapshot-job-lost
-    Scenario: The first Job's creation and the first status are refused, and then the Job is deleted
+    Scenario: A snapshot succeeds though its first writes are refused and its commit Job is deleted
       Given direct sandbox "a" is ready with 1 pod
       When the next write to create a commit Job is refused with 500
       And the next write to update snapshot status is refused with 500
@@ -75,7 +75,7 @@ Feature: Snapshots
         | status.phase | Succeed |
 
     @id:snapshot-deleted
-    Scenario: The snapshot is deleted while its Job runs
+    Scenario: A snapshot that is deleted while its commit Job runs goes, with the Job
       Given direct sandbox "a" is ready with 1 pod
       And sandbox "a" is asked for snapshot "s"
       And sandbox "a" has 1 open commit Job
@@ -87,7 +87,7 @@ Feature: Snapshots
   Rule: A snapshot goes by its own Job, and by the sandbox's own pod
 
     @id:snapshot-namesake-job
-    Scenario: A deleted namesake's Job is still there, and has succeeded
+    Scenario: A snapshot does not take the success of a deleted namesake's commit Job for its own
       Given direct sandbox "a" is ready with 1 pod
       And sandbox "a" is asked for snapshot "s"
       And the commit Job of sandbox "a" succeeds
@@ -105,7 +105,7 @@ Feature: Snapshots
         | status.phase | Succeed |
 
     @id:snapshot-after-release
-    Scenario: The sandbox's first pod has gone back, and serves another sandbox
+    Scenario: A snapshot saves the pod that its sandbox holds, not one that it gave back
       Given a pool with 2 ready pods
         | recycle | Noop |
       And sandbox "a" is ready with 2 pods

@@ -6,7 +6,7 @@ Feature: Status
   Rule: A sandbox is Pending until a pod is ready, then Succeed
 
     @id:status-pending
-    Scenario: The pods have no node yet
+    Scenario: A sandbox whose pods have no node yet is Pending, with none allocated or ready
       Given new pods stay pending
       When direct sandbox "a" asks for 2 pods
       Then sandbox "a" reports
@@ -17,7 +17,7 @@ Feature: Status
         | Ready condition | False   |
 
     @id:status-partly-ready
-    Scenario: One of two running pods turns ready
+    Scenario: A sandbox is Succeed and Ready once one of its two pods is ready
       Given new pods run but stay unready
       And direct sandbox "a" asks for 2 pods
       And sandbox "a" has 2 pods
@@ -30,7 +30,7 @@ Feature: Status
         | Ready condition | True    |
 
     @id:status-loses-readiness
-    Scenario: The only pod turns unready
+    Scenario: A direct sandbox whose only pod turns unready goes back to Pending
       Given direct sandbox "a" is ready with 1 pod
       When the pod of sandbox "a" turns unready
       Then sandbox "a" reports
@@ -41,7 +41,7 @@ Feature: Status
   Rule: A sandbox whose container cannot run is Failed
 
     @id:status-crash-loop
-    Scenario: The container keeps crashing
+    Scenario: A sandbox whose container keeps crashing is Failed
       Given direct sandbox "a" is ready with 1 pod
       When the pod of sandbox "a" gets stuck in CrashLoopBackOff
       Then sandbox "a" reports
@@ -51,7 +51,7 @@ Feature: Status
   Rule: A pool reports its total, allocated and available pods
 
     @id:status-pool
-    Scenario: Through a grant and its release
+    Scenario: A pool's total, allocated and available counts follow a grant and its release
       Given a pool with 3 ready pods
       When sandbox "a" asks for 2 pods
       Then the pool reports
@@ -65,7 +65,7 @@ Feature: Status
         | available | 3 |
 
     @id:status-pool-unready
-    Scenario: An idle pod turns unready
+    Scenario: A pool does not count an idle pod that turns unready as available
       Given a pool with 2 ready pods
       When an idle pod turns unready
       Then the pool reports
@@ -75,7 +75,7 @@ Feature: Status
   Rule: Status says which generation it speaks of
 
     @id:status-observed-generation
-    Scenario: A sandbox and its pool are edited
+    Scenario: An edited sandbox and an edited pool report the generation that they have observed
       Given a pool with 2 ready pods
       And sandbox "a" is ready with 1 pod
       When sandbox "a" is scaled to 2 pods
@@ -90,7 +90,7 @@ Feature: Status
   Rule: Status follows every turn of a pod
 
     @id:status-follows-pool-pod
-    Scenario: A granted pod turns unready
+    Scenario: A pooled sandbox's ready count drops when its pod turns unready
       Given a pool with 1 ready pod
       And sandbox "a" is ready with 1 pod
       And the controller's timers have run out
@@ -99,7 +99,7 @@ Feature: Status
         | ready | 0 |
 
     @id:status-pod-failed
-    Scenario: A direct pod fails for good
+    Scenario: A direct sandbox whose pod fails for good is Failed
       Given direct sandbox "a" is ready with 1 pod
       When the pod of sandbox "a" fails
       Then sandbox "a" reports
@@ -107,7 +107,7 @@ Feature: Status
         | PodFailed condition | True   |
 
     @id:status-recovers
-    Scenario: A stuck container starts after all
+    Scenario: A sandbox becomes ready when its stuck container starts after all
       Given new pods stay pending
       And direct sandbox "a" asks for 1 pod
       And the pod of sandbox "a" gets stuck in CreateContainerConfigError

@@ -5,7 +5,7 @@ Feature: What belongs to others
   Rule: The labels, annotations, finalizers and owners that others have set survive
 
     @id:strangers-metadata-survives
-    Scenario: A pool, its pod and a sandbox go through a grant and a release
+    Scenario: A grant and a release keep what others have put on the pool, the pod and the sandbox
       Given pool "owner" is created
       And a pool with 1 ready pod
         | recycle                             | Noop                     |
@@ -37,7 +37,7 @@ Feature: What belongs to others
         | metadata.finalizers[0]              | example.com/someone-else |
 
     @id:strangers-finalizer-unseen @feature:resilience
-    Scenario: A finalizer is added just before the grant, and the controller's cache lags
+    Scenario: A grant keeps a finalizer on the sandbox that the controller has not yet seen
       Given new pods stay pending
       And a pool is created
         | size | 1 |
@@ -58,7 +58,7 @@ Feature: What belongs to others
   Rule: A pod stays its owner's when somebody removes its labels
 
     @id:labels-stripped
-    Scenario: The first of two direct pods loses all its labels, and the sandbox grows
+    Scenario: A direct sandbox keeps a pod that has lost all its labels, and can still grow
       Given direct sandbox "a" is ready with 2 pods
       When the first pod of sandbox "a" is changed
         | metadata.labels | (absent) |
@@ -70,7 +70,7 @@ Feature: What belongs to others
   Rule: A pod that is not the controller's own is neither used nor deleted
 
     @id:strangers-pod-in-the-way
-    Scenario: A stranger's pod has the name and the labels of a direct sandbox's first pod
+    Scenario: A direct sandbox neither uses nor deletes a stranger's pod that has its pod's name
       Given pod "a-0" is created
         | metadata.labels["batch-sandbox.sandbox.opensandbox.io/name"]      | a |
         | metadata.labels["batch-sandbox.sandbox.opensandbox.io/pod-index"] | 0 |
@@ -87,7 +87,7 @@ Feature: What belongs to others
       Then sandbox "a" becomes ready with 1 pod
 
     @id:orphans-left-alone
-    Scenario: A pool was deleted without its pods, and a namesake takes its place
+    Scenario: A pool neither grants nor deletes the orphaned pods of a deleted pool of its name
       Given a pool with 2 ready pods
       And the pool is deleted
         | propagation | Orphan |
@@ -99,7 +99,7 @@ Feature: What belongs to others
       And sandbox "a" never holds more than 0 pods
 
     @id:strangers-snapshot-kept @feature:pause @feature:snapshots @feature:resilience
-    Scenario: A client's snapshot has the name that a pause would take
+    Scenario: A client's snapshot is not deleted for having the name that a pause would take
       Given direct sandbox "a" is ready with 1 pod
       And sandbox "a" is asked for snapshot "a-pause"
       When the commit Job of sandbox "a" succeeds

@@ -5,7 +5,7 @@ Feature: Stopping tasks
   Rule: A deleted sandbox goes once its tasks have stopped
 
     @id:tasks-stop-on-deletion
-    Scenario: The task is slow to stop
+    Scenario: A deleted sandbox keeps its pod until its task has stopped, and then goes
       Given direct sandbox "a" is ready with 1 task
       And the executors are slow to stop tasks
       When sandbox "a" is deleted
@@ -15,7 +15,7 @@ Feature: Stopping tasks
       Then sandbox "a" goes away
 
     @id:tasks-stop-before-reuse @feature:resilience
-    Scenario: Another sandbox waits for the pod
+    Scenario: A deleted sandbox's pod goes to a waiting sandbox only once its task has stopped
       Given a pool with 1 ready pod
         | recycle | Noop |
       And sandbox "a" is ready with 1 task
@@ -27,7 +27,7 @@ Feature: Stopping tasks
       Then sandbox "b" is served by that pod
 
     @id:tasks-foreground-deletion @feature:resilience
-    Scenario: The pod is collected first, and no new one is made for the task
+    Scenario: A sandbox with a task that is deleted in the foreground gets no new pod
       Given direct sandbox "a" is ready with 1 task
         | metadata.finalizers[+] | example.com/someone-else |
       # Or it might hear of the pod's deletion before the sandbox's, and rightly make another.
@@ -42,14 +42,14 @@ Feature: Stopping tasks
   Rule: A task that cannot be stopped, or never started, does not block deletion
 
     @id:tasks-deletion-without-executor
-    Scenario: The executor no longer answers
+    Scenario: A deleted sandbox goes away though its executor has stopped answering
       Given direct sandbox "a" is ready with 1 task
       And the executors stop answering
       When sandbox "a" is deleted
       Then sandbox "a" goes away
 
     @id:tasks-deletion-with-mistyped-patch @feature:resilience
-    Scenario: A shard's patch has a number among its arguments
+    Scenario: A deleted sandbox goes away though a task's shard patch has a value of the wrong type
       Given direct sandbox "a" asks for 1 task
         | arguments of task 0 | --seconds 3600 |
       And the cluster has 1 pod
@@ -60,7 +60,7 @@ Feature: Stopping tasks
   Rule: After scaling down, no call reaches a pod that was deleted or returned
 
     @id:tasks-scale-down-pooled
-    Scenario: Seven pods of fourteen go back to the pool
+    Scenario: No task call reaches the pods that a scaled-down sandbox has returned to its pool
       Given a pool with 14 ready pods
         | recycle | Noop |
       And sandbox "a" is ready with 7 tasks
@@ -72,7 +72,7 @@ Feature: Stopping tasks
       And sandbox "a" has 7 running tasks, one on each pod
 
     @id:tasks-scale-down-then-up
-    Scenario: A direct pod is deleted, and made again under the same name
+    Scenario: A direct sandbox scaled down and up runs a task on the new pod, and never calls the old
       Given direct sandbox "a" is ready with 2 tasks
       And we note the last pod of sandbox "a"
       When sandbox "a" is scaled to 1 pod
@@ -82,7 +82,7 @@ Feature: Stopping tasks
       And sandbox "a" has 2 running tasks, one on each pod
 
     @id:tasks-scale-down-only-started-pod
-    Scenario: The only pod with an address is the one that is deleted
+    Scenario: A task does not go to a pod that a scale-down deletes, though no other has an address
       Given new pods stay pending
       And direct sandbox "a" asks for 2 tasks
       And the second pod of sandbox "a" turns ready

@@ -5,7 +5,7 @@ Feature: Editing a sandbox's tasks
   Rule: A task is built from the spec as it is when the task starts
 
     @id:task-template-added
-    Scenario: A sandbox that is ready gets a task template, with a timeout and a patch
+    Scenario: A ready sandbox that gets a task template starts its tasks, with their timeout and patch
       Given a pool with 2 ready pods
       And sandbox "a" is ready with 2 pods
       And the executors answer
@@ -20,7 +20,7 @@ Feature: Editing a sandbox's tasks
         | timeout | 90 |
 
     @id:task-template-edited
-    Scenario: The command is changed, and the sandbox grows past ten tasks
+    Scenario: A sandbox whose task command is changed gives the new command to the tasks that it adds
       Given direct sandbox "a" is ready with 2 tasks
       When sandbox "a" is changed
         | spec.taskTemplate.spec.process.command | [rest] |
@@ -30,7 +30,7 @@ Feature: Editing a sandbox's tasks
         | command | rest |
 
     @id:task-patch-sets-timeout @feature:resilience
-    Scenario: A shard's patch has a timeout of its own
+    Scenario: A task gets the timeout of its shard's patch, not the template's
       When direct sandbox "a" asks for 1 task
         | spec.taskTemplate.spec.timeoutSeconds | 90                            |
         | spec.shardTaskPatches                 | [{spec: {timeoutSeconds: 5}}] |
@@ -41,7 +41,7 @@ Feature: Editing a sandbox's tasks
   Rule: The policy is the one that the sandbox has when the task ends
 
     @id:task-policy-edited
-    Scenario: Release is changed to Retain under a running task
+    Scenario: A finished task keeps its pod if Release was changed to Retain while it ran
       Given a pool with 1 ready pod
       And sandbox "a" is ready with 1 task
         | policy | Release |
@@ -54,7 +54,7 @@ Feature: Editing a sandbox's tasks
   Rule: A sandbox that once had tasks can be deleted
 
     @id:task-template-removed
-    Scenario: The task template is removed first
+    Scenario: A sandbox whose task template was removed can be deleted
       Given direct sandbox "a" is ready with 1 task
       And sandbox "a" is changed
         | spec.taskTemplate | (absent) |

@@ -5,7 +5,7 @@ Feature: Task hooks and errors
   Rule: The executor is given a task's hooks and exec mode, with its shard's patch merged in
 
     @id:task-hooks-dispatch
-    Scenario: The first task's patch replaces one of two hooks
+    Scenario: Each task is given its hooks and exec mode, with its shard's patch merged in
       When direct sandbox "a" asks for 2 tasks
         | spec.taskTemplate.spec.process.execMode                        | Remote                                                                 |
         | spec.taskTemplate.spec.process.lifecycle.preStart.exec.command | [mount]                                                                |
@@ -23,7 +23,7 @@ Feature: Task hooks and errors
   Rule: A preStart hook has the time that it asks for
 
     @id:task-hook-takes-long
-    Scenario: The hook outlasts an ordinary call to the executor
+    Scenario: A task starts though its preStart hook outlasts an ordinary call to the executor
       Given the executors take 4 seconds over a preStart hook
       When direct sandbox "a" asks for 1 task
         | spec.taskTemplate.spec.process.lifecycle.preStart | {exec: {command: [mount]}, timeoutSeconds: 30} |
@@ -35,7 +35,7 @@ Feature: Task hooks and errors
 
     # An executor has no message for an ordinary exit.
     @id:task-error-reported
-    Scenario: A task is killed, and its pod goes back
+    Scenario: A sandbox whose task is killed releases the pod, and reports an error message
       Given a pool with 2 ready pods
       And sandbox "a" is ready with 2 tasks
         | policy | Release |

@@ -6,7 +6,7 @@ Feature: Tasks
   Rule: Each replica gets a task of its own, built from the template and its shard's patch
 
     @id:tasks-dispatch
-    Scenario: A pooled sandbox
+    Scenario: A pooled sandbox runs one task on each pod, built from its task template
       Given a pool with 2 ready pods
       When sandbox "a" asks for 2 tasks
       Then sandbox "a" has 2 running tasks, one on each pod
@@ -17,7 +17,7 @@ Feature: Tasks
         | directory   | /data      |
 
     @id:tasks-shard-patches
-    Scenario: Only the first task has a patch
+    Scenario: A task's shard patch changes the arguments of that task alone
       When direct sandbox "a" asks for 2 tasks
         | arguments of task 0 | --first-half |
       Then task "a-0" is given
@@ -27,20 +27,20 @@ Feature: Tasks
         | arguments | --all |
 
     @id:tasks-scale-up
-    Scenario: A replica is added
+    Scenario: A sandbox that is scaled up runs a task on its new pod too
       Given direct sandbox "a" is ready with 1 task
       When sandbox "a" is scaled to 2 pods
       Then sandbox "a" has 2 running tasks, one on each pod
 
     @id:tasks-executor-late
-    Scenario: The executor starts later than its pod
+    Scenario: A task runs though its executor starts later than its pod
       Given the executors stop answering
       When direct sandbox "a" asks for 1 task
       And the executors answer again after a dropped call
       Then sandbox "a" has 1 running task, one on each pod
 
     @id:tasks-pod-recreated @feature:resilience
-    Scenario: A direct pod is deleted under its task
+    Scenario: A task whose direct pod is deleted runs again on the new pod
       Given direct sandbox "a" is ready with 1 task
       When the pod of sandbox "a" is deleted
       Then sandbox "a" becomes ready without that pod
@@ -49,7 +49,7 @@ Feature: Tasks
   Rule: The status counts tasks by their state
 
     @id:tasks-counts
-    Scenario: One task waits for its pod, one runs, one succeeds and one fails
+    Scenario: A sandbox counts its pending, running, succeeded and failed tasks
       Given direct sandbox "a" is ready with 3 tasks
       And new pods stay pending
       When task "a-0" exits with 0
@@ -64,7 +64,7 @@ Feature: Tasks
   Rule: Under Retain, the default, a finished task keeps its pod and is not run again
 
     @id:tasks-retain
-    Scenario: The task succeeds
+    Scenario: By default a task that succeeds keeps its pod, and is not run again
       Given a pool with 1 ready pod
       And sandbox "a" is ready with 1 task
       When task "a-0" exits with 0
@@ -76,7 +76,7 @@ Feature: Tasks
   Rule: Under Release, a finished task's pod goes back, and its slot is never refilled
 
     @id:tasks-release
-    Scenario: One task succeeds, one fails and one goes on
+    Scenario: Under Release, the pods of a succeeded and a failed task go back, and the third stays
       Given a pool with 3 ready pods
       And sandbox "a" is ready with 3 tasks
         | policy | Release |
@@ -87,7 +87,7 @@ Feature: Tasks
       And sandbox "a" holds 1 pod
 
     @id:tasks-release-not-refilled
-    Scenario: The pool has pods to spare
+    Scenario: Under Release, a finished task's slot is not refilled though the pool has pods to spare
       Given a pool with 2 ready pods
       And sandbox "a" is ready with 1 task
         | policy | Release |
@@ -98,7 +98,7 @@ Feature: Tasks
       Then sandbox "a" never holds more than 0 pods
 
     @id:tasks-next-holder-undisturbed
-    Scenario: The finished sandbox stays while another uses its pod
+    Scenario: A finished sandbox does not disturb the task of the next sandbox on its released pod
       Given a pool with 1 ready pod
         | recycle | Noop |
       And sandbox "a" is ready with 1 task
@@ -113,7 +113,7 @@ Feature: Tasks
   Rule: A restart of the controller disturbs no task
 
     @id:tasks-controller-restart
-    Scenario: One task has finished and one is running
+    Scenario: A controller restart neither interrupts a running task nor repeats a finished one
       Given direct sandbox "a" is ready with 2 tasks
       And task "a-0" exits with 0
       And sandbox "a" reports
@@ -123,7 +123,7 @@ Feature: Tasks
       And task "a-0" is never started again
 
     @id:tasks-restart-after-release @feature:resilience
-    Scenario: A finished task's pod has gone back, and the sandbox grows afterwards
+    Scenario: A finished task whose pod has gone back is not run again after a controller restart
       Given a pool with 2 ready pods
       And sandbox "a" is ready with 1 task
         | policy | Release |

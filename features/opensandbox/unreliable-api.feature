@@ -5,7 +5,7 @@ Feature: The record of grants on an unreliable API server
   Rule: A stale cache causes no second write
 
     @id:stale-sandboxes
-    Scenario: The pool does not see the grant that it has published
+    Scenario: A sandbox keeps its pod while the controller does not see the grant that it published
       Given new pods stay pending
       And a pool is created
         | size | 2 |
@@ -24,7 +24,7 @@ Feature: The record of grants on an unreliable API server
   Rule: A stale cache leaves no false status behind
 
     @id:stale-pool-status
-    Scenario: A count goes down and up again while the pool does not see its own status
+    Scenario: A pool's available count recovers from a dip that came while the watch of pools lagged
       Given a pool with 1 ready pod
       When the controller's watch of pools is held back
       And an idle pod turns unready
@@ -39,7 +39,7 @@ Feature: The record of grants on an unreliable API server
   Rule: A write whose reply is lost may have been applied
 
     @id:lost-reply-create
-    Scenario: The last pod that the pool's size allows is created, and the watch lags too
+    Scenario: A pool stays within its greatest size when a create's reply is lost and the watch lags
       When the controller's watch of pods is held back
       And the next write to create a pod is applied but unanswered
       And a pool is created
@@ -49,7 +49,7 @@ Feature: The record of grants on an unreliable API server
       Then the pool has 1 idle pod
 
     @id:lost-reply-release
-    Scenario: A release is recorded
+    Scenario: A pool stops counting a returned pod though the reply to recording its release is lost
       Given a pool with 1 ready pod
       And sandbox "a" is ready with 1 pod
       When every write to change a sandbox is applied but unanswered
@@ -64,7 +64,7 @@ Feature: The record of grants on an unreliable API server
 
     # With many sandboxes and many tries, no order of serving them passes by luck.
     @id:lost-reply-grant
-    Scenario: A grant is published while other sandboxes wait, and the watch lags too
+    Scenario: Eight waiting sandboxes each get their own pod though replies to grants are lost
       Given new pods stay pending
       And a pool is created
         | size | 1 |

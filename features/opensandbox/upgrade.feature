@@ -5,7 +5,7 @@ Feature: Releases, direct pods, tasks and pauses across an upgrade
   Rule: A half-finished release is completed
 
     @id:upgrade-during-delete
-    Scenario: The old build has deleted a deleted sandbox's pod, and not yet dropped its finalizer
+    Scenario: A deleted sandbox goes away though an upgrade comes just after its pod's deletion
       Given a pool with 1 ready pod
       And sandbox "a" is ready with 1 pod
       When the controller is upgraded just after the next write to delete a pod
@@ -14,7 +14,7 @@ Feature: Releases, direct pods, tasks and pauses across an upgrade
       And the pool has 1 idle pod
 
     @id:upgrade-during-release
-    Scenario: The old build has deleted a pod that was given back, and not yet recorded it
+    Scenario: A returned pod is recorded as released though an upgrade comes just after its deletion
       Given a pool with 2 ready pods
       And sandbox "a" is ready with 2 pods
       When the controller is upgraded just after the next write to delete a pod
@@ -25,7 +25,7 @@ Feature: Releases, direct pods, tasks and pauses across an upgrade
   Rule: A direct sandbox keeps its pods, and can grow
 
     @id:upgrade-direct
-    Scenario: A direct sandbox of two pods gets a third after the upgrade
+    Scenario: A direct sandbox keeps its two pods across an upgrade, and can get a third
       Given direct sandbox "a" is ready with 2 pods
       And we note every pod of sandbox "a"
       When the controller is upgraded
@@ -37,7 +37,7 @@ Feature: Releases, direct pods, tasks and pauses across an upgrade
   Rule: Tasks are neither interrupted nor repeated
 
     @id:upgrade-tasks @feature:tasks
-    Scenario: One task is running and one has finished
+    Scenario: An upgrade neither interrupts a running task nor repeats a finished one
       Given a pool with 2 ready pods
       And sandbox "a" is ready with 2 tasks
       And task "a-0" exits with 0
@@ -53,7 +53,7 @@ Feature: Releases, direct pods, tasks and pauses across an upgrade
   Rule: What the old build paused can be resumed
 
     @id:upgrade-paused @feature:pause
-    Scenario: A paused sandbox is resumed after the upgrade
+    Scenario: A sandbox that was paused before an upgrade resumes from its snapshot
       Given direct sandbox "a" is ready with 1 pod
       And sandbox "a" is paused
       And that pod goes away

@@ -5,7 +5,7 @@ Feature: Waiting on an empty pool
   Rule: A pool grows for the sandboxes that wait
 
     @id:wait-pool-grows
-    Scenario: The pool keeps no buffer
+    Scenario: A pool that keeps no buffer grows for a sandbox that waits
       Given a pool is created
         | buffer | 0      |
         | size   | 0 to 2 |
@@ -15,7 +15,7 @@ Feature: Waiting on an empty pool
   Rule: A waiting sandbox is served without being touched
 
     @id:wait-for-returned-pod
-    Scenario: The pool is at its greatest size until another sandbox is deleted
+    Scenario: A sandbox that waits on a full pool is served once another sandbox is deleted
       Given a pool with 1 ready pod
       And sandbox "a" is ready with 1 pod
       When sandbox "b" asks for 1 pod
@@ -24,7 +24,7 @@ Feature: Waiting on an empty pool
       Then sandbox "b" becomes ready with 1 pod
 
     @id:wait-for-pool
-    Scenario: The sandbox is created before its pool
+    Scenario: A sandbox that is created before its pool is served once that exists
       Given sandbox "a" asks for 1 pod
       When a pool is created
         | size | 1 |

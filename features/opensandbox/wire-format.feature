@@ -5,7 +5,7 @@ Feature: What other programs read
   Rule: Each child names its owner as its controller, and holds up that owner's foreground deletion
 
     @id:owner-references-of-pods
-    Scenario: A pool's pod and a direct pod
+    Scenario: A pod has a blocking controller reference to its pool or its direct sandbox
       When a pool is created
         | spares | 1 |
       And direct sandbox "a" asks for 1 pod
@@ -15,7 +15,7 @@ Feature: What other programs read
         | metadata.ownerReferences[kind=BatchSandbox] | {name: a, controller: true, blockOwnerDeletion: true} |
 
     @id:owner-references-of-pause @feature:pause
-    Scenario: The snapshot of a pause, and its commit Job
+    Scenario: A pause's snapshot and its commit Job each have a blocking controller reference
       Given direct sandbox "a" is ready with 1 pod
       When sandbox "a" is asked to pause
       Then every snapshot has the fields
@@ -27,7 +27,7 @@ Feature: What other programs read
   Rule: Each phase has its condition, with a reason, a message and a time
 
     @id:conditions-until-ready
-    Scenario: A sandbox is Progressing, and then Ready
+    Scenario: A new sandbox is Progressing and then Ready, each with a reason and a message
       Given new pods stay pending
       When direct sandbox "a" asks for 1 pod
       Then sandbox "a" has the fields
@@ -42,7 +42,7 @@ Feature: What other programs read
         | status.conditions[type=Ready].message      | (present)  |
 
     @id:conditions-through-pause @feature:pause
-    Scenario: A sandbox is Progressing while it pauses and while it resumes
+    Scenario: A sandbox is Progressing while it pauses and while it resumes, and Paused in between
       Given direct sandbox "a" is ready with 1 pod
       And new pods stay pending
       When sandbox "a" is asked to pause
@@ -69,7 +69,7 @@ Feature: What other programs read
 
     # A failed image pull is left out: upstream takes it for a failure only until its PRs 1722 and 1741.
     @id:conditions-name-pod-failure
-    Scenario: Two sandboxes have containers that wait, each for another reason
+    Scenario: A failed sandbox's PodFailed condition gives the reason that its container waits for
       Given new pods stay pending
       # One after the other, since the check goes by their order.
       And direct sandbox "s1" is created
@@ -83,7 +83,7 @@ Feature: What other programs read
         | status.conditions[type=PodFailed].message | (present)                                              |
 
     @id:conditions-of-one-shot-pod
-    Scenario: A pod that is never to restart has not failed while it runs
+    Scenario: A sandbox whose pod is never to restart has not failed while the pod runs
       When direct sandbox "a" asks for 1 pod
         | spec.template.spec.restartPolicy | Never |
       Then sandbox "a" reports
@@ -93,7 +93,7 @@ Feature: What other programs read
   Rule: A condition keeps its time while it stays true
 
     @id:condition-keeps-time
-    Scenario: A sandbox that has long been ready gets a second pod
+    Scenario: A sandbox's Ready condition keeps its time when a second pod is added
       Given direct sandbox "a" is ready with 1 pod
       And the controller stops
       And sandbox "a" is changed
@@ -108,7 +108,7 @@ Feature: What other programs read
   Rule: Requests are compared by amount, however they are written
 
     @id:choice-quantities
-    Scenario: A pool offers 1Gi and 1 CPU, and sandboxes ask for just that much or a little more
+    Scenario: The choice of a pool compares requests by amount, whatever units they are written in
       Given a pool with 1 ready pod
         | spec.template.spec.containers | [{name: main, image: "python:3", resources: {requests: {cpu: 1, memory: 1Gi}}}] |
       When sandbox "binary" asks for 0 pods

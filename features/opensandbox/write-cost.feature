@@ -5,7 +5,7 @@ Feature: The cost of a grant
   Rule: The writes to a sandbox do not grow with its size
 
     @id:grant-write-count
-    Scenario: Fifty pods are granted
+    Scenario: A grant of fifty pods costs at most ten writes to the sandbox
       Given a pool with 50 ready pods
       When sandbox "a" asks for 50 pods
       Then sandbox "a" becomes ready with 50 pods
@@ -14,14 +14,14 @@ Feature: The cost of a grant
   Rule: The pool's own object is not the record of grants
 
     @id:pool-object-stays-small
-    Scenario: Fifty pods are granted, and the pool stays small
+    Scenario: A pool's object grows by at most 400 bytes for a grant of fifty pods
       Given a pool with 50 ready pods
       When sandbox "a" asks for 50 pods
       Then sandbox "a" holds 50 pods
       And the pool never grows by more than 400 bytes
 
     @id:grant-while-pool-unwritable
-    Scenario: Two sandboxes want one pod while the pool cannot be written to
+    Scenario: Two sandboxes that want one pod while the pool cannot be written to each get their own
       Given a pool with 1 ready pod
       When every write to the pool is refused with 500
       And sandbox "a" asks for 1 pod
@@ -36,7 +36,7 @@ Feature: The cost of a grant
   Rule: A status that has not changed is not written again
 
     @id:status-not-rewritten
-    Scenario: A sandbox and an idle pod get an annotation that means nothing to the controller
+    Scenario: No status is written for an annotation that means nothing to the controller
       Given a pool with 2 ready pods
       And sandbox "a" is ready with 1 pod
       And the controller's timers have run out

@@ -5,7 +5,7 @@ Feature: Admission
   Rule: A refusal by admission is not final
 
     @id:admission-quota
-    Scenario: A pool grows while the quota of pods is used up
+    Scenario: A pool that grows while the pod quota is used up fills once the quota allows it
       Given a pool with 1 spare
       When every write to create a pod is refused by a quota
       And the pool is changed
@@ -17,7 +17,7 @@ Feature: Admission
       And the cluster has 2 pods
 
     @id:admission-webhook
-    Scenario: A webhook denies a pool's pods for a while
+    Scenario: A pool whose pods a webhook denies for a while fills once they are let in
       Given a pool with 1 spare
       When every write to create a pod is refused by a webhook
       And the pool is changed
@@ -31,7 +31,7 @@ Feature: Admission
   Rule: A pool that cannot refill still grants what it has
 
     @id:admission-grants-go-on
-    Scenario: The quota is used up, and the first write of a grant is refused too
+    Scenario: A pool at its pod quota still serves two <holders>, though one grant is refused once
       Given a pool with 2 spares
       When every write to create a pod is refused by a quota
       And <holder> "a" is created

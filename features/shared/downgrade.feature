@@ -5,7 +5,7 @@ Feature: Downgrade
   Rule: Going back costs no served pod and no spare
 
     @id:downgrade-at-rest
-    Scenario: The new build has filled a pool and served a <holder>
+    Scenario: A downgrade at rest keeps a <holder>'s pod, and the pool's spares can still be granted
       Given a pool with 2 spares
       And <holder> "a" is created
       And every <holder> is served, at least 1 from the pool
@@ -21,7 +21,7 @@ Feature: Downgrade
   Rule: The old build finishes what the new build had begun
 
     @id:downgrade-during-grant
-    Scenario: The new build's last write is a grant
+    Scenario: A downgrade just after a grant leaves the <holder> served, and keeps both warm pods
       Given a pool with 2 spares
       And we note every idle pod
       When the controller is downgraded just after the next write to <grant>
@@ -34,7 +34,7 @@ Feature: Downgrade
   Rule: What the new build served can be deleted, and leaves nothing behind
 
     @id:downgrade-then-delete
-    Scenario: A <holder> that the new build served is deleted after going back
+    Scenario: A <holder> served by the new build and deleted after a downgrade leaves no pod behind
       Given a pool with 1 spare
       And <holder> "a" is created
       And every <holder> is served, at least 1 from the pool

@@ -5,7 +5,7 @@ Feature: Failover
   Rule: While the leader is well, it alone works
 
     @id:failover-standby @feature:failover
-    Scenario: A pool is filled, and <holders> come and go
+    Scenario: A standby writes nothing but its Lease while a healthy leader serves <holders>
       Given a pool with 2 spares
       When 3 <holders> are created at once
       And <holder> "a" is created
@@ -18,7 +18,7 @@ Feature: Failover
   Rule: A leader that dies is replaced, and nothing is lost
 
     @id:failover-killed @feature:failover
-    Scenario: The leader is killed at rest, and more <holders> ask than there are spares
+    Scenario: A standby takes over from a killed leader, and grants no pod that is held
       Given a pool with 2 spares
       And <holder> "a" is created
       And every <holder> is served, at least 1 from the pool
@@ -33,7 +33,7 @@ Feature: Failover
       Then every <holder> is served, at least 3 from the pool
 
     @id:failover-during-grant @feature:failover
-    Scenario: The leader dies before it hears that its grant went through
+    Scenario: A standby takes over from a leader that died just after a grant, and wastes no pod
       Given a pool with 2 spares
       When the controller is killed just after the next write to <grant>
       And <holder> "a" is created
@@ -45,7 +45,7 @@ Feature: Failover
       And the standby writes nothing but its Lease
 
     @id:failover-restart @feature:failover
-    Scenario: Both replicas are restarted, and find the Lease of a process that is gone
+    Scenario: After both replicas restart, one takes over the old Lease and serves a <holder>
       Given a pool with 1 spare
       When the controller restarts
       And <holder> "a" is created
@@ -56,7 +56,7 @@ Feature: Failover
   Rule: A leader that comes back after its Lease ran out does no harm, and steps down
 
     @id:failover-leader-returns @feature:failover
-    Scenario Outline: The leader was <away>, and has not seen the new leader's grants
+    Scenario Outline: A leader that was <away> and comes back after a failover takes no pod from a <holder>
       Given a pool with 2 spares
       And new pods stay pending
       When the leader is <away>
@@ -83,7 +83,7 @@ Feature: Failover
 
     # https://github.com/kubernetes-sigs/agent-sandbox/pull/1249
     @id:failover-shutdown @feature:lease-release
-    Scenario: The leader gets SIGTERM, as in a rolling update
+    Scenario: A standby takes over at once from a leader that gets SIGTERM
       Given a pool with 1 spare
       When the leader is shut down
       And <holder> "a" is created

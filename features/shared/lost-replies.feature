@@ -5,7 +5,7 @@ Feature: Lost replies
   Rule: A write whose reply is lost may have been applied
 
     @id:lost-reply-spare
-    Scenario: A spare <spare> is created, and the watch lags too
+    Scenario: A pool creates no second <spare> when a create's reply is lost and the watch lags
       Given a pool with 0 spares
       When the controller's watch of <spares> is held back
       And the next write to create a <spare> is applied but unanswered
@@ -16,7 +16,7 @@ Feature: Lost replies
       Then the pool has 1 spare <spare>
 
     @id:lost-reply-grant
-    Scenario: A spare <spare> is granted
+    Scenario: A <holder> is served, and no pod is wasted, when the reply to its grant is lost
       Given a pool with 2 spares
       When the next write to <grant> is applied but unanswered
       And <holder> "a" is created

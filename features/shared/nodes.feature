@@ -5,14 +5,14 @@ Feature: Nodes
   Rule: A pool makes up for the spares that go with a node
 
     @id:node-drained
-    Scenario: The node of all the spare <spares> is drained
+    Scenario: A pool replaces its spare <spares> when their node is drained
       Given a pool with 2 spares
       When node a is drained
       Then the pool has 2 spare <spares>
       And the cluster has 2 pods
 
     @id:node-vanished
-    Scenario: A node falls silent, and then vanishes with all the spare <spares>
+    Scenario: A pool replaces its spare <spares> when their node falls silent and then vanishes
       Given a pool with 2 spares
       When node a goes NotReady
       And the controller has had time to act
@@ -23,7 +23,7 @@ Feature: Nodes
   Rule: A <holder> keeps its pod while the node is silent
 
     @id:node-silent
-    Scenario: The node of a served <holder> goes NotReady, and recovers
+    Scenario: A <holder> keeps its pod while the node goes NotReady and recovers
       Given a pool with 1 spare
       And <holder> "a" is created
       And every <holder> is served, at least 1 from the pool

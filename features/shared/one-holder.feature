@@ -6,7 +6,7 @@ Feature: One holder for each pod
 
     # Holding the first grant back forces the overlap, which a crowd would leave to chance.
     @id:grant-overlap
-    Scenario: A second <holder> asks while the only spare is being granted
+    Scenario: A <holder> that asks while the only spare is being granted gets a pod of its own
       Given a pool with 1 spare
       And new pods stay pending
       When the next write to <grant> is held back

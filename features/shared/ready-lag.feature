@@ -11,7 +11,7 @@ Feature: Ready lag
   Rule: A burst of ready pods is reported promptly
 
     @id:lag-burst @slow
-    Scenario: 128 <holders> draw on a pool, on a healthy server
+    Scenario: A burst of 128 <holders> on one pool is reported ready soon after the pods are
       Given 128 <holders> are created at once
       And the cluster has 128 pods
       When the waiting pods become ready
@@ -20,7 +20,7 @@ Feature: Ready lag
   Rule: A refused status write is tried again soon, however long the trouble lasted
 
     @id:lag-outage @slow
-    Scenario: Writes of <reporting kind> status fail for ten seconds
+    Scenario: A <reporter> reports ready soon after ten seconds of refused status writes
       Given <reporter> "a" is created
       And the cluster has 1 pod
       When every write to update <reporting kind> status is refused with 500
@@ -29,7 +29,7 @@ Feature: Ready lag
       Then <reporting kind> "a" reports ready within 7 seconds of the last refusal
 
     @id:lag-passing-429
-    Scenario: Writes of <reporting kind> status meet a passing 429
+    Scenario: A <reporter> reports ready soon after its status writes meet a passing 429
       Given <reporter> "a" is created
       And the cluster has 1 pod
       When the next 3 writes to update <reporting kind> status are refused with 429
@@ -39,7 +39,7 @@ Feature: Ready lag
   Rule: The retries of all <reporting kinds> share one limit
 
     @id:lag-retry-limit @slow
-    Scenario: The status writes of 128 <reporting kinds> fail together
+    Scenario: The retries of 128 <reporting kinds> whose status writes all fail share one limit
       Given 128 <reporters> are created at once
       And the cluster has 128 pods
       When every write to update <reporting kind> status is refused with 500

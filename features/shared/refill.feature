@@ -5,7 +5,7 @@ Feature: Refill
   Rule: A pool makes up for each spare that it loses
 
     @id:pool-refills
-    Scenario: One spare <spare> is granted, and then all of them
+    Scenario: A pool refills after one spare <spare> is granted, and again after all of them are
       Given a pool with 2 spares
       When <holder> "a" is created
       Then every <holder> is served, at least 1 from the pool
@@ -15,7 +15,7 @@ Feature: Refill
       And the pool has 2 spare <spares>
 
     @id:pool-refills-after-deletion
-    Scenario: A spare <spare> is deleted
+    Scenario: A pool replaces a spare <spare> that is deleted
       Given a pool with 2 spares
       When any <spare> of the pool is deleted
       Then that pod goes away

@@ -5,7 +5,7 @@ Feature: Controller restart
   Rule: Grants and spares survive a restart
 
     @id:restart-keeps-pods
-    Scenario: While the controller is down, more <holders> ask than there are spares
+    Scenario: A restarted controller serves the <holders> that came meanwhile, and grants no held pod
       Given a pool with 2 spares
       And <holder> "a" is created
       And every <holder> is served, at least 1 from the pool
@@ -21,7 +21,7 @@ Feature: Controller restart
       And every <holder> is served, at least 3 from the pool
 
     @id:restart-after-grant
-    Scenario: The controller dies before it hears that its grant went through
+    Scenario: A controller that is killed just after a grant does not grant that pod again
       Given a pool with 2 spares
       And new pods stay pending
       When the controller is killed just after the next write to <grant>

@@ -5,14 +5,14 @@ Feature: Stale caches
   Rule: A broken watch loses nothing
 
     @id:watch-cut
-    Scenario: The watch of <holders> is cut
+    Scenario: A new <holder> is served though the controller's watch of <holders> was cut
       Given a pool with 1 spare
       When the controller's watch of <holders> is cut
       And <holder> "a" is created
       Then every <holder> is served, at least 1 from the pool
 
     @id:watch-expired
-    Scenario: A pod's deletion falls into a gap
+    Scenario: A pool replaces a spare pod whose deletion fell into a gap in the watch
       Given a pool with 1 spare
       When the controller's watch of pods is held back
       And an idle pod vanishes
@@ -24,7 +24,7 @@ Feature: Stale caches
   Rule: A stale cache causes no second write
 
     @id:stale-spares
-    Scenario: The pool does not see the <spares> that it has created
+    Scenario: A pool that does not see the <spares> it has created makes no more than it needs
       Given a pool with 1 spare
       When the controller's watch of <spares> is held back
       And the pool is changed
@@ -36,7 +36,7 @@ Feature: Stale caches
       Then the pool has 3 spare <spares>
 
     @id:stale-grants
-    Scenario: The controller does not see what becomes of the <spares> that it grants
+    Scenario: No pod goes to two <holders> while the controller's watch of <spares> lags
       Given a pool with 2 spares
       When the controller's watch of <spares> is held back
       And <holder> "a" is created

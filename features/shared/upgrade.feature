@@ -5,7 +5,7 @@ Feature: Upgrade
   Rule: An upgrade costs no served pod and no spare
 
     @id:upgrade-at-rest
-    Scenario: The old build has filled a pool and served a <holder>
+    Scenario: An upgrade at rest keeps a <holder>'s pod and the pool's spares
       Given a pool with 2 spares
       And <holder> "a" is created
       And every <holder> is served, at least 1 from the pool
@@ -19,7 +19,7 @@ Feature: Upgrade
   Rule: The new build grants the old build's spares, and none that is held
 
     @id:upgrade-grants-old-spares
-    Scenario: After an upgrade, more <holders> ask than there are spares
+    Scenario: After an upgrade, new <holders> get the old build's spares and no pod that is held
       Given a pool with 2 spares
       And <holder> "a" is created
       And every <holder> is served, at least 1 from the pool
@@ -37,7 +37,7 @@ Feature: Upgrade
   Rule: The new build finishes what the old build had begun
 
     @id:upgrade-during-grant
-    Scenario: The old build's last write is a grant
+    Scenario: An upgrade just after a grant leaves the <holder> served, and keeps both warm pods
       Given a pool with 2 spares
       And we note every idle pod
       When the controller is upgraded just after the next write to <grant>
@@ -48,7 +48,7 @@ Feature: Upgrade
       And the cluster has 3 pods
 
     @id:upgrade-during-fill
-    Scenario: The old build has made one of the spares that a larger pool needs
+    Scenario: A pool that is growing during an upgrade reaches its size, and keeps its old spare
       Given a pool with 1 spare
       And we note an idle pod
       When the controller is upgraded just after the next write to create a <spare>
@@ -61,7 +61,7 @@ Feature: Upgrade
   Rule: What the old build served can be deleted, and leaves nothing behind
 
     @id:upgrade-then-delete
-    Scenario: A <holder> that the old build served is deleted after the upgrade
+    Scenario: A <holder> served by the old build and deleted after an upgrade leaves no pod behind
       Given a pool with 1 spare
       And <holder> "a" is created
       And every <holder> is served, at least 1 from the pool

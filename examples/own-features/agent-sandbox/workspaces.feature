@@ -10,7 +10,7 @@ Feature: Our workspaces
     This is TestSimpleSandbox. It leaves out the cluster's domain at the end of status.serviceFQDN.
 
     @id:editor-runs
-    Scenario: A sandbox with a service
+    Scenario: An editor's sandbox owns a pod and a service, and reports on both
       When the manifest "editor.yaml" is applied
       Then sandbox "editor" has the fields
         | status.service                       | editor                                                                      |
@@ -39,7 +39,7 @@ Feature: Our workspaces
     This is TestSandboxVolumeClaimTemplates. It too leaves out the cluster's domain.
 
     @id:editor-has-a-home
-    Scenario: The same sandbox with a home folder
+    Scenario: An editor's sandbox with a home folder gets a volume for it
       When the manifest "editor.yaml" is applied
         | spec.volumeClaimTemplates[0].metadata.name       | home                                                                  |
         | spec.volumeClaimTemplates[0].spec                | {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}} |
@@ -71,7 +71,7 @@ Feature: Our workspaces
       Given the manifest "shell-template.yaml" is applied
 
     @id:shells-updated-later
-    Scenario Outline: The old member stays until it is deleted
+    Scenario Outline: With the <case> strategy, a pool keeps its old member until that is deleted
       Given this manifest is applied
         """yaml
         apiVersion: extensions.agents.x-k8s.io/v1beta1
@@ -102,7 +102,7 @@ Feature: Our workspaces
         | on-replenish | {type: OnReplenish} |
 
     @id:shells-updated-at-once
-    Scenario: The old member is replaced
+    Scenario: With the Recreate strategy, a pool replaces its member when the template changes
       Given this manifest is applied
         """yaml
         apiVersion: extensions.agents.x-k8s.io/v1beta1

@@ -8,7 +8,7 @@ Feature: Our build runners
     This is the Pool test on changes of poolMin and poolMax. Nothing is left out.
 
     @id:runners-resized
-    Scenario: The limits are raised, and then lowered below the pool's size
+    Scenario: A pool of runners follows its size limits as they are raised and lowered
       When the manifest "pool.yaml" is applied
       Then the pool has the fields
         | status.total | (one of 2, 3, 4, 5) |
@@ -29,7 +29,7 @@ Feature: Our build runners
     any drop in the pool's allocated count.
 
     @id:runners-borrowed
-    Scenario: A batch of two, from a pool with no buffer
+    Scenario: A batch of two borrows its pods from a pool with no buffer, and gives them back
       Given the manifest "pool.yaml" is applied
         | spec.capacitySpec.bufferMin | 0 |
         | spec.capacitySpec.bufferMax | 0 |
@@ -59,7 +59,7 @@ Feature: Our build runners
     This is the test of automatic assignment by image among several Pools. Nothing is left out.
 
     @id:runners-chosen-by-image @feature:pool-choice
-    Scenario: Two pools that differ in their image
+    Scenario: A batch that takes any pool gets the one of two that has its image
       Given the manifest "pool.yaml" is applied
         | spec.capacitySpec.bufferMin | 2 |
       And this manifest is applied
