@@ -1,7 +1,6 @@
 @api:agent-sandbox
 Feature: Writes that the cluster refuses
   Quotas and webhooks say no for a while, and a namespace that is being deleted says no for good.
-  https://github.com/kubernetes-sigs/agent-sandbox/pull/1617
 
   Rule: A sandbox is not ready while a child is refused, and becomes so once it is admitted
 
@@ -61,6 +60,7 @@ Feature: Writes that the cluster refuses
 
   Rule: A create that a terminating namespace refuses is not hammered
 
+    # https://github.com/kubernetes-sigs/agent-sandbox/pull/1617
     @id:as-namespace-terminating @feature:resilience
     Scenario: A sandbox whose pod a terminating namespace refuses does not retry in a rush
       When every write to create a pod is refused by a terminating namespace

@@ -1,10 +1,6 @@
 @api:agent-sandbox
 Feature: Which sandboxes a claim may get
   These hold under any order of selection.
-  https://github.com/kubernetes-sigs/agent-sandbox/pull/875
-  https://github.com/kubernetes-sigs/agent-sandbox/pull/1129
-  https://github.com/kubernetes-sigs/agent-sandbox/issues/431
-  https://github.com/kubernetes-sigs/agent-sandbox/pull/1513
 
   Rule: A ready member comes before one that is not
 
@@ -46,6 +42,7 @@ Feature: Which sandboxes a claim may get
       When claim "a" is created
       Then claim "a" becomes ready without sandbox "m1"
 
+    # https://github.com/kubernetes-sigs/agent-sandbox/pull/1513
     @id:as-select-failed @feature:resilience
     Scenario: A claim does not get a member whose pod has failed
       Given a pool with 1 ready member
@@ -73,6 +70,7 @@ Feature: Which sandboxes a claim may get
       When claim "other/a" is created
       Then claim "other/a" starts warm
 
+    # https://github.com/kubernetes-sigs/agent-sandbox/pull/875
     @id:as-select-impostor
     Scenario: A claim does not get a hand-made sandbox that looks like a member
       Given a pool with 0 ready members
@@ -93,12 +91,14 @@ Feature: Which sandboxes a claim may get
 
   Rule: A claim that loses the race for a member gets another sandbox
 
+    # https://github.com/kubernetes-sigs/agent-sandbox/issues/431
     @id:as-race
     Scenario: Eight claims that race for three members all become ready, at least three of them warm
       Given a pool with 3 ready members
       When 8 claims are created at once
       Then every claim becomes ready, at least 3 of them warm
 
+    # https://github.com/kubernetes-sigs/agent-sandbox/pull/1129
     @id:as-race-lost
     Scenario: A claim that has reserved the sandbox of another claim gets a different one
       Given a pool with 0 ready members

@@ -1,7 +1,6 @@
 @api:agent-sandbox
 Feature: How far a claim may depart from its template
   The template's policies say whether a claim may add variables and volumes, or replace the template's too.
-  https://github.com/kubernetes-sigs/agent-sandbox/pull/991
 
   Rule: A claim's variable goes to the container that it names, or else to the first
 
@@ -55,6 +54,7 @@ Feature: How far a claim may depart from its template
 
   Rule: Under Allowed, a claim can replace nothing of the template's
 
+    # https://github.com/kubernetes-sigs/agent-sandbox/pull/991
     @id:as-env-shadows-source
     Scenario: Under Allowed, a claim with a variable for a container that has envFrom gets no sandbox
       Given a template is created

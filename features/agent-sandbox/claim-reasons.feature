@@ -36,6 +36,7 @@ Feature: Why a claim gets no sandbox
         | env         | B=2                    | EnvVarsInjectionRejected  |
         | volume      | data                   | VolumeClaimTemplatesError |
 
+    # https://github.com/kubernetes-sigs/agent-sandbox/pull/991
     @id:as-reason-env-source
     Scenario: A claim whose variable could hide one from a Secret gives EnvVarsInjectionRejected
       Given a template is created

@@ -1,7 +1,6 @@
 @api:agent-sandbox
 Feature: What a claim adds to its pod
   A claim may add labels and annotations, and variables and volumes where the template allows them.
-  https://github.com/kubernetes-sigs/agent-sandbox/issues/1422
 
   Rule: A claim's labels and annotations reach its pod
 
@@ -77,6 +76,7 @@ Feature: What a claim adds to its pod
         | env         | B=2                    |
         | volume      | data                   |
 
+  # https://github.com/kubernetes-sigs/agent-sandbox/issues/1422
   @feature:claim-identity
   Rule: A claimed pod carries the UID of its claim
 

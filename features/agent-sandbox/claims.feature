@@ -1,9 +1,6 @@
 @api:agent-sandbox
 Feature: Claims
   A claim adopts a member of its pool, or starts cold with a sandbox of its own. It keeps that sandbox.
-  https://github.com/kubernetes-sigs/agent-sandbox/pull/1315
-  https://github.com/kubernetes-sigs/agent-sandbox/pull/1317
-  https://github.com/kubernetes-sigs/agent-sandbox/pull/1191
 
   Rule: A claim adopts a ready member, with its running pod
 
@@ -19,6 +16,7 @@ Feature: Claims
         | metadata.labels["agents.x-k8s.io/claim-uid"]         | (same as metadata.uid of claim "a")        |
         | metadata.labels["agents.x-k8s.io/warm-pool-sandbox"] | (absent)                                   |
 
+    # https://github.com/kubernetes-sigs/agent-sandbox/pull/1191
     @id:as-claim-old-owner-version
     Scenario: A claim adopts a member whose owner reference has an older API version
       Given a pool with 1 ready member
@@ -42,6 +40,7 @@ Feature: Claims
 
   Rule: A claim waits for what it lacks, and goes on as soon as that exists
 
+    # https://github.com/kubernetes-sigs/agent-sandbox/pull/1315
     @id:as-claim-waits
     Scenario Outline: A claim that is created before its <missing> becomes ready once that exists
       Given a <present> is created
@@ -78,6 +77,7 @@ Feature: Claims
         | Finished        | True      |
         | Finished reason | PodFailed |
 
+    # https://github.com/kubernetes-sigs/agent-sandbox/pull/1317
     @id:as-claim-generation
     Scenario: A claim's Ready condition gives the claim's own generation, not its sandbox's
       Given a pool with 1 ready member

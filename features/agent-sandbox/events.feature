@@ -1,7 +1,6 @@
 @api:agent-sandbox @feature:events
 Feature: Events
   What `kubectl describe` tells a person who wonders why.
-  https://github.com/kubernetes-sigs/agent-sandbox/issues/1570
 
   Rule: A claim's Events tell how it started and ended
 
@@ -23,6 +22,7 @@ Feature: Events
 
   Rule: What cannot go on without a person gets a Warning
 
+    # https://github.com/kubernetes-sigs/agent-sandbox/pull/1337
     @id:as-events-two-pods
     Scenario: A sandbox that has two pods gets a Warning event
       Given sandbox "a" is ready
@@ -31,12 +31,14 @@ Feature: Events
         | metadata.ownerReferences | (same as metadata.ownerReferences of the pod of sandbox "a") |
       Then sandbox "a" has at least 1 warning
 
+    # https://github.com/kubernetes-sigs/agent-sandbox/issues/1570
     @id:as-events-no-template @feature:resilience
     Scenario: A pool whose template does not exist gets a Warning event
       When a pool is created
         | replicas | 1 |
       Then the pool has at least 1 warning
 
+    # https://github.com/kubernetes-sigs/agent-sandbox/pull/1266
     @id:as-events-no-room @feature:stuck-members @slow
     Scenario: A pool whose member finds no node throughout its grace period gets a Warning event
       Given a pool with 0 ready members

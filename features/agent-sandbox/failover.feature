@@ -4,6 +4,7 @@ Feature: Writes from a leader that has been replaced
 
   Rule: A late write does not undo the new leader's adoption
 
+    # https://github.com/kubernetes-sigs/agent-sandbox/pull/1277
     @id:as-failover-late-adoption
     Scenario: A replaced leader's late adoption does not take a member from the claim that has it now
       Given a pool with 1 ready member

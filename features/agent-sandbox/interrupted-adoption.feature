@@ -2,9 +2,8 @@
 Feature: Interrupted adoption
   Adoption takes three writes: the claim reserves a member, the member changes owner, and the claim reports
   it. Whatever comes between them, the claim ends with one sandbox.
-  https://github.com/kubernetes-sigs/agent-sandbox/pull/559
-  https://github.com/kubernetes-sigs/agent-sandbox/pull/1124
 
+  # https://github.com/kubernetes-sigs/agent-sandbox/pull/559
   Rule: A claim ends with one sandbox, whichever write fails
 
     @id:as-adoption-refused
@@ -37,6 +36,7 @@ Feature: Interrupted adoption
 
   Rule: A binding survives trouble
 
+    # https://github.com/kubernetes-sigs/agent-sandbox/pull/1124
     @id:as-binding-refused-write
     Scenario: A claim keeps its sandbox while a change of its labels cannot be written
       Given a pool with 1 ready member

@@ -1,10 +1,10 @@
 @api:agent-sandbox
 Feature: Expiry in awkward states
   Whatever state a sandbox or a claim is in, and whichever write fails, its shutdown time holds.
-  https://github.com/kubernetes-sigs/agent-sandbox/pull/589
 
   Rule: An expired claim ends the sandbox that it owns, whatever its status says
 
+    # https://github.com/kubernetes-sigs/agent-sandbox/pull/589
     @id:as-expiry-unreported @feature:resilience
     Scenario: An expired claim ends its sandbox, though its status never named one
       Given a pool with 1 ready member

@@ -1,8 +1,6 @@
 @api:agent-sandbox @feature:long-names
 Feature: Names of more than 63 characters
   An object's name may have 253 characters, but a label value or a Service's name only 63.
-  https://github.com/kubernetes-sigs/agent-sandbox/pull/771
-  https://github.com/kubernetes-sigs/agent-sandbox/issues/1629
 
   Rule: A long name is no obstacle
 
@@ -29,6 +27,7 @@ Feature: Names of more than 63 characters
         | warm  | 1       |
         | cold  | 0       |
 
+    # https://github.com/kubernetes-sigs/agent-sandbox/pull/771
     @id:as-long-member
     Scenario: A claim adopts a member with a name of 64 characters
       Given "long" stands for a name of 64 characters
@@ -57,6 +56,7 @@ Feature: Names of more than 63 characters
         | replicas | 1 |
       Then the network policy of the template selects the pods of the pool
 
+  # https://github.com/kubernetes-sigs/agent-sandbox/issues/1629
   Rule: A sandbox gets a service if its name allows one, and says so if not
 
     @id:as-long-service-fits

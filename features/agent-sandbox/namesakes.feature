@@ -1,12 +1,10 @@
 @api:agent-sandbox
 Feature: Children that exist already
   An object may have the name that a child would get. It is taken over only if it has no owner and is offered.
-  https://github.com/kubernetes-sigs/agent-sandbox/pull/828
-  https://github.com/kubernetes-sigs/agent-sandbox/pull/944
-  https://github.com/kubernetes-sigs/agent-sandbox/pull/1337
 
   Rule: A network policy that is not the template's is neither rewritten nor deleted
 
+    # https://github.com/kubernetes-sigs/agent-sandbox/pull/828
     @id:as-foreign-policy
     Scenario: A network policy that has the name of a template's, but is not its own, is left alone
       Given a pool with 0 ready members
@@ -182,6 +180,7 @@ Feature: Children that exist already
       Then sandbox "unasked" becomes ready
       And sandbox "unasked" owns 0 services
 
+    # https://github.com/kubernetes-sigs/agent-sandbox/pull/944
     @id:as-orphans-return
     Scenario: A sandbox that is deleted without its children and made again takes them back
       Given sandbox "a" is ready
@@ -217,6 +216,7 @@ Feature: Children that exist already
 
   Rule: A sandbox with two pods says so, and carries on with whichever is left
 
+    # https://github.com/kubernetes-sigs/agent-sandbox/pull/1337
     @id:as-two-pods
     Scenario: A sandbox with two pods reports MultiplePods, and carries on with the one that is left
       Given sandbox "a" is ready

@@ -1,7 +1,6 @@
 @api:agent-sandbox
 Feature: The upkeep of a pod
   A pod's labels and annotations follow its sandbox. Its spec does so when it is next made.
-  https://github.com/kubernetes-sigs/agent-sandbox/pull/894
 
   Rule: A pod has the labels and annotations of its pod template
 
@@ -42,6 +41,7 @@ Feature: The upkeep of a pod
         | metadata.labels["agents.x-k8s.io/sandbox-name-hash"] | (absent) |
       Then sandbox "a" has a headless service for its pod alone
 
+  # https://github.com/kubernetes-sigs/agent-sandbox/pull/894
   Rule: A sandbox cannot give its pod the system's own keys
 
     @id:as-pod-reserved-keys

@@ -1,9 +1,9 @@
 @api:agent-sandbox
 Feature: The upkeep of a network policy, and the defaults that go with it
-  https://github.com/kubernetes-sigs/agent-sandbox/pull/881
 
   Rule: The default policy leaves no side door
 
+    # https://github.com/kubernetes-sigs/agent-sandbox/pull/881
     @id:as-policy-router-namespace
     Scenario: The default network policy lets the router in only from a named namespace
       When a template is created

@@ -1,7 +1,6 @@
 @api:agent-sandbox
 Feature: Pool updates
   The update strategy says what becomes of members once their template has changed.
-  https://github.com/kubernetes-sigs/agent-sandbox/pull/1078
 
   Rule: Under OnReplenish, only new members follow the template
 
@@ -49,6 +48,7 @@ Feature: Pool updates
         | labels | team=blue |
       Then sandbox "m1" is never deleted
 
+    # https://github.com/kubernetes-sigs/agent-sandbox/pull/1078
     @id:as-update-stale-not-adopted
     Scenario: Under Recreate, a claim gets the new image though a stale member is still there
       Given a pool with 1 ready member

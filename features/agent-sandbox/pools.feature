@@ -1,8 +1,6 @@
 @api:agent-sandbox
 Feature: Warm pools
   A pool keeps a number of whole sandboxes, its members, ready for claims.
-  https://github.com/kubernetes-sigs/agent-sandbox/issues/1215
-  https://github.com/kubernetes-sigs/agent-sandbox/pull/807
 
   Rule: A pool keeps as many members as it asks for
 
@@ -31,6 +29,7 @@ Feature: Warm pools
 
   Rule: A pool never has more members than it asks for
 
+    # https://github.com/kubernetes-sigs/agent-sandbox/pull/1266
     @id:as-pool-terminating
     Scenario: A pool does not exceed its size while a deleted member is slow to go
       Given a pool with 1 ready member
@@ -88,6 +87,7 @@ Feature: Warm pools
       And the pool has 2 ready members
       And the selector that the pool reports matches its pods alone
 
+    # https://github.com/kubernetes-sigs/agent-sandbox/pull/807
     @id:as-pool-status-zero
     Scenario: A pool that is scaled to zero deletes its members, and reports none
       Given a pool with 2 ready members

@@ -1,8 +1,6 @@
 @api:agent-sandbox
 Feature: A sandbox and its pod
   A Sandbox runs one pod, reports on it, and gets it back when it is deleted.
-  https://github.com/kubernetes-sigs/agent-sandbox/issues/611
-  https://github.com/kubernetes-sigs/agent-sandbox/issues/275
 
   Rule: A sandbox runs one pod, built from its pod template
 
@@ -93,6 +91,7 @@ Feature: A sandbox and its pod
 
   Rule: A deleted pod comes back
 
+    # https://github.com/kubernetes-sigs/agent-sandbox/issues/611
     @id:as-sandbox-pod-deleted
     Scenario: A sandbox whose pod is deleted gets another, and reports its addresses
       Given sandbox "a" is ready
@@ -100,6 +99,7 @@ Feature: A sandbox and its pod
       Then sandbox "a" becomes ready without that pod
       And sandbox "a" reports the addresses of its pod
 
+    # https://github.com/kubernetes-sigs/agent-sandbox/issues/275
     @id:as-sandbox-drained
     Scenario: A sandbox whose pod is deleted reports no node or address while the next is pending
       Given sandbox "a" is ready

@@ -3,7 +3,6 @@ Feature: Selection by most members
   A claim gets a ready member from the node that holds the most members of its pool, so that the pool stays
   spread out. A member without an address is not handed out. Refills stay unscheduled, so they never compete.
   https://github.com/kubernetes-sigs/agent-sandbox/pull/939
-  https://github.com/kubernetes-sigs/agent-sandbox/pull/683
 
   Background:
     Given a pool with 0 ready members
@@ -39,6 +38,7 @@ Feature: Selection by most members
 
   Rule: Without a ready member, one with an address will do
 
+    # https://github.com/kubernetes-sigs/agent-sandbox/pull/683
     @id:as-most-unready @slow
     Scenario: Most-warm selection takes unready members with an address before those without one
       Given the pool gains sandbox "pending", pending on node a
@@ -57,6 +57,7 @@ Feature: Selection by most members
 
   Rule: A member without an address stays in the pool
 
+    # https://github.com/kubernetes-sigs/agent-sandbox/pull/683
     @id:as-most-no-address
     Scenario: Most-warm selection starts a claim cold sooner than take a member without an address
       Given the pool gains sandbox "pending", pending on node a

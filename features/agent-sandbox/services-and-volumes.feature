@@ -1,7 +1,6 @@
 @api:agent-sandbox
 Feature: Services and volumes
   A sandbox may ask for a headless Service, and for volumes that outlive its pod.
-  https://github.com/kubernetes-sigs/agent-sandbox/pull/894
 
   Rule: A sandbox has a service while it asks for one
 
@@ -38,6 +37,7 @@ Feature: Services and volumes
 
   Rule: A service leads to no other sandbox's pod
 
+    # https://github.com/kubernetes-sigs/agent-sandbox/pull/894
     @id:as-service-reserved-labels
     Scenario: A sandbox's service does not select the pod of another that copies its pod's labels
       Given sandbox "a" is ready

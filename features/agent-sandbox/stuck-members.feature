@@ -2,8 +2,6 @@
 Feature: Stuck members
   A member that is still unready after a grace period is replaced, unless it waits for the scheduler: a new
   one would wait as well. Upstream's period is 5 minutes. To claim this feature, set yours to 20 seconds.
-  https://github.com/kubernetes-sigs/agent-sandbox/pull/1266
-  https://github.com/kubernetes-sigs/agent-sandbox/issues/1735
 
   Rule: A member that stays unready is replaced, unless it waits for the scheduler
 
@@ -11,6 +9,8 @@ Feature: Stuck members
       Given a pool with 0 ready members
       And the pool gains sandbox "waiting", unscheduled
 
+    # https://github.com/kubernetes-sigs/agent-sandbox/issues/1215
+    # https://github.com/kubernetes-sigs/agent-sandbox/pull/1266
     @id:as-stuck-unschedulable @slow
     Scenario: A pool deletes a stuck member after its grace period, but keeps an unschedulable one
       Given the pod of sandbox "waiting" is refused a node as Unschedulable
@@ -18,6 +18,7 @@ Feature: Stuck members
       Then sandbox "stuck" goes away after a grace period of 20 seconds
       And sandbox "waiting" is a member of the pool
 
+    # https://github.com/kubernetes-sigs/agent-sandbox/issues/1735
     @id:as-stuck-gated @feature:resilience @slow
     Scenario: A pool deletes a stuck member after its grace period, but keeps a scheduling-gated one
       Given the pod of sandbox "waiting" is refused a node as SchedulingGated

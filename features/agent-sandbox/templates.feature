@@ -1,7 +1,6 @@
 @api:agent-sandbox
 Feature: Templates and their network policy
   A template gives its sandboxes safe defaults, and one NetworkPolicy that they share.
-  https://github.com/kubernetes-sigs/agent-sandbox/pull/1067
 
   Rule: Sandboxes are built from the template, with safe defaults
 
@@ -29,6 +28,7 @@ Feature: Templates and their network policy
 
   Rule: A template's network policy covers its own pods
 
+    # https://github.com/kubernetes-sigs/agent-sandbox/pull/1067
     @id:as-policy-selects
     Scenario Outline: A template's network policy selects the pod of a <start> start, and not a plain sandbox's
       Given a pool with <members> ready members

@@ -1,8 +1,6 @@
 @api:agent-sandbox @feature:resilience
 Feature: Claims and sandboxes on an unreliable API server
   Watches lag and replies get lost. Reservations, expiry and a sandbox's pod come to the same end.
-  https://github.com/kubernetes-sigs/agent-sandbox/issues/940
-  https://github.com/kubernetes-sigs/agent-sandbox/issues/418
 
   Rule: A sandbox outside any pool gets a new pod, though a watch missed the loss of the old one
 
@@ -18,6 +16,7 @@ Feature: Claims and sandboxes on an unreliable API server
 
   Rule: A stale cache gives a claim no second sandbox
 
+    # https://github.com/kubernetes-sigs/agent-sandbox/issues/418
     @id:as-stale-claim
     Scenario: A claim gets no second sandbox while the controller does not see its reservation
       Given a pool with 1 ready member
@@ -56,6 +55,7 @@ Feature: Claims and sandboxes on an unreliable API server
       And the faults stop
       Then claim "a" becomes ready
 
+    # https://github.com/kubernetes-sigs/agent-sandbox/pull/1256
     @id:as-stale-status
     Scenario: A claim does not expire by a stale copy after its shutdown time is put off
       Given a pool with 0 ready members
@@ -71,6 +71,7 @@ Feature: Claims and sandboxes on an unreliable API server
 
   Rule: A stale cache spares nothing that has expired
 
+    # https://github.com/kubernetes-sigs/agent-sandbox/pull/589
     @id:as-stale-expiry
     Scenario: A claim that expires before the controller sees its adoption still ends its sandbox
       Given a pool with 1 ready member

@@ -1,7 +1,6 @@
 @api:agent-sandbox @feature:upgrade
 Feature: Members, reservations and children across an upgrade
   The old build leaves hashes, annotations and children. The new build must take them for its own.
-  https://github.com/kubernetes-sigs/agent-sandbox/pull/1124
 
   Rule: An upgrade makes no member stale
 
@@ -26,6 +25,7 @@ Feature: Members, reservations and children across an upgrade
 
   Rule: The new build maintains what the old build made
 
+    # https://github.com/kubernetes-sigs/agent-sandbox/pull/1124
     @id:as-upgrade-labels
     Scenario: A claim's pod follows edits of its labels after an upgrade
       Given a pool with 1 ready member

@@ -1,10 +1,10 @@
 @api:opensandbox @feature:resilience
 Feature: Malformed objects
   Admission checks neither annotations nor templates, so any client can store one that makes no sense.
-  https://github.com/opensandbox-group/OpenSandbox/pull/1618
 
   Rule: A malformed sandbox harms no other object
 
+    # https://github.com/opensandbox-group/OpenSandbox/pull/1618
     @id:bad-release-request
     Scenario: A pool still grows while one sandbox's alloc-release is not JSON
       Given a pool with 1 ready pod

@@ -1,7 +1,6 @@
 @api:opensandbox
 Feature: Scale budgets
   A pool changes its size in steps, and does not throw away what it has started.
-  https://github.com/opensandbox-group/OpenSandbox/pull/1425
 
   Rule: A growing pool has no more unready pods than its scale budget
 
@@ -21,6 +20,7 @@ Feature: Scale budgets
         | number     | 2      | 2    |
         | percentage | 50%    | 3    |
 
+  # https://github.com/opensandbox-group/OpenSandbox/pull/1425
   @feature:resilience
   Rule: A shrinking pool gives up its least useful pods, within its budget
 
@@ -58,6 +58,7 @@ Feature: Scale budgets
   @feature:resilience
   Rule: Pods that start for a waiting sandbox are not thrown away
 
+    # https://github.com/opensandbox-group/OpenSandbox/pull/1425
     @id:pool-does-not-churn
     Scenario: A pool does not keep replacing the pending pods that it started for a waiting sandbox
       Given new pods stay pending
@@ -72,6 +73,7 @@ Feature: Scale budgets
   @feature:resilience
   Rule: The greatest size limits all of a pool's pods
 
+    # https://github.com/opensandbox-group/OpenSandbox/pull/1425
     @id:pool-max-counts-terminating
     Scenario: A pool counts a terminating pod against its greatest size
       Given a pool with 2 ready pods

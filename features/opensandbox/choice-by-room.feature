@@ -1,8 +1,8 @@
 @api:opensandbox @feature:choice-by-room
 Feature: Choosing a pool that has room
   A choice is final, so a sandbox that is sent to a pool that cannot serve it waits there while others idle.
-  https://github.com/opensandbox-group/OpenSandbox/pull/1143
 
+  # https://github.com/opensandbox-group/OpenSandbox/pull/1143
   Rule: A pool is chosen only if its greatest size, less its held pods, covers the sandbox's replicas
 
     @id:choice-room

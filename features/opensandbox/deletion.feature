@@ -54,6 +54,7 @@ Feature: Deletion
       When sandbox "a" is deleted
       Then sandbox "a" goes away
 
+    # https://github.com/opensandbox-group/OpenSandbox/pull/1657
     @id:delete-after-full-release
     Scenario: A deleted sandbox goes away though it has given all its pods back already
       Given a pool with 1 ready pod
@@ -63,6 +64,7 @@ Feature: Deletion
       When sandbox "a" is deleted
       Then sandbox "a" goes away
 
+    # https://github.com/opensandbox-group/OpenSandbox/pull/1657
     @id:delete-after-pool
     Scenario: A deleted sandbox goes away though its pool was deleted first
       Given a pool with 1 ready pod

@@ -35,6 +35,7 @@ Feature: Pods on their way out
       Then sandbox "a" never has the fields
         | status.phase | Failed |
 
+    # https://github.com/opensandbox-group/OpenSandbox/pull/1828
     @id:dying-pod-replaced @feature:resilience
     Scenario Outline: A direct sandbox replaces a deleted pod that <accident>, and does not fail
       Given direct sandbox "a" is ready with 1 pod
@@ -52,6 +53,7 @@ Feature: Pods on their way out
         | killed   | fails                          |
         | crashing | gets stuck in CrashLoopBackOff |
 
+    # https://github.com/opensandbox-group/OpenSandbox/pull/1828
     @id:dying-pod-during-resume @feature:pause @feature:resilience
     Scenario Outline: A sandbox resumes though its terminating pod from before the pause <accident>
       Given direct sandbox "a" is ready with 1 pod

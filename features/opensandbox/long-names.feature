@@ -2,7 +2,6 @@
 Feature: Names of more than 63 characters
   An object's name may have 253 characters, but a label value only 63. Up to 63, the label is the name
   itself. Beyond that it is any valid value that is stable, and that differs for names which begin alike.
-  https://github.com/opensandbox-group/OpenSandbox/pull/1610
 
   Rule: A sandbox or pool with a long name gets its pods
 
@@ -20,6 +19,7 @@ Feature: Names of more than 63 characters
         | 64     |
         | 253    |
 
+    # https://github.com/opensandbox-group/OpenSandbox/pull/1610
     @id:long-name-pooled
     Scenario Outline: A pooled sandbox with a name of <length> characters is granted a pod
       Given "a" stands for a name of <length> characters
@@ -57,6 +57,7 @@ Feature: Names of more than 63 characters
 
   Rule: The label for a long name is its own, and stable
 
+    # https://github.com/opensandbox-group/OpenSandbox/pull/1610
     @id:long-name-label @feature:identity-label
     Scenario Outline: The pods of a pooled sandbox with a name of <length> characters carry its identity label
       Given "a" stands for a name of <length> characters
@@ -80,6 +81,7 @@ Feature: Names of more than 63 characters
       Then every sandbox becomes ready with 1 pod
       And the pods of sandbox "a" carry its identity label
 
+    # https://github.com/opensandbox-group/OpenSandbox/pull/1610
     @id:long-names-alike-pooled @feature:identity-label
     Scenario: Pooled sandboxes whose names share 63 characters get their own pods and labels
       Given "a" stands for a name of 64 characters

@@ -25,6 +25,7 @@ Feature: Executors that do not answer
         | errors | answer with errors |
 
     # The tasks take the pods as they start, so a controller that deals them out again by index swaps them.
+    # https://github.com/opensandbox-group/OpenSandbox/pull/1599
     @id:silent-executors-at-restart @feature:resilience
     Scenario: A restarted controller interrupts no task though its first calls to executors are dropped
       Given new pods stay pending

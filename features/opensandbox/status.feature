@@ -89,6 +89,7 @@ Feature: Status
   @feature:resilience
   Rule: Status follows every turn of a pod
 
+    # https://github.com/opensandbox-group/OpenSandbox/pull/1482
     @id:status-follows-pool-pod
     Scenario: A pooled sandbox's ready count drops when its pod turns unready
       Given a pool with 1 ready pod
@@ -98,6 +99,8 @@ Feature: Status
       Then sandbox "a" reports
         | ready | 0 |
 
+    # https://github.com/opensandbox-group/OpenSandbox/pull/1722
+    # https://github.com/opensandbox-group/OpenSandbox/pull/1741
     @id:status-pod-failed
     Scenario: A direct sandbox whose pod fails for good is Failed
       Given direct sandbox "a" is ready with 1 pod
@@ -106,6 +109,7 @@ Feature: Status
         | phase               | Failed |
         | PodFailed condition | True   |
 
+    # https://github.com/opensandbox-group/OpenSandbox/pull/1523
     @id:status-recovers
     Scenario: A sandbox becomes ready when its stuck container starts after all
       Given new pods stay pending

@@ -48,6 +48,7 @@ Feature: Stopping tasks
       When sandbox "a" is deleted
       Then sandbox "a" goes away
 
+    # https://github.com/opensandbox-group/OpenSandbox/pull/1049
     @id:tasks-deletion-with-mistyped-patch @feature:resilience
     Scenario: A deleted sandbox goes away though a task's shard patch has a value of the wrong type
       Given direct sandbox "a" asks for 1 task
@@ -56,6 +57,7 @@ Feature: Stopping tasks
       When sandbox "a" is deleted
       Then sandbox "a" goes away
 
+  # https://github.com/opensandbox-group/OpenSandbox/pull/1159
   @feature:scale-down
   Rule: After scaling down, no call reaches a pod that was deleted or returned
 

@@ -23,6 +23,7 @@ Feature: Stale caches
 
   Rule: A stale cache causes no second write
 
+    # https://github.com/kubernetes-sigs/agent-sandbox/issues/1215
     @id:stale-spares
     Scenario: A pool that does not see the <spares> it has created makes no more than it needs
       Given a pool with 1 spare
