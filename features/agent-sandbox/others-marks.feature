@@ -97,6 +97,7 @@ Feature: What others put on an object
 
   Rule: A write that rests on an old copy keeps what others have added since
 
+    # https://github.com/kubernetes-sigs/agent-sandbox/pull/1417
     @id:as-marks-on-stale-sandbox @feature:resilience
     Scenario: A sandbox that loses its pod keeps an annotation that the controller has not yet seen
       Given sandbox "a" is ready

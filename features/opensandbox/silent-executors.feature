@@ -42,6 +42,7 @@ Feature: Executors that do not answer
       Then task "a-0" is never interrupted
       And task "a-1" is never interrupted
 
+    # https://github.com/opensandbox-group/OpenSandbox/pull/1599
     @id:silent-executor-at-deletion @feature:resilience
     Scenario: A deleted sandbox's task is told to stop though two calls to its executor are dropped
       Given a pool with 1 ready pod

@@ -39,6 +39,7 @@ Feature: Tasks
       And the executors answer again after a dropped call
       Then sandbox "a" has 1 running task, one on each pod
 
+    # https://github.com/opensandbox-group/OpenSandbox/pull/1159
     @id:tasks-pod-recreated @feature:resilience
     Scenario: A task whose direct pod is deleted runs again on the new pod
       Given direct sandbox "a" is ready with 1 task
