@@ -40,6 +40,7 @@ def lag_percentiles(world: World, resource: Resource, p50: int, p99: int) -> lis
         ]
         yield Delay(f"P{rank}", percentile(lags, rank))
 
+    world.bounds["ready lag"] = {"p50": p50, "p99": p99}
     every = Every(resource)
     return [
         Eventually(every, check),

@@ -70,6 +70,11 @@ knownFailures:
 #    reason: why, or where it is tracked
 #    alsoBreaks: [name]   # further core invariants that may break after the first
 #    intermittent: true   # for a race in the controller: a pass is then allowed too
+
+# For `review`: the regressions that this pull request intends. An entry counts only until base has it too.
+# acceptedChanges:
+#   - scenario: the-id-of-a-scenario
+#     reason: why the promise no longer holds
 """
 
 

@@ -1,11 +1,12 @@
-"""`compare` and `spec`: what a reviewer reads."""
+"""`review`, `compare` and `spec`: what a reviewer reads."""
 
 import argparse
+import dataclasses
 from collections.abc import Callable
 from pathlib import Path
 
 from ..errors import UsageError
-from ..runs.options import one_of
+from ..runs.options import DEFAULT_REVIEW_OUT, Options, add_flags, one_of
 from .listing import add_sources, read_catalog, read_settings
 
 _SPEC_FOLDER = Path("conformance-spec")
@@ -13,9 +14,30 @@ _OUR_PAGE = b'<meta name="generator" content="sandbox-conformance spec">'
 
 
 def add_commands(add: Callable[..., argparse.ArgumentParser]) -> None:
+    review = add(
+        "review",
+        help="run a pull request's base and head, and say what it fixes and what it breaks",
+        epilog="Exit codes: 0 no regression, 1 a regression, 2 bad input, 3 no judgement.",
+    )
+    review.add_argument("base", type=Path, metavar="BASE.yaml", help="the config from before the change")
+    review.add_argument("head", type=Path, metavar="HEAD.yaml", help="the config from after it")
+    review.add_argument("paths", nargs="*", type=Path, metavar="FEATURE_PATH", help="as for `run`")
+    add_flags(review.add_argument, "api", "feature", "only", "claim", "cluster", "kubeconfig", "context")
+    add_flags(review.add_argument, "jobs", "repeat", "rbac", "request_delay")
+    review.add_argument(
+        "--base-report",
+        type=Path,
+        metavar="FILE",
+        help="a report.json that stands for base's run, if its binary, scenarios and settings are the same",
+    )
+    review.add_argument(
+        "--out", type=Path, metavar="DIR", help=f"where the review goes (default: {DEFAULT_REVIEW_OUT})"
+    )
+    review.set_defaults(command=_review)
+
     compare = add(
         "compare",
-        help="say what a change fixes and what it breaks",
+        help="say how two stored reports differ",
         epilog="Exit codes: 0 no regression, 1 a regression, 2 bad input, 3 nothing could be compared.",
     )
     compare.add_argument("base", type=Path, metavar="BASE.json", help="the report from before the change")
@@ -35,6 +57,25 @@ def add_commands(add: Callable[..., argparse.ArgumentParser]) -> None:
         help=f"where index.html goes (default: {_SPEC_FOLDER})",
     )
     spec.set_defaults(command=_spec)
+
+
+def _review(arguments: argparse.Namespace) -> int:
+    from ..reports import review_views
+    from ..reports.folder import OutputFolder
+    from ..runs.endings import interrupting_once
+    from ..runs.reviewing import Build, review
+
+    options = Options.read(arguments, arguments.paths)
+    base, head = (
+        Build(side, dataclasses.replace(options, config=getattr(arguments, side)))
+        for side in ("base", "head")
+    )
+    names = (review_views.COMMENT, review_views.PAGE)
+    with interrupting_once(), OutputFolder.open(arguments.out, DEFAULT_REVIEW_OUT, names) as folder:
+        result = review(base, head, folder.path, arguments.base_report)
+        review_views.write(folder, result)
+    print(review_views.as_text(result, folder.path))
+    return result.exit_code
 
 
 def _compare(arguments: argparse.Namespace) -> int:

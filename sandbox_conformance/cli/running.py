@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from ..errors import UsageError
-from ..runs.options import DEFAULT_OUT, OWN_COMMAND, OWN_PATH, Options, add_flags
+from ..runs.options import DEFAULT_OUT, DEFAULT_REVIEW_OUT, OWN_COMMAND, OWN_PATH, Options, add_flags
 
 _PYTEST = (
     # The user's own pytest settings, conftest files, tests and plugins must not change a verdict.
@@ -48,13 +48,13 @@ def withdraw_last_verdict(argv: Sequence[str]) -> None:
     parser = argparse.ArgumentParser(add_help=False, exit_on_error=False)
     parser.add_argument("--out", nargs="?", type=Path)
     parser.add_argument("-h", "--help", action="store_true")
-    if argv and argv[0] in ("run", "mutants"):
+    if argv and argv[0] in ("run", "mutants", "review"):
         from ..reports.folder import withdraw_reports
 
         with contextlib.suppress(argparse.ArgumentError):
             known, _ = parser.parse_known_args(argv[1:])
             if not known.help:
-                withdraw_reports(known.out or DEFAULT_OUT)
+                withdraw_reports(known.out or (DEFAULT_REVIEW_OUT if argv[0] == "review" else DEFAULT_OUT))
 
 
 def _run(arguments: argparse.Namespace) -> int:

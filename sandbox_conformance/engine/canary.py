@@ -9,6 +9,7 @@ from ..apis import Adapter
 from ..errors import SuiteError
 from ..kube.resources import Resource
 from .redaction import log_tail, redact
+from .results import LAST_OUTPUT
 from .rig import ControllerFailure, Rig, open_rig
 from .scenario import Scenario
 from .setup import Setup
@@ -42,9 +43,7 @@ def run_canary(setup: Setup, adapters: Sequence[Adapter], scenarios: Sequence[Sc
             if missing := rig.gateway.missing_permissions:
                 error = SuiteError(f"{error}. Its roles lack: {', '.join(sorted(missing))}")
             tail = "".join(f"\n  {line}" for line in log_tail(rig))
-            raise SuiteError(
-                redact(rig, str(error)) + (f". Its last output:{tail}" if tail else "")
-            ) from None
+            raise SuiteError(redact(rig, str(error)) + (LAST_OUTPUT + tail if tail else "")) from None
     if not served:
         raise SuiteError(f"the controller reads no object of {' or '.join(a.name for a in adapters)}")
     return [adapter.name for adapter in served]

@@ -12,6 +12,7 @@ from gherkin.dialect import Dialect
 from gherkin.errors import CompositeParserException, ParserError
 
 from ..apis import ADAPTERS, CORE, DEFAULT_APIS, Feature
+from ..bundled import FEATURES
 from ..errors import UsageError, unknown
 from ..inputs import read_text
 from . import tags as tagging
@@ -112,6 +113,13 @@ def is_specified(scenario: Scenario) -> bool:
 
 def place_of(scenario: Scenario) -> str:
     return f"{shown(scenario.path)}:{scenario.line}"
+
+
+def source_of(scenario: Scenario) -> str:
+    """FILE:LINE for a page that others read: a bundled file is named as in the suite's repository."""
+    if scenario.path.is_relative_to(FEATURES):
+        return f"{scenario.path.relative_to(FEATURES.parent)}:{scenario.line}"
+    return place_of(scenario)
 
 
 def shown(path: Path) -> Path:

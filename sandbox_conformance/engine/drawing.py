@@ -3,7 +3,7 @@
 import re
 import time
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from ..apis import Adapter
 from ..apis.pods import short
@@ -24,8 +24,11 @@ MAX_HITS = 24
 class Drawing:
     """A history cut down to a few lanes. Objects go by uid, so that a namesake gets a lane of its own."""
 
-    def __init__(self, rig: Rig, adapter: Adapter, history: Sequence[Change]) -> None:
+    def __init__(
+        self, rig: Rig, adapter: Adapter, history: Sequence[Change], names: Mapping[str, str]
+    ) -> None:
         self._rig = rig
+        self._aliases = {name: alias for alias, name in names.items() if alias != name}
         self._adapter = adapter
         self._history = history
         self._pools = adapter.nouns.get("pool")
@@ -36,7 +39,9 @@ class Drawing:
         end = time.monotonic()
         self._relate()
         blamed = self._subject(culprit)
-        chosen = self._choose(blamed, set(re.findall(r"[\w./-]*\w", words)))
+        named = set(re.findall(r"[\w./-]*\w", words))
+        named |= {short(name) for name, alias in self._aliases.items() if alias in named}
+        chosen = self._choose(blamed, named)
 
         def mark(at: float, uid: str | None) -> Mark:
             return Mark(at=self._at(at), lane=chosen.index(uid)) if uid in chosen else Mark(at=self._at(at))
@@ -130,10 +135,14 @@ class Drawing:
                         span["holders"] = names[:4]
                     if not lane or {**lane[-1], "at": at} != span:
                         lane.append(span)
-        return [
-            Lane(kind=self._noun(uid), name=self._name(uid), spans=_elide(spans[uid], focus))
-            for uid in chosen
-        ]
+        return [self._lane(uid, _elide(spans[uid], focus)) for uid in chosen]
+
+    def _lane(self, uid: str, spans: list[LaneSpan]) -> Lane:
+        lane, last = Lane(kind=self._noun(uid), name=self._name(uid), spans=spans), self._last[uid]
+        # A pod may have its sandbox's name, but the scenario calls only the sandbox so.
+        if last.resource != PODS and (alias := self._aliases.get(objects.name(last.obj))):
+            lane["alias"] = alias
+        return lane
 
     def _condition(self, change: Change) -> Condition:
         obj, is_pod = change.after, change.resource == PODS

@@ -1,7 +1,7 @@
 """Turns a history into what a person needs in order to understand a failure."""
 
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import orjson
@@ -9,13 +9,15 @@ import orjson
 from ..apis import Adapter
 from ..apis.pods import short
 from ..gateway import Call
+from ..gateway.calls import UNREAD
 from ..history import Change, replay
 from ..kube import objects
 from ..kube.resources import PODS
 from ..kube.transport import Obj
+from .differences import changed_fields
 from .drawing import Drawing
-from .redaction import log_tail, redact
-from .results import Timeline
+from .redaction import log_tail, redact, redact_object
+from .results import Failure, Timeline
 from .rig import Rig
 from .stops import Check
 
@@ -24,8 +26,12 @@ _KEPT_BYTES = 16 * 2**20
 
 
 class Evidence:
-    def __init__(self, rig: Rig, adapter: Adapter, history: Sequence[Change]) -> None:
+    def __init__(
+        self, rig: Rig, adapter: Adapter, history: Sequence[Change], names: Mapping[str, str] | None = None
+    ) -> None:
+        """`names` are the objects' real names, by what the scenario calls them."""
         self._rig = rig
+        self._names = names or {}
         self._adapter = adapter
         self._history = history
         self._kinds = (PODS, *adapter.nouns.values())
@@ -39,28 +45,45 @@ class Evidence:
                 breaking, held = (change if held and not holds else breaking), holds
         return breaking if breaking and breaking.call and breaking.version > since else None
 
-    def write(self, culprit: Change | Call) -> str:
+    def add_write(self, failure: Failure, culprit: Change | Call) -> None:
+        """Says in the failure which write broke the promise, and what that write changed."""
         if isinstance(culprit, Call):
-            return f"{self.seconds(culprit.at):.2f}s {culprit}"
-        return self.write(culprit.call) if culprit.call else self._event(culprit)
+            call: Call | None = culprit
+            change = next((each for each in self._history if each.call is culprit), None)
+        else:
+            call, change = culprit.call, culprit
+        if change:
+            failure["write"], failure["changed"] = self._event(change), self._changed(change)
+        if call:
+            failure["write"] = f"{self.seconds(call.at):.2f}s {call.line()}"
+            if call.body not in ("", UNREAD):
+                failure["body"] = call.body
+
+    def refusals(self, until: float) -> list[str]:
+        """The last few different requests that the cluster refused of its own accord."""
+        calls = (call for call in self._rig.gateway.calls if call.at <= until and not call.fault)
+        return list(dict.fromkeys(_refusal(call) for call in calls if _went_wrong(call)))[-3:]
+
+    def aliases(self, words: str) -> dict[str, str]:
+        """The real name of each object that these words call by another."""
+        return {
+            alias: short(name)
+            for alias, name in self._names.items()
+            if f'"{alias}"' in words and alias != name
+        }
 
     def events(self, until: float) -> list[str]:
         """The last few things that happened, leaving out versions that read like the one before."""
         changes = [change for change in self._history if change.at <= until and self._matters(change)]
         lines = [(change.at, self._event(change)) for change in changes[-_EVENTS_SHOWN:]]
         refused = [call for call in self._rig.gateway.calls if call.at <= until and _went_wrong(call)]
-        for call in refused[-3:]:
-            why = f"fault: {call.fault}" if call.fault else f"{call.status} {call.refusal}"
-            what = (
-                f"{call.verb} {short(call.path.rpartition('/namespaces/')[2].partition('/')[2] or call.path)}"
-            )
-            lines.append((call.at, f"{self.seconds(call.at):.2f}s {what}: {why}"))
+        lines += [(call.at, f"{self.seconds(call.at):.2f}s {_refusal(call)}") for call in refused[-3:]]
         return [line for _, line in sorted(lines)]
 
     def timeline(self, culprit: Change | Call | None, words: str) -> Timeline:
         """`words` describe the failure: the objects that they name get a lane first."""
         drawn = [change for change in self._history if change.resource in self._kinds]
-        drawing = Drawing(self._rig, self._adapter, drawn)
+        drawing = Drawing(self._rig, self._adapter, drawn, self._names)
         try:
             return redact(self._rig, drawing.timeline(culprit, words))
         except Exception:
@@ -118,10 +141,26 @@ class Evidence:
     def _matters(self, change: Change) -> bool:
         return not change.before or self._describe(change, change.before) != self._summary(change)
 
+    def _subject(self, change: Change) -> str:
+        return f"{self._adapter.noun(change.resource)} {short(objects.name(change.obj))}"
+
     def _event(self, change: Change) -> str:
-        subject = f"{self._adapter.noun(change.resource)} {short(objects.name(change.obj))}"
-        return f"{self.seconds(change.at):.2f}s {subject}: {self._summary(change)} [{self._author(change)}]"
+        what = f"{self._subject(change)}: {self._summary(change)}"
+        return f"{self.seconds(change.at):.2f}s {what} [{self._author(change)}]"
+
+    def _changed(self, change: Change) -> list[str]:
+        if change.after is None:
+            return [f"deleted {self._subject(change)}"]
+        before = change.before and redact_object(self._rig, change.resource, change.before)
+        fields = changed_fields(before, redact_object(self._rig, change.resource, change.after))
+        verb = "deleted" if change.deletes else "changed" if before else "created"
+        return [f"{verb} {self._subject(change)}", *fields]
 
 
 def _went_wrong(call: Call) -> bool:
     return bool(call.fault) or (not call.is_chatter and (call.status or 0) in (400, 403, 413, 415, 422))
+
+
+def _refusal(call: Call) -> str:
+    what = short(call.path.rpartition("/namespaces/")[2].partition("/")[2] or call.path)
+    return f"{call.verb} {what}: {f'fault: {call.fault}' if call.fault else f'{call.status} {call.refusal}'}"

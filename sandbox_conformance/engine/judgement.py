@@ -9,6 +9,7 @@ from ..apis.pods import listing
 from ..gateway import Call
 from ..history import Breach, Change, find_breaches, find_doubts
 from ..kube.resources import PODS
+from . import transcript
 from .deployment import OLD_BUILD
 from .evidence import Evidence
 from .redaction import redact
@@ -35,7 +36,8 @@ class Judgement:
         self._unmade = world.lookups.unmade
         self._history = history
         self._result = result
-        self._evidence = Evidence(world.rig, adapters[0], history)
+        self._evidence = Evidence(world.rig, adapters[0], history, world.names)
+        self._actions = world.actions
         kinds = {PODS, *(kind for api in adapters for kind in api.nouns.values())}
         self._of_the_api = [change for change in history if change.resource in kinds]
         judged = (CORE, *scenario.features)
@@ -95,18 +97,19 @@ class Judgement:
 
     def _breach_failure(self, breach: Breach) -> Failure:
         evidence = self._evidence
-        return Failure(
+        failure = Failure(
             kind="invariant",
             where=breach.invariant.name,
             promise=breach.invariant.promise,
             expected=f"the invariant {breach.invariant.name} holds at every version",
             observed=breach.observed,
-            write=evidence.write(breach.change),
             at=evidence.seconds(breach.change.at),
             events=evidence.events(breach.change.at),
             timeline=evidence.timeline(breach.change, breach.observed),
             log=evidence.log_tail(),
         )
+        evidence.add_write(failure, breach.change)
+        return failure
 
     def _step_failure(self, stopped: Unmet | ControllerFailure) -> Failure:
         evidence = self._evidence
@@ -130,7 +133,9 @@ class Judgement:
             log=evidence.log_tail(),
         )
         if culprit:
-            failure["write"] = evidence.write(culprit)
+            evidence.add_write(failure, culprit)
+        if refused := evidence.refusals(moment):
+            failure["refused"] = refused
         if isinstance(stopped, ControllerFailure):
             failure.update({"kind": "crash", "where": "crash", "expected": "the controller keeps working"})
         return failure
@@ -138,7 +143,10 @@ class Judgement:
     def _fail(self, failure: Failure) -> None:
         if pruned := self._rig.pruned_fields():
             failure["observed"] += f" (the CRDs pruned {listing(pruned)})"
-        for key in ("observed", "write", "events"):
+        if names := self._evidence.aliases(" ".join(step.text for step in self._scenario.steps)):
+            failure["names"] = names
+        failure["manifests"] = transcript.as_yaml(self._rig, self._actions, self._result["steps"])
+        for key in ("observed", "write", "body", "changed", "refused", "names", "events"):
             if key in failure:
                 failure[key] = redact(self._rig, failure[key])
         self._result["failure"] = failure

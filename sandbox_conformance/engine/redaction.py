@@ -3,6 +3,9 @@
 import re
 from typing import Any, TypeVar
 
+from ..kube.resources import Resource
+from ..kube.transport import Obj
+from ..kube.urls import BLANK
 from .rig import Rig
 from .secrecy import blank
 
@@ -19,6 +22,12 @@ def log_tail(rig: Rig) -> list[str]:
 
 def without_terminal_codes(text: str) -> str:
     return _TERMINAL_CODES.sub("", text)
+
+
+def redact_object(rig: Rig, resource: Resource, obj: Obj) -> Obj:
+    """As `redact`, and without any value of a Secret, however short."""
+    keys = ("data", "stringData") if resource.kind == "Secret" else ()
+    return redact(rig, obj | {key: dict.fromkeys(obj[key], BLANK) for key in keys if obj.get(key)})
 
 
 def redact(rig: Rig, value: T) -> T:

@@ -6,6 +6,8 @@ from typing import Literal, NotRequired, TypedDict
 from .scenario import Scenario
 
 Outcome = Literal["passed", "failed", "inconclusive", "error", "skipped"]
+LAST_OUTPUT = ". Its last output:"
+"""Ends the first line of a message whose further lines are the controller's log."""
 
 
 class StepResult(TypedDict):
@@ -33,6 +35,8 @@ class LaneSpan(TypedDict):
 class Lane(TypedDict):
     kind: str
     name: str
+    alias: NotRequired[str]
+    """What the scenario calls the object, where that is not its name."""
     spans: list[LaneSpan]
 
 
@@ -65,6 +69,17 @@ class Failure(TypedDict):
     expected: str
     observed: str
     write: NotRequired[str]
+    """The request that broke the promise, without its body."""
+    body: NotRequired[str]
+    """That request's body, unless it is protobuf."""
+    changed: NotRequired[list[str]]
+    """What that request did: to which object, and then to each field."""
+    refused: NotRequired[list[str]]
+    """The controller's last requests that the cluster itself refused."""
+    names: NotRequired[dict[str, str]]
+    """Objects' real names, by what the scenario calls them."""
+    manifests: NotRequired[str]
+    """The scenario's own writes, as YAML."""
     at: float
     events: list[str]
     log: list[str]
@@ -75,6 +90,7 @@ class Measurement(TypedDict):
     p50: float
     p99: float
     samples: list[float]
+    limits: NotRequired[dict[str, float]]
 
 
 class Result(TypedDict):
@@ -122,7 +138,7 @@ def unrun(scenario: Scenario, outcome: Outcome, message: str) -> Result:
 
 def not_run(trouble: str) -> str:
     """The message of a scenario that the run did not get to."""
-    return "not run: " + trouble.partition("\n")[0]
+    return "not run: " + trouble.partition("\n")[0].removesuffix(LAST_OUTPUT)
 
 
 def percentile(samples: list[float], percent: int) -> float:

@@ -130,6 +130,8 @@ class Trial:
             result["message"] = redact(rig, "\n".join([explain(error), *log_tail(rig)]))
         if world.measurements:
             result["measurements"] = {name: _summarize(each) for name, each in world.measurements.items()}
+            for name in world.bounds.keys() & world.measurements:
+                result["measurements"][name]["limits"] = world.bounds[name]
         if result["outcome"] == "passed":
             return Finished(result)
         return Finished(result, Evidence(rig, self._adapters(history)[0], list(history)).files())

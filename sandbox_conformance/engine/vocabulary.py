@@ -164,13 +164,18 @@ class Vocabulary:
     def bind(self, step: Step) -> BoundStep:
         """Raises StepError."""
         try:
-            rows = _rows(step)
-            text, table = (
-                (step.text, rows) if self._fitting(step.text) else reworded(self._api, step.text, rows)
-            )
+            text, table = self._in_core_words(step)
             return self._bind(self._definition(step, text), step, text, table)
         except ValueError as error:
             raise StepError(str(error)) from None
+
+    def definition_of(self, step: Step) -> Definition:
+        """For a step that `bind` has accepted."""
+        return self._definition(step, self._in_core_words(step)[0])
+
+    def _in_core_words(self, step: Step) -> tuple[str, dict[str, str]]:
+        rows = _rows(step)
+        return (step.text, rows) if self._fitting(step.text) else reworded(self._api, step.text, rows)
 
     def matches(self, text: str) -> list[Definition]:
         """Those that it fits, as it stands or reworded."""

@@ -36,7 +36,7 @@ T = TypeVar("T")
 class World:
     """docs/scenarios.md says what is public. The rest is for the bundled steps.
 
-    `rig`, `pacing`, `expect`, `lookups` and `reading` are the engine's own: no step touches them.
+    `rig`, `pacing`, `expect`, `actions`, `lookups` and `reading` are the engine's own: no step touches them.
     """
 
     def __init__(self, rig: Rig, adapter: Adapter, features: Collection[str] = ()) -> None:
@@ -63,6 +63,9 @@ class World:
         """For steps to remember things."""
         self.measurements: dict[str, list[float]] = {}
         """Samples in seconds, for the report."""
+        self.bounds: dict[str, dict[str, float]] = {}
+        """For a measurement, the seconds that its `p50` and `p99` must stay under."""
+        self.actions = self._writer.actions
         self.lookups = Lookups(rig, adapter, self._naming)
         self.reading = Reading()
 

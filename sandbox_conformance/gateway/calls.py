@@ -13,6 +13,8 @@ Does = Literal["create", "change", "status", "delete"]
 WRITE_VERBS = frozenset({"create", "update", "patch", "delete", "deletecollection"})
 CHATTER = ("events", "leases")
 REVIEW_GROUPS = ("authentication.k8s.io", "authorization.k8s.io")
+UNREAD = "(protobuf)"
+"""What the log holds in place of a body that is not text."""
 _CHANGING_SUBRESOURCES = ("", "scale", "resize", "ephemeralcontainers")
 _KEPT_LENGTH = 1000
 
@@ -52,7 +54,7 @@ class Call:
     @classmethod
     def begin(cls, at: float, verb: str, target: Target | None, request: Request) -> "Call":
         if request.content_type == PROTOBUF and request.body:
-            body = "(protobuf)"
+            body = UNREAD
         else:
             body = _cut(request.body[: 4 * _KEPT_LENGTH + 1].decode(errors="replace")).strip()
         call = cls(at, verb, _cut(request.path), target, body)
@@ -107,11 +109,13 @@ class Call:
         finalized = objects.terminating(reply) and not objects.finalizers(reply)
         self.deleting = self.does == "delete" or finalized
 
+    def line(self, body: str = "") -> str:
+        """The request and its answer, with that text in place of its body."""
+        parts = (self.sender and f"{self.sender}:", self.verb, self.path, body, "->")
+        return " ".join(filter(None, (*parts, str(self.status or "no reply"), self.refusal)))
+
     def __str__(self) -> str:
-        answer = " ".join(part for part in (str(self.status or "no reply"), self.refusal) if part)
-        body = f" {_cut(self.body, 300)}" if self.body else ""
-        sender = f"{self.sender}: " if self.sender else ""
-        return f"{sender}{self.verb} {self.path}{body} -> {answer}"
+        return self.line(_cut(self.body, 300))
 
     def to_json(self, origin: float) -> Obj:
         optional = {

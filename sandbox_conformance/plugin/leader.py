@@ -2,7 +2,6 @@
 
 import contextlib
 import functools
-import signal
 import sys
 import tempfile
 from collections.abc import Generator
@@ -17,7 +16,7 @@ from ..engine.results import Finished, unrun
 from ..errors import SuiteError, UsageError, describe
 from ..reports.folder import withdraw_reports
 from ..runs import verdict
-from ..runs.endings import dismiss_workers, interrupt_once, interrupts_deferred
+from ..runs.endings import dismiss_workers, interrupting_once, interrupts_deferred
 from ..runs.jobs import Job, default_jobs
 from ..runs.mutation import Mutation
 from ..runs.options import DEFAULT_OUT
@@ -114,9 +113,7 @@ class Leader:
         self._collection = collection
         if not collection.needs_plan or not (plan := self._collector.make_plan(collection)):
             return
-        for number in (signal.SIGINT, signal.SIGTERM):
-            self._stack.callback(signal.signal, number, signal.getsignal(number))
-        interrupt_once()
+        self._stack.enter_context(interrupting_once())
         self._stack.enter_context(catchable_exits())  # steps may be played in this process
         try:
             self._session = (Mutation if plan.rounds.all_mutants else Certification)(

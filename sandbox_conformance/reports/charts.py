@@ -1,4 +1,4 @@
-"""The geometry of the report's pictures. templates/charts.html draws it."""
+"""The geometry of the report's pictures, which templates/charts.html draws."""
 
 import bisect
 import itertools
@@ -7,17 +7,15 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from ..engine.results import Failure, Lane, Mark, Measurement, StepResult, Timeline
-from .escaping import one_line
 
-_LEFT, _RIGHT = 190, 990
-_TOP, _ROW = 24, 28
-_LETTER = 6.1
-_TICK_GAP = 52
+_TICK_GAP = 7.5
 _BINS = 32
 
 
 @dataclass(frozen=True)
 class Bar:
+    """A stretch of time in one row. Like every place on the time axis, it is in per cent of the width."""
+
     x: float
     width: float
     style: str
@@ -25,13 +23,16 @@ class Bar:
     tip: str
 
 
-@dataclass
+@dataclass(eq=False)
 class Row:
-    y: int
     kind: str
     name: str
+    alias: str = ""
+    """What the scenario calls the object."""
+    note: str = ""
     bars: list[Bar] = field(default_factory=list)
     hits: list[tuple[float, str]] = field(default_factory=list)
+    """The place and the description of each fault that struck here."""
 
 
 class Axis:
@@ -45,14 +46,14 @@ class Axis:
         per_second = sum(stretched) / 2 / (sum(gaps) or 1)
         widths = (width + gap * per_second for gap, width in zip(gaps, stretched, strict=True))
         offsets = [0.0, *itertools.accumulate(widths)]
-        self._xs = [_LEFT + (_RIGHT - _LEFT) * offset / (offsets[-1] or 1) for offset in offsets]
+        self._xs = [100 * offset / (offsets[-1] or 1) for offset in offsets]
 
     def x(self, at: float) -> float:
         after = bisect.bisect_right(self._moments, at)
         if after in (0, len(self._moments)):
-            return round(self._xs[-1 if after else 0], 1)
+            return round(self._xs[-1 if after else 0], 2)
         (a, b), (left, right) = self._moments[after - 1 : after + 1], self._xs[after - 1 : after + 1]
-        return round(left + (right - left) * (at - a) / (b - a), 1)
+        return round(left + (right - left) * (at - a) / (b - a), 2)
 
     def ticks(self) -> list[tuple[float, str]]:
         ticks: list[tuple[float, str]] = []
@@ -75,13 +76,19 @@ class Lanes:
         self.ticks = self._axis.ticks()
         self.rows: list[Row] = []
 
-        self._add("steps", "").bars = [
+        self._add(Row("steps", "")).bars = [
             self._bar(step["at"], until, f"step {step['status']}", f"{n} {step['keyword']} {step['text']}")
             for (n, step), until in zip(played, [*starts[1:], self._end], strict=False)
         ]
         fault_rows = [
-            self._add("fault", f"fired {fault['fired']}\N{MULTIPLICATION SIGN}")
-            for fault in timeline["faults"]
+            self._add(
+                Row(
+                    f"fault {number}",
+                    f"fired {fault['fired']}\N{MULTIPLICATION SIGN}",
+                    note=fault["description"],
+                )
+            )
+            for number, fault in enumerate(timeline["faults"], 1)
         ]
         lanes = [self._add_lane(lane) for lane in timeline["lanes"]]
         for row, fault in zip(fault_rows, timeline["faults"], strict=True):
@@ -89,7 +96,6 @@ class Lanes:
                 for each in filter(None, (row, _row_of(hit, lanes))):
                     each.hits.append((self._axis.x(hit["at"]), f"{hit['at']:.2f}s {fault['description']}"))
 
-        self.bottom = _TOP + _ROW * len(self.rows)
         write = timeline.get("write")
         self.break_x = self._axis.x(failure["at"])
         self.break_row = _row_of(write, lanes) if write else None
@@ -97,12 +103,12 @@ class Lanes:
             "breaking write" if write else "crashed" if failure["kind"] == "crash" else "judged"
         )
 
-    def _add(self, kind: str, name: str) -> Row:
-        self.rows.append(Row(_TOP + _ROW * len(self.rows), kind, one_line(name, 26 - len(kind[:12]))))
-        return self.rows[-1]
+    def _add(self, row: Row) -> Row:
+        self.rows.append(row)
+        return row
 
     def _add_lane(self, lane: Lane) -> Row:
-        row = self._add(lane["kind"], lane["name"])
+        row = self._add(Row(lane["kind"], lane["name"], lane.get("alias", "")))
         ends = [*(span["at"] for span in lane["spans"][1:]), self._end]
         for span, until in zip(lane["spans"], ends, strict=False):
             holders = span.get("holders", [])
@@ -116,11 +122,7 @@ class Lanes:
 
     def _bar(self, at: float, until: float, style: str, words: str) -> Bar:
         x = self._axis.x(at)
-        width = max(round(self._axis.x(until) - x - 1, 1), 1.5)
-        room = int((width - 6) / _LETTER)
-        number = words.partition(" ")[0]
-        label = one_line(words, room) if room > 4 else number if number.isdecimal() and room > 0 else ""
-        return Bar(x, width, style, label, f"{at:.3f}s to {until:.3f}s: {words}")
+        return Bar(x, round(self._axis.x(until) - x, 2), style, words, f"{at:.3f}s to {until:.3f}s: {words}")
 
 
 def _row_of(mark: Mark, lanes: list[Row]) -> Row | None:
@@ -148,9 +150,13 @@ class Histogram:
             if count
         ]
         self.ticks = [(self._x(n * step), f"{n * step:.3g}s") for n in range(5)]
+        limits = measurement.get("limits", {})
         self.marks = [
-            (self._x(value), f"{name} {value:.2f}s")
-            for name, value in (("P99", measurement["p99"]), ("P50", measurement["p50"]))
+            (
+                self._x(value),
+                f"{name.upper()} {value:.2f}s" + (f", limit {limits[name]:g}s" if name in limits else ""),
+            )
+            for name, value in (("p99", measurement["p99"]), ("p50", measurement["p50"]))
         ]
 
     def _x(self, seconds: float) -> float:

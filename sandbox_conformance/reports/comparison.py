@@ -53,18 +53,7 @@ class Comparison:
     @property
     def warnings(self) -> list[str]:
         base, head = self.base, self.head
-        lines = []
-        if base["cluster"]["kind"] != head["cluster"]["kind"]:
-            lines.append(f"The cluster kinds differ: {base['cluster']['kind']} and {head['cluster']['kind']}")
-        if base["timing"] != head["timing"]:
-            values = {
-                key: (base["timing"].get(key), head["timing"].get(key))
-                for key in base["timing"] | head["timing"]
-            }
-            changed = (f"{key} {old} and {new}" for key, (old, new) in values.items() if old != new)
-            lines.append(f"The timing settings differ: {', '.join(changed)}")
-        if base["suiteVersion"] != head["suiteVersion"]:
-            lines.append(f"The suite versions differ: {base['suiteVersion']} and {head['suiteVersion']}")
+        lines = unlike_settings(base, head)
         for side, report in (("base", base), ("head", head)):
             if not report["complete"]:
                 lines.append(f"The {side} run is incomplete: {report['message']}")
@@ -93,7 +82,25 @@ class Comparison:
             return Pair("still passing" if base["outcome"] == "passed" else "fixed", base, head)
         if base["outcome"] == "passed":
             return Pair("regressed", base, head)
-        return Pair("still failing" if _place(base) == _place(head) else "fails differently", base, head)
+        return Pair(
+            "still failing" if failing_place(base) == failing_place(head) else "fails differently", base, head
+        )
+
+
+def unlike_settings(base: Report, head: Report) -> list[str]:
+    """A warning for each way in which two runs were not made alike."""
+    lines = []
+    if base["cluster"]["kind"] != head["cluster"]["kind"]:
+        lines.append(f"The cluster kinds differ: {base['cluster']['kind']} and {head['cluster']['kind']}")
+    if base["timing"] != head["timing"]:
+        values = {
+            key: (base["timing"].get(key), head["timing"].get(key)) for key in base["timing"] | head["timing"]
+        }
+        changed = (f"{key} {old} and {new}" for key, (old, new) in values.items() if old != new)
+        lines.append(f"The timing settings differ: {', '.join(changed)}")
+    if base["suiteVersion"] != head["suiteVersion"]:
+        lines.append(f"The suite versions differ: {base['suiteVersion']} and {head['suiteVersion']}")
+    return lines
 
 
 def _obstacle(side: str, entry: Entry | None, report: Report) -> str:
@@ -134,8 +141,8 @@ def _only_fails(entry: Entry) -> bool:
     return entry["outcome"] == "failed" and not _passed_once(entry)
 
 
-def _place(entry: Entry) -> object:
-    """What was observed holds pod names and times, which differ in every run."""
+def failing_place(entry: Entry) -> object:
+    """Equal for two failures of one kind. It leaves out what was observed, which differs in every run."""
     failure = entry.get("failure")
     if failure is None:
         return None

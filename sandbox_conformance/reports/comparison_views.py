@@ -2,24 +2,24 @@
 
 import collections
 
-from . import markdown, standing, text
+from . import markdown, text
 from .comparison import CATEGORIES, Comparison, Pair
-from .escaping import markdown_code, one_line
-from .model import Entry, Report
+from .escaping import one_line
+from .model import Entry
 
 _LISTED = [category for category in CATEGORIES if category != "still passing"]
 
 
 def as_text(comparison: Comparison) -> str:
     blocks = [
-        [f"Base: {_side(comparison.base)}", f"Head: {_side(comparison.head)}"],
+        [f"Base: {text.build(comparison.base)}", f"Head: {text.build(comparison.head)}"],
         [f"Warning: {one_line(line)}" for line in comparison.warnings],
     ]
     for category in _LISTED:
         if pairs := comparison.of(category):
             lines = [f"{category.capitalize()} ({len(pairs)})"]
             for pair in pairs:
-                lines.append(f"  {one_line(pair.entry['id'])}: {one_line(text.headline(pair.entry))}")
+                lines.append(f"  {one_line(pair.entry['id'])}: {one_line(pair.entry['title'])}")
                 lines += [f"    {label + ':':9}{one_line(value)}" for label, value in _details(pair).items()]
             blocks.append(lines)
     features = [
@@ -40,7 +40,7 @@ def as_markdown(comparison: Comparison) -> str:
     )
     blocks = [
         f"## {sign}{_headline(comparison)}",
-        f"- Base: {markdown_code(_side(comparison.base))}\n- Head: {markdown_code(_side(comparison.head))}",
+        markdown.builds(comparison.base, comparison.head),
         *map(markdown.warning, comparison.warnings),
         markdown.table(("API", "Feature", *(category.capitalize() for category in CATEGORIES)), rows),
     ]
@@ -61,12 +61,6 @@ def _tally(counts: collections.Counter[str]) -> str:
         ", ".join(f"{counts[category]} {category}" for category in CATEGORIES if counts[category])
         or "no scenarios"
     )
-
-
-def _side(report: Report) -> str:
-    digest = report["implementation"].get("digest", "no digest")[:19]
-    subject = one_line(standing.subject(report), 100)
-    return one_line(f"{subject} ({digest}) on {standing.coverage(report)}: {standing.verdict(report)}")
 
 
 def _by_feature(comparison: Comparison) -> dict[tuple[str, str], collections.Counter[str]]:
@@ -95,4 +89,5 @@ def _failure(entry: Entry) -> str:
         return entry["message"]
     others = [name for name in entry.get("coreInvariants", []) if name != failure["where"]]
     also = f" (also breaks {', '.join(others)})" if others else ""
-    return f"{failure['kind'].capitalize()} {failure['where']}{also}: {failure['observed']}"
+    said = (f"{label.lower()} {line}" for label, line in text.gist(entry).items())
+    return "; ".join(said) + also

@@ -22,9 +22,19 @@ def markdown_text(text: str, most: int = 300) -> str:
     return _MARKDOWN.sub(r"\\\g<0>", one_line(text, most))
 
 
+def markdown_block(text: str, language: str) -> str:
+    """A fenced block that the text cannot end."""
+    fence = "`" * max(3, 1 + _longest_backticks(text))
+    return f"{fence}{language}\n{printable(text).rstrip()}\n{fence}"
+
+
+def _longest_backticks(text: str) -> int:
+    return max(map(len, re.findall("`+", text)), default=0)
+
+
 def markdown_code(text: str, most: int = 300) -> str:
     """For outside tables. In a code span, GitHub neither links an address nor notifies an @name."""
     line = one_line(text, most)
-    fence = "`" * (1 + max(map(len, re.findall("`+", line)), default=0))
+    fence = "`" * (1 + _longest_backticks(line))
     padding = " " if "`" in line or not line else ""
     return f"{fence}{padding}{line}{padding}{fence}"

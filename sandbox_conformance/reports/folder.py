@@ -5,7 +5,7 @@ import fcntl
 import hashlib
 import itertools
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import IO
 
@@ -13,7 +13,7 @@ from ..errors import UsageError
 
 _LEDGER = ".sandbox-conformance-files"
 _MAX_NAME_BYTES = 140
-_OUR_NAMES = (
+_NAMES_OF_A_RUN = (
     "report.json",
     "report.html",
     "junit.xml",
@@ -34,8 +34,13 @@ class OutputFolder:
 
     @classmethod
     @contextlib.contextmanager
-    def open(cls, chosen: Path | None, default: Path) -> Iterator["OutputFolder"]:
-        """If another run is using the default folder, this one takes the next: NAME-2, NAME-3."""
+    def open(
+        cls, chosen: Path | None, default: Path, names: Sequence[str] = _NAMES_OF_A_RUN
+    ) -> Iterator["OutputFolder"]:
+        """Locks and empties the folder. Raises UsageError if someone else's file has one of these names.
+
+        If another run is using the default folder, this one takes the next: NAME-2, NAME-3.
+        """
         others = (default.with_name(f"{default.name}-{number}") for number in itertools.count(2))
         for path in [chosen] if chosen else itertools.chain([default], others):
             try:
@@ -50,7 +55,7 @@ class OutputFolder:
                     continue
                 folder = cls(path, ledger)
                 folder.clear()
-                for name in _OUR_NAMES:
+                for name in names:
                     if (path / name).is_file():
                         raise _foreign(path / name)
                 yield folder

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 
-from . import standing, text
+from . import behaviours, standing, text
 from .escaping import markdown_code, markdown_text
-from .model import Entry, Report
+from .model import Entry, FeatureStatus, Report
 
 # GitHub limits the size of a comment, and a reviewer reads even less.
 _DETAILED = 25
@@ -20,11 +20,17 @@ def render(report: Report) -> str:
         f" on {markdown_text(standing.coverage(report))}: {standing.verdict(report)}",
         f"{standing.meaning(report)} Scenarios: {counts}.",
         *map(warning, text.caveats(report)),
-        _features(report),
     ]
-    for kind, title in text.HEADINGS.items():
-        own = [e for e in entries if standing.standing(e) == kind and standing.has_run(e, report)]
-        blocks += section(title, [(entry["id"], _item(entry)) for entry in own])
+    lists = {
+        name: section(standing.HEADINGS[name], [(entry["id"], _item(entry)) for entry in own])
+        for name, own in standing.groups(report).items()
+    }
+    blocks += [block for name in ("verdict", "unjudged", "outdated") for block in lists.pop(name, [])]
+    if report["features"]:
+        blocks += ["### The five behaviours", _features("Behaviour", behaviours.checked(report))]
+        blocks += [behaviours.unchecked(report), "### Features"]
+        blocks.append(_features("Feature", [(each["name"], each) for each in report["features"]]))
+    blocks += [block for rest in lists.values() for block in rest]
     measured = [
         f"- {markdown_code(entry['id'])} ({entry['outcome']}): {markdown_text(line)}"
         for entry in entries
@@ -41,46 +47,44 @@ def warning(line: str) -> str:
     return f"> ⚠️ **{markdown_text(ours)}**{colon}{markdown_code(quoted, 1000) if quoted else ''}"
 
 
+def builds(base: Report, head: Report) -> str:
+    return f"- Base: {markdown_code(text.build(base))}\n- Head: {markdown_code(text.build(head))}"
+
+
 def table(heading: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     lines = [[markdown_text(cell) for cell in row] for row in rows]
     ruled = [heading, ["---"] * len(heading), *lines]
     return "\n".join(f"| {' | '.join(line)} |" for line in ruled) if lines else ""
 
 
-def section(title: str, items: Sequence[tuple[str, str]]) -> list[str]:
+def section(title: str, items: Sequence[tuple[str, str]], detailed: int = _DETAILED) -> list[str]:
     """Each item is a scenario's id and its lines. In a long list, the later ones give only their id."""
     if not items:
         return []
-    lines = [lines for _, lines in items[:_DETAILED]]
-    if rest := items[_DETAILED:]:
+    lines = [lines for _, lines in items[:detailed]]
+    if rest := items[detailed:]:
         lines.append(f"- Also: {', '.join(markdown_code(name) for name, _ in rest)}")
     return [f"### {title} ({len(items)})", "\n".join(lines)]
 
 
 def item(entry: Entry, details: dict[str, str]) -> str:
-    lines = [f"  - {label}: {markdown_code(value, 200)}" for label, value in details.items() if value]
-    return "\n".join([f"- {markdown_code(entry['id'])} {markdown_text(text.headline(entry), 200)}", *lines])
+    lines = [f"  - {label}: {markdown_code(value)}" for label, value in details.items() if value]
+    return "\n".join([f"- {markdown_code(entry['id'])} {markdown_text(entry['title'], 200)}", *lines])
 
 
 def _item(entry: Entry) -> str:
-    failure = entry.get("failure")
-    details = (
-        {"Expected": failure["expected"], "Observed": failure["observed"]}
-        if failure
-        else {entry["outcome"].capitalize(): entry["message"]}
-    )
-    return item(entry, {**details, "Note": text.remark(entry), "Repeated": text.repetitions(entry)})
+    return item(entry, {**text.gist(entry), "Note": text.remark(entry), "Repeated": text.repetitions(entry)})
 
 
-def _features(report: Report) -> str:
+def _features(heading: str, named: Iterable[tuple[str, FeatureStatus]]) -> str:
     rows = (
         (
             feature["api"],
-            feature["name"],
+            name,
             "yes" if feature["claimed"] else "no",
-            _SUPPORT_SIGNS.get(feature["support"], "") + feature["support"],
+            _SUPPORT_SIGNS.get(feature["support"], "") + standing.support(feature),
             f"{feature['passed']} of {feature['total']}",
         )
-        for feature in report["features"]
+        for name, feature in named
     )
-    return table(("API", "Feature", "Claimed", "Support", "Passed"), rows)
+    return table(("API", heading, "Claimed", "Scenarios", "Passed"), rows)

@@ -18,14 +18,23 @@ class KnownFailureStatus(TypedDict):
 
 class Entry(Result):
     deciding: bool
+    unclaimed: NotRequired[list[str]]
+    """Those of its features that are not claimed."""
     rerun: str
+    source: NotRequired[str]
+    """FILE:LINE of the scenario."""
+    links: NotRequired[list[str]]
+    """Where it is discussed upstream."""
     tags: NotRequired[list[str]]
     """The user's own, without the @."""
     knownFailure: NotRequired[KnownFailureStatus]
     evidence: NotRequired[list[str]]
     runs: NotRequired[list[Outcome]]
     """One for each repetition. The entry itself is the worst of them."""
+    coreBreaches: NotRequired[int]
+    """How many of the repetitions broke a core invariant."""
     flaky: NotRequired[bool]
+    """Its repetitions disagree, or the config lists it as `intermittent`."""
 
 
 class FeatureStatus(TypedDict):
@@ -37,6 +46,8 @@ class FeatureStatus(TypedDict):
     passed: int
     failed: int
     total: int
+    scenarios: NotRequired[list[str]]
+    """The ids of those that are counted."""
 
 
 class Report(TypedDict):
@@ -49,6 +60,8 @@ class Report(TypedDict):
     startedAt: str
     seconds: float
     implementation: dict[str, str]
+    digests: NotRequired[dict[str, str]]
+    """Of the `scenarios` and of the `settings`, by which `review` knows that it may reuse the report."""
     reference: NotRequired[bool]
     """The suite's own reference controller was judged, or a mutant of it."""
     cluster: dict[str, Any]

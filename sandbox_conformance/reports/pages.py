@@ -1,13 +1,15 @@
 """The HTML pages. Each is one file, whose policy forbids it to load anything or run any script but ours."""
 
 import base64
+import collections
 import functools
 import hashlib
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from urllib.parse import quote
 
 from ..engine.links import WEB_ADDRESS
-from . import charts, standing, text
+from . import behaviours, bug_report, charts, standing, text
 from .escaping import printable
 from .model import Report
 
@@ -15,17 +17,17 @@ if TYPE_CHECKING:
     import jinja2
 
 _TEMPLATES = Path(__file__).parent / "templates"
+_SCRIPTS = ("search.js", "places.js", "cards.js")
 
 
 def render_report(report: Report) -> str:
-    entries = report["scenarios"]
-    ran = [entry for entry in entries if standing.has_run(entry, report)]
-    return render(
-        "report.html",
-        report=report,
-        groups={kind: [e for e in ran if standing.standing(e) == kind] for kind in text.HEADINGS},
-        outcomes=[standing.outcome_word(entry, report) for entry in entries],
-    )
+    outcomes = collections.Counter(standing.outcome_word(entry, report) for entry in report["scenarios"])
+    return render("report.html", report=report, groups=standing.groups(report), outcomes=outcomes)
+
+
+def search_link(*words: str) -> str:
+    """The address of a page's own search for these words."""
+    return "#q=" + quote(printable(" ".join(words)), safe="")
 
 
 def render(template: str, **values: Any) -> str:
@@ -44,9 +46,13 @@ def _environment() -> "jinja2.Environment":
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    script = (_TEMPLATES / "page.js").read_text(encoding="utf-8")
+    script = "\n".join((_TEMPLATES / name).read_text(encoding="utf-8") for name in _SCRIPTS)
     environment.globals.update(
+        behaviours=behaviours,
+        bug_report=bug_report,
         charts=charts,
+        search_link=search_link,
+        zip=zip,
         standing=standing,
         text=text,
         printable=printable,

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from .. import __version__
 from ..apis import ADAPTERS, Adapter, Feature
 from ..apis.reference import ListedMutant
-from ..engine.catalog import Catalog
+from ..engine.catalog import Catalog, source_of
 from ..engine.links import WEB_ADDRESS
 from ..engine.parameter_help import parameter_help
-from ..engine.scenario import Scenario
+from ..engine.scenario import Scenario, Step
 from ..engine.vocabulary import Definition, Vocabulary
 from . import pages
 
@@ -21,7 +21,6 @@ class Topic:
 
     title: str
     paragraphs: list[str]
-    links: list[str]
     promises: list[tuple[str, list[Scenario]]]
 
 
@@ -35,27 +34,35 @@ class Chapter:
     """By scenario id."""
     steps: list[Definition]
     parameters: dict[str, list[str]]
+    vocabulary: Vocabulary
+
+    def step_anchor(self, step: Step) -> str:
+        """The id of that step's row in the step reference."""
+        return f"{self.adapter.name}-step-{self.steps.index(self.vocabulary.definition_of(step))}"
+
+    def count(self, feature: str) -> int:
+        return sum(feature in scenario.features for scenario in self.scenarios)
 
 
 def render(catalog: Catalog, apis: Iterable[str], mutants: Sequence[ListedMutant]) -> str:
     chapters = [_chapter(api, catalog, mutants) for api in apis]
-    return pages.render(
-        "spec.html", chapters=[each for each in chapters if each.scenarios], version=__version__
-    )
+    chapters = [each for each in chapters if each.scenarios]
+    return pages.render("spec.html", chapters=chapters, version=__version__, source_of=source_of)
 
 
 def _chapter(api: str, catalog: Catalog, mutants: Sequence[ListedMutant]) -> Chapter:
     scenarios = [scenario for scenario in catalog.scenarios if scenario.api == api]
     own = [mutant for mutant in mutants if mutant.api == api]
-    definitions = Vocabulary(api, catalog.step_files).definitions
+    vocabulary = Vocabulary(api, catalog.step_files)
     return Chapter(
         adapter=ADAPTERS[api],
         features=catalog.features_of(api),
         scenarios=scenarios,
         topics=[_topic(list(group)) for _, group in itertools.groupby(scenarios, lambda each: each.path)],
         catches={s.id: [m for m in own if any(map(s.is_named_by, m.caught_by))] for s in scenarios},
-        steps=sorted(definitions, key=lambda each: ("given", "when", "then").index(each.kind)),
+        steps=sorted(vocabulary.definitions, key=lambda each: ("given", "when", "then").index(each.kind)),
         parameters=parameter_help(api),
+        vocabulary=vocabulary,
     )
 
 
@@ -66,6 +73,5 @@ def _topic(scenarios: list[Scenario]) -> Topic:
     return Topic(
         title=scenarios[0].topic,
         paragraphs=[paragraph for paragraph in words.split("\n\n") if paragraph.strip()],
-        links=list(dict.fromkeys(WEB_ADDRESS.findall(prose))),
         promises=[(promise, list(group)) for promise, group in by_promise],
     )

@@ -2,9 +2,19 @@
 
 from typing import Literal
 
-from .model import Entry, Report
+from ..engine.links import WEB_ADDRESS
+from .model import Entry, FeatureStatus, Report
 
 Standing = Literal["passed", "blocking", "unjudged", "known", "unclaimed", "skipped"]
+
+HEADINGS = {
+    "verdict": "Failures behind the verdict",
+    "unjudged": "Not judged",
+    "outdated": "Known failures to update in the config",
+    "unclaimed": "Not passed, in features that are not claimed",
+    "skipped": "Skipped",
+}
+"""The groups in which every format lists what did not simply pass. What decided the verdict is first."""
 
 REFERENCE = "reference controller"
 
@@ -30,6 +40,51 @@ def standing(entry: Entry) -> Standing:
     if not entry["deciding"]:
         return "unclaimed"
     return "blocking" if entry["outcome"] == "failed" else "unjudged"
+
+
+def groups(report: Report) -> dict[str, list[Entry]]:
+    """The groups of HEADINGS that have entries. In each, what is not a known failure comes first."""
+    ran = [entry for entry in report["scenarios"] if has_run(entry, report)]
+    ran.sort(key=lambda entry: standing(entry) == "known")
+    grouped = {name: [entry for entry in ran if _group(entry) == name] for name in HEADINGS}
+    return {name: entries for name, entries in grouped.items() if entries}
+
+
+def _group(entry: Entry) -> str:
+    if entry["deciding"] and entry["outcome"] == "failed":
+        return "verdict"
+    return {"blocking": "outdated", "known": "unclaimed"}.get(own := standing(entry), own)
+
+
+def is_flaky(entry: Entry) -> bool:
+    """Whether its repetitions had different outcomes. An error is the suite's, and does not count."""
+    return len(set(entry.get("runs", [])) - {"error"}) > 1
+
+
+def links(entry: Entry) -> list[str]:
+    return [link for link in entry.get("links", []) if WEB_ADDRESS.fullmatch(link)]
+
+
+def support(feature: FeatureStatus) -> str:
+    """The feature's standing in plain words, in place of report.json's `support`."""
+    failed = feature["failed"]
+    some_fail = "all fail" if failed == feature["total"] > 1 else f"{failed} fail{'s' * (failed == 1)}"
+    words = {"supported": "all pass", "unsupported": some_fail, "partial": "not all were run"}
+    return {**words, "undecided": "not judged"}.get(feature["support"], feature["support"])
+
+
+def counted_for(entry: Entry, report: Report) -> list[str]:
+    """The features in whose counts the scenario is. They may differ from those that it is tagged with."""
+    return [
+        feature["name"]
+        for feature in report["features"]
+        if feature["api"] == entry["api"]
+        and (
+            entry["id"] in feature["scenarios"]
+            if "scenarios" in feature
+            else feature["name"] in entry["features"]
+        )
+    ]
 
 
 def has_run(entry: Entry, report: Report) -> bool:

@@ -4,17 +4,9 @@ import collections
 from collections.abc import Iterable
 from pathlib import Path
 
-from . import standing
-from .escaping import printable
-from .model import Entry, Report
-
-HEADINGS = {
-    "blocking": "Failures",
-    "unjudged": "Not judged",
-    "known": "Known failures",
-    "unclaimed": "Not passed, in features that are not claimed",
-    "skipped": "Skipped",
-}
+from . import behaviours, standing
+from .escaping import one_line, printable
+from .model import Entry, FeatureStatus, Report
 
 
 def remark(entry: Entry) -> str:
@@ -27,13 +19,8 @@ def remark(entry: Entry) -> str:
             "unjudged": "listed as a known failure",
         }[known["status"]]
     if not entry["deciding"] and entry["outcome"] != "passed":
-        return f"not claimed: {', '.join(entry['features'])}"
+        return f"not claimed: {', '.join(entry.get('unclaimed', entry['features']))}"
     return ""
-
-
-def headline(entry: Entry) -> str:
-    """A title often makes sense only under its promise."""
-    return entry["title"] if entry["title"] == entry["promise"] else f"{entry['promise']} ({entry['title']})"
 
 
 def tally(outcomes: Iterable[str]) -> str:
@@ -43,7 +30,7 @@ def tally(outcomes: Iterable[str]) -> str:
 def repetitions(entry: Entry) -> str:
     runs = entry.get("runs", [])
     counted = f"{len(runs)} runs: {tally(runs)}" if len(runs) > 1 else ""
-    return ", ".join(filter(None, ["flaky" if entry.get("flaky") else "", counted]))
+    return ", ".join(filter(None, ["flaky" if standing.is_flaky(entry) else "", counted]))
 
 
 def caveats(report: Report) -> list[str]:
@@ -55,8 +42,8 @@ def caveats(report: Report) -> list[str]:
         lines.append("This was a debugging run (--attach), which certifies nothing.")
     if missing := report.get("missingPermissions"):
         lines.append(f"The controller's roles lack these permissions: {', '.join(missing)}")
-    if flaky := [entry["id"] for entry in report["scenarios"] if entry.get("flaky")]:
-        lines.append(f"Flaky, when repeated or as known: {', '.join(flaky)}")
+    if flaky := [entry["id"] for entry in report["scenarios"] if standing.is_flaky(entry)]:
+        lines.append(f"These had different outcomes when repeated: {', '.join(flaky)}")
     return lines
 
 
@@ -78,11 +65,26 @@ def facts(report: Report) -> dict[str, str]:
     }
 
 
+def build(report: Report) -> str:
+    """One side of a comparison, in a line."""
+    digest = report["implementation"].get("digest", "no digest")[:19]
+    subject = one_line(standing.subject(report), 100)
+    return one_line(f"{subject} ({digest}) on {standing.coverage(report)}: {standing.verdict(report)}")
+
+
 def measurements(entry: Entry) -> list[str]:
     return [
         f"{name}: P50 {each['p50']:.2f} s, P99 {each['p99']:.2f} s"
         for name, each in entry.get("measurements", {}).items()
     ]
+
+
+def gist(entry: Entry) -> dict[str, str]:
+    """The least that explains an outcome, as a line under each label."""
+    if not (failure := entry.get("failure")):
+        return {entry["outcome"].capitalize(): entry["message"]}
+    refused = {"Refused": failure["refused"][-1]} if failure.get("refused") else {}
+    return {"Expected": failure["expected"], "Observed": failure["observed"], **refused}
 
 
 def progress(entry: Entry) -> str:
@@ -105,7 +107,11 @@ def explanation(entry: Entry) -> dict[str, list[str]]:
             "Promise": [failure["promise"]],
             "Expected": [failure["expected"] + early],
             "Observed": failure["observed"].splitlines(),
+            "Names": [f'"{alias}" is {name}' for alias, name in failure.get("names", {}).items()],
+            "Refused": failure.get("refused", []),
             "Broken by": [failure.get("write", "no single write: one that was due came late, or never")],
+            "It changed": failure.get("changed", []),
+            "Its body": [failure.get("body", "")],
             "Fails core": [", ".join(entry.get("coreInvariants", []))],
             "Before that": failure["events"],
             "Its log": failure["log"],
@@ -119,6 +125,9 @@ def explanation(entry: Entry) -> dict[str, list[str]]:
 
 def explain(entry: Entry, folder: Path = Path()) -> str:
     rows = explanation(entry)
+    if "It changed" in rows:
+        rows.pop("Its body", None)  # it says the same at greater length
+    rows["Upstream"] = entry.get("links", [])
     rows["Evidence"] = [str(folder / Path(name).parent) for name in entry.get("evidence", [])[:1]]
     rows["Rerun"] = [entry["rerun"]] if entry["rerun"] else []
     lines = [f"{entry['id']} {entry['outcome']}: {entry['title']}"]
@@ -136,11 +145,18 @@ def needs_attention(entry: Entry) -> bool:
 
 
 def summary(report: Report, folder: Path, explains: bool = True) -> str:
-    entries = report["scenarios"]
-    ran = [entry for entry in entries if standing.has_run(entry, report)]
-    parts = [explain(entry, folder) for entry in ran if explains and needs_attention(entry)]
-    if ran:
-        parts.append("\n".join(_feature_lines(report)))
+    """What the terminal shows last. Unless it `explains`, pytest has told of each failure already."""
+    ran = [entry for entry in report["scenarios"] if standing.has_run(entry, report)]
+    groups = standing.groups(report)
+    listed = (entry for entries in groups.values() for entry in entries)
+    parts = [explain(entry, folder) for entry in listed if explains and needs_attention(entry)]
+    if ran and report["features"]:
+        parts.append("\n".join(_feature_line(feature, feature["name"]) for feature in report["features"]))
+        lines = [_feature_line(feature, behaviour) for behaviour, feature in behaviours.checked(report)]
+        parts.append("\n".join(filter(None, ["The five behaviours", *lines, behaviours.unchecked(report)])))
+    if failures := groups.get("verdict"):
+        heading = f"{standing.HEADINGS['verdict']} ({len(failures)})"
+        parts.append("\n".join([heading, *map(_failure_line, failures)]))
     parts += filter(None, [*caveats(report), standing.whose(report)])
     counts = tally(entry["outcome"] for entry in ran) or "nothing ran"
     cluster = report["cluster"]["kind"]
@@ -152,9 +168,12 @@ def summary(report: Report, folder: Path, explains: bool = True) -> str:
     return printable("\n" + "\n\n".join(parts))
 
 
-def _feature_lines(report: Report) -> list[str]:
-    return [
-        f"{feature['api']:14} {feature['name']:20} {'claimed' if feature['claimed'] else '':8}"
-        f"{feature['support']:12} {feature['passed']}/{feature['total']}"
-        for feature in report["features"]
-    ]
+def _failure_line(entry: Entry) -> str:
+    return f"  {entry['id']}: {entry['title']}{' (known)' if standing.standing(entry) == 'known' else ''}"
+
+
+def _feature_line(feature: FeatureStatus, name: str) -> str:
+    return (
+        f"{feature['api']:14} {name:22} {'claimed' if feature['claimed'] else '':8}"
+        f"{standing.support(feature):17} {feature['passed']} of {feature['total']} passed"
+    )

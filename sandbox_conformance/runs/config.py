@@ -27,6 +27,7 @@ _TEXT_KEYS = (
     "featurePaths",
     "upgradeFrom",
     "leaderElection",
+    "acceptedChanges",
 )
 _FEATURE_NAME = re.compile(r"[a-z0-9][a-z0-9-]{0,99}")
 
@@ -66,6 +67,8 @@ class Config:
     claims: Sequence[str] = ()
     timing_scale: float = 1.0
     known_failures: Sequence[KnownFailure] = ()
+    accepted_changes: Sequence[tuple[str, str]] = ()
+    """For `review`: the id of each scenario whose change is intended, with the reason."""
     api_settings: Mapping[str, Any] = field(default_factory=dict)
     upgrade_from: str | Sequence[str] | None = None
     leader_election: LeaderElection | None = None
@@ -136,6 +139,7 @@ def load_config(path: Path, api: str | None = None) -> Config:
         claims=values.get("claims", ()),
         timing_scale=values.get("timingScale", 1.0),
         known_failures=[_known_failure(**entry) for entry in values.get("knownFailures", ())],
+        accepted_changes=[(each["scenario"], each["reason"]) for each in values.get("acceptedChanges", ())],
         api_settings={key: values[key] for key in _api_keys(api) if key in values},
         upgrade_from=values.get("upgradeFrom"),
         leader_election=_leader_election(path, values.get("leaderElection")),

@@ -49,6 +49,16 @@ def interrupts_deferred() -> Iterator[None]:
             signal.raise_signal(caught[0])
 
 
+@contextlib.contextmanager
+def interrupting_once() -> Iterator[None]:
+    """As `interrupt_once`, for a caller whose process goes on afterwards."""
+    with contextlib.ExitStack() as stack:
+        for number in _INTERRUPTS:
+            stack.callback(signal.signal, number, signal.getsignal(number))
+        interrupt_once()
+        yield
+
+
 def interrupt_once() -> None:
     """SIGINT and SIGTERM both interrupt. A second one must not cut the clean-up short."""
 

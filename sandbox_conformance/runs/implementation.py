@@ -37,7 +37,7 @@ class Implementation:
         if not self.old_build:
             return self._describe_build(apis)
         old = Path(self.old_build.argv[0])
-        return {**self._describe_build(apis), "oldBinary": old.name, "oldDigest": _digest([old])}
+        return {**self._describe_build(apis), "oldBinary": old.name, "oldDigest": digest_of([old])}
 
     def _describe_build(self, apis: Sequence[str]) -> dict[str, str]:
         if self.is_attached:
@@ -47,14 +47,14 @@ class Implementation:
             return {
                 "name": f"mutant {self.mutant}" if self.mutant else "reference controller",
                 "binary": ", ".join(reference_of(api).module.rpartition(".")[2] for api in firsts),
-                "digest": _digest(file for api in firsts for file in reference_sources(api)),
+                "digest": digest_of(file for api in firsts for file in reference_sources(api)),
             }
         program = Path(self.command.argv[0])
         return {
             "name": program.name,
             **{key: blank(text, secrets_of([text], {})) for key, text in self.names.items()},
             "binary": program.name,
-            "digest": _digest([program]),
+            "digest": digest_of([program]),
         }
 
 
@@ -99,7 +99,7 @@ def _command(words: str | Sequence[str], config: Config, from_config: bool, name
     return Command([str(Path(found).absolute()), *argv[1:]], config.env, folder)
 
 
-def _digest(files: Iterable[Path]) -> str:
+def digest_of(files: Iterable[Path]) -> str:
     digest = hashlib.sha256()
     for file in files:
         digest.update(file.read_bytes())

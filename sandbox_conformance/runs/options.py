@@ -9,6 +9,7 @@ from typing import Any
 from ..errors import unknown
 
 DEFAULT_OUT = Path("conformance-report")
+DEFAULT_REVIEW_OUT = Path("conformance-review")
 OWN_COMMAND = "--conformance-command"
 """Set by `run` and `mutants`, under which every feature file is ours and must be played."""
 OWN_PATH = "--conformance-path"

@@ -63,10 +63,10 @@ class RunPlan:
         self.pod_template = read_pod_template(self.config.template) if self.config.template else None
         named = options.api or self.config.api
         in_view = apis_in_view(named)
-        is_specification = not options.paths and collected is None
+        self.has_whole_catalog = not options.paths and collected is None
         self.catalog = read_catalog(self.config, options.paths, shared_for or in_view, collected)
         own_crds = options.crds or self.config.crds
-        self._own_crds = load_crds(own_crds) if own_crds else []
+        self.own_crds = load_crds(own_crds) if own_crds else []
         self.apis = self._candidate_apis(named, own_crds)
         check_features("--claim", options.claim, self.apis, self.config.features)
         check_features("--feature", options.feature, self.apis, self.config.features)
@@ -75,9 +75,9 @@ class RunPlan:
         scenarios = [scenario for scenario in self.catalog.scenarios if scenario.api in self.apis]
         self.selection.check_ids(scenarios)
         unchecked = [each for each in scenarios if not each.path.is_relative_to(FEATURES)]  # `lint` has ours
-        check_against_kinds(unchecked, self.catalog.step_files, self._own_crds, options.cluster)
+        check_against_kinds(unchecked, self.catalog.step_files, self.own_crds, options.cluster)
         nameable = self.catalog.scenarios
-        if nameable and self.config.known_failures and not is_specification:
+        if nameable and self.config.known_failures and not self.has_whole_catalog:
             nameable = nameable_scenarios(self.config, in_view) + nameable
         self.known_failures = match_known_failures(self.config, nameable) if nameable else {}
         wanted = {scenario.api for scenario in scenarios if self.selection.takes(scenario)}
@@ -120,7 +120,7 @@ class RunPlan:
 
     @property
     def crds(self) -> list[Obj]:
-        return crds_for(self.apis, self._own_crds)
+        return crds_for(self.apis, self.own_crds)
 
     @property
     def is_filtered(self) -> bool:
@@ -167,7 +167,7 @@ class RunPlan:
                 raise UsageError(f"the mutant {mutant} belongs to {owners[0]}, not to {named}")
             named = named or owners[0]
         apis = [named] if named else apis
-        return covered_apis(apis, self._own_crds, crd_source) if crd_source else apis
+        return covered_apis(apis, self.own_crds, crd_source) if crd_source else apis
 
 
 def rounds_of(options: Options) -> Rounds:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from ..reports.model import Entry
+from ..reports.standing import is_flaky
 from .verdict import fails_build
 
 _WORST_FIRST = ("failed", "error", "inconclusive", "passed", "skipped")
@@ -15,13 +16,16 @@ def join_repeats(entries: Iterable[Entry]) -> list[Entry]:
     return [runs[0] if len(runs) == 1 else _worst(runs) for runs in by_id.values()]
 
 
+def _gravity(run: Entry) -> tuple[int, bool, bool]:
+    return _WORST_FIRST.index(run["outcome"]), not fails_build(run), "coreInvariants" not in run
+
+
 def _worst(runs: Sequence[Entry]) -> Entry:
-    entry = min(runs, key=lambda run: (_WORST_FIRST.index(run["outcome"]), not fails_build(run))).copy()
+    entry = min(runs, key=_gravity).copy()
+    if breaches := sum("coreInvariants" in run for run in runs):
+        entry["coreBreaches"] = breaches
     if surprise := next((run for run in runs if "knownFailure" in run and fails_build(run)), None):
         entry["knownFailure"] = surprise["knownFailure"]
     entry["runs"] = [run["outcome"] for run in runs]
-    # An error is the suite's, so it says nothing about the controller's steadiness.
-    judged = (run for run in runs if run["outcome"] != "error")
-    endings = {(run["outcome"], run["failure"]["where"] if "failure" in run else "") for run in judged}
-    entry["flaky"] = len(endings) > 1 or entry.get("flaky", False)
+    entry["flaky"] = is_flaky(entry) or entry.get("flaky", False)
     return entry

@@ -18,10 +18,11 @@ from ..engine.setup import Setup
 from ..errors import SuiteError
 from ..kube import objects
 from ..limits import Limits
-from ..reports import text, write_progress, write_reports
+from ..reports import evidence_page, text, write_progress, write_reports
 from ..reports.folder import OutputFolder
 from ..reports.model import SCHEMA_VERSION, Entry, Report
 from . import verdict
+from .digests import digests
 from .jobs import Job
 from .options import DEFAULT_OUT
 from .plan import RunPlan
@@ -110,6 +111,8 @@ class Session(abc.ABC):
             entry["evidence"] = job.evidence_files(finished.evidence)
             for name, content in zip(entry["evidence"], finished.evidence.values(), strict=True):
                 self.folder.write(name, content)
+            [page] = job.evidence_files(["index.html"])
+            self.folder.write(page, evidence_page.render(entry, finished.evidence))
         total = len(self.expected)
         return f"[{len(self.entries):{len(str(total))}}/{total}] {self._recorded(job, entry)}"
 
@@ -138,6 +141,7 @@ class Session(abc.ABC):
 class Certification(Session):
     def __init__(self, plan: RunPlan, out: Path | None, stack: contextlib.ExitStack) -> None:
         self._subject = plan.implementation.describe(plan.apis)
+        self._digests = digests(plan)
         super().__init__(plan, out, stack)
         self._saved = 0.0
 
@@ -175,6 +179,7 @@ class Certification(Session):
             startedAt=objects.timestamp(self._started_at),
             seconds=round(time.time() - self._started_at, 1),
             implementation=self._subject,
+            digests=self._digests,
             reference=plan.implementation.runs_reference(plan.apis),
             cluster={"kind": self.cluster.kind, "versions": self.cluster.versions},
             timing={"scale": plan.config.timing_scale, **limits},

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import cast
 
 from ..apis import CORE
+from ..engine.catalog import source_of
 from ..engine.results import Result
 from ..reports.model import Entry, FeatureStatus, RunResult, Support
 from .jobs import Job
@@ -17,6 +18,11 @@ _UNJUDGED = ("error", "inconclusive")
 def entry_for(plan: RunPlan, job: Job, result: Result) -> Entry:
     deciding = plan.decides(job.scenario) or "coreInvariants" in result
     entry = cast(Entry, {**result, "deciding": deciding, "rerun": plan.rerun.command(job)})
+    if unclaimed := [name for name in result["features"] if name not in plan.claims[result["api"]]]:
+        entry["unclaimed"] = unclaimed
+    entry["source"] = source_of(job.scenario)
+    if job.scenario.links:
+        entry["links"] = list(job.scenario.links)
     if job.scenario.tags:
         entry["tags"] = list(job.scenario.tags)
     known = plan.known_failures.get(job.scenario.id)
@@ -79,6 +85,7 @@ def feature_statuses(plan: RunPlan, entries: Sequence[Entry]) -> list[FeatureSta
                     passed=outcomes.count("passed"),
                     failed=outcomes.count("failed"),
                     total=len(own),
+                    scenarios=[entry["id"] for entry in own],
                 )
                 statuses.append(status)
     return statuses

@@ -1,0 +1,79 @@
+"""Digests of what a run's outcomes depend on besides the binary, so that `review` can reuse its report."""
+
+import dataclasses
+import hashlib
+import inspect
+import json
+import os
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from ..apis import ADAPTERS
+from ..bundled import FIXTURES, ROOT
+from ..engine.catalog import is_specified
+from ..engine.controller import Command
+from ..engine.secrecy import blank, secrets_of
+from .implementation import digest_of
+from .plan import RunPlan
+
+
+def digests(plan: RunPlan) -> dict[str, str]:
+    """Neither depends on the run's filters, or on where its files lie."""
+    return {"scenarios": digest_of(dict.fromkeys(_scenario_files(plan))), "settings": _settings_digest(plan)}
+
+
+def _scenario_files(plan: RunPlan) -> Iterator[Path]:
+    """The feature files, and the steps, manifests and code that give them their meaning."""
+    scenarios = plan.catalog.scenarios
+    yield from (scenario.path for scenario in scenarios)
+    for scenario in (each for each in scenarios if not is_specified(each)):
+        names = (name for step in scenario.steps for name in re.findall(r'"([^"]+)"', step.text))
+        yield from filter(os.path.isfile, (scenario.path.parent / name for name in names))
+    for step_file in plan.catalog.step_files:
+        yield from sorted(step_file.parent.glob("*.py"))
+    adapters = [ADAPTERS[api] for api in dict.fromkeys(scenario.api for scenario in scenarios)]
+    yield from _files_in([FIXTURES, *(adapter.fixtures for adapter in adapters)], "*.yaml")
+    yield from _files_in([Path(__file__).parents[1], ROOT / "steps"], "*.py")
+    yield from (Path(inspect.getfile(type(adapter))) for adapter in adapters)
+
+
+def _files_in(folders: Iterable[Path], pattern: str) -> list[Path]:
+    return [file for folder in folders for file in sorted(folder.rglob(pattern))]
+
+
+def _settings_digest(plan: RunPlan) -> str:
+    implementation, election = plan.implementation, plan.implementation.election
+    settings = [
+        _launch(implementation.command),
+        _launch(implementation.old_build),
+        election and (_launch(Command(["", *election.args], election.env)), election.needs_namespace_file),
+        implementation.mutant,
+        implementation.names.get("version"),
+        plan.own_crds,
+        plan.pod_template,
+        plan.config.api_settings,
+        plan.config.timing_scale * 1.0,
+        plan.request_delay,
+        (plan.cluster.kind, plan.cluster.context),
+        None if plan.rules is None else [dataclasses.astuple(rule) for rule in plan.rules],
+    ]
+    text = json.dumps(settings, sort_keys=True, default=sorted)
+    return f"sha256:{hashlib.sha256(text.encode()).hexdigest()}"
+
+
+def _launch(command: Command | None) -> list[str]:
+    """The command's arguments and environment. The name of a file, such as a script, counts as its content."""
+    if command is None:
+        return []
+    words = [*command.argv[1:], *sorted(f"{name}={value}" for name, value in command.env.items())]
+    # A published digest would let anyone test guesses at a password.
+    secrets = secrets_of(words, {})
+    return [_content(blank(word, secrets), command.cwd or Path()) for word in words]
+
+
+def _content(word: str, folder: Path) -> str:
+    name, equals, value = word.rpartition("=")
+    file = folder / value
+    is_readable = os.access(file, os.R_OK) and file.is_file()
+    return name + equals + digest_of([file]) if is_readable else word
