@@ -1,5 +1,6 @@
 """Turns a history into what a person needs in order to understand a failure."""
 
+import re
 import time
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
@@ -23,6 +24,7 @@ from .stops import Check
 
 _EVENTS_SHOWN = 8
 _KEPT_BYTES = 16 * 2**20
+_LONG_NAME = re.compile(r"[\w.-]{60,}")
 
 
 class Evidence:
@@ -56,18 +58,21 @@ class Evidence:
             failure["write"], failure["changed"] = self._event(change), self._changed(change)
         if call:
             failure["write"] = f"{self.seconds(call.at):.2f}s {call.line()}"
+            kinds = {each.resource for each in self._history}
+            if not change and call.does and call.status and call.target and any(map(call.target.is_a, kinds)):
+                failure["changed"] = ["nothing changed"]
             if call.body not in ("", UNREAD):
                 failure["body"] = call.body
 
     def refusals(self, until: float) -> list[str]:
         """The last few different requests that the cluster refused of its own accord."""
         calls = (call for call in self._rig.gateway.calls if call.at <= until and not call.fault)
-        return list(dict.fromkeys(_refusal(call) for call in calls if _went_wrong(call)))[-3:]
+        return list(dict.fromkeys(self._refusal(call) for call in calls if _went_wrong(call)))[-3:]
 
     def aliases(self, words: str) -> dict[str, str]:
         """The real name of each object that these words call by another."""
         return {
-            alias: short(name)
+            alias: _abridged(name)
             for alias, name in self._names.items()
             if f'"{alias}"' in words and alias != name
         }
@@ -77,7 +82,7 @@ class Evidence:
         changes = [change for change in self._history if change.at <= until and self._matters(change)]
         lines = [(change.at, self._event(change)) for change in changes[-_EVENTS_SHOWN:]]
         refused = [call for call in self._rig.gateway.calls if call.at <= until and _went_wrong(call)]
-        lines += [(call.at, f"{self.seconds(call.at):.2f}s {_refusal(call)}") for call in refused[-3:]]
+        lines += [(call.at, f"{self.seconds(call.at):.2f}s {self._refusal(call)}") for call in refused[-3:]]
         return [line for _, line in sorted(lines)]
 
     def timeline(self, culprit: Change | Call | None, words: str) -> Timeline:
@@ -141,6 +146,12 @@ class Evidence:
     def _matters(self, change: Change) -> bool:
         return not change.before or self._describe(change, change.before) != self._summary(change)
 
+    def _refusal(self, call: Call) -> str:
+        what = short(call.path.rpartition("/namespaces/")[2].partition("/")[2] or call.path)
+        # A message may quote a long name twice before it gives the cause.
+        cause = _LONG_NAME.sub(lambda found: _abridged(found[0]), redact(self._rig, call.refusal))
+        return f"{call.verb} {what}: " + (f"fault: {call.fault}" if call.fault else f"{call.status} {cause}")
+
     def _subject(self, change: Change) -> str:
         return f"{self._adapter.noun(change.resource)} {short(objects.name(change.obj))}"
 
@@ -157,10 +168,9 @@ class Evidence:
         return [f"{verb} {self._subject(change)}", *fields]
 
 
+def _abridged(name: str) -> str:
+    return name if short(name) == name else f"{short(name)} ({len(name)} characters)"
+
+
 def _went_wrong(call: Call) -> bool:
     return bool(call.fault) or (not call.is_chatter and (call.status or 0) in (400, 403, 413, 415, 422))
-
-
-def _refusal(call: Call) -> str:
-    what = short(call.path.rpartition("/namespaces/")[2].partition("/")[2] or call.path)
-    return f"{call.verb} {what}: {f'fault: {call.fault}' if call.fault else f'{call.status} {call.refusal}'}"

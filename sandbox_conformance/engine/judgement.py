@@ -9,7 +9,6 @@ from ..apis.pods import listing
 from ..gateway import Call
 from ..history import Breach, Change, find_breaches, find_doubts
 from ..kube.resources import PODS
-from . import transcript
 from .deployment import OLD_BUILD
 from .evidence import Evidence
 from .redaction import redact
@@ -37,7 +36,7 @@ class Judgement:
         self._history = history
         self._result = result
         self._evidence = Evidence(world.rig, adapters[0], history, world.names)
-        self._actions = world.actions
+        self._transcript = world.transcript
         kinds = {PODS, *(kind for api in adapters for kind in api.nouns.values())}
         self._of_the_api = [change for change in history if change.resource in kinds]
         judged = (CORE, *scenario.features)
@@ -66,7 +65,7 @@ class Judgement:
         elif stopped:
             self._fail(self._step_failure(stopped))
         elif doubts := self._unproven_breaches() + self._doubts():
-            self._conclude("inconclusive", doubts[0])
+            self._conclude("inconclusive", doubts[0] + self._pruning())
         if stopped:
             self._result["steps"][self._step_of(stopped)]["status"] = "failed"
 
@@ -141,16 +140,19 @@ class Judgement:
         return failure
 
     def _fail(self, failure: Failure) -> None:
-        if pruned := self._rig.pruned_fields():
-            failure["observed"] += f" (the CRDs pruned {listing(pruned)})"
+        failure["observed"] += self._pruning()
         if names := self._evidence.aliases(" ".join(step.text for step in self._scenario.steps)):
             failure["names"] = names
-        failure["manifests"] = transcript.as_yaml(self._rig, self._actions, self._result["steps"])
-        for key in ("observed", "write", "body", "changed", "refused", "names", "events"):
+        failure["manifests"] = self._transcript.as_yaml()
+        for key in ("observed", "write", "body", "changed", "refused", "names", "manifests", "events"):
             if key in failure:
                 failure[key] = redact(self._rig, failure[key])
         self._result["failure"] = failure
         self._conclude("failed", f"expected {failure['expected']}; observed {failure['observed']}")
+
+    def _pruning(self) -> str:
+        pruned = self._rig.pruned_fields()
+        return f" (the CRDs pruned {listing(pruned)})" if pruned else ""
 
     def _conclude(self, outcome: Outcome, message: str) -> None:
         self._result["outcome"] = outcome

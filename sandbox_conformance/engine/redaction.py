@@ -17,7 +17,8 @@ _TERMINAL_CODES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f-\x
 
 def log_tail(rig: Rig) -> list[str]:
     lines = redact(rig, rig.controller.log()).splitlines()
-    return [without_terminal_codes(line)[:300] for line in lines[-_LOG_LINES_SHOWN:]]
+    shown = map(without_terminal_codes, lines[-_LOG_LINES_SHOWN:])
+    return [line if len(line) <= 300 else f"{line[:297]}..." for line in shown]
 
 
 def without_terminal_codes(text: str) -> str:

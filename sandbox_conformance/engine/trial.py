@@ -58,7 +58,8 @@ class Trial:
         if kind not in (steps[index - 1].kind if index else "given", "then"):
             world.expect.settle()
             world.pacing.begin_span()
-        world.expect.step, world.faults.description = index, text
+        world.expect.step = world.transcript.step = index
+        world.faults.description = text
         self._result["steps"][index]["at"] = round(time.monotonic() - world.rig.began, 3)
 
     def perform(self, step: BoundStep, fixtures: Mapping[str, object]) -> None:

@@ -34,9 +34,9 @@ T = TypeVar("T")
 
 
 class World:
-    """docs/scenarios.md says what is public. The rest is for the bundled steps.
+    """A step's view of its scenario. docs/scenarios.md says what is public; the rest is for bundled steps.
 
-    `rig`, `pacing`, `expect`, `actions`, `lookups` and `reading` are the engine's own: no step touches them.
+    No step touches `rig`, `pacing`, `expect`, `transcript`, `lookups` or `reading`, which are the engine's.
     """
 
     def __init__(self, rig: Rig, adapter: Adapter, features: Collection[str] = ()) -> None:
@@ -65,7 +65,7 @@ class World:
         """Samples in seconds, for the report."""
         self.bounds: dict[str, dict[str, float]] = {}
         """For a measurement, the seconds that its `p50` and `p99` must stay under."""
-        self.actions = self._writer.actions
+        self.transcript = self._writer.transcript
         self.lookups = Lookups(rig, adapter, self._naming)
         self.reading = Reading()
 

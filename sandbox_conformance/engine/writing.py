@@ -3,10 +3,8 @@
 import asyncio
 import itertools
 import time
-from collections.abc import Callable, Coroutine, Iterable, Mapping, Sequence
+from collections.abc import Callable, Coroutine, Iterable, Mapping
 from typing import Any, TypeVar
-
-import orjson
 
 from ..cluster.classes import provide_classes
 from ..history import Key, key_of
@@ -16,7 +14,7 @@ from ..kube.transport import ApiError, Obj
 from .pacing import Pacing
 from .rig import Rig
 from .stops import Misstep, Unmet
-from .transcript import Action
+from .transcript import Transcript
 
 T = TypeVar("T")
 
@@ -31,8 +29,7 @@ class Writer:
         self._client = rig.site.client
         self.made: list[Obj] = []
         """Of every kind, recorded or not."""
-        self.actions: list[Action] = []
-        """Each write that a step asked for, in order, for the bug report."""
+        self.transcript = Transcript(rig)
         self._deleted: set[str] = set()
 
     def kept(self, resource: Resource) -> list[Obj]:
@@ -47,7 +44,7 @@ class Writer:
         for obj in {id(each): each for each in batch.values()}.values():
             self._provide_for(obj)
         for obj, alike in itertools.groupby(batch, batch.__getitem__):
-            self._note("create", resource, list(alike), obj)
+            self.transcript.note("create", resource, list(alike), obj)
         work = (
             self._client.create(
                 resource, namespace, {**obj, "metadata": {**obj.get("metadata", {}), "name": name}}
@@ -62,7 +59,7 @@ class Writer:
         return made
 
     def patch(self, resource: Resource, key: Key, patch: Obj, subresource: str) -> None:
-        self._note("patch", resource, [key], patch, subresource)
+        self.transcript.note("patch", resource, [key], patch, subresource)
         try:
             self._write(resource, [self._client.patch(resource, *key, patch, subresource=subresource)])
         except ApiError as error:
@@ -92,7 +89,7 @@ class Writer:
                     self._write(
                         resource, [self._client.patch(resource, *key, patch, subresource=subresource)]
                     )
-                    self._note("patch", resource, [key], plain, subresource)
+                    self.transcript.note("patch", resource, [key], plain, subresource)
                 return old
             except ApiError as error:
                 if error.code != 409:
@@ -101,7 +98,7 @@ class Writer:
 
     def delete(self, resource: Resource, key: Key, options: Mapping[str, Any]) -> None:
         obj = self._rig.state.get(resource, key) if resource in self._rig.recorder.resources else None
-        self._note("delete", resource, [key], dict(options))
+        self.transcript.note("delete", resource, [key], dict(options))
         try:
             [reply] = self.gather([self._client.delete(resource, *key, **options)])
         except ApiError as error:
@@ -139,11 +136,6 @@ class Writer:
     def see_all_pods(self) -> None:
         for namespace in self._rig.site.namespaces:
             self._await_versions(PODS, self._rig.loop.run(self._client.list(PODS, namespace))["items"])
-
-    def _note(self, verb: str, kind: Resource, keys: Sequence[Key], body: Obj, subresource: str = "") -> None:
-        names, is_elsewhere = [name for _, name in keys], keys[0][0] in self._rig.site.namespaces[1:]
-        sent = orjson.loads(orjson.dumps(body))  # a step may go on to edit its own
-        self.actions.append(Action(time.monotonic(), verb, kind, names, sent, subresource, is_elsewhere))
 
     def _provide_for(self, obj: Obj) -> None:
         if self._rig.setup.cluster.kind == "kwok":

@@ -1,40 +1,54 @@
 """One failure as Markdown that an upstream maintainer can act on without the suite."""
 
+from collections.abc import Sequence
+
+from ..apis import CORE
 from . import standing, text
 from .escaping import markdown_block, markdown_code, markdown_text
 from .model import Entry, Report
 
 _LONG = 2000
+_VERSIONS = ("Implementation", "Binary", "Old build", "Cluster", "Timing", "Suite")
 
 
 def render(entry: Entry, report: Report) -> str:
-    rows, facts = text.explanation(entry), text.facts(report)
-    versions = ("Implementation", "Binary", "Old build", "Cluster", "Timing", "Suite")
-    said = ("Promise", "Expected", "Note")
+    """The entry has a `failure`."""
+    failure, rows, facts = entry["failure"], text.explanation(entry), text.facts(report)
+    said = {"Promise": rows.get("Promise"), "Expected": rows.get("Expected"), "Note": _notes(entry)}
     blocks = [
         f"## {markdown_text(standing.subject(report))} fails: {markdown_text(entry['title'])}",
-        *(f"**{label}:** {markdown_text(' '.join(rows[label]), _LONG)}" for label in said if label in rows),
-        *_section("Observed", "\n".join(rows.get("Observed", []))),
+        *(f"**{label}:** {markdown_text(' '.join(lines), _LONG)}" for label, lines in said.items() if lines),
+        *_section("Observed", [failure["observed"], *rows.get("Names", [])]),
         "### Steps",
         _setting(report),
-        markdown_block(_steps(entry), "gherkin"),
-        *_section("Names", "\n".join(rows.get("Names", []))),
-        *_section("The write that broke it", "\n".join(rows.get("Broken by", []) + rows.get("Its body", []))),
-        *_section("What that write changed", "\n".join(rows.get("It changed", []))),
-        *_section("Requests that the API server refused", "\n".join(rows.get("Refused", []))),
-        *_section("Just before", "\n".join(rows.get("Before that", []))),
-        *_section("The end of the controller's log", "\n".join(rows.get("Its log", []))),
-        *_section("Manifests", entry["failure"].get("manifests", "") if "failure" in entry else "", "yaml"),
+        markdown_block(_steps(entry), "text"),
+        *_section("The write that broke it", [failure.get("write", ""), failure.get("body", "")]),
+        *_section("What that write changed", failure.get("changed", [])),
+        *_section("Requests that the API server refused", failure.get("refused", [])),
+        *_section("Just before", failure["events"]),
+        *_section("Manifests", [failure.get("manifests", "")], "yaml"),
+        *_section("The end of the controller's log", failure["log"]),
         "### Versions",
-        "\n".join(f"- {name}: {markdown_code(facts[name])}" for name in versions if name in facts),
-        *_section("To repeat it with sandbox-conformance", entry["rerun"], "sh"),
+        "\n".join(f"- {name}: {markdown_code(facts[name])}" for name in _VERSIONS if name in facts),
+        *_section("To repeat it with sandbox-conformance", [entry["rerun"]], "sh"),
         f"Scenario {markdown_code(entry['id'])}, in {markdown_code(entry.get('source', 'the suite'))}.",
         *(f"Related: <{link}>" for link in standing.links(entry)),
     ]
     return "\n\n".join(blocks) + "\n"
 
 
-def _section(title: str, content: str, language: str = "text") -> list[str]:
+def _notes(entry: Entry) -> list[str]:
+    """Whether upstream has promised it, what is known of the cause, and how often it happens."""
+    notes = []
+    if CORE not in entry["features"] and "coreInvariants" not in entry:
+        notes.append(f"The suite asks this under {' and '.join(entry['features'])}, beyond its core.")
+    if (known := entry.get("knownFailure")) and known["status"] == "matches":
+        notes.append(f"Known as: {known['reason']}")
+    return [*notes, *filter(None, [text.repetitions(entry)])]
+
+
+def _section(title: str, lines: Sequence[str], language: str = "text") -> list[str]:
+    content = "\n".join(filter(None, lines))
     return [f"### {title}", markdown_block(content, language)] if content else []
 
 
@@ -42,7 +56,8 @@ def _setting(report: Report) -> str:
     server = "a simulated" if report["cluster"]["kind"] == "embedded" else "a real"
     return (
         f"The controller ran against {server} API server, in a namespace of its own. No container ran: "
-        "the pods' status was written for them. A proxy injected any fault that a step names."
+        "the pods' status was written for them. A proxy injected any fault that a step names. "
+        "On a cluster of your own, give the manifests an image that exists."
     )
 
 

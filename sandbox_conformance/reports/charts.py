@@ -122,7 +122,9 @@ class Lanes:
 
     def _bar(self, at: float, until: float, style: str, words: str) -> Bar:
         x = self._axis.x(at)
-        return Bar(x, round(self._axis.x(until) - x, 2), style, words, f"{at:.3f}s to {until:.3f}s: {words}")
+        width, number = round(self._axis.x(until) - x, 2), words.partition(" ")[0]
+        label = words if width > 4 else number if number.isdecimal() else ""
+        return Bar(x, width, style, label, f"{at:.3f}s to {until:.3f}s: {words}")
 
 
 def _row_of(mark: Mark, lanes: list[Row]) -> Row | None:

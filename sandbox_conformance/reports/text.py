@@ -110,7 +110,7 @@ def explanation(entry: Entry) -> dict[str, list[str]]:
             "Names": [f'"{alias}" is {name}' for alias, name in failure.get("names", {}).items()],
             "Refused": failure.get("refused", []),
             "Broken by": [failure.get("write", "no single write: one that was due came late, or never")],
-            "It changed": failure.get("changed", []),
+            "Its effect": failure.get("changed", []),
             "Its body": [failure.get("body", "")],
             "Fails core": [", ".join(entry.get("coreInvariants", []))],
             "Before that": failure["events"],
@@ -125,7 +125,7 @@ def explanation(entry: Entry) -> dict[str, list[str]]:
 
 def explain(entry: Entry, folder: Path = Path()) -> str:
     rows = explanation(entry)
-    if "It changed" in rows:
+    if "Its effect" in rows:
         rows.pop("Its body", None)  # it says the same at greater length
     rows["Upstream"] = entry.get("links", [])
     rows["Evidence"] = [str(folder / Path(name).parent) for name in entry.get("evidence", [])[:1]]

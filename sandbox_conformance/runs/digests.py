@@ -63,7 +63,7 @@ def _settings_digest(plan: RunPlan) -> str:
 
 
 def _launch(command: Command | None) -> list[str]:
-    """The command's arguments and environment. The name of a file, such as a script, counts as its content."""
+    """The command's arguments and environment. A file's name, as of a script, counts as its content."""
     if command is None:
         return []
     words = [*command.argv[1:], *sorted(f"{name}={value}" for name, value in command.env.items())]

@@ -52,7 +52,7 @@ class AgentSandbox(BundledAdapter):
             "labels tell how a sandbox started, from which template and for which client"
         ),
         "old-objects": Feature("objects in the forms of earlier releases are taken over or cleared away"),
-        "long-names": Feature("names of up to 253 characters work"),
+        "long-names": Feature("names past a label's 63 characters work, up to 253"),
     }
     nouns: ClassVar[Mapping[str, Resource]] = {
         "claim": CLAIMS,
