@@ -1,4 +1,4 @@
-"""Refuses, when a file is read, the values of a bundled step that can never occur."""
+"""Decorators for bundled steps, chiefly to refuse impossible values when a feature file is read."""
 
 import functools
 import inspect
@@ -15,7 +15,7 @@ T = TypeVar("T")
 Function = TypeVar("Function", bound=Callable[..., object])
 
 Rule = Callable[..., object]
-"""It takes some of a step's arguments, by their names, or `adapter`, and raises ValueError."""
+"""A check that raises ValueError. It takes, by name, any of a step's arguments and `adapter`."""
 
 _RULES: dict[object, Sequence[Rule]] = {}
 _SIGNED: set[object] = set()
@@ -25,7 +25,7 @@ _VARIANTS: dict[object, Rule] = {}
 
 
 def accepts(*rules: Rule, signed: bool = False) -> Callable[[Function], Function]:
-    """Numbers are counts, unless they are `signed`."""
+    """Attaches rules that check a step's arguments. Negative numbers are refused too, unless `signed`."""
 
     def note(function: Function) -> Function:
         _RULES[function] = rules
@@ -37,13 +37,13 @@ def accepts(*rules: Rule, signed: bool = False) -> Callable[[Function], Function
 
 
 def gives_a_name(function: Function) -> Function:
-    """For a step that makes a name in its text stand for another."""
+    """Marks a step that makes a name in its text stand for another object's name."""
     _NAME_GIVERS.add(function)
     return function
 
 
 def takes_a_manifest(function: Function) -> Function:
-    """For a step that gets `manifest`: the file that its text names, or else its doc string."""
+    """Marks a step that gets the argument `manifest`: the file that its text names, or its doc string."""
     _MANIFEST_TAKERS.add(function)
     return function
 
@@ -53,7 +53,10 @@ def wants_manifest(function: Callable[..., object]) -> bool:
 
 
 def varies(rule: Callable[..., str]) -> Callable[[Function], Function]:
-    """For a Then whose words choose among several checks. The rule names the one, and each needs a proof."""
+    """Marks a Then whose words choose among several checks, each of which needs its own proof by a mutant.
+
+    `rule` returns the name of the chosen check.
+    """
 
     def note(function: Function) -> Function:
         _VARIANTS[function] = rule
@@ -81,7 +84,7 @@ def _parameters(function: Callable[..., object]) -> tuple[str, ...]:
 
 
 def check_values(function: Callable[..., object], arguments: Mapping[str, Any]) -> None:
-    """Raises ValueError."""
+    """Raises ValueError if a step's arguments break its `accepts` rules, or hold a negative count."""
     for value in arguments.values():
         if isinstance(value, int) and value < 0 and function not in _SIGNED:
             raise ValueError(f"{value} cannot occur here: write a number from 0")

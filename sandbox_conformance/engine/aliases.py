@@ -1,4 +1,4 @@
-"""Retired phrases. Each is reworded as a core form before it is bound, so it needs no proof of its own."""
+"""Retired step phrases. Each is reworded as a core form before it is bound, so needs no proof of its own."""
 
 import json
 import re
@@ -13,11 +13,11 @@ class Alias:
     api: str | None
     phrase: str
     core: str
-    """Here and in `rows`, {0}, {1} and so on stand for the text of each parameter of the phrase."""
+    """The new phrase. Here and in `rows`, {0}, {1} and so on stand for the parameters of `phrase`."""
     rows: Table
-    """They come before the step's own."""
+    """Table rows that the core form gets ahead of the step's own rows."""
     table: Callable[..., Table] | None
-    """From the step's own rows and those texts to the core form's, if they differ. May raise ValueError."""
+    """Converts the step's rows to the core form's, given the parameters' texts. May raise ValueError."""
 
     def reword(self, texts: Sequence[str], table: Table) -> tuple[str, dict[str, str]]:
         rows = {key: value.format(*texts) for key, value in self.rows.items()}
@@ -38,10 +38,10 @@ class Aliases:
 
 
 def as_cell(text: str) -> str:
-    """For a field that holds text. It needs no quotes unless YAML would make something else of it."""
+    """Writes a string as a table cell, in quotes unless YAML would read it as it stands."""
     return text if re.fullmatch(r"(?!null$)\w[\w./:-]*(?<!:)", text, re.IGNORECASE) else json.dumps(text)
 
 
 def key_of_map(key: str) -> str:
-    """As the end of a field path."""
+    """Writes a map key as the last segment of a field path: `.key`, or `["example.com/key"]`."""
     return f".{key}" if re.fullmatch(r"[\w-]+", key) else f'["{key}"]'

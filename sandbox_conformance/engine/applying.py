@@ -19,7 +19,7 @@ from .stops import Misstep
 from .writing import Writer
 
 _OF_THE_NODES = {"spec": {"nodeName": None}, "status": None}
-"""What an exported pod has from the node that it ran on."""
+"""A merge patch that removes what an exported pod has from the node that it ran on."""
 
 
 class Applier:
@@ -33,7 +33,10 @@ class Applier:
         self._applied: dict[tuple[Resource, Key], Obj] = {}
 
     def apply(self, manifest: Manifest, table: Table) -> None:
-        """As kubectl does: an object that exists is changed, and loses what only its last manifest had."""
+        """Creates or updates the manifest's objects, as `kubectl apply` does.
+
+        An existing object loses the fields that its last manifest had and this one lacks.
+        """
         known = len(self._rig.site.client.pruned)
         try:
             self._apply(manifest, table)
@@ -82,7 +85,10 @@ class Applier:
         return obj
 
     def _with_owners(self, key: Key, obj: Obj) -> Obj:
-        """An owner has another UID here, and the garbage collector would take the old one for gone."""
+        """Points the object's ownerReferences at the UIDs that the owners have in this cluster.
+
+        With the manifest's UIDs, the garbage collector would take the owners for gone.
+        """
         for index, reference in enumerate(_owners(obj)):
             kind = self._served(named_kind(str(reference.get("kind"))))
             if not (owner := self._writer.read(kind, (key[0], str(reference.get("name"))))):
@@ -109,7 +115,7 @@ class Applier:
         return [replace(named, plural=each["name"]) for each in entries if each["kind"] == named.kind]
 
     def _imply_names(self, made: list[tuple[Resource, Key]]) -> None:
-        """The only pool is "the pool", and so on."""
+        """Lets "the pool" mean the manifest's new pool if there is only one, and likewise for each noun."""
         at_home = [(kind, key) for kind, key in made if key[0] == self._rig.site.namespaces[0]]
         counts = Counter(kind for kind, _ in at_home)
         for kind, key in at_home:
@@ -122,7 +128,10 @@ class Applier:
 
 
 def pod_specs(value: object, place: paths.Path = ()) -> Iterator[paths.Path]:
-    """At any depth, as in a CronJob. One in a list is taken for a patch of another, and left alone."""
+    """Yields the path of each pod spec in `value`, at any depth, as in a CronJob.
+
+    A pod spec inside a list is taken for a patch of another, and is skipped.
+    """
     if isinstance(value, dict):
         if place[-1:] == ("spec",) and isinstance(value.get("containers"), list):
             yield place
@@ -136,7 +145,7 @@ def _owners(obj: Obj) -> list[Obj]:
 
 
 def _owners_first(wanted: dict[tuple[Resource, Key], Obj]) -> list[tuple[Resource, Key]]:
-    """Otherwise in the manifest's order."""
+    """Orders the objects so that owners precede what they own, and otherwise as in the manifest."""
     by_name = {(kind.kind, key): (kind, key) for kind, key in wanted}
     order = graphlib.TopologicalSorter[tuple[Resource, Key]](dict.fromkeys(wanted, ()))
     for (kind, key), obj in wanted.items():

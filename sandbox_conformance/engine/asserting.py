@@ -1,4 +1,4 @@
-"""What `assert` means in a user's step, and that Python keeps it whatever PYTHONOPTIMIZE says."""
+"""Turns a failed `assert` in a user's step into an observation, and keeps asserts on under PYTHONOPTIMIZE."""
 
 import functools
 import importlib.machinery
@@ -11,7 +11,7 @@ from .redaction import without_terminal_codes
 
 
 def observe(predicate: Callable[..., object], *arguments: object) -> str | None:
-    """What a check observes. A failed assert is an observation like any other."""
+    """Calls a check, and returns what it observes or its failed assert's message. None means all is well."""
     try:
         observed = predicate(*arguments)
     except BaseException as error:
@@ -26,7 +26,7 @@ def observe(predicate: Callable[..., object], *arguments: object) -> str | None:
 
 
 def failed_assertion(error: BaseException) -> str | None:
-    """The words of a failed assert, of pytest.fail or of pytest.raises. None for any other error."""
+    """The message of a failed assert, of pytest.fail or of pytest.raises. None for any other error."""
     import pytest  # too slow for the commands that play no step
 
     is_timeout = "pytest-timeout" in str(error)  # no judgement of the controller
@@ -39,7 +39,7 @@ def failed_assertion(error: BaseException) -> str | None:
 
 
 class UnoptimizedLoader(importlib.machinery.SourceFileLoader):
-    """It passes the cached bytecode by, which may lack the asserts."""
+    """Compiles a module from source with its asserts, ignoring cached bytecode, which may lack them."""
 
     def get_code(self, fullname: str) -> CodeType:
         return compile(self.get_data(self.path), self.path, "exec", dont_inherit=True, optimize=0)
@@ -58,6 +58,6 @@ class _UnoptimizedFinder(importlib.machinery.PathFinder):
 
 @functools.cache
 def keep_asserts() -> None:
-    """In every module that is imported from here on, since a step may assert in any of them."""
+    """Keeps asserts on in every module imported from here on, since a step may assert in any of them."""
     if sys.flags.optimize:
         sys.meta_path.insert(sys.meta_path.index(importlib.machinery.PathFinder), _UnoptimizedFinder)

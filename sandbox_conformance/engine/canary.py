@@ -18,7 +18,7 @@ from .world import World
 
 
 def run_canary(setup: Setup, adapters: Sequence[Adapter], scenarios: Sequence[Scenario] = ()) -> list[str]:
-    """The APIs, among these, that the controller serves.
+    """Starts the controller on a few objects, and returns the names of the given APIs that it serves.
 
     Raises SuiteError if it serves none, or if a part that these scenarios need is switched off.
     """
@@ -54,7 +54,10 @@ def _asks_for(rig: Rig, kinds: Iterable[Resource]) -> bool:
 
 
 def _check_switched_on(rig: Rig, adapter: Adapter, scenarios: Sequence[Scenario]) -> None:
-    """A controller that reads any one kind of a part has that part, and is judged on it."""
+    """Raises SuiteError if the scenarios need a part of the controller that a missing flag leaves off.
+
+    A controller that reads any one kind of a part has that part, and is judged on it.
+    """
     texts = {step.text for each in scenarios if each.api == adapter.name for step in each.steps}
     for flag, kinds in adapter.switched_on_by.items():
         mention = re.compile(rf"\b(?:{'|'.join(map(adapter.noun, kinds))})s?\b")
@@ -82,7 +85,10 @@ def _wait_for_write(rig: Rig) -> None:
 
 
 def _check_untouched(world: World) -> None:
-    """Or a controller that is installed in the cluster would pass for the one under test."""
+    """Raises SuiteError if anything but the suite writes to the objects before the controller starts.
+
+    Otherwise a controller that is installed in the cluster would pass for the one under test.
+    """
     world.outlast_timers()
     for change in world.rig.recorder.changes:
         if change.version not in world.rig.own_versions:

@@ -37,14 +37,17 @@ class Catalog:
     scenarios: list[Scenario]
     step_files: list[Path]
     own_features: Mapping[str, Feature] = field(default_factory=dict)
-    """Those that the user's config declares, for every API."""
+    """The features that the user's config declares. They apply to every API."""
 
     def features_of(self, api: str) -> dict[str, Feature]:
         return {**ADAPTERS[api].features, **self.own_features}
 
 
 def vocabulary_of(api: str, own_steps: Sequence[Path]) -> Vocabulary:
-    """Raises UsageError for a step file that cannot be imported, or that exits."""
+    """Imports the user's step files, and returns the API's vocabulary with their steps.
+
+    Raises UsageError for a step file that cannot be imported, or that exits.
+    """
     for path in own_steps:
         import_steps(path)
     return Vocabulary(api, own_steps)
@@ -53,7 +56,7 @@ def vocabulary_of(api: str, own_steps: Sequence[Path]) -> Vocabulary:
 def skim(
     file: Path, apis: Sequence[str], own_features: Mapping[str, Feature] = _NO_FEATURES
 ) -> list[Scenario]:
-    """Its scenarios, unchecked: its steps may be defined beside a file that is yet to be found."""
+    """Reads a file's scenarios without checking their steps, whose definitions may be yet to be found."""
     try:
         return list(_FeatureFile(file, lambda api: None, [], own_features).scenarios(apis))
     except UsageError:
@@ -63,7 +66,7 @@ def skim(
 def load_specification(
     apis: Sequence[str], own_paths: Sequence[Path] = (), own_features: Mapping[str, Feature] = _NO_FEATURES
 ) -> Catalog:
-    """All that is asked of these APIs, one after the other, with the user's own scenarios."""
+    """Loads the whole specification of these APIs and the user's own scenarios, sorted by API."""
     catalog = load_catalog([*specification_of(apis), *own_paths], apis=apis, own_features=own_features)
     return Catalog(sorted(catalog.scenarios, key=lambda each: each.api), catalog.step_files, own_features)
 
@@ -75,10 +78,10 @@ def load_catalog(
     own_features: Mapping[str, Feature] = _NO_FEATURES,
     more_steps: Sequence[Path] = (),
 ) -> Catalog:
-    """Raises UsageError with every problem found, each as FILE:LINE: cause.
+    """Reads and checks feature files. Raises UsageError with every problem, each as FILE:LINE: cause.
 
-    `files` are the feature files to read, where those are not all that `paths` hold. A shared file is
-    written out for each of the `apis`.
+    `files` are the feature files to read, where those are not all that `paths` hold. A shared file is written
+    out for each of the `apis`.
     """
     files = feature_files(paths) if files is None else files
     own_steps = sorted({*step_files(paths, files), *more_steps})
@@ -107,7 +110,7 @@ def load_catalog(
 
 
 def is_specified(scenario: Scenario) -> bool:
-    """Whether it comes with its API, and is not the user's own."""
+    """Whether the scenario is part of its API's specification, and not the user's own."""
     return any(map(scenario.path.is_relative_to, specification_of([scenario.api])))
 
 
@@ -116,7 +119,7 @@ def place_of(scenario: Scenario) -> str:
 
 
 def source_of(scenario: Scenario) -> str:
-    """FILE:LINE for a page that others read: a bundled file is named as in the suite's repository."""
+    """The scenario's FILE:LINE for reports. A bundled file is named by its path in the suite's repository."""
     if scenario.path.is_relative_to(FEATURES):
         return f"{scenario.path.relative_to(FEATURES.parent)}:{scenario.line}"
     return place_of(scenario)
@@ -134,7 +137,10 @@ def _parse(text: str) -> Any:
 
 class _Compiler(Compiler):
     def _interpolate(self, name: Any, variable_cells: Any, value_cells: Any) -> Any:
-        """Gherkin's own takes a column's name for a regular expression, so `<size (MiB)>` would stay."""
+        """Fills in an Outline's placeholders, taking each column's name literally.
+
+        Gherkin's own method takes it for a regular expression, so `<size (MiB)>` would stay.
+        """
         for column, cell in zip(variable_cells, value_cells, strict=True):
             name = name and name.replace(f"<{column['value']}>", cell["value"])
         return name
@@ -146,7 +152,7 @@ def _is_outline(keyword: str, language: str) -> bool:
 
 
 def _placeholders(node: Any) -> Iterator[tuple[int, str]]:
-    """The line and the name of each, in an Outline's title and doc strings, and in any step or table."""
+    """Yields each placeholder's line and name, from steps, tables, and an Outline's title and doc strings."""
     texts = [(node, node["name"])] if node.get("examples") else []
     for step in node["steps"]:
         rows = step.get("dataTable", {}).get("rows", [])
@@ -211,7 +217,10 @@ class _FeatureFile:
                 yield scenario
 
     def _walk(self, parent: Any, rule: Any, language: str) -> None:
-        """Gherkin takes a line with a mistyped keyword for prose, so prose is checked too."""
+        """Checks the scenarios under a Feature or a Rule, and indexes their nodes by id.
+
+        Gherkin takes a line with a mistyped keyword for prose, so prose is checked too.
+        """
         for line, text in self._prose(parent):
             rest = " ".join(text.split()[1:])
             if any(each.matches(rest) for each in filter(None, map(self._vocabularies, self._apis))):
@@ -250,7 +259,10 @@ class _FeatureFile:
         self._check_placeholders(node, columns, f"the Examples at line {line} have {', '.join(columns)}")
 
     def _check_placeholders(self, node: Any, columns: Sequence[str], why: str) -> None:
-        """One that stays in the text names nothing, and a "never" holds of nothing."""
+        """Reports each placeholder that no column fills.
+
+        Left in the text it would name nothing, and a "never" about nothing always holds.
+        """
         for line, name in _placeholders(node):
             if name not in columns:
                 self.problem(line, f"unknown placeholder <{name}>; {why}")

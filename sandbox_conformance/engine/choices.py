@@ -1,4 +1,4 @@
-"""A parameter with a few wordings, each with a function of its own, as in `that pod {accident}`."""
+"""Step parameters with a few wordings, each with its own function, as in `that pod {accident}`."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ class Wording:
     api: str | None
     phrase: str
     function: Callable[..., Any]
-    """It takes the World, the values of the phrase, and by keyword whatever the step passes on."""
+    """Called with the World, the phrase's values, and by keyword whatever the step passes on."""
 
 
 @dataclass(frozen=True)

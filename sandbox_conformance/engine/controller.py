@@ -28,17 +28,20 @@ class Command:
     env: Mapping[str, str] = field(default_factory=dict, repr=False)
     cwd: Path | None = None
     yields: bool = False
-    """It runs at a lower priority, so that the controllers of timed scenarios get the cores first."""
+    """Whether to run at a lower priority, so that the controllers of timed scenarios get the cores first."""
     replicas: int = 1
-    """More than one elect a leader."""
+    """How many processes to start. Two or more elect a leader."""
     successor: "Command | None" = None
     """The other build, for a scenario that switches to it."""
     is_old: bool = False
-    """It is the build to upgrade from, and not the one under test."""
+    """Whether this is the build to upgrade from, and not the one under test."""
 
 
 class Controller:
-    """Each start has a token and a kubeconfig of its own, so what survives a kill is served nothing."""
+    """Starts, stops and watches one process of the controller, and keeps its output.
+
+    Each start has its own token and kubeconfig, so a process that survives a kill is served nothing.
+    """
 
     def __init__(
         self, command: Command, endpoint: Endpoint, home: Path, namespace: str, replica: str = "replica-1"
@@ -50,7 +53,7 @@ class Controller:
         self._namespace = namespace
         self.kubeconfig = home / "kubeconfig"
         self.secrets: frozenset[str] = frozenset()
-        """What no report may hold."""
+        """The tokens and configured secrets to blank in reports."""
         self._starts = 0
         self._process: GuardedProcess | None = None
         self._reader: threading.Thread | None = None
@@ -67,16 +70,16 @@ class Controller:
 
     @property
     def ancestor(self) -> int | None:
-        """The process that all of the controller's descend from, even those that have detached."""
+        """The pid that all the controller's processes descend from, even those that have detached."""
         return self._process.popen.pid if self._process else None
 
     @property
     def killed(self) -> bool:
-        """A fault has killed it, and it waits to be started again."""
+        """Whether a fault has killed the controller, which now waits to be started again."""
         return self._killed
 
     def start(self, command: Command | None = None) -> None:
-        """By default, with the command that it had."""
+        """Starts the controller anew, with `command` or else with its last one."""
         self.stop()
         self._command = command or self._command
         self._starts += 1
@@ -103,11 +106,14 @@ class Controller:
         self._reader.start()
 
     def note_started(self) -> None:
-        """A command that is still running now is no mere launcher, so its end is the controller's."""
+        """Notes that the start is over.
+
+        If the command still runs, it is no mere launcher, so its exit will count as the controller's.
+        """
         self._may_detach = self._process is not None and self._process.poll() == 0
 
     def kill(self) -> None:
-        """As a crash would, from the gateway's thread. `start` clears up after it."""
+        """Kills the controller as a crash would, from the gateway's thread. `start` clears up later."""
         if process := self._process:
             self._endpoint.change_token()
             self._killed = True
@@ -122,7 +128,10 @@ class Controller:
             process.thaw()
 
     def dismiss(self) -> None:
-        """Lets it save what it wants to, such as coverage counters. It is served nothing meanwhile."""
+        """Stops the controller for good, with time to save data such as coverage counters.
+
+        Its requests are refused meanwhile.
+        """
         if self._process and not self._killed and not self.death():
             self._is_dismissed = self._killed = True
             self._endpoint.change_token()
@@ -131,7 +140,7 @@ class Controller:
         self.stop()
 
     def stop(self, grace: float = 0) -> None:
-        """With `grace` it gets SIGTERM first, and is served for up to so many seconds more."""
+        """Stops the controller. With `grace`, it gets SIGTERM first, and is served for up to that long."""
         process, self._process = self._process, None
         if process:
             process.stop(grace)
@@ -141,7 +150,7 @@ class Controller:
         self._killed = self._is_dismissed = False
 
     def death(self) -> str | None:
-        """How it ended, if it did so by itself."""
+        """Describes how the controller ended by itself. None if it is running, or the suite ended it."""
         process = self._process
         code = process.poll() if process else None
         if process and code == 0 and self._may_detach:

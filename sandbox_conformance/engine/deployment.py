@@ -20,12 +20,15 @@ class Replica:
         self.line = line
         self.process = process
         self.is_away = False
-        """A step has taken it out of service, until it is told to come back."""
+        """Whether a step has taken the replica out of service, and none has brought it back yet."""
         self.returns: list[float] = []
         self.starts: list[float] = []
 
     def returned_before(self, moment: float) -> float | None:
-        """When the process of that moment last came back, and so may not have known who leads."""
+        """When the process that ran at `moment` last came back into service, or None if it was never away.
+
+        After its return, it may not have known who leads.
+        """
         started = max((each for each in self.starts if each <= moment), default=-math.inf)
         return max((each for each in self.returns if started < each <= moment), default=None)
 
@@ -46,7 +49,7 @@ class Deployment:
         self.election = Election()
         self.elects = command.replicas > 1
         self.secrets_seen: set[str] = set()
-        """Those of the scenario's own objects."""
+        """The values of the Secrets that the scenario has written."""
         self._first = self._command = command
         self.replicas: list[Replica] = []
         for number in range(1, command.replicas + 1):
@@ -58,7 +61,7 @@ class Deployment:
 
     @property
     def acting(self) -> Replica:
-        """The leader, or the last that was; without an election, the only one."""
+        """The replica that leads or last led; without an election, the only replica."""
         terms = self.election.terms
         return self.replica(terms[-1].replica) if terms else self.replicas[0]
 
@@ -79,18 +82,18 @@ class Deployment:
 
     @property
     def secrets(self) -> frozenset[str]:
-        """What no report may hold."""
+        """Every secret of the scenario and of its replicas, to blank in reports."""
         return frozenset(self.secrets_seen).union(*(each.process.secrets for each in self.replicas))
 
     @property
     def is_led(self) -> bool:
-        """Whether the Lease is that of a process which is in service."""
+        """Whether the Lease is held by a process that is in service."""
         term = self.election.terms[-1]
         return self.acting.is_up and term.released is None and term.orphaned is None
 
     @property
     def able_from(self) -> float:
-        """From when a leader can be asked to work. While none is in service, that is yet to come."""
+        """The moment from which a leader can be expected to work: in the future, while none is in service."""
         if not self.election.terms:
             return 0
         term = self.election.terms[-1]
@@ -117,11 +120,11 @@ class Deployment:
         return self._first.successor is not None and self._first.successor.is_old
 
     def switch(self) -> None:
-        """The next start is that of the other build."""
+        """Makes the next start use the other build."""
         self._command = self._command.successor or self._command
 
     def start(self, replica: Replica) -> None:
-        """Its last process has been stopped."""
+        """Starts a replica with the current build. Its last process must have been stopped."""
         if not self.elects:
             replica.line.sender = self._build
         replica.is_away = False
@@ -130,12 +133,12 @@ class Deployment:
         replica.process.start(self._command)
 
     def unsure_until(self, replica: Replica, moment: float) -> float:
-        """A leader that has come back may take this long to find that it is one no more."""
+        """The moment by which a leader that has come back must have noticed that it no longer leads."""
         returned = replica.returned_before(moment)
         return -math.inf if returned is None else returned + self.lease_duration
 
     def may_exit(self, replica: Replica) -> bool:
-        """One that has lost the Lease, or may have, does well to exit."""
+        """Whether the replica's exit is no crash, because it has lost the Lease or may have."""
         has_led = any(term.replica == replica.name and term.orphaned is None for term in self.election.terms)
         was_away = replica.returned_before(time.monotonic()) is not None
         return self.elects and (replica.is_away or was_away or (has_led and self.acting is not replica))
@@ -152,7 +155,7 @@ class Deployment:
             each.process.dismiss()
 
     def log(self) -> str:
-        """The leader's comes last, since a failure shows the end."""
+        """The output of all replicas. The leader's comes last, since a failure shows only the end."""
         if not self.elects:
             return self.acting.process.log()
         in_order = sorted(self.replicas, key=lambda each: each is self.acting)

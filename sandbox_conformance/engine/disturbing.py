@@ -15,7 +15,7 @@ class Disturbances:
         self._rig = rig
         self._gateway = rig.gateway
         self.description = ""
-        """For the next fault: the text of the step that is being played."""
+        """The text of the step that is being played, which describes any fault that it injects."""
 
     def refuse(self, writes: WritesRef, code: int) -> None:
         self._inject(writes, faults.refuse(code))
@@ -30,7 +30,10 @@ class Disturbances:
         self._inject(writes, faults.hold_back)
 
     def kill_at(self, writes: WritesRef, after: bool, for_good: bool = False) -> None:
-        """`for_good` is until it is told to start."""
+        """Kills the controller before or after a matching write.
+
+        With `for_good`, it stays down until a step starts it.
+        """
         self._rig.stays_down |= for_good
         self._inject(writes, faults.crash(self._rig.controller.kill, after=after))
 
@@ -66,13 +69,13 @@ class Disturbances:
         self._rig.loop.call(lambda: self._gateway.watches.cut(resource, fault, expire=expire))
 
     def release_writes(self) -> None:
-        """Faults on watches go on."""
+        """Lifts the faults that have hit a write. Faults on watches go on."""
         for fault in self._gateway.faults:
             if fault.calls:
                 self._rig.loop.call(fault.lifted.set)
 
     def answer_at_once(self) -> None:
-        """Whatever --request-delay says, until the faults stop."""
+        """Turns --request-delay off until the faults are lifted."""
         self._gateway.waive_delay()
 
     def lift(self) -> None:

@@ -1,4 +1,4 @@
-"""The picture of a failure, as data: a lane for each object that matters."""
+"""Builds the data for a failure's timeline picture, with a lane for each object that matters."""
 
 import re
 import time
@@ -22,7 +22,7 @@ MAX_HITS = 24
 
 
 class Drawing:
-    """A history cut down to a few lanes. Objects go by uid, so that a namesake gets a lane of its own."""
+    """Cuts a history down to a few lanes, one for each UID, so that a re-created object gets its own."""
 
     def __init__(
         self, rig: Rig, adapter: Adapter, history: Sequence[Change], names: Mapping[str, str]
@@ -78,7 +78,8 @@ class Drawing:
         return None
 
     def _relate(self) -> None:
-        """Finds who ever had which pod. Asking everyone at every version would take minutes in a burst."""
+        """Finds which objects ever had which pods."""
+        # Asking every object at every version would take minutes in a burst, hence the stride.
         stride = 1 + len(self._history) * len(self._last) // 5000
         everyone = [uid for uid, change in self._last.items() if change.resource != PODS]
         for number, (change, state) in enumerate(replay(self._history), 1):
@@ -165,7 +166,7 @@ class Drawing:
 
 
 def _elide(spans: list[LaneSpan], focus: float) -> list[LaneSpan]:
-    """Keeps the first, the last and those around `focus`. A span says where others are left out."""
+    """Shortens a lane to its first span, its last, and those around `focus`. A placeholder marks each gap."""
     if len(spans) <= MAX_SPANS:
         return spans
     nearest = sum(span["at"] <= focus for span in spans)

@@ -38,14 +38,14 @@ class Editor:
         self._writer = writer
         self._faults = faults
         self.half_made: list[Obj] = []
-        """The versions that were yet to get their seeded status. No controller saw them."""
+        """The versions of created objects from before their status was seeded. No controller saw them."""
 
     @functools.cached_property
     def kinds(self) -> ServedKinds:
         return ServedKinds(self._adapter, self._rig.setup.crds)
 
     def resolved(self, value: T) -> T:
-        """A value of a step, with the kinds that it names as the cluster serves them."""
+        """Returns a step's argument with each kind that it names as the cluster serves that kind."""
         parts: dict[str, Any] = {}
         if isinstance(value, Ref) and not value.resource.plural:
             if not (kind := self.kinds.find(value.resource)):
@@ -62,7 +62,7 @@ class Editor:
         return lambda named: (naming or self._naming).living(state, self.resolved(named))
 
     def make(self, refs: Sequence[Ref], table: Table, patch: Obj | None = None) -> None:
-        """All of one kind, and at once. The table has the last word over the patch."""
+        """Creates objects of one kind at once, from the blank manifest, then `patch`, then the table."""
         for ref in refs:
             self._naming.drop_implied(ref)
         resource = refs[0].resource
@@ -74,7 +74,7 @@ class Editor:
             self._naming.those_pods = made
 
     def make_pool(self, ref: Ref, spares: int, table: Table) -> None:
-        """With whatever it needs first."""
+        """Creates a pool, after any objects that it needs and that do not exist yet."""
         self._naming.drop_implied(ref)
         key = self._naming.key(ref)
         for resource, obj in self._adapter.new_pool(key[1], spares):
@@ -84,7 +84,7 @@ class Editor:
                     self.create(resource, {key: wanted})
 
     def create(self, resource: Resource, batch: Mapping[Key, Obj]) -> list[Obj]:
-        """With their status, which a create would drop."""
+        """Creates the objects, and then writes any status that they have, which a create would drop."""
         is_apart = self.kinds.keeps_status_apart(resource)
         bare = {key: paths.merged(obj, {"status": None}) if is_apart else obj for key, obj in batch.items()}
         made = self._writer.create(resource, bare)
@@ -103,7 +103,7 @@ class Editor:
         self.update(resource, key, lambda obj: self.edited(resource, obj, table))
 
     def update(self, resource: Resource, key: Key, edit: Callable[[Obj], Obj]) -> None:
-        """`edit` gives what an object is to become."""
+        """Changes an object, its status included, to what `edit` returns for its current version."""
 
         def part(is_status: bool, old: Obj) -> Obj:
             new = edit(old)
@@ -136,7 +136,10 @@ class Editor:
 
     @contextlib.contextmanager
     def unseen(self, is_needed: bool) -> Iterator[None]:
-        """An object and its status are two writes, and a running controller would act between them."""
+        """Stops a running controller for the length of the block, if `is_needed`.
+
+        An object and its status are two writes, and the controller would act between them.
+        """
         restarts = is_needed and self._rig.controller_is_up
         if restarts:
             self._faults.stop_controller()

@@ -39,7 +39,7 @@ class Evidence:
         self._kinds = (PODS, *adapter.nouns.values())
 
     def breaking_change(self, check: Check, since: int) -> Change | None:
-        """The last change after that version that took the expectation from met to unmet."""
+        """The last change that took `check` from met to unmet, if the controller made it after `since`."""
         breaking, held = None, False
         if len(self._history) <= 2000:  # a check may look at every object
             for change, state in replay(self._history):
@@ -48,7 +48,7 @@ class Evidence:
         return breaking if breaking and breaking.call and breaking.version > since else None
 
     def add_write(self, failure: Failure, culprit: Change | Call) -> None:
-        """Says in the failure which write broke the promise, and what that write changed."""
+        """Adds to the failure which write broke the promise, and what that write changed."""
         if isinstance(culprit, Call):
             call: Call | None = culprit
             change = next((each for each in self._history if each.call is culprit), None)
@@ -65,12 +65,12 @@ class Evidence:
                 failure["body"] = call.body
 
     def refusals(self, until: float) -> list[str]:
-        """The last few different requests that the cluster refused of its own accord."""
+        """The last few different requests that the cluster refused, not counting those that a fault hit."""
         calls = (call for call in self._rig.gateway.calls if call.at <= until and not call.fault)
         return list(dict.fromkeys(self._refusal(call) for call in calls if _went_wrong(call)))[-3:]
 
     def aliases(self, words: str) -> dict[str, str]:
-        """The real name of each object that these words call by another."""
+        """The real name of each object that `words` mention by an alias, keyed by the alias."""
         return {
             alias: _abridged(name)
             for alias, name in self._names.items()
@@ -78,7 +78,7 @@ class Evidence:
         }
 
     def events(self, until: float) -> list[str]:
-        """The last few things that happened, leaving out versions that read like the one before."""
+        """Lines on the last few changes and refusals, leaving out versions that read like the one before."""
         changes = [change for change in self._history if change.at <= until and self._matters(change)]
         lines = [(change.at, self._event(change)) for change in changes[-_EVENTS_SHOWN:]]
         refused = [call for call in self._rig.gateway.calls if call.at <= until and _went_wrong(call)]
@@ -86,7 +86,7 @@ class Evidence:
         return [line for _, line in sorted(lines)]
 
     def timeline(self, culprit: Change | Call | None, words: str) -> Timeline:
-        """`words` describe the failure: the objects that they name get a lane first."""
+        """The data for the failure's picture. Objects named in its text, `words`, get a lane first."""
         drawn = [change for change in self._history if change.resource in self._kinds]
         drawing = Drawing(self._rig, self._adapter, drawn, self._names)
         try:

@@ -13,7 +13,7 @@ from .step_files import import_step_file
 
 
 def import_steps(path: Path, loader: importlib.abc.Loader | None = None) -> None:
-    """Raises UsageError, which names the file, however it stops short of its end."""
+    """Imports a step file. Raises UsageError, naming the file, if it raises, exits or is interrupted."""
     try:
         with catchable_exits():
             import_step_file(path, loader)
@@ -23,7 +23,10 @@ def import_steps(path: Path, loader: importlib.abc.Loader | None = None) -> None
 
 @contextlib.contextmanager
 def catchable_exits() -> Iterator[None]:
-    """`os._exit` raises SystemExit. A forked child, or a watchdog's thread, still ends at once."""
+    """Makes `os._exit` raise SystemExit within the block.
+
+    In a forked child, or another thread such as a watchdog's, it still ends the process at once.
+    """
     real, guarded = os._exit, [(os.getpid(), threading.get_ident())]
 
     def exit_by_raising(status: int) -> NoReturn:

@@ -17,16 +17,16 @@ from .thens import Delay, Eventually, LastFault, Never, NeverInSpan, Past, Predi
 
 
 class _Look:
-    """One pass of a Then's subject over the states of a span."""
+    """Tracks what a Then's subject selects, over the states of a span in order."""
 
     def __init__(self, subject: Sequence[Bound]) -> None:
         self._finders = [(part.finder(), part.missing) for part in subject]
         self.selected: list[object] | None = None
-        """As it was when the whole of it last selected something."""
+        """What the subject's parts selected, in the last state in which each of them selected something."""
         self.missing = ""
 
     def observe(self, predicate: Predicate, state: State) -> str | None:
-        """Nothing, in a state in which the subject is missing."""
+        """Runs the predicate on the subject in this state. Returns None if the subject is missing."""
         return observe(predicate, state, *self.selected or ()) if self.at(state) else None
 
     def at(self, state: State) -> bool:
@@ -39,7 +39,7 @@ class _Look:
 
 @dataclass(frozen=True)
 class _Deferred:
-    """A Then that the closed history decides."""
+    """A Then that is judged later, on the closed history."""
 
     step: int
     then: Never | NeverInSpan | Within
@@ -62,10 +62,10 @@ class Expectations:
         self.step = 0
         self.taken: list[Then] = []
         self.doubts: list[str] = []
-        """Why a pass would mean nothing."""
+        """Reasons why a pass would mean nothing. Any of them makes a pass inconclusive."""
 
     def take(self, then: Then) -> None:
-        """Waits as its kind demands. `settle` and `judge_history` have the last word."""
+        """Takes a Then, and waits as its kind demands. `settle` and `judge_history` have the last word."""
         if self._rig.history_is_closed:
             raise SuiteError("a check in a fixture's teardown comes too late: the history is closed")
         self.taken.append(then)
@@ -105,7 +105,7 @@ class Expectations:
                 self._pacing.keep_waiting(began, observed, check)
 
     def conclude(self) -> None:
-        """When the steps end."""
+        """Settles the last Thens when the steps end, and notes a doubt if they could have shown nothing."""
         self.settle()
         if self._scene_was_empty:
             self.doubts.append("there is nothing to judge: the scenario had made no object")
@@ -114,11 +114,11 @@ class Expectations:
             self.doubts.append("the controller was not running, so the last Then steps say nothing about it")
 
     def forget(self) -> None:
-        """What a Given waited for may be undone by the next one."""
+        """Drops the pending "eventually" checks, since the next Given may undo what one waited for."""
         self._standing.clear()
 
     def judge_history(self, history: Sequence[Change]) -> None:
-        """Raises Unmet for the first Then that it breaks."""
+        """Judges the deferred Thens on the closed history. Raises Unmet for the first that fails."""
         recorder, kinds = self._rig.recorder, self._rig.recorder.resources
         for each in self._deferred:
             with _blaming(each.step):
@@ -163,7 +163,7 @@ class Expectations:
             raise
 
     def _watch(self, then: Never | NeverInSpan | Within, subject: Sequence[Bound]) -> None:
-        """Gives a running controller its chance to do the wrong thing."""
+        """Waits long enough for a running controller to have had its chance to break the Then."""
         if isinstance(then, Within) and not then.until:
             return
         look = _Look(subject)
@@ -193,7 +193,10 @@ class Expectations:
             self.doubts.append("the controller was not running, so it could not have done otherwise")
 
     def _lasting_violation(self, then: Never, look: _Look) -> Callable[[], float]:
-        """Kinds arrive out of order, so only a violation that lasts is worth stopping early for."""
+        """Returns a callback for `_watch` that cuts the wait short once the "never" has stayed broken.
+
+        Watches of different kinds arrive out of order, so a brief violation is not worth stopping for.
+        """
         held_at = time.monotonic()
 
         def look_again() -> float:
@@ -207,7 +210,7 @@ class Expectations:
         return look_again
 
     def _judge(self, deferred: _Deferred, past: Past) -> Iterator[str]:
-        """Yields its doubts."""
+        """Judges one deferred Then. Raises Unmet if it fails, and yields each reason to doubt a pass."""
         then, look = deferred.then, _Look(deferred.subject)
         for change, state in past.replay():
             if isinstance(then, Never):
@@ -226,7 +229,7 @@ class Expectations:
             )
 
     def _judge_delays(self, delays: Sequence[Delay], bound: float, starved: float) -> Iterator[str]:
-        """A miss is left open if the machine's own load could explain it."""
+        """Raises Unmet for a delay out of bounds, or yields a doubt if a busy machine could explain it."""
         if not delays:
             yield "there is nothing to judge: what was to be timed never came about"
         for delay in delays:

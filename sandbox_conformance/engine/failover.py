@@ -1,4 +1,4 @@
-"""What a step can do to the leader."""
+"""What a step can do to the leading replica: kill it, shut it down, cut it off, and bring it back."""
 
 import time
 from collections.abc import Callable
@@ -31,7 +31,7 @@ class Failover:
         self._rig.loop.call(lambda: self.cutter(freeze)(name))
 
     def cutter(self, freeze: bool) -> Callable[[str], Line]:
-        """For the gateway's event loop."""
+        """Returns a function that cuts a replica off, by name. Call that on the gateway's event loop."""
 
         def cut(name: str) -> Line:
             replica = self._send_away(self._deployment.replica(name))

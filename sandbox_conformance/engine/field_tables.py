@@ -28,12 +28,12 @@ class FieldKeys(Collection[str]):
     """The `keys` of a step that takes field paths."""
 
     kind: Callable[..., Resource]
-    """That of the objects, from some of the step's arguments, by their names."""
+    """Gives the kind of the step's objects. It takes, by name, any of the step's arguments."""
     sets: bool = False
-    """Then the table may hold the settings of that kind too."""
+    """Whether the step sets fields. Its table may then hold the kind's settings too."""
     is_optional: bool = False
     own: Collection[str] = ()
-    """Those that the step reads itself."""
+    """The keys that the step reads itself, which are not field paths."""
 
     def __contains__(self, key: object) -> bool:
         return True
@@ -54,7 +54,7 @@ class FieldRow:
 
 
 class FieldTable:
-    """Raises ValueError for a row that makes no sense, whatever the schema says."""
+    """The parsed field-path rows of a table. Raises ValueError for a row that is wrong under any schema."""
 
     def __init__(self, adapter: Adapter, resource: Resource, table: Mapping[str, str], sets: bool) -> None:
         self.resource = resource
@@ -87,7 +87,7 @@ class FieldTable:
             schemas.at(schema_of(each.of.resource if each.of else self.resource), each.path)
 
     def applied(self, obj: Obj, schema: Obj, find: Find) -> Obj:
-        """A copy with these values. Raises ValueError."""
+        """Returns a copy of `obj` with the table's values set. Raises ValueError."""
         for row in self.rows:
             with reading_row(row.key, row.text):
                 lookup = functools.partial(_lookup, find, obj)
@@ -104,7 +104,7 @@ class FieldCheck:
     finder: Callable[[State], Find]
 
     def differences(self, state: State, found: Sequence[Obj]) -> list[str]:
-        """For each object, the rows that it does not show, as it shows them. Empty if it shows all."""
+        """For each object, its actual values for the rows that it does not match, or "" if it matches all."""
         rows, find = self.table.rows, self.finder(state)
         return [
             ", ".join(filter(None, (_difference(row, found, index, self.schema, find) for row in rows)))
@@ -112,7 +112,7 @@ class FieldCheck:
         ]
 
     def near_misses(self, state: State, found: Sequence[Obj]) -> list[str]:
-        """For each object that shows all the rows but for their spelling, how it spells them."""
+        """For each object that matches all the rows except in spelling, its own spelling; for others, ""."""
         misses = []
         for obj in found:
             rows, find = [_respelt(row, obj) for row in self.table.rows], self.finder(state)
@@ -127,7 +127,7 @@ class FieldCheck:
 
 
 def _respelt(row: FieldRow, obj: Obj) -> FieldRow:
-    """With the object's own spelling of each word that is nearly one of its words."""
+    """Returns the row with each word that nearly matches one of the object's spelt as the object does."""
     path, key = list(row.path), row.key
     for index, segment in enumerate(path):
         items = paths.read(obj, tuple(path[:index]))
@@ -142,7 +142,10 @@ def _respelt(row: FieldRow, obj: Obj) -> FieldRow:
 
 
 def _is_misspelt(typed: str, actual: object) -> bool:
-    """By its case, or by a letter or so. A name with a digit may differ that little on purpose."""
+    """Whether two words differ only in case, or by a letter or so.
+
+    A name with a digit never counts, since it may differ that little on purpose.
+    """
     if not (isinstance(actual, str) and actual.isalpha() and typed.isalpha()) or typed == actual:
         return False
     likeness = difflib.SequenceMatcher(None, typed.lower(), actual.lower()).ratio()

@@ -1,4 +1,4 @@
-"""The value of a field in a table: YAML, or a few words in parentheses."""
+"""Parses and matches the value of a field in a table: YAML, or a form such as `(not V)`."""
 
 import contextlib
 import json
@@ -27,9 +27,9 @@ _TYPES = {dict: "object", list: "array", str: "string", bool: "boolean", int: "i
 @dataclass(frozen=True)
 class Scalar:
     value: Any
-    """None for (absent)."""
+    """The value as YAML reads it, or None for (absent)."""
     typed: str | None = None
-    """Its text, if that has no quotes. A field that holds text gets this: `True`, `1.10`, `no`."""
+    """The text as typed, if unquoted. A string field gets this, so `True`, `1.10` and `no` stay text."""
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class OneOf:
 
 @dataclass(frozen=True)
 class InTurn:
-    """One for each of the step's objects."""
+    """`(in turn V, V)`: one value for each of the step's objects, in order."""
 
     values: list["Value"]
 
@@ -53,7 +53,7 @@ class InTurn:
 class SameAs:
     path: paths.Path
     of: Objects | None
-    """None for the object itself."""
+    """The object to compare with, or None for the same object."""
 
 
 Value = Scalar | Not | OneOf | InTurn | SameAs | dict[str, "Value"] | list["Value"]
@@ -63,7 +63,7 @@ ABSENT = Scalar(None)
 
 
 def read_value(text: str, grammar: Grammar) -> Value:
-    """Raises ValueError."""
+    """Parses a table cell. Raises ValueError."""
     if found := re.fullmatch(r"\(same as (\S+)(?: of (.+))?\)", text):
         if found[2] and not re.fullmatch(grammar.objects, found[2]):
             raise ValueError(f"{found[2]!r} names no object")
@@ -108,7 +108,7 @@ def _of_node(node: yaml.Node) -> Value:
 
 
 def check_value(value: Value, schema: Obj) -> None:
-    """Raises ValueError for one that the field can never have."""
+    """Raises ValueError for a value that a field of this schema can never have."""
     if isinstance(value, Not):
         check_value(value.value, schema)
     elif isinstance(value, OneOf | InTurn):
@@ -149,7 +149,7 @@ def _plain(value: Scalar, schema: Obj) -> Any:
 
 
 def built(value: Value, schema: Obj, lookup: Lookup) -> Any:
-    """As JSON. Raises ValueError if it is to be the same as nothing."""
+    """Returns the JSON to write for a value. Raises ValueError if `(same as ...)` names an absent field."""
     if isinstance(value, dict):
         return {key: built(item, schemas.below(schema, (key,)), lookup) for key, item in value.items()}
     if isinstance(value, list):
@@ -163,7 +163,10 @@ def built(value: Value, schema: Obj, lookup: Lookup) -> Any:
 
 
 def fits(value: Value, actual: Any, schema: Obj, lookup: Lookup) -> bool:
-    """A map may have further keys. A list has no further items, and an empty one may be absent."""
+    """Whether a field's actual value matches the table's.
+
+    A map may have further keys. A list may have no further items, and an empty one may be absent.
+    """
     if isinstance(value, Not):
         is_known = not isinstance(value.value, SameAs) or lookup(value.value) is not None
         return is_known and not fits(value.value, actual, schema, lookup)

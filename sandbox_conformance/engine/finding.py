@@ -10,7 +10,7 @@ from ..errors import UsageError
 _API_TAG = re.compile(rb"[^\w#|@]*(@[^@#]*)*?@api:")
 _DOC_STRING = re.compile(rb'^[ \t]*("""|```)[\w/+. -]*$.*?^[ \t]*\1', re.MULTILINE | re.DOTALL)
 _RESOURCE_FORK = "._"
-"""macOS puts such a file beside each other one, in archives and on foreign disks."""
+"""The prefix of the metadata file that macOS puts beside each file in archives and on foreign disks."""
 
 
 def is_feature_name(path: Path) -> bool:
@@ -22,7 +22,7 @@ def is_step_file_name(path: Path) -> bool:
 
 
 def feature_files(paths: Iterable[Path]) -> list[Path]:
-    """Each once, however many links lead to it."""
+    """The feature files at or under these paths, each once, however many links lead to it."""
     files: dict[Path, None] = {}
     for path in paths:
         try:
@@ -50,7 +50,11 @@ def _search(folder: Path, seen: set[Path]) -> Iterator[Path]:
 
 
 def entries_of(folder: Path) -> list[Path]:
-    """Raises UsageError for a broken link that may have led to scenarios. An editor's lock is hidden."""
+    """Lists a folder.
+
+    Raises UsageError for a broken link that may have led to scenarios. Hidden links, such as an editor's
+    lock, are ignored.
+    """
     try:
         entries = {entry: entry.exists() for entry in sorted(folder.iterdir())}
     except OSError as error:
@@ -63,13 +67,14 @@ def entries_of(folder: Path) -> list[Path]:
 
 
 def has_api_tag(path: Path) -> bool:
-    """Goes by bytes, since somebody else's feature file may have any encoding. A doc string holds no tag."""
+    """Whether a feature file has an `@api:` tag outside its doc strings."""
+    # Read as bytes, since somebody else's feature file may have any encoding.
     text = b"\n".join(path.read_bytes().replace(b"\0", b"").splitlines())
     return any(map(_API_TAG.match, _DOC_STRING.sub(b"", text).splitlines()))
 
 
 def step_files(paths: Sequence[Path], files: Sequence[Path] | None = None) -> list[Path]:
-    """A user's own steps lie beside their feature files, or in a folder that they name."""
+    """Finds the user's step files: beside their feature files, or in a folder that `paths` name."""
     beside = {file.parent for file in (feature_files(paths) if files is None else files)}
     folders = beside | {path.resolve() for path in paths if path.is_dir()}
     found = (file for folder in folders for file in folder.glob("*steps.py") if is_step_file_name(file))
@@ -78,7 +83,10 @@ def step_files(paths: Sequence[Path], files: Sequence[Path] | None = None) -> li
 
 
 def _is_ours(path: Path, by_default: bool) -> bool:
-    """The steps of a user's other features often have such a name too."""
+    """Whether a `*steps.py` file is for this suite.
+
+    The steps of a user's other features often have such a name too.
+    """
     with contextlib.suppress(OSError):  # importing it will name the cause
         source = path.read_bytes()
         return b"sandbox_conformance" in source or (by_default and b"pytest_bdd" not in source)

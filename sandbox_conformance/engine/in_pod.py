@@ -14,7 +14,7 @@ _SCRIPT = (
 
 
 def with_namespace_file(argv: Sequence[str]) -> list[str]:
-    """The mount is the process's own, so nothing else on the machine sees it."""
+    """Wraps a command so that it sees the namespace file, in a private mount that nothing else sees."""
     return ["unshare", "--map-root-user", "--mount", "sh", "-c", _SCRIPT, "{namespace}", *argv]
 
 

@@ -1,4 +1,4 @@
-"""From a closed history to `passed`, `failed` or `inconclusive`."""
+"""Judges a scenario's closed history as `passed`, `failed` or `inconclusive`."""
 
 import itertools
 import time

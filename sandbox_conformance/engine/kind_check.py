@@ -20,9 +20,9 @@ _OUR_CRDS = "; these are the suite's own CRDs, and --crds gives yours"
 def check_against_kinds(
     scenarios: Sequence[Scenario], step_files: Sequence[Path], own_crds: Sequence[Obj], cluster: str = "kwok"
 ) -> None:
-    """Raises UsageError. Without `own_crds`, each API's are the suite's.
+    """Raises UsageError for manifests and field paths that do not fit `own_crds`, or else the suite's CRDs.
 
-    The specification is played whatever a user's CRDs lack: that is for its failures to show.
+    With `own_crds`, the specification's scenarios are not checked: their failures show what the CRDs lack.
     """
     problems = []
     for api in dict.fromkeys(scenario.api for scenario in scenarios):
@@ -52,7 +52,7 @@ class _Checker:
         self._applied.clear()
 
     def check(self, step: BoundStep) -> None:
-        """Raises ValueError."""
+        """Raises ValueError if the step's manifest, kinds or field paths do not fit the served kinds."""
         if manifest := step.manifest:
             for kind, obj in manifest.objects:
                 self._applied.add(kind.kind)

@@ -8,7 +8,7 @@ WEB_ADDRESS = re.compile(r"https?://[\w\[][^\s<>\"'`]*(?<![.,;:)])")
 
 
 def links_above(lines: Sequence[str], line: int) -> list[str]:
-    """The comments that hold only an address, among the tags and comments directly above that line."""
+    """The web addresses that stand alone in a comment, among the tags and comments directly above `line`."""
     above = (lines[index].strip() for index in reversed(range(line - 1)))
     comments = (text.lstrip("# ") for text in itertools.takewhile(lambda text: text[:1] in ("#", "@"), above))
     return [text for text in comments if WEB_ADDRESS.fullmatch(text)][::-1]

@@ -14,7 +14,7 @@ def is_runnable(pid: int) -> bool:
 
 
 def seconds_starved(pid: int, descendants: bool = True) -> float:
-    """The longest that any one of those threads has waited for a core, in all."""
+    """The longest total wait for a core of any one thread of the process, or of its descendants."""
     stats = _thread_files(pid, "schedstat", descendants)
     return max((int(stat.split()[1]) / 1e9 for stat in stats), default=0.0)
 

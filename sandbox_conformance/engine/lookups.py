@@ -23,7 +23,10 @@ class Lookups:
 
     @contextlib.contextmanager
     def noting_misses(self) -> Iterator[None]:
-        """Of the API's own kinds. Any other name may be one that the controller must not give."""
+        """Notes the objects of the API's own kinds that the block looks up and does not find.
+
+        Built-in kinds are left out, since the name may be one that the controller must not use.
+        """
         missed = self._rig.state.missed
         missed.clear()
         yield
@@ -32,7 +35,11 @@ class Lookups:
                 self._asked.setdefault((kind, key), Ref(self._adapter.noun(kind), kind, key[1]))
 
     def unmade(self) -> list[Ref]:
-        """A built-in kind's object may be named after one of the API's, and rightly never come."""
+        """The objects that checks asked for and that never existed.
+
+        An object of a built-in kind may be named after one of the API's and rightly never come, so for it a
+        namesake of any kind counts.
+        """
         state = self._rig.state
         return [
             ref

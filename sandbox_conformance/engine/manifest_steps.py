@@ -23,7 +23,7 @@ _PROVIDED = (NAMESPACES.kind, "PriorityClass", "RuntimeClass")
 class Manifest:
     source: str
     objects: list[tuple[Resource, Obj]]
-    """Without its Namespaces and classes: the suite's own stand in for them."""
+    """The objects, without Namespaces, PriorityClasses and RuntimeClasses: the suite has its own."""
 
     @property
     def only_kind(self) -> Resource:
@@ -34,13 +34,16 @@ class Manifest:
         return self.objects[0][0]
 
     def namespaces(self, earlier: Iterable[str]) -> tuple[str, ...]:
-        """The first that a scenario's manifests name becomes its own, and the next its second one."""
+        """Adds the namespaces that this manifest names to `earlier`, in order.
+
+        The first maps to the scenario's own namespace, and the next to its second one.
+        """
         named = (obj["metadata"].get("namespace") for _, obj in self.objects)
         return tuple(dict.fromkeys([*earlier, *filter(None, named)]))
 
 
 def read_manifest(adapter: Adapter, step: Step, file_name: str | None) -> Manifest:
-    """Raises ValueError."""
+    """Reads a step's manifest from the named file, or else from its doc string. Raises ValueError."""
     if (file_name is None) == (step.doc_string is None):
         raise ValueError('name a file, as in: the manifest "pool.yaml" is applied; or else give a doc string')
     try:

@@ -1,4 +1,4 @@
-"""From what a scenario calls things to the objects of a state."""
+"""Resolves a scenario's names and phrases to the objects of a state."""
 
 from collections.abc import Sequence
 
@@ -16,12 +16,12 @@ class Naming:
         self._adapter = adapter
         self._namespaces = namespaces
         self.real_names: dict[str, str] = {}
-        """Where they differ from what the scenario calls an object."""
+        """Objects' real names, by what the scenario calls them, where the two differ."""
         self.those_pods: list[Obj] = []
         self._implied: set[str] = set()
 
     def imply(self, noun: str, name: str) -> None:
-        """`the NOUN` means that object, until the scenario makes one of its own so."""
+        """Makes `the NOUN` mean the named object, until the scenario itself creates `the NOUN`."""
         self.real_names[noun] = name
         self._implied.add(noun)
 
@@ -31,7 +31,7 @@ class Naming:
             del self.real_names[ref.alias]
 
     def as_now(self) -> "Naming":
-        """A later step may give a name another meaning."""
+        """A snapshot of the names as they are now, since a later step may give a name another meaning."""
         frozen = Naming(self._adapter, self._namespaces)
         frozen.real_names = dict(self.real_names)
         frozen.those_pods = self.those_pods
@@ -43,7 +43,11 @@ class Naming:
         return namespace, self.real_names.get(alias, alias.removeprefix(OTHER_NAMESPACE))
 
     def is_unmade(self, state: State, ref: Ref, may_be_owed: bool) -> bool:
-        """Whether its absence is the scenario's own slip. The controller may owe one for a namesake."""
+        """Whether the object is missing because the scenario never made it.
+
+        With `may_be_owed`, a namesake of any kind counts as made, since the controller may owe the object for
+        it.
+        """
         kind = None if may_be_owed else ref.resource
         return ref.resource in self._adapter.required and not state.has_seen(self.key(ref), kind)
 
@@ -51,7 +55,7 @@ class Naming:
         return pods.owner or Ref("pool", self._adapter.nouns["pool"], "pool")
 
     def candidates(self, state: State, pods: PodsRef) -> list[Obj]:
-        """Those among which the phrase chooses."""
+        """The pods among which the phrase chooses: its owner's pods, or its idle ones."""
         owner = self.owner(pods)
         if pods.idle:
             return self._adapter.idle_pods(state, self.key(owner))
@@ -65,7 +69,10 @@ class Naming:
         return [] if obj is None else [obj] if resource == PODS else state.owned_by(PODS, obj)
 
     def living(self, state: State, named: Objects, terminating: bool = False) -> list[Obj]:
-        """All that a phrase may mean in this state. A terminating one counts if it is named or asked for."""
+        """The objects that a phrase may mean in this state.
+
+        A terminating object counts only if the phrase names it, or with `terminating`.
+        """
         if isinstance(named, Ref):
             return list(filter(None, [state.get(named.resource, self.key(named))]))
         if isinstance(named, PodsRef) and named.is_remembered:
@@ -80,14 +87,14 @@ class Naming:
         return [each for each in found if terminating or not objects.terminating(each)]
 
     def named(self, state: State, pods: PodsRef) -> list[Obj]:
-        """Nothing, unless the phrase fits this state."""
+        """The pods that the phrase names in this state; none if it does not fit, as "the pod" of two."""
         found = self.candidates(state, pods)
         if pods.which in ("every", "the"):
             return found if pods.which == "every" or len(found) == 1 else []
         return found[ORDINALS.get(pods.which, 0) :][:1]
 
     def could_mean(self, state: State, pods: PodsRef) -> list[Obj]:
-        """For a "never", which must not miss the one that was meant."""
+        """Every pod that the phrase could mean, for a "never", which must not miss the one that was meant."""
         return self.candidates(state, pods) if pods.which in ("any", "the") else self.named(state, pods)
 
 

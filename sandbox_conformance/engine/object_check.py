@@ -16,13 +16,13 @@ from . import schemas
 from .served_kinds import ServedKinds
 
 _CLUSTER_WIDE = ("ClusterRole", "ClusterRoleBinding", "StorageClass", "PersistentVolume", "IngressClass")
-"""Those that install manifests often hold, and the fake server does not know."""
+"""Cluster-wide kinds that install manifests often hold, and that the fake server does not know."""
 _OF_THE_SCENARIO = {"metadata": {"namespace": None, "ownerReferences": None}}
 
 
 class ObjectCheck:
     def __init__(self, adapter: Adapter, crds: Sequence[Obj], cluster: str, hint: str) -> None:
-        """`hint` follows what other CRDs might mend."""
+        """`hint` is appended to each problem that other CRDs might mend."""
         self._adapter = adapter
         self._crds = crds
         self._kinds = ServedKinds(adapter, crds)
@@ -58,14 +58,17 @@ class ObjectCheck:
         )
 
     def _of_status(self, kind: Resource, obj: Obj) -> str | None:
-        """A create drops it unseen."""
+        """Checks the object's status against the schema, since the dry run's create drops it unchecked."""
         schema = objects.dig(self._kinds.schema(kind), "properties", "status", default={})
         status = schemas.with_required(schema, obj.get("status"))
         cause = next(openapi.check(schema, status, path="status"), None) if status else None
         return f"{cause.field}: {cause.message}" if cause else None
 
     def _of_template(self, kind: Resource, obj: Obj) -> str | None:
-        """A CRD may leave it open. That of a holder may be only a wish, or be completed by patches."""
+        """Checks the object's pod template, which a CRD's schema may leave open.
+
+        A holder's template need not be usable as it is: it may be only a wish, or be completed by patches.
+        """
         place = self._adapter.template_path(kind)
         if not place or (template := paths.read(obj, place)) is None:
             return None

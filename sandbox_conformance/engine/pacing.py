@@ -13,7 +13,7 @@ _TICK = 0.05
 
 @dataclass
 class Span:
-    """From the start of a run of When steps to the end of the Then steps that follow it."""
+    """A stretch of a scenario: from the start of a run of When steps to the end of the Thens that follow."""
 
     first_version: int
     began: float
@@ -32,7 +32,7 @@ class Pacing:
         self.stimulus = rig.began
         """When the suite last did something that the controller may answer."""
         self._starved_by: dict[float, float] = {}
-        """By the moment at which a lull began, how long the controller had waited for a core until then."""
+        """The controller's total wait for a core when each lull began, keyed by that moment."""
 
     def begin_span(self) -> None:
         now, version = time.monotonic(), self._rig.recorder.version
@@ -44,18 +44,18 @@ class Pacing:
         return max(self._rig.starved_with_suite() - self.span.starved_before, self.span.backlog)
 
     def wait_for(self, check: Check, patience: float | None = None) -> None:
-        """Raises Unmet once nothing has changed for too long."""
+        """Waits until the check holds. Raises Unmet once nothing has changed for too long."""
         began = time.monotonic()
         while observed := check(self._rig.state):
             self.keep_waiting(began, observed, check, patience)
 
     def watch(self, until: Callable[[], float]) -> None:
-        """The moment may move while we wait."""
+        """Waits until the moment that `until` returns, which may move meanwhile."""
         while (left := until() - time.monotonic()) > 0:
             self._rig.pause(min(left, 4 * _TICK))
 
     def timers_run_out(self) -> float:
-        """By then a controller that polls, or is slow, has had its chance. A restart resets its timers."""
+        """The moment by which a slow or polling controller has had its chance to act. A restart moves it."""
         return max(self.stimulus, self._rig.controller_started) + self._limits.never
 
     def end_of_work(self) -> Callable[[], float]:
@@ -85,7 +85,7 @@ class Pacing:
     def keep_waiting(
         self, began: float, observed: str, check: Check | None = None, patience: float | None = None
     ) -> None:
-        """Waits a moment, or raises Unmet if the wait that began then is in vain."""
+        """Waits a moment, or raises Unmet if the wait that started at `began` has gone on too long."""
         now = time.monotonic()
         overdue = (
             now - began > max(self._limits.deadline, patience or 0) + self._rig.controller.lease_duration
@@ -116,7 +116,10 @@ class Pacing:
         return latest <= max(changed, stirred) and not rig.controller_busy()
 
     def _has_given_up(self, began: float, patience: float) -> bool:
-        """A starved controller looks idle now and then, so its wait for a core uses up no patience."""
+        """Whether the controller has changed nothing for longer than `patience`.
+
+        A starved controller looks idle now and then, so its wait for a core does not count.
+        """
         rig, changed = self._rig, self._rig.last_change
         stirred = max(began, changed, rig.controller_started)
         lull = time.monotonic() - stirred
@@ -130,11 +133,15 @@ class Pacing:
         return not self._is_waiting_for_us() and rig.last_change == changed
 
     def _is_waiting_for_us(self) -> bool:
-        """A controller that is waiting for a core, a reply or the nodes has not given up."""
+        """Whether the controller is waiting for a core, a reply or the nodes, and so has not given up."""
         return self._rig.controller_busy() or self._rig.site.pods.busy or self._gateway_is_behind()
 
     def _gateway_is_behind(self) -> bool:
-        """A request that is stuck in its TLS handshake is in no log, and its sender looks idle."""
+        """Whether a round trip through the gateway's loop is slow.
+
+        If so, its time is added to the backlog. A request that is stuck in its TLS handshake is in no log,
+        and its sender looks idle.
+        """
         began = time.monotonic()
         self._rig.catch_up()
         if (took := time.monotonic() - began) <= self._limits.quiet:

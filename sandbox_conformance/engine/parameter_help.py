@@ -14,7 +14,7 @@ from .scenario import OTHER_NAMESPACE
 
 
 def parameter_help(api: str) -> dict[str, list[str]]:
-    """By a parameter in braces, or another heading. Import the API's steps first: they define the choices."""
+    """Lines of help, by `{parameter}` or other heading. Import the API's steps first: they define choices."""
     adapter = ADAPTERS[api]
     noun, roles = next(iter(adapter.nouns)), adapter.roles
     before = [f"{' or '.join(adapter.adjectives)} may stand before the noun"] if adapter.adjectives else []
@@ -70,7 +70,10 @@ def parameter_help(api: str) -> dict[str, list[str]]:
 
 
 def nearest_form(api: str, text: str, phrases: Iterable[str]) -> str:
-    """With its choice spelt out. It goes by their own words, since those are what one mistypes."""
+    """The phrase nearest to a mistyped step, with its choice spelt out.
+
+    Only the phrases' fixed words are compared, since those are what one mistypes.
+    """
     adapter = ADAPTERS[api]
     fillings = {f"{{{each.name}}}": [it.phrase for it in each.wordings(api)] for each in CHOICES}
     fillings["{has} {amount} {things}"] = [

@@ -28,23 +28,23 @@ _AMOUNT = r"no|any|-?\d+ to -?\d+|(?:at most |at least |more than |fewer than )?
 
 @dataclass(frozen=True)
 class WritesRef:
-    """`every write to create a pod`, `the next 3 writes to ...`, `write 2 to ...`."""
+    """The writes that a step names: `every write to create a pod`, `the next 3 writes to ...`, `write 2`."""
 
     make: Callable[[], Writes]
     skip: int = 0
     times: int | None = None
     target: Ref | PodsRef | None = None
-    """Only the writes to that."""
+    """If set, only writes to this object or these pods count."""
 
 
 def kinds_of(adapter: Adapter) -> dict[str, Resource]:
-    """By the words that {kind} takes."""
+    """The API's kinds, by the plural nouns that {kind} takes."""
     return {plural(noun): resource for noun, resource in adapter.kinds.items()}
 
 
 @functools.cache
 def parameter_types(api: str) -> Any:
-    """Import the API's steps first: they define the choices."""
+    """The registry of an API's parameter types. Import the API's steps first: they define the choices."""
     types = _plain_types(ADAPTERS[api])
     plain = _registry(types)
     return _registry(

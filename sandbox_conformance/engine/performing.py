@@ -53,7 +53,7 @@ def _perform_users_then(step: BoundStep, world: World, fixtures: Mapping[str, ob
 
 
 def _call(step: BoundStep, world: World, fixtures: Mapping[str, object], reading: Reading) -> str | None:
-    """Returns the words of an assertion that failed."""
+    """Calls the step's function and judges the Thens that it returns. Returns a failed assert's message."""
     world.reading = reading
     try:
         with noting_thens() as made:

@@ -18,7 +18,7 @@ _STEP = Step("Then", "then", "the test's checks hold")
 
 
 class PythonTrial(Trial):
-    """The test names no API, so the history records all of these."""
+    """The trial of a Python test. The test names no API, so the history records those of all `adapters`."""
 
     def __init__(self, name: str, adapters: Sequence[Adapter], setup: Setup) -> None:
         super().__init__(Scenario(name, adapters[0].name, (CORE,), name, name, (_STEP,), Path()), setup)
@@ -35,7 +35,7 @@ class PythonTrial(Trial):
 
 
 class _PythonWorld(World):
-    """A write that follows a check is as a When that follows a Then."""
+    """The World of a Python test. A write after a check begins a new span, as a When after a Then does."""
 
     _has_checked = False
 

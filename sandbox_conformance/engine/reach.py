@@ -16,7 +16,10 @@ _PLUMBING = {*sys.stdlib_module_names, __name__.partition(".")[0], "allure", "al
 
 
 class Reach:
-    """`arguments` are those that it is called with: a fixture may be a function that checks."""
+    """Finds which names a step function uses, and whether it can raise.
+
+    `arguments` are the values that it is called with, since a fixture may be a function that checks.
+    """
 
     def __init__(self, function: Callable[..., object], arguments: Iterable[object] = ()) -> None:
         self.names: set[str] = set()
@@ -27,7 +30,7 @@ class Reach:
 
     @contextlib.contextmanager
     def following(self) -> Iterator[None]:
-        """Also reads the code that runs meanwhile, which may be chosen in ways that cannot be read."""
+        """Also reads the code that runs within the block, which bytecode alone may not lead to."""
         ran: dict[CodeType, dict[str, object]] = {}
 
         def note(frame: FrameType, *_: object) -> None:
@@ -53,7 +56,7 @@ class Reach:
             ]
 
     def _read(self, thing: object) -> Iterator[object]:
-        """What using it may call."""
+        """Yields what may be called when `thing` is used."""
         if isinstance(thing, FunctionType):
             if wrapped := getattr(thing, "__wrapped__", None):
                 yield wrapped
@@ -97,7 +100,7 @@ class Reach:
 
 
 def _used_code(code: CodeType) -> Iterator[CodeType]:
-    """With the functions that it defines, but for those that it then forgets about."""
+    """Yields the code, and that of the functions which it defines, except those that it never uses."""
     yield code
     loads = (each.argval for each in dis.get_instructions(code) if "LOAD" in each.opname)
     loaded = [name for each in loads for name in (each if type(each) is tuple else [each])]
@@ -107,7 +110,7 @@ def _used_code(code: CodeType) -> Iterator[CodeType]:
 
 
 def _package(names: Mapping[str, object]) -> str:
-    """Of the module with these globals."""
+    """The top-level package of the module with these globals."""
     return str(names.get("__name__")).partition(".")[0]
 
 

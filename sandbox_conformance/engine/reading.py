@@ -1,4 +1,4 @@
-"""How the step that is being played means its phrases for pods.
+"""Tracks whether the current step's phrases for pods mean those of now, or those since its span began.
 
 A user's step may select pods first, and only then say whether its check is a "never". If the two meanings
 differ by then, its "never" is passed over, and the step is played once more for that alone.
@@ -15,7 +15,7 @@ class Reading:
     from_start: bool = False
     is_second: bool = False
     is_ambiguous: bool = False
-    """It has selected other pods than it would have from the start of the span."""
+    """Whether the step has selected other pods than it would have from the start of the span."""
     passed_over: list[Then] = field(default_factory=list)
 
     def takes(self, then: Then) -> bool:

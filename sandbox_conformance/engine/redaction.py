@@ -26,13 +26,13 @@ def without_terminal_codes(text: str) -> str:
 
 
 def redact_object(rig: Rig, resource: Resource, obj: Obj) -> Obj:
-    """As `redact`, and without any value of a Secret, however short."""
+    """Redacts an object as `redact` does, and blanks every value of a Secret, however short."""
     keys = ("data", "stringData") if resource.kind == "Secret" else ()
     return redact(rig, obj | {key: dict.fromkeys(obj[key], BLANK) for key in keys if obj.get(key)})
 
 
 def redact(rig: Rig, value: T) -> T:
-    """The same JSON value without the controller's secrets."""
+    """Returns a copy of a JSON value with the controller's secrets blanked."""
 
     secrets = frozenset(rig.controller.secrets)
 

@@ -14,7 +14,7 @@ _NAME = '"[^"]+"'
 
 @dataclass(frozen=True)
 class Ref:
-    """`sandbox "a"`; or `the pool`, which is short for `pool "pool"`."""
+    """A step's name for one object: `sandbox "a"`, or `the pool`, which is short for `pool "pool"`."""
 
     noun: str
     resource: Resource
@@ -27,17 +27,17 @@ class Ref:
 
 @dataclass(frozen=True)
 class PodsRef:
-    """`the pod of sandbox "a"`, `every idle pod`, `that pod`, and so on."""
+    """A step's phrase for pods: `the pod of sandbox "a"`, `every idle pod`, `that pod`, and so on."""
 
     which: str
-    """the, every, any, an, no, an ordinal, that or affected."""
+    """The word that chooses: the, every, any, an, no, an ordinal, that or affected."""
     idle: bool = False
     owner: Ref | None = None
     resource = PODS
 
     @property
     def is_remembered(self) -> bool:
-        """It means pods that an earlier step named or hit, whatever they are by now."""
+        """Whether the phrase means pods that an earlier step named or hit, whatever they are by now."""
         return self.which in ("that", "affected")
 
 
@@ -46,7 +46,7 @@ class Group:
     """`every sandbox`, or `the service of sandbox "a"`: objects that the phrase does not name one by one."""
 
     which: str
-    """the, every, any or no."""
+    """The word that chooses: the, every, any or no."""
     noun: str
     resource: Resource
     owner: Ref | None = None
@@ -56,13 +56,13 @@ Objects = Ref | PodsRef | Group
 
 
 def named_kind(kind: str, api_version: str = "") -> Resource:
-    """One that is not the API's. It has no plural until the run's kinds, or the cluster, give it one."""
+    """A kind outside the API. It has no plural until the run's kinds, or the cluster, give it one."""
     group, _, version = api_version.rpartition("/")
     return Resource(group, version, "", kind)
 
 
 class Grammar:
-    """The patterns of one API, and what a text that fits one means."""
+    """The regular expressions for one API's phrases for objects and pods, and their parsers."""
 
     def __init__(self, adapter: Adapter) -> None:
         self._adapter = adapter
@@ -114,6 +114,6 @@ class Grammar:
         return Group(which, noun, self._adapter.nouns[noun], self.read_object(owner) if owner else None)
 
     def read_many(self, text: str) -> Ref:
-        """A model for each of them."""
+        """Parses a plural such as `pooled sandboxes` into a Ref that serves as the model for each object."""
         noun = max((noun for noun in self._adapter.kinds if text.endswith(plural(noun))), key=len)
         return Ref(noun, self._adapter.kinds[noun], "each", text.removesuffix(plural(noun)).strip())

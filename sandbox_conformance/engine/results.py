@@ -23,7 +23,7 @@ Condition = Literal["ready", "unready", "ending", "exists", "gone", "elided"]
 
 
 class LaneSpan(TypedDict):
-    """How an object was, from `at` until the next span."""
+    """An object's state, from `at` until the lane's next span."""
 
     at: float
     state: Condition
@@ -49,14 +49,14 @@ class InjectedFault(TypedDict):
     description: str
     fired: int
     hits: list[Mark]
-    """An even sample, with the first and the last."""
+    """An evenly spaced sample of the fault's hits, with the first and the last."""
 
 
 class Timeline(TypedDict):
     seconds: float
     lanes: list[Lane]
     omitted: int
-    """Objects that have no lane."""
+    """How many objects have no lane."""
     faults: list[InjectedFault]
     write: NotRequired[Mark]
 
@@ -106,7 +106,7 @@ class Result(TypedDict):
     steps: list[StepResult]
     failure: NotRequired[Failure]
     coreInvariants: NotRequired[list[str]]
-    """Those that broke. They fail core whichever feature the scenario belongs to."""
+    """The core invariants that broke. They fail core whichever feature the scenario belongs to."""
     measurements: NotRequired[dict[str, Measurement]]
 
 
@@ -114,7 +114,7 @@ class Result(TypedDict):
 class Finished:
     result: Result
     evidence: dict[str, str] = field(default_factory=dict)
-    """Texts by file name, for a scenario that did not pass."""
+    """The contents of the evidence files by name, for a scenario that did not pass."""
     missing_permissions: list[str] = field(default_factory=list)
 
 
@@ -142,5 +142,5 @@ def not_run(trouble: str) -> str:
 
 
 def percentile(samples: list[float], percent: int) -> float:
-    """By nearest rank."""
+    """The percentile of the samples, by the nearest-rank method."""
     return sorted(samples)[-(-len(samples) * percent // 100) - 1]

@@ -70,24 +70,24 @@ class Rig:
         self.stays_down = False
         """A controller that a fault kills is not started again while this is set."""
         self.own_versions: set[int] = set()
-        """The versions that the suite's own writes made."""
+        """The resourceVersions that the suite's own writes made."""
         self.history_is_closed = False
         self._nouns = {kind for adapter in adapters for kind in adapter.nouns.values()}
         self._state = State(self.record)
         self._applied = 0
 
     def enter(self, context: AbstractAsyncContextManager[T]) -> T:
-        """Enters it on the loop, until the scenario ends."""
+        """Enters an async context on the event loop, and keeps it open until the scenario ends."""
         return self.loop.enter(self._stack, context)
 
     @property
     def kubeconfig(self) -> Path:
-        """That of the controller's latest start."""
+        """The kubeconfig of the controller's latest start."""
         return self.controller.kubeconfig
 
     @property
     def state(self) -> State:
-        """All that the recorder has seen so far."""
+        """The cluster's state, with every change that the recorder has seen so far."""
         fresh = self.recorder.changes[self._applied :]
         self._applied += len(fresh)
         for change in fresh:
@@ -102,23 +102,26 @@ class Rig:
         return State(self.record)
 
     def record(self, resource: Resource) -> State:
-        """From the start, however late this is called. A kind of the API that has no CRD has no objects."""
+        """Adds a kind to the history, as of the scenario's start, and returns the state.
+
+        A kind of the API that has no CRD is not added, and has no objects.
+        """
         if resource not in self.recorder.resources and resource not in self._nouns:
             self.loop.run(self.recorder.add(resource, self.gateway.calls))
         return self.state
 
     @property
     def controller_is_up(self) -> bool:
-        """One that is attached by hand is taken on trust."""
+        """Whether any replica is in service. A controller that is attached by hand is assumed to be."""
         return not self.setup.command or any(each.is_up for each in self.controller.replicas)
 
     @property
     def controller_started(self) -> float:
-        """When it last became ready to work, or will once a Lease has run out."""
+        """When the controller last became ready to work, or will once a Lease has run out."""
         return max(self._started, self.controller.able_from)
 
     def start_controller(self) -> None:
-        """Starts it anew, and waits until it is watching."""
+        """Starts the controller anew, and waits until it is watching."""
         if self.gateway.calls:
             self.stop_controller()
         for replica in self.controller.replicas:
@@ -150,7 +153,10 @@ class Rig:
         self._started = time.monotonic()
 
     def _await_candidacy(self, replica: Replica, began: float) -> None:
-        """The first to start leads, so that a scenario knows its standby."""
+        """Waits until the replica is a candidate and the Lease has a holder.
+
+        So the first replica to start leads, and a scenario knows its standby.
+        """
         election = self.controller.election
         while not (election.terms and replica.name in election.candidates):
             if not election.terms and ((death := replica.process.death()) or self.start_is_overdue(began)):
@@ -167,7 +173,10 @@ class Rig:
             time.sleep(0.02)
 
     def _check_start(self, replica: Replica, began: float, is_restart: bool) -> None:
-        """A command that has worked once is not to blame, so then the controller is."""
+        """Raises if the replica has died, or been silent too long, before its first request.
+
+        At a restart the command has worked once, so the controller is to blame and not the set-up.
+        """
         silence = f"sent no request in {self.setup.limits.start:g} s"
         if death := replica.process.death():
             if is_restart:
@@ -185,7 +194,7 @@ class Rig:
         return excess > 0 and excess > self.starved()
 
     def _has_settled_in(self) -> bool:
-        """A controller that polls opens no watch, so falling silent counts too."""
+        """Whether the controller has opened its watches, or has fallen silent, as one that polls does."""
         if all(map(self.gateway.watches.is_open, self._watched)):
             return True
         silent = time.monotonic() - self.gateway.calls[-1].at > self.setup.limits.quiet
@@ -196,14 +205,14 @@ class Rig:
         self.loop.run(self.gateway.drain())
 
     def pause(self, seconds: float) -> None:
-        """Waits that long at most, or until an object changes. Raises if anything has broken."""
+        """Waits until an object changes, for `seconds` at most. Raises if suite or controller has broken."""
         self.recorder.changed.wait(seconds)
         self.recorder.changed.clear()
         self.check_suite()
         self.check_controller()
 
     def wait_until(self, seen: Callable[[], bool]) -> None:
-        """For what the cluster owes us, whatever the controller does."""
+        """Waits for something that the cluster owes the suite, whatever the controller does."""
         deadline = time.monotonic() + self.setup.limits.deadline
         while not seen() and not self.history_is_closed:
             if time.monotonic() > deadline:
@@ -236,7 +245,7 @@ class Rig:
                 self.start_replica(replica)
 
     def _doubt_lapse(self, replica: Replica) -> None:
-        """A leader that the machine kept from renewing its Lease is right to give up."""
+        """Raises CutShort if a busy machine kept this leader from renewing its Lease: its exit was right."""
         election = self.controller.election
         if election.leader != replica.name:
             return
@@ -245,7 +254,7 @@ class Rig:
             raise CutShort("the machine was too busy for the leader to renew its Lease; lower --jobs")
 
     def pruned_fields(self) -> list[str]:
-        """What the cluster dropped from the writes of suite and controller."""
+        """The fields of custom resources that the cluster pruned from the writes of suite and controller."""
         of_calls = ((call.target, field) for call in self.gateway.calls for field in call.pruned)
         found = {
             f"{field} of {target.plural}"
@@ -256,7 +265,7 @@ class Rig:
         return sorted(found)
 
     def catch_up(self) -> None:
-        """One round trip through the loop and the cluster."""
+        """Makes one round trip through the event loop and the cluster, so that queued work gets its turn."""
         self.loop.run(self.site.client.get(NAMESPACES, "", self.site.namespaces[0]))
 
     def controller_busy(self) -> bool:
@@ -292,7 +301,11 @@ def open_rig(setup: Setup, adapters: Sequence[Adapter], namespaces: int = 1) -> 
 
 
 def _recorded(adapters: Sequence[Adapter], crds: Sequence[Obj]) -> dict[Resource, Obj]:
-    """An older implementation may lack an optional kind, which then cannot be watched."""
+    """The kinds to record, each with a manifest.
+
+    An optional kind without a CRD is left out: an older implementation may lack it, and it cannot then be
+    watched.
+    """
     installed = {objects.name(crd) for crd in crds}
     return {
         resource: adapter.manifest(resource)

@@ -9,11 +9,11 @@ from typing import Literal
 StepKind = Literal["given", "when", "then"]
 
 OTHER_NAMESPACE = "other/"
-"""A name that begins so lives in the scenario's second namespace."""
+"""The prefix of names that live in the scenario's second namespace."""
 
 
 def numbered(texts: Sequence[str]) -> list[str]:
-    """A text's second use gets " (#2)", and so on."""
+    """Makes repeated texts distinct: a text's second use gets " (#2)", and so on."""
     uses = [texts[: index + 1].count(text) for index, text in enumerate(texts)]
     return [f"{text} (#{use})" if use > 1 else text for text, use in zip(texts, uses, strict=True)]
 
@@ -27,7 +27,7 @@ class Step:
     table: tuple[tuple[str, ...], ...] = ()
     doc_string: str | None = field(default=None, repr=False)
     file: Path | None = field(default=None, repr=False)
-    """Its feature file."""
+    """The feature file that holds the step."""
 
     def __str__(self) -> str:
         return f"{self.keyword} {self.text}"
@@ -44,19 +44,19 @@ class Scenario:
     path: Path
     line: int = 0
     topic: str = ""
-    """The title of its feature file."""
+    """The title of the scenario's feature file."""
     prose: str = ""
-    """The text under that title."""
+    """The description under the feature file's title."""
     slow: bool = False
     tags: tuple[str, ...] = ()
-    """The user's own, without the @."""
+    """The user's own tags, without the @."""
     manifest_namespaces: tuple[str, ...] = ()
-    """Those that its manifests name, in order."""
+    """The namespaces that the scenario's manifests name, in order."""
     language: str = "en"
     is_shared: bool = False
-    """Whether it is written once for every API."""
+    """Whether the scenario comes from a file that all APIs share."""
     links: tuple[str, ...] = ()
-    """Where it is discussed upstream: its own addresses, then those of its Rule and of its file."""
+    """Links to upstream discussion: the scenario's own, then those of its Rule and of its file."""
 
     @property
     def namespaces(self) -> int:
@@ -65,7 +65,7 @@ class Scenario:
 
     @property
     def is_timed(self) -> bool:
-        """Whether it promises speed, or is big enough for a shortage of cores to matter."""
+        """Whether the scenario promises speed, or is big enough for a shortage of cores to matter."""
         return self.slow or any(
             step.kind == "then" and re.search(r"\d seconds?\b", step.text) for step in self.steps
         )
@@ -75,5 +75,5 @@ class Scenario:
         return numbered([step.text for step in self.steps[: index + 1]])[index]
 
     def is_named_by(self, name: str) -> bool:
-        """An Outline's id names all its rows."""
+        """Whether `name` is the scenario's id, or that of the Outline of which it is a row."""
         return self.id == name or self.id.startswith(name + ".")

@@ -1,4 +1,4 @@
-"""What an OpenAPI schema knows of a field path. The empty schema allows anything."""
+"""Looks field paths up in OpenAPI schemas. The empty schema allows anything."""
 
 import functools
 
@@ -10,7 +10,7 @@ from ..kube.transport import Obj
 ANYTHING: Obj = {}
 INT_OR_STRING = "x-kubernetes-int-or-string"
 LEFT_OUT = "left out"
-"""The value that a Go struct leaves out of its JSON, where absent can mean nothing else."""
+"""A schema key for the zero value that Go omits from JSON, where an absent field can mean nothing else."""
 
 _TEXT: Obj = {"type": "string"}
 _SCALARS: dict[str, Obj] = {
@@ -23,7 +23,7 @@ _SCALARS: dict[str, Obj] = {
 
 @functools.cache
 def of_struct(name: str) -> Obj:
-    """Of a Go struct in the fake server's field table."""
+    """The schema of a Go struct in the fake server's field table."""
     properties = {}
     for key, field in fields.by_name(name).items():
         item = _SCALARS.get(field.type) or of_struct(field.type)
@@ -38,7 +38,7 @@ def of_struct(name: str) -> Obj:
 
 
 def of_object(schema: Obj, pod_template: paths.Path | None) -> Obj:
-    """With what every object has, and with the fields of a pod where the schema leaves those open."""
+    """Completes a kind's schema with apiVersion, kind, metadata, and a pod template that it leaves open."""
     if pod_template:
         for path, struct in ((pod_template, "PodTemplateSpec"), ((*pod_template, "spec"), "PodSpec")):
             place = tuple(part for key in path for part in ("properties", key))
@@ -54,7 +54,7 @@ def _replaced(schema: Obj, place: paths.Path, new: Obj) -> Obj:
 
 
 def at(schema: Obj, path: paths.Path) -> Obj:
-    """Raises ValueError if the schema has no such field."""
+    """The schema of the field at `path`. Raises ValueError if there is no such field."""
     for number, segment in enumerate(path):
         parent = next((each for each in reversed(path[:number]) if isinstance(each, str)), "the object")
         schema = (
@@ -64,7 +64,7 @@ def at(schema: Obj, path: paths.Path) -> Obj:
 
 
 def below(schema: Obj, path: paths.Path) -> Obj:
-    """As `at`, for a path that has been accepted. A bundled scenario may meet a CRD that lacks it."""
+    """As `at`, but an unknown field allows anything: a bundled scenario may meet a CRD that lacks it."""
     try:
         return at(schema, path)
     except ValueError:
@@ -103,7 +103,7 @@ def _item(schema: Obj, segment: paths.Segment, parent: str) -> Obj:
 
 
 def with_required(schema: Obj, value: object) -> object:
-    """A Go controller writes each required field, even one that it has nothing to say in."""
+    """Adds a zero value for each missing required field, as a Go controller does when it writes."""
     if isinstance(value, list):
         return [with_required(schema.get("items", ANYTHING), item) for item in value]
     if not isinstance(value, dict):

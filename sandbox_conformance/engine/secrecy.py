@@ -51,7 +51,7 @@ _ESCAPES: Sequence[Callable[[str], str]] = (
 
 
 def secrets_in(secret: Mapping[str, Any]) -> list[str]:
-    """The values of a Secret object, as they are and as it spells them."""
+    """The secrets in a Secret object's values, both decoded and as the object spells them."""
     values = [str(each) for key in ("data", "stringData") for each in (secret.get(key) or {}).values()]
     for each in (secret.get("data") or {}).values():
         with contextlib.suppress(ValueError):
@@ -73,7 +73,8 @@ def secrets_of(argv: Sequence[str], env: Mapping[str, str]) -> list[str]:
 
 
 def blank(text: str, secrets: Iterable[str]) -> str:
-    """A history is mostly the same few short strings, so those are remembered."""
+    """Replaces each secret in the text, in any of its forms, with a placeholder."""
+    # A history is mostly the same few short strings, so those are cached.
     return (_remembered if len(text) <= 200 else _blank)(text, frozenset(secrets))
 
 
@@ -89,7 +90,7 @@ _remembered = functools.lru_cache(4096)(_blank)
 
 
 def blank_command(command: str, env: Mapping[str, str]) -> str:
-    """The shell's quoting may have split a secret, so the words are blanked one by one."""
+    """Blanks the secrets in a command line, word by word, since the shell's quoting may have split one."""
     try:
         words = shlex.split(command)
     except ValueError:
@@ -129,13 +130,13 @@ def _length(value: str) -> int:
 
 
 def _is_path(value: str) -> bool:
-    """Or a list of paths, as in PATH."""
+    """Whether the value is an existing absolute path, or a list of paths as in PATH."""
     paths = value.split(os.pathsep)
     return all(each.startswith("/") for each in paths) and any(map(os.path.exists, paths))
 
 
 def _is_public(value: str) -> bool:
-    """A report is made of these words, so blanking one would ruin it, and give the word away too."""
+    """Whether the value is a word that reports are made of. Blanking it would ruin them, and give it away."""
     words = {*_SWITCHES, "pods", "ready", "pending", "running", "succeeded", "failed", "controller"}
     for adapter in [ADAPTERS[api] for api in {*DEFAULT_APIS, *ADAPTERS.loaded}]:
         words.update([adapter.name], adapter.features, adapter.nouns)
@@ -146,7 +147,7 @@ def _is_public(value: str) -> bool:
 
 @functools.lru_cache(16)
 def _forms(secrets: frozenset[str]) -> list[str]:
-    """Longest first, since one may hold another."""
+    """Every escaped and encoded form of the secrets, longest first, since one form may contain another."""
     forms = set(secrets)
     for _ in range(2):  # a JSON log may quote a JSON body
         forms = {escape(form) for form in forms for escape in _ESCAPES}
@@ -155,7 +156,7 @@ def _forms(secrets: frozenset[str]) -> list[str]:
 
 
 def _in_base64(secret: bytes) -> Iterator[str]:
-    """Alone, and the characters that it decides at each offset in a longer text."""
+    """Yields the secret in base64: on its own, and as it shows at each offset within a longer text."""
     yield base64.b64encode(secret).decode()
     for offset in range(3) if len(secret) >= _SHORTEST_PART else ():
         whole = secret[offset:]
@@ -163,7 +164,7 @@ def _in_base64(secret: bytes) -> Iterator[str]:
 
 
 def _without_remnant(text: str, forms: Sequence[str]) -> str:
-    """The text was cut short, perhaps in the middle of a secret."""
+    """Blanks the beginning of a secret at the end of a text that was cut short."""
     for form in forms:
         start = max(0, len(text) - len(form))
         while (start := text.find(form[:_SHORTEST_REMNANT], start)) >= 0:

@@ -22,10 +22,10 @@ class ServedKinds:
         }
         self._schemas: dict[Resource, Obj] = {}
         self.all = [*self._versions, *built_in_kinds()]
-        """A real cluster's further kinds join them once a manifest has used them."""
+        """The known kinds. A real cluster's further kinds are added once a manifest has used them."""
 
     def find(self, named: Resource) -> Resource | None:
-        """The kind that a step or a manifest means."""
+        """The served kind that a step or a manifest means, or None."""
         if named.plural:
             return named
         alike = (each for each in self.all if each.kind == named.kind)

@@ -1,4 +1,4 @@
-"""What every scenario of a run is run with."""
+"""The settings that every scenario of a run shares."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -17,15 +17,15 @@ class Setup:
     cluster: ClusterInfo
     crds: Sequence[Obj]
     command: Command | None
-    """None when the user starts the controller, and until a job gives the reference's."""
+    """The controller's command. None if the user starts it by hand, or until a job gives the reference's."""
     scratch: Path
     limits: Limits = field(default_factory=Limits)
     api_settings: Mapping[str, Any] = field(default_factory=dict)
     """The values of the adapters' config keys."""
     pod_template: Obj | None = None
-    """The user's, in place of the adapters' own."""
+    """The user's pod template, in place of the adapters' own."""
     step_files: Sequence[Path] = ()
     rules: Sequence[Rule] | None = None
     """The controller's RBAC rules, if they are to be enforced."""
     request_delay: float = 0
-    """Seconds."""
+    """Seconds for which the gateway holds each of the controller's requests."""

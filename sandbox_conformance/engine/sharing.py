@@ -10,7 +10,10 @@ from .scenario import Scenario
 
 
 def apis_in_view(named: str | None) -> list[str]:
-    """Those whose specification a run reads. One config may list known failures of both default APIs."""
+    """The APIs whose specification a run reads, given the API that the user names, if any.
+
+    Either default API brings both, since one config may list known failures of both.
+    """
     return list(DEFAULT_APIS) if named is None or named in DEFAULT_APIS else [named]
 
 
@@ -24,14 +27,14 @@ def is_shared(file: Path) -> bool:
 
 
 def in_words_of(adapter: Adapter, text: str) -> str:
-    """Every line stays where it is."""
+    """Fills a shared feature file in with the API's nouns and tag. Line numbers do not change."""
     for role, words in adapter.roles.words.items():
         text = text.replace(f"<{role}>", words)
     return text.replace("@api:*", f"@api:{adapter.name}")
 
 
 def as_scenario_of(adapter: Adapter, shared: Scenario) -> Scenario:
-    """Gives it the API's own id, and its standing there."""
+    """Returns a shared scenario with the API's own id, and as core if the API promises it."""
     return dataclasses.replace(
         shared,
         id=adapter.shared_ids.get(shared.id, adapter.id_prefix + shared.id),

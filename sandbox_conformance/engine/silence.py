@@ -1,4 +1,4 @@
-"""When a controller has stopped writing, and when it has had long enough to do so."""
+"""Judges whether a controller stops writing within the time that it is allowed."""
 
 import time
 from collections.abc import Callable, Sequence
@@ -10,7 +10,7 @@ from .thens import Blamed, Past
 
 class Silence:
     def __init__(self, limits: Limits, calls: Sequence[Call], started: Callable[[], float]) -> None:
-        """`calls` grows, and `started` gives the controller's latest start."""
+        """`calls` is the gateway's live request log, and `started` gives the time of the latest start."""
         self._limits = limits
         self._calls = calls
         self._started = started
@@ -28,7 +28,7 @@ class Silence:
         return Blamed(observed, late[-1]) if late else None
 
     def _end_of_patience(self) -> float:
-        """Patience counts anew after a restart, since the controller has to catch up."""
+        """The moment by which writes must stop. A restart moves it, since the controller has to catch up."""
         return max(self._began, self._started()) + self._limits.patience
 
     def _writes(self) -> list[Call]:

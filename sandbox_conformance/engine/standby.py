@@ -13,7 +13,7 @@ _CLOCK_SLACK = 1
 
 class Standby:
     def __init__(self, deployment: Deployment, calls: Sequence[Call], starved: Callable[[], float]) -> None:
-        """`calls` grows, and `starved` gives the seconds for which the machine has held the replicas up."""
+        """`calls` is the live request log. `starved` gives the seconds lost to a busy machine."""
         self._deployment = deployment
         self._terms = deployment.election.terms
         self._calls = calls
@@ -29,7 +29,10 @@ class Standby:
         return self._deployment.lease_duration
 
     def why_no_takeover(self, released: bool) -> str | None:
-        """`released` asks that the last leader gave the Lease up."""
+        """Says why no standby has properly taken over, or returns None if one has.
+
+        With `released`, the last leader must also have given the Lease up.
+        """
         *earlier, term = self._terms
         if not earlier or not self._deployment.is_led:
             return f"the Lease is still that of {term.replica}" if term.released is None else "nobody leads"
@@ -47,7 +50,10 @@ class Standby:
         return f"{later[0].replica} took the Lease of {first.duration:g} s, {unrenewed}"
 
     def watch_until(self, end: float) -> float:
-        """Notes the load as it goes, since the processes are gone by the time of the judgement."""
+        """The moment until which to watch for a takeover: `end`, or 0 once there has been one.
+
+        Also notes the machine's load, since the processes are gone by the time of the judgement.
+        """
         self._starved_when_watched = self._starved()
         return end if len(self._terms) == 1 else 0
 

@@ -23,15 +23,18 @@ from .finding import is_step_file_name
 _USERS_PREFIX = "sandbox_conformance_steps:"
 _NEVER_SHADOWED = {*sys.stdlib_module_names, __name__.partition(".")[0]}
 _MODULES: dict[Path, ModuleType] = {}
-"""By their real path."""
+"""The user's imported modules, by real path."""
 _FOLDERS: dict[str, Path] = {}
-"""By the name of their package."""
+"""The folders of step files, by the name of their package."""
 _LOADERS: dict[Path, importlib.abc.Loader] = {}
-"""By folder, where the caller has one of its own."""
+"""The loaders that callers have given, such as pytest's assert rewriter, by folder."""
 
 
 def is_in_view(module: str, step_modules: Collection[str]) -> bool:
-    """Whether its steps count beside those step files. A user's test may import one again, by its name."""
+    """Whether the steps that `module` defines belong in a vocabulary with these step modules.
+
+    A step file that a user's test imports again, by its plain name, does not count twice.
+    """
     if module.startswith(_USERS_PREFIX):
         return any(_folder_of(module).is_relative_to(_folder_of(each)) for each in step_modules)
     file = getattr(sys.modules.get(module), "__file__", None)
@@ -39,7 +42,7 @@ def is_in_view(module: str, step_modules: Collection[str]) -> bool:
 
 
 def import_step_file(path: Path, loader: importlib.abc.Loader | None = None) -> ModuleType:
-    """Only the first call runs the file, so whoever has a loader of their own must come first."""
+    """Imports a step file. Only the first call runs it, so a caller with its own loader must come first."""
     file = path.resolve()
     if loader:
         _LOADERS[file.parent] = loader
@@ -145,7 +148,8 @@ class _Finder:
 
 class _NeighbourLoader(SourceFileLoader):
     def exec_module(self, module: ModuleType) -> None:
-        """An import gives whatever is in `sys.modules` afterwards."""
+        """Runs a module beside a step file, or reuses the one that has run already."""
+        # An import returns whatever is in `sys.modules` afterwards.
         file = Path(self.path).resolve()
         if file in _MODULES or is_step_file_name(file):
             sys.modules[module.__name__] = _step_module(file)

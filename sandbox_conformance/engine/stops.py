@@ -1,4 +1,4 @@
-"""What ends a scenario's steps early."""
+"""The exceptions that end a scenario's steps early."""
 
 from collections.abc import Callable
 
@@ -7,7 +7,7 @@ from ..gateway import Call
 from ..history import Change, State
 
 Check = Callable[[State], str | None]
-"""What is observed instead, or None when the expectation holds. It must only read."""
+"""A function that returns None if an expectation holds, or else what it observes. It must only read."""
 
 
 class Unmet(Exception):
@@ -19,7 +19,7 @@ class Unmet(Exception):
         self.step: int | None = None
         self.check: Check | None = None
         self.since = 0
-        """The version at which the steps that led to it began."""
+        """The resourceVersion at which the span of the failed step began."""
 
 
 class CutShort(Exception):

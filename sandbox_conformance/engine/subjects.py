@@ -28,9 +28,9 @@ Finder = Callable[[State], object]
 @dataclass(frozen=True)
 class Bound:
     finder: Callable[[], Finder]
-    """A finder is given the states of a span in order, and may remember them."""
+    """Makes a finder, which is given the states of a span in order, and may remember them."""
     missing: str
-    """What is observed while it finds nothing."""
+    """The observation to report while the finder finds nothing."""
     ref: Ref | None = None
 
 
@@ -45,7 +45,10 @@ class Subjects:
         self._pacing = pacing
 
     def bind(self, part: Part, from_start: bool) -> Bound:
-        """A phrase for pods goes by the start of the span, or else by the state now."""
+        """Binds one part of a subject.
+
+        A phrase for pods is resolved as of the span's start if `from_start`, or else as of now.
+        """
         if isinstance(part, Ref | Ever):
             return self._object(part, from_start)
         if isinstance(part, Found):
@@ -80,7 +83,10 @@ class Subjects:
         return naming.those_pods
 
     def select_from_start(self, pods: PodsRef) -> list[Obj]:
-        """As a "never" means the phrase. It waits only if that has named no pod in the span so far."""
+        """The pods that a phrase has named since the span began, as a "never" means it.
+
+        Waits only if it has named none so far.
+        """
         if found := self._so_far(pods):
             self._naming.those_pods = found
         return found or self.select(pods)
@@ -89,7 +95,7 @@ class Subjects:
         return set(map(objects.uid, self._so_far(pods) or selected)) != set(map(objects.uid, selected))
 
     def states_so_far(self) -> Iterator[State]:
-        """Those of this span. Kinds arrive out of order, so the latest may yet be revised."""
+        """Replays the current span's states. Kinds arrive out of order, so the latest may yet be revised."""
         history = sorted(self._rig.recorder.changes, key=lambda change: change.version)
         past = Past(history, self._pacing.span.first_version, (), 0, 0, 0, self._rig.blank_state)
         return (state for _, state in past.replay())
@@ -121,7 +127,10 @@ class Subjects:
         return found
 
     def _object(self, part: Ref | Ever, from_start: bool) -> Bound:
-        """It goes by name, so a namesake is judged too. A "never" keeps one that goes, as it last was."""
+        """Binds an object by name, so that a later namesake is judged too.
+
+        For a "never", an object that is gone stays selected, as it last was.
+        """
         ref = part if isinstance(part, Ref) else part.ref
         key = self._naming.key(ref)
         if isinstance(part, Ever):
@@ -166,7 +175,7 @@ class Subjects:
 
 
 class _PodsFromStart:
-    """A phrase that names no pod as the span begins binds each that it comes to name."""
+    """A finder for the pods that a phrase names as a span begins; if none, for each that it comes to name."""
 
     def __init__(self, naming: Naming, pods: PodsRef) -> None:
         self._naming = naming
@@ -182,7 +191,7 @@ class _PodsFromStart:
 
 
 def _as_in(state: State, pods: Iterable[Obj]) -> list[Obj]:
-    """Without those that are yet to come. One that is gone is as it last was."""
+    """Each pod's version in this state, or its last if it is gone. Pods yet to come are left out."""
     return [life[-1].obj for life in map(state.life, pods) if life]
 
 

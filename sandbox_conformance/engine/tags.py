@@ -25,7 +25,7 @@ def is_ours(tag: str) -> bool:
 
 
 def marker_of(name: str) -> str:
-    """For a tag without its @. pytest cannot register a name with a colon or a bracket."""
+    """The pytest marker for a tag, given without its @. pytest cannot register a colon or a bracket."""
     return re.sub(r"[^\w+./-]", "_", name).lstrip("_")
 
 
@@ -35,7 +35,10 @@ def is_reserved(name: str) -> bool:
 
 
 def objection_to(tag: str, features: Collection[str]) -> str | None:
-    """Why it cannot be a tag of the user's own. A mistyped @feature: would move a scenario to core."""
+    """Says why a user may not have this tag, or returns None.
+
+    Near misses are refused, since a mistyped @feature: would move a scenario to core.
+    """
     name = unicodedata.normalize("NFKC", tag[1:]).casefold()
     marker = marker_of(name)
     if "," in name or not marker:

@@ -21,21 +21,21 @@ from .references import PodsRef, Ref
 
 @dataclass(frozen=True)
 class Ever:
-    """The object's latest version, even if it is gone. A plain Ref selects it only while it exists."""
+    """Selects an object's latest version, even if it is gone. A plain Ref selects it only while it exists."""
 
     ref: Ref
 
 
 @dataclass(frozen=True)
 class Every:
-    """The objects of that kind that exist when the step is played."""
+    """Selects the objects of one kind that exist when the step is played."""
 
     resource: Resource
 
 
 @dataclass(frozen=True)
 class Found:
-    """Whatever `find` gives at each version. While that is empty, `missing` is observed."""
+    """Selects whatever `find` returns at each version. While that is empty, `missing` is observed."""
 
     find: Callable[[State], object]
     missing: str
@@ -46,7 +46,7 @@ class Scene(list[Obj]):
 
 
 class LastFault:
-    """The fault that was injected last, once it has fired. That shows that the controller is at work."""
+    """Selects the last injected fault once it has fired, which shows that the controller is at work."""
 
 
 Part = Ref | PodsRef | Ever | Every | Found | LastFault | list[Obj]
@@ -71,7 +71,7 @@ class Blamed(str):
 class Delay:
     what: str
     seconds: float
-    """Negative if it came before it was due."""
+    """Negative if the event came before it was due."""
     culprit: Change | None = None
 
 
@@ -90,7 +90,7 @@ class Past:
     blank_state: Callable[[], State]
 
     def replay(self, from_the_beginning: bool = False) -> Iterator[tuple[Change | None, State]]:
-        """The state that the span began with, then each change with the state just after it."""
+        """Yields the state that the span began with, then each change with the state just after it."""
         state, start = self.blank_state(), 0 if from_the_beginning else self.first_version
         for change in self.history:
             if change.version <= start:
@@ -106,11 +106,14 @@ class Past:
 
     @property
     def state(self) -> State:
-        """As the span ended."""
+        """The state at the end of the span."""
         return list(self.replay())[-1][1]
 
     def delay(self, what: str, change: Change, due: float) -> Delay:
-        """`due` is by the wall clock. A time that had passed when it was set counts from then."""
+        """How long after `due`, a wall-clock time, the change came.
+
+        A time that had already passed when the suite set it counts from that moment.
+        """
         due += time.monotonic() - time.time()
         is_early = change.at < due - 0.1  # the two clocks drift a little
         return Delay(
@@ -139,7 +142,7 @@ class Then:
 
 @dataclass(frozen=True, eq=False)
 class Eventually(Then):
-    """It comes true, and is still true at rest."""
+    """A Then that must come true, and still be true once the controller is at rest."""
 
     predicate: Predicate
     slack: float = 0
@@ -148,26 +151,26 @@ class Eventually(Then):
 
 @dataclass(frozen=True, eq=False)
 class Never(Then):
-    """The predicate observes nothing at any version of the span."""
+    """A Then whose predicate must observe nothing at any version of the span."""
 
     predicate: Predicate
 
 
 @dataclass(frozen=True, eq=False)
 class NeverInSpan(Then):
-    """The predicate observes nothing in the span as a whole: in its requests, or in who wrote what."""
+    """A Then whose predicate must observe nothing in the span as a whole: its requests, or who wrote what."""
 
     predicate: Predicate
     until: Until | None = None
     may_starve: float = math.inf
-    """For a limit on a rate. A controller that waited longer than this for a core keeps it by accident."""
+    """For a limit on a rate: the seconds of waiting for a core beyond which a pass may be an accident."""
     outlasts_work: bool = False
-    """For a limit on a burst. While the controller or the gateway is at work, more of it may come."""
+    """For a limit on a burst: whether to keep watching while the controller or the gateway is at work."""
 
 
 @dataclass(frozen=True, eq=False)
 class Within(Then):
-    """Each delay that the predicate finds in the span is that short, and there is one at least."""
+    """A Then whose predicate must find at least one delay in the span, and none longer than `seconds`."""
 
     seconds: float
     predicate: Callable[..., Iterable[Delay]]
@@ -176,7 +179,7 @@ class Within(Then):
 
 @contextlib.contextmanager
 def noting_thens() -> Iterator[list[Then]]:
-    """Those that are made meanwhile, so that none can be dropped without a judgement."""
+    """Collects the Thens that are made within the block, so that none can be dropped without a judgement."""
     token = _MADE.set([])
     try:
         yield _MADE.get()

@@ -24,7 +24,10 @@ from .world import World
 
 
 class Trial:
-    """Call `start`; `begin_step` and `perform` for each step; then `judge` and `close`."""
+    """Runs and judges one scenario.
+
+    Call `start`; `begin_step` and `perform` for each step; then `judge` and `close`.
+    """
 
     def __init__(self, scenario: Scenario, setup: Setup) -> None:
         if setup.command:
@@ -41,7 +44,7 @@ class Trial:
         self._started_at, self._began = time.time(), time.monotonic()
 
     def start(self) -> World:
-        """Brings the cluster and the controller up, unless they are."""
+        """Brings the cluster and the controller up, unless they are up already, and returns the World."""
         if not self.world:
             self.world = self._make_world()
             self.world.rig.start_controller()
@@ -63,7 +66,7 @@ class Trial:
         self._result["steps"][index]["at"] = round(time.monotonic() - world.rig.began, 3)
 
     def perform(self, step: BoundStep, fixtures: Mapping[str, object]) -> None:
-        """The step that has begun."""
+        """Runs the step that `begin_step` began, and records its status and duration."""
         world, began = self.start(), time.monotonic()
         kind, record = self.scenario.steps[self._played].kind, self._result["steps"][self._played]
         try:
@@ -78,7 +81,10 @@ class Trial:
             world.expect.forget()
 
     def judge(self, stopped: BaseException | None = None) -> Finished:
-        """`stopped` is what ended the steps early. The cluster stays up, and the controller does not."""
+        """Stops the controller and judges the scenario.
+
+        The cluster stays up. `stopped` is what ended the steps early, if anything did.
+        """
         if self.world:
             self.finished = self._judge(self.world, stopped)
         else:
@@ -98,7 +104,7 @@ class Trial:
             self._note_times(self.finished)
 
     def spoil(self, error: BaseException) -> None:
-        """Clearing up broke. A failure that was already judged stands."""
+        """Makes the outcome an error because clearing up broke. A failure that was already judged stands."""
         if not self.finished or self.finished.result["outcome"] != "failed":
             why = redact(self.world.rig, explain(error)) if self.world else explain(error)
             self.finished = Finished(unrun(self.scenario, "error", why))
@@ -112,7 +118,7 @@ class Trial:
         return self._stack.enter_context(open_rig(self._setup, adapters, namespaces))
 
     def _adapters(self, history: Sequence[Change]) -> Sequence[Adapter]:
-        """Those whose invariants judge this history. The first gives the evidence its words."""
+        """The adapters whose invariants judge this history. The first also words the evidence."""
         return [ADAPTERS[self.scenario.api]]
 
     def _judge(self, world: World, stopped: BaseException | None) -> Finished:
@@ -138,7 +144,7 @@ class Trial:
         return Finished(result, Evidence(rig, self._adapters(history)[0], list(history)).files())
 
     def _end_play(self, world: World, stopped: BaseException | None) -> Unmet | ControllerFailure | None:
-        """Returns what the controller is to answer for, and raises what it is not."""
+        """Concludes the steps. Returns a failure that is the controller's, and raises any other error."""
         try:
             if stopped:
                 raise stopped

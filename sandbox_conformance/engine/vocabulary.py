@@ -104,13 +104,13 @@ class BoundStep:
     definition: Definition
     values: list[Any]
     keywords: dict[str, Any]
-    """Its `table` and its `manifest`, where it takes them."""
+    """The arguments `table` and `manifest`, if the function takes them."""
     fields: FieldTable | None = None
-    """The rows of its table that are field paths."""
+    """The rows of the step's table whose keys are field paths."""
     is_reworded: bool = False
-    """Its text is a retired phrase."""
+    """Whether the step's text is a retired phrase."""
     variant: str = ""
-    """Which of its checks the words choose, if it has several."""
+    """Which check the step's words choose, if its function has several."""
 
     @property
     def manifest(self) -> Manifest | None:
@@ -118,7 +118,7 @@ class BoundStep:
 
     @property
     def fixtures(self) -> list[str]:
-        """The arguments that the step itself leaves open."""
+        """The names of the function's arguments that the step does not fill, which pytest fixtures must."""
         function = inspect.unwrap(self.definition.function, stop=_passes_no_keywords_on)
         left = list(inspect.signature(function, follow_wrapped=False).parameters.values())
         positional = [each for each in left if each.kind < each.VAR_POSITIONAL][: 1 + len(self.values)]
@@ -133,7 +133,10 @@ class BoundStep:
 
 
 def check_names(step: BoundStep, given: set[str]) -> None:
-    """For each step of a scenario in turn. `given` collects the names that stand for others."""
+    """Raises StepError if a bundled step uses a name that no object can have.
+
+    Call it for each step of a scenario in turn; `given` collects the aliases, which are exempt.
+    """
     given.update(accepting.given_names(step.definition.function, step.values))
     try:
         for ref in accepting.refs(step.values):
@@ -144,7 +147,10 @@ def check_names(step: BoundStep, given: set[str]) -> None:
 
 
 def _passes_no_keywords_on(wrapper: Callable[..., object]) -> bool:
-    """Then its decorator gives what the wrapped function lacks, whatever fixtures have those names."""
+    """Whether a decorator's wrapper takes no `**kwargs`.
+
+    The decorator then gives what the wrapped function lacks, whatever fixtures have those names.
+    """
     return inspect.isfunction(wrapper) and not wrapper.__code__.co_flags & inspect.CO_VARKEYWORDS
 
 
@@ -162,7 +168,7 @@ class Vocabulary:
         ]
 
     def bind(self, step: Step) -> BoundStep:
-        """Raises StepError."""
+        """Finds the step's definition, and parses and checks its arguments. Raises StepError."""
         try:
             text, table = self._in_core_words(step)
             return self._bind(self._definition(step, text), step, text, table)
@@ -170,7 +176,7 @@ class Vocabulary:
             raise StepError(str(error)) from None
 
     def definition_of(self, step: Step) -> Definition:
-        """For a step that `bind` has accepted."""
+        """The definition of a step that `bind` has accepted."""
         return self._definition(step, self._in_core_words(step)[0])
 
     def _in_core_words(self, step: Step) -> tuple[str, dict[str, str]]:
@@ -178,7 +184,7 @@ class Vocabulary:
         return (step.text, rows) if self._fitting(step.text) else reworded(self._api, step.text, rows)
 
     def matches(self, text: str) -> list[Definition]:
-        """Those that it fits, as it stands or reworded."""
+        """The definitions that a step's text fits, as it stands or reworded."""
         if found := self._fitting(text):
             return found
         alias, texts = _alias_of(self._api, text)
@@ -236,7 +242,7 @@ class Vocabulary:
 
 
 def reworded(api: str, text: str, table: Mapping[str, str]) -> tuple[str, dict[str, str]]:
-    """A retired phrase as its core form, and any other step as it is. Raises ValueError."""
+    """Returns a retired phrase's core text and table, and any other step's as they are. Raises ValueError."""
     _import_steps_of(api)
     alias, texts = _alias_of(api, text)
     if not alias:
@@ -249,7 +255,7 @@ def reworded(api: str, text: str, table: Mapping[str, str]) -> tuple[str, dict[s
 
 @functools.cache
 def _alias_of(api: str, text: str) -> tuple[Alias | None, list[str]]:
-    """With the text of each of its parameters."""
+    """The alias that a step's text fits, if any, and the text of each of its parameters."""
     for alias in ALIASES:
         if alias.api in (None, api) and _pattern(api, alias).match(text):
             return alias, [argument.group.value for argument in _expression(api, alias).match(text)]
@@ -297,7 +303,8 @@ def _check_keys(definition: Definition, table: Mapping[str, str]) -> None:
 
 @functools.cache
 def _import_steps_of(api: str) -> None:
-    """The folders among the shared modules are some API's own."""
+    """Imports the shared step modules and the API's own."""
+    # Packages among the shared modules belong to one API each.
     shared = pkgutil.iter_modules(importlib.import_module(STEPS).__path__, f"{STEPS}.")
     for name in (each.name for each in shared if not each.ispkg):
         importlib.import_module(name)

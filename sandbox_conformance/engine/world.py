@@ -43,7 +43,7 @@ class World:
         self.rig = rig
         self.adapter = adapter = adapter.configured(rig.setup.pod_template, rig.setup.api_settings)
         self.features = features
-        """Those that the scenario is tagged with."""
+        """The features that the scenario is tagged with."""
         self.site = rig.site
         self.pods = rig.site.pods
         self.limits = rig.setup.limits
@@ -60,7 +60,7 @@ class World:
         self.expect = Expectations(rig, self.pacing, self._subjects)
         self.names = self._naming.real_names
         self.notes: dict[str, Any] = {}
-        """For steps to remember things."""
+        """A place for steps to keep values for later steps."""
         self.measurements: dict[str, list[float]] = {}
         """Samples in seconds, for the report."""
         self.bounds: dict[str, dict[str, float]] = {}
@@ -92,7 +92,7 @@ class World:
             self.expect.take(then)
 
     def key(self, ref: Ref | str) -> Key:
-        """The namespace and name of what the scenario calls so."""
+        """The namespace and real name of the object that the scenario calls `ref`."""
         return self._naming.key(ref)
 
     @property
@@ -100,11 +100,11 @@ class World:
         return Scene(self._writer.made)
 
     def kept(self, resource: Resource) -> list[Obj]:
-        """Those that the scenario has made and not deleted, whatever the controller has done to them."""
+        """The objects of a kind that the scenario made and has not deleted, whatever became of them."""
         return self._writer.kept(resource)
 
     def states_so_far(self) -> Iterator[State]:
-        """Those of this span."""
+        """Replays the states of the current span."""
         return self._subjects.states_so_far()
 
     def get(self, ref: Ref) -> Obj:
@@ -136,7 +136,7 @@ class World:
         return self._naming.pods_of(self.state, resource, key)
 
     def living(self, named: Objects, terminating: bool = False) -> Callable[[State], list[Obj]]:
-        """What the phrase may mean in any state, by the names of this moment."""
+        """Returns a function that finds the phrase's objects in any state, by the names of this moment."""
         naming = self._naming.as_now()
         return lambda state: naming.living(state, named, terminating)
 
@@ -151,7 +151,7 @@ class World:
         )
 
     def remember(self, pods: list[Obj]) -> None:
-        """From here on they are "that pod" or "those pods"."""
+        """Makes "that pod" and "those pods" mean these pods from here on."""
         self._naming.those_pods = pods
 
     def create(self, resource: Resource, key: Key, obj: Obj) -> None:
@@ -161,7 +161,7 @@ class World:
         return self._writer.create(resource, batch)
 
     def patch(self, resource: Resource, key: Key, patch: Obj, subresource: str = "") -> None:
-        """A JSON merge patch."""
+        """Applies a JSON merge patch to an object."""
         self._writer.patch(resource, key, patch, subresource)
 
     def delete(self, resource: Resource, key: Key, **options: Any) -> None:
@@ -171,11 +171,11 @@ class World:
         return version in self.rig.own_versions
 
     def on_pods(self, pods: Iterable[Obj], act: Callable[[Obj], Coroutine[Any, Any, object]]) -> None:
-        """Calls a method of `self.pods` for each of them."""
+        """Awaits `act`, a method of `self.pods`, for each of the pods."""
         self._writer.on_pods(act(self.state.current(pod) or pod) for pod in pods)
 
     def on_nodes(self, work: Coroutine[Any, Any, object]) -> None:
-        """Awaits a method of `self.site.outages`."""
+        """Awaits a call to a method of `self.site.outages`."""
         self._writer.on_pods([work])
 
     def treat_new_pods(self, **attributes: object) -> None:
@@ -189,23 +189,23 @@ class World:
         self.pacing.rest()
 
     def wait_for(self, check: Check, patience: float | None = None) -> None:
-        """For what the controller owes the scene. The step fails if it does not come."""
+        """Waits for something that the controller owes. The step fails if the check never holds."""
         self.pacing.wait_for(check, patience)
 
     def wait_or_doubt(self, check: Check, patience: float | None = None) -> None:
-        """For a situation that the scenario needs. If it does not come, a pass is inconclusive."""
+        """Waits for a situation that the scenario needs. If it does not come, a pass is inconclusive."""
         try:
             self.wait_for(check, patience)
         except Unmet as unmet:
             self.expect.doubts.append(str(unmet))
 
     def doubt(self, why: str) -> None:
-        """A pass is then inconclusive."""
+        """Records a reason that makes a pass inconclusive."""
         if why not in self.expect.doubts:
             self.expect.doubts.append(why)
 
     def check_of(self, ref: Ref, check: Callable[[State, Obj], str | None]) -> Check:
-        """A check of one object, which must exist."""
+        """Turns a check of one object into a check of the state, which fails while the object is missing."""
         key = self.key(ref)
         return lambda state: (
             check(state, obj) if (obj := state.get(ref.resource, key)) else f"{ref} does not exist"
@@ -215,7 +215,7 @@ class World:
         self.pacing.watch(self.pacing.timers_run_out)
 
     def outwait(self, elders: Iterable[Obj]) -> None:
-        """Until a new object would be younger than these. Creation times hold whole seconds."""
+        """Waits until a new object would be younger than `elders`. Creation times hold only whole seconds."""
         born = max((objects.epoch(each["metadata"]["creationTimestamp"]) for each in elders), default=0)
         moment = time.monotonic() + born + 1 - time.time()
         self.pacing.watch(lambda: moment)
@@ -231,7 +231,7 @@ class World:
 
     @property
     def requests(self) -> list[Call]:
-        """The controller's, so far."""
+        """The controller's requests so far."""
         return self.rig.gateway.calls
 
     @property
@@ -242,12 +242,12 @@ class World:
         return self.rig.stand_ins[subresource]
 
     def run(self, work: Coroutine[Any, Any, T]) -> T:
-        """On the event loop of the cluster and the stand-ins."""
+        """Runs a coroutine on the event loop of the cluster and the stand-ins, and returns its result."""
         return self.rig.loop.run(work)
 
     def call(self, function: Callable[[], None]) -> None:
         self.rig.loop.call(function)
 
     def keep_open(self, context: AbstractAsyncContextManager[T]) -> T:
-        """Until the scenario ends."""
+        """Enters an async context, and keeps it open until the scenario ends."""
         return self.rig.enter(context)

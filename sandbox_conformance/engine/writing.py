@@ -28,7 +28,7 @@ class Writer:
         self._pacing = pacing
         self._client = rig.site.client
         self.made: list[Obj] = []
-        """Of every kind, recorded or not."""
+        """Every object that the scenario has created, whether or not the history records its kind."""
         self.transcript = Transcript(rig)
         self._deleted: set[str] = set()
 
@@ -66,7 +66,7 @@ class Writer:
             raise self._refusal("change", resource, key, error) from None
 
     def read(self, resource: Resource, key: Key) -> Obj | None:
-        """From the cluster, which the history may lag behind."""
+        """Gets an object, or None, from the cluster itself, since the history may lag behind."""
         try:
             return self._rig.loop.run(self._client.get(resource, *key))
         except ApiError as error:
@@ -75,7 +75,10 @@ class Writer:
             return None
 
     def update(self, resource: Resource, key: Key, patch_for: Callable[[Obj], Obj], subresource: str) -> Obj:
-        """Returns the object as it was. A patch replaces a list whole, so it must meet that very version."""
+        """Patches an object with what `patch_for` returns for it, and returns the object as it was.
+
+        A patch replaces a list whole, so one with a list is tied to that version, and retried on conflict.
+        """
         for _ in range(_CONFLICTS):
             try:
                 old = self._rig.loop.run(self._client.get(resource, *key))
@@ -110,7 +113,7 @@ class Writer:
             self._rig.wait_until(lambda: any(change.deletes for change in self._rig.state.life(obj)))
 
     def on_pods(self, work: Iterable[Coroutine[Any, Any, object]]) -> None:
-        """The work of the simulated nodes."""
+        """Runs work of the simulated nodes, and waits until the history shows every pod as it now is."""
         try:
             self.gather(work)
         except ApiError as error:
@@ -142,7 +145,10 @@ class Writer:
             self._rig.loop.run(provide_classes(self._client, obj))
 
     def _refusal(self, verb: str, resource: Resource, key: Key, error: ApiError) -> Unmet | Misstep:
-        """An object that is gone is the controller's doing only if it existed, and we did not delete it."""
+        """The exception for a refused write: Unmet if the controller is to blame, or else Misstep.
+
+        A missing object is the controller's doing only if it once existed, and the suite did not delete it.
+        """
         if error.code == 404 and resource in self._rig.recorder.resources:
             lives = [each.obj for each in self._rig.state.changes(resource) if key_of(each.obj) == key]
             if lives and not self._is_ours_to_blame(lives[-1]):
