@@ -45,19 +45,19 @@ def pytest_addoption(parser: pytest.Parser, pluginmanager: pytest.PytestPluginMa
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
-    """Under `-p`, pytest loads the installed plugins only after ours."""
+    """Loads pytest-bdd now, since under `-p` pytest loads the installed plugins only after ours."""
     _require_pytest_bdd(early_config.pluginmanager)
 
 
 def _require_pytest_bdd(plugins: pytest.PytestPluginManager) -> None:
-    """Even under `-p no:pytest-bdd`, which an earlier release needed."""
+    """Loads pytest-bdd if it is missing, even under `-p no:pytest-bdd`, which an earlier release needed."""
     if not plugins.is_registered(sys.modules.get("pytest_bdd.plugin", "not imported")):
         plugins.import_plugin("pytest_bdd.plugin")
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_cmdline_main(config: pytest.Config) -> int | None:
-    """Our own command knows its files, so it refuses bad input before pytest has begun."""
+    """Plans the run early under our own command, which knows its files, to refuse bad input at once."""
     if config.getoption(OWN_COMMAND) and not hasattr(config, "workerinput"):
         try:
             config.stash[_PLAN] = load_plan(config)

@@ -20,10 +20,10 @@ from ..reports.folder import OutputFolder
 from ..reports.model import Entry, Report
 
 Account = Callable[[], tuple[Entry, dict[str, str]]]
-"""Gives a scenario's entry and its evidence."""
+"""A function that returns a scenario's report entry and its evidence files."""
 
 STEP = "a step of the scenario"
-"""The title under which a step is opened, so that what it attaches lands in it."""
+"""The provisional title of each Allure step, which is opened so that a step's attachments land in it."""
 
 _STATUS = {
     "passed": "passed",
@@ -36,7 +36,10 @@ _PLUGINS: Any = allure_commons.plugin_manager
 
 
 class _Staging(AllureFileLogger):
-    """A write that fails must not break pytest's hook. `finish` makes up for a result that is missing."""
+    """Writes Allure's files, and notes a failed write instead of raising it, which would break pytest's hook.
+
+    `AllureResults.finish` makes up for a result that is missing.
+    """
 
     failure: OSError | None = None
 
@@ -58,7 +61,7 @@ class _Staging(AllureFileLogger):
 
 
 class AllureResults:
-    """The scenarios' results go to `staging`, as well as to the folder of `--alluredir`."""
+    """Corrects the scenarios' Allure results, and writes them to `staging` and to any `--alluredir`."""
 
     def __init__(self, config: pytest.Config, staging: Path) -> None:
         self._config = config
@@ -70,7 +73,7 @@ class AllureResults:
         config.add_cleanup(lambda: self._stage(False))
 
     def follow(self, account: Account | None) -> None:
-        """The next result is that scenario's; or, with None, that of a test of the user's."""
+        """Says which scenario the next Allure result belongs to; None for a test of the user's."""
         self._account = account
         self._stage(bool(account))
         if account and not self._config.pluginmanager.has_plugin("allure_listener"):
@@ -86,7 +89,10 @@ class AllureResults:
             _describe(result, *self._account())
 
     def finish(self, report: Report, folder: OutputFolder) -> None:
-        """In the main process, which alone knows of lost workers, unplayed scenarios and joined repeats."""
+        """Adds the results that no worker could give, and copies all of them to the output folder.
+
+        Runs in the main process, which alone knows of lost workers, unplayed scenarios and joined repeats.
+        """
         self._account = None
         self._stage(True)
         self._files.failure = None
@@ -111,7 +117,7 @@ class AllureResults:
         self._publish(report, folder)
 
     def _publish(self, report: Report, folder: OutputFolder) -> None:
-        """Through the folder's ledger, so that the next run clears these files and no others."""
+        """Copies the staged files to the output folder, whose ledger lets the next run clear just these."""
         users = self._config.option.allure_report_dir
         if users and Path(users).resolve() == (folder.path / "allure-results").resolve():
             return
@@ -127,7 +133,7 @@ class AllureResults:
 
 
 def _is_of_pytest_bdd(path: Path) -> bool:
-    """Its steps and examples are fixtures, which Allure would list as a scenario's set-up."""
+    """Whether an Allure file is for pytest-bdd's own fixtures, which would show as a scenario's set-up."""
     fixtures = json.loads(path.read_bytes()).get("befores", []) if path.match("*-container.json") else []
     return any(each["name"].startswith(("pytestbdd_", "_pytest_bdd_")) for each in fixtures)
 
@@ -162,7 +168,10 @@ def _describe(result: TestResult, entry: Entry, evidence: dict[str, str]) -> Non
 
 
 def _describe_steps(result: TestResult, entry: Entry) -> None:
-    """A step that went through may fail on the closed history, and those after a failure were not opened."""
+    """Rewrites an Allure result's steps from the entry.
+
+    A step that went through may fail on the closed history, and those after a failure were not opened.
+    """
     opened = [step for step in result.steps if step.name == STEP]
     # Where the scenario was not judged, a step that went through has shown nothing.
     statuses = {**_STATUS, "passed": "passed" if entry["outcome"] in ("passed", "failed") else "unknown"}

@@ -37,7 +37,7 @@ def test_function(scenario: Scenario) -> Callable[..., None]:
 
 
 def _template(scenario: Scenario) -> parser.ScenarioTemplate:
-    """Without tags, which pytest-bdd would turn into markers such as `id:x`."""
+    """The scenario as pytest-bdd's template, without tags, which would become markers such as `id:x`."""
     feature = parser.Feature(
         scenarios=OrderedDict(),
         filename=str(scenario.path),
@@ -67,7 +67,7 @@ def _datatable(step: Step) -> gherkin_parser.DataTable | None:
 
 
 class _Phrase(StepParser):
-    """It fits the steps that were bound to its definition, whether as they stand or reworded."""
+    """A pytest-bdd parser that matches just the step texts bound to one definition, reworded or not."""
 
     def __init__(self, definition: Definition, texts: Collection[str]) -> None:
         super().__init__(definition.phrase)
@@ -81,7 +81,7 @@ class _Phrase(StepParser):
 
 
 def define_steps(item: pytest.Item, trial: Trial, bound: Mapping[Step, BoundStep]) -> None:
-    """For this item alone, so that neither another API nor the user's own features see them."""
+    """Registers the steps with pytest-bdd for this item alone, hidden from other APIs and other features."""
     holder, manager = ModuleType("steps"), item.session._fixturemanager
     uses: dict[tuple[Definition, StepKind], list[Step]] = {}
     for step, each in bound.items():
@@ -100,7 +100,10 @@ def define_steps(item: pytest.Item, trial: Trial, bound: Mapping[Step, BoundStep
 
 
 def _step_function(trial: Trial, bound: Mapping[Step, BoundStep], asks_for: list[str]) -> Callable[..., None]:
-    """The trial has checked that pytest-bdd is at its next step."""
+    """Returns a pytest-bdd step function that takes these fixtures and performs the trial's next step.
+
+    By then the trial has checked that pytest-bdd is at that step.
+    """
 
     def perform(**fixtures: object) -> None:
         with allure.step(STEP):
@@ -112,7 +115,10 @@ def _step_function(trial: Trial, bound: Mapping[Step, BoundStep], asks_for: list
 
 
 def rewrite_cucumber_json(config: pytest.Config, scenarios: Sequence[Scenario], report: Report) -> None:
-    """pytest-bdd's own account stays in the workers, and lacks the history and the unrun scenarios."""
+    """Rewrites pytest-bdd's --cucumberjson file from the report.
+
+    pytest-bdd's own account stays in the workers, and lacks the history and the unrun scenarios.
+    """
     if not (writer := getattr(config, "_bddcucumberjson", None)):
         return
     by_id = {scenario.id: scenario for scenario in scenarios}

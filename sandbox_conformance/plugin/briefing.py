@@ -17,35 +17,35 @@ WORKER_INPUT = "sandbox_conformance"
 
 @dataclass(frozen=True)
 class Collection:
-    """What pytest found of ours."""
+    """The feature files and scenarios of ours that pytest has collected."""
 
     files: list[Path]
     folders: list[Path]
-    """Those on the way to the files, where pytest passes over a broken link in silence."""
+    """The folders on the way to the files, to be checked for broken links, which pytest skips in silence."""
     callers: list[Path]
     """The test modules whose `bundled_scenarios()` brought the config's own feature files in."""
     apis: list[str]
-    """Those for which the shared files among them were collected."""
+    """The APIs for which the shared feature files were collected."""
     jobs: dict[str, str]
-    """Their names by node id, for those that pytest's own filters left."""
+    """Job names by pytest node id, for the scenarios that pytest's own filters left."""
     needs_plan: bool
-    """Otherwise the run is about the user's other tests alone."""
+    """Whether the run needs a plan. If not, it is about the user's other tests alone."""
 
 
 @dataclass(frozen=True)
 class Brief:
-    """What it takes to play the scenarios."""
+    """What the main process tells each worker so that it can play scenarios."""
 
     plan: RunPlan
     out: Path
     holds_on_failure: bool
     setup: Setup | None = None
     trouble: str = ""
-    """Why there is no setup."""
+    """Why `setup` is None."""
 
 
 class Mailbox:
-    """A private folder with one letter of each type. xdist has no channel for this."""
+    """Passes one object of each type between processes through a private folder, as xdist cannot."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder

@@ -55,7 +55,7 @@ def read_options(config: pytest.Config, paths: Sequence[Path] = ()) -> Options:
 def load_plan(
     config: pytest.Config, collection: Collection | None = None, settings: Config | None = None
 ) -> RunPlan:
-    """For the feature files that pytest has collected, or else for all that our command names."""
+    """Plans a run of the feature files that pytest has collected, or else of all that our command names."""
     collected = collection.files if collection else None
     if collected is None:
         paths = list(map(Path, config.getoption(OWN_PATH)))
@@ -73,13 +73,13 @@ def load_plan(
 
 
 def _import(config: pytest.Config, step_file: Path) -> None:
-    """Through pytest, so that a failed assert shows its values."""
+    """Imports a step file through pytest's assert rewriter, so that a failed assert shows its values."""
     rewriter = config.pluginmanager.rewrite_hook
     import_steps(step_file, rewriter if isinstance(rewriter, importlib.abc.Loader) else None)
 
 
 class FeatureFile(pytest.Module):
-    """A module, so that fixtures of that scope work."""
+    """pytest's node for a feature file. It is a Module, so that fixtures of module scope work."""
 
     def __init__(self, *, collector: "Collector", **arguments: Any) -> None:
         super().__init__(**arguments)
@@ -95,7 +95,10 @@ class FeatureFile(pytest.Module):
 
 
 class Collector:
-    """Registered in every process. Unless it is given a plan, it makes one once it knows all the files."""
+    """The plugin that collects scenarios, in every process.
+
+    Unless it is given a plan, it makes one once it knows all the files.
+    """
 
     def __init__(self, config: pytest.Config, player: Player, plan: RunPlan | None) -> None:
         self._config = config
@@ -113,7 +116,7 @@ class Collector:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_make_collect_report(self, collector: pytest.Collector) -> pytest.CollectReport | None:
-        """Our own command plays its plan, whatever pytest would find in those folders."""
+        """Under our own command, collects the plan's files in place of whatever pytest would find."""
         if not (self.is_own_command and isinstance(collector, pytest.Session)):
             return None
         files: list[pytest.Item | pytest.Collector] = [
@@ -177,7 +180,7 @@ class Collector:
     def items_of(
         self, file: Path, parent: pytest.Collector, apis: Sequence[str] = ()
     ) -> Iterator[ScenarioItem]:
-        """`apis` are those for which a shared file is wanted, if not all that are in view."""
+        """Yields a feature file's pytest items. A shared file is read for `apis`, or else for all in view."""
         if self.plan:
             jobs = self._jobs_by_file.get(file, [])
             named = [(job.name, job.scenario) for job in jobs if not apis or job.scenario.api in apis]
@@ -192,7 +195,10 @@ class Collector:
             yield ScenarioItem.from_parent(parent, name=name, scenario=scenario, player=self._player)
 
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
-        """Workers take slow scenarios early, so that none holds up the end, and apart: they are heavy."""
+        """Spreads the slow scenarios out in a worker's queue.
+
+        They come early, so that none holds up the end, and apart, since they are heavy.
+        """
         if self._player.mailbox:
             slow = [item for item in items if isinstance(item, ScenarioItem) and item.scenario.slow]
             rest = [item for item in items if not (isinstance(item, ScenarioItem) and item.scenario.slow)]

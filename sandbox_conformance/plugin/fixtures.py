@@ -1,4 +1,4 @@
-"""`world` and `kube_cluster`, for tests in Python."""
+"""The fixtures `world` and `kube_cluster`, for tests in Python."""
 
 import contextlib
 import dataclasses
@@ -90,7 +90,10 @@ def kube_cluster(request: pytest.FixtureRequest) -> Iterator[KubeCluster]:
 
 
 class Stage:
-    """What the fixtures of one process share. It is made on first use, and apart from the scenarios' own."""
+    """The plan and cluster that the fixtures of one process share, made on first use.
+
+    They are separate from those of the scenarios.
+    """
 
     def __init__(self, config: pytest.Config) -> None:
         self._config = config
@@ -122,7 +125,7 @@ class Stage:
 
     @functools.cached_property
     def _setup(self) -> Setup | SuiteError:
-        """A canary that failed is not run again for each test."""
+        """The setup for `world`, or the error that prevented it, so that a failed canary is not run again."""
         plan = self.plan
         try:
             setup = prepare(plan, self._stack)
@@ -134,7 +137,10 @@ class Stage:
 
     @pytest.hookimpl(wrapper=True, trylast=True)
     def pytest_runtest_call(self, item: pytest.Item) -> Generator[None, None, None]:
-        """Here and not in the fixture's teardown, where pytest would call a failure an error."""
+        """Judges the trial of a test that uses `world`.
+
+        In the fixture's teardown, pytest would call a failure an error.
+        """
         __tracebackhide__ = True
         stopped = None
         try:
@@ -172,7 +178,7 @@ def _explain(finished: Finished) -> str:
 
 
 def _users_frames(stopped: BaseException | None) -> TracebackType | None:
-    """Down to the line of the test that called `world`."""
+    """The exception's traceback, cut off below the line of the test that called `world`."""
     first = entry = stopped.__traceback__ if stopped else None
     while entry and entry.tb_next:
         if entry.tb_next.tb_frame.f_globals["__name__"].startswith("sandbox_conformance.engine"):

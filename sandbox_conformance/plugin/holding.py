@@ -10,7 +10,7 @@ from ..kube.listener import listen
 
 
 def hold(rig: Rig, result: Result) -> bool:
-    """Returns whether the run should go on."""
+    """Serves the cluster to kubectl until the user is done. Returns whether the run should go on."""
     rig.loop.run(rig.recorder.remove_markers())
     # A gateway of its own: the controller's has faults and roles.
     endpoint = rig.enter(listen(Gateway(rig.site.transport, rig.site.namespaces)))

@@ -41,7 +41,7 @@ def refuse(config: pytest.Config, obstacle: UsageError | SuiteError) -> int:
 
 
 class Leader:
-    """It stays out of a run in which pytest selected none of our scenarios."""
+    """Leads the run from the main process, unless pytest selected none of our scenarios."""
 
     def __init__(
         self, config: pytest.Config, collector: Collector, player: Player, unused: UnusedOptions
@@ -73,7 +73,7 @@ class Leader:
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_xdist_node_collection_finished(self) -> None:
-        """Under -n only the workers collect. They get no test until this returns."""
+        """Begins the run under -n, where only the workers collect. They get no test until this returns."""
         if not self._collection and (collection := self._mailbox.read(Collection)):
             self._begin(collection, may_play=True)
 
@@ -145,7 +145,10 @@ class Leader:
         return Brief(plan, session.folder.path, self._holds, trouble=self._trouble)
 
     def _workers(self, session: pytest.Session) -> int:
-        """The user's own tests may not be fit to run side by side, so they get workers only on request."""
+        """How many workers to start.
+
+        The user's own tests may not be fit to run side by side, so they get workers only on request.
+        """
         brief, option = self._player.brief, self._config.option
         if not (self._session and self._collection and brief and brief.setup):
             return 1
@@ -161,7 +164,7 @@ class Leader:
         return min(wanted, len(self._session.expected) + others)
 
     def _distribute(self, session: pytest.Session, workers: int) -> bool:
-        """As -n would have, had the number been known before the collection."""
+        """Starts xdist workers and runs the tests, as -n would have if their number had been known early."""
         from xdist.dsession import DSession
 
         option = self._config.option
@@ -237,7 +240,10 @@ class Leader:
             session.exitstatus = code
 
     def _note_refused_write(self, error: OSError | UsageError) -> None:
-        """As on a full disk. pytest would print a traceback, and might exit as if a test had failed."""
+        """Records a failed write, as on a full disk, as what ends the run.
+
+        Otherwise pytest would print a traceback, and might exit as if a test had failed.
+        """
         self._collector.obstacle = SuiteError(describe(error)) if isinstance(error, OSError) else error
 
     def _finish(self, session: pytest.Session, ours: Session) -> int:
@@ -259,7 +265,7 @@ class Leader:
         return code or (0 if self._failed else session.exitstatus)
 
     def pytest_terminal_summary(self) -> None:
-        """After pytest's account of the failures, so that the verdict comes last."""
+        """Prints our summary after pytest's account of the failures, so that the verdict comes last."""
         if self._summary:
             self._say(self._summary)
         self._summary = ""

@@ -33,7 +33,10 @@ RESULT = "conformance"
 
 
 class Player:
-    """Registered in every process. It has a brief once the run's cluster is up, or has failed to come up."""
+    """The plugin that plays scenarios, in every process.
+
+    It has a brief once the run's cluster is up, or has failed to come up.
+    """
 
     def __init__(self, config: pytest.Config) -> None:
         self._config = config
@@ -43,7 +46,7 @@ class Player:
         self._follows_leader = False
         folder = getattr(config, "workerinput", {}).get(WORKER_INPUT)
         self.mailbox = Mailbox(Path(folder)) if folder else None
-        """Only a worker has it."""
+        """The channel to the main process. Only a worker has one."""
         if self.mailbox:
             # The main process has cleaned it. A lost worker's successor would wipe the results so far.
             config.option.clean_alluredir = False
@@ -98,7 +101,7 @@ class Player:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionfinish(self) -> None:
-        """All that is left is to write the reports and clear up."""
+        """Ignores interrupts from here on, since all that is left is to write the reports and clear up."""
         if self.brief:
             ignore_interrupts()
 
@@ -156,14 +159,14 @@ class ScenarioItem(pytest.Function):
             self._trial.close()
 
     def release(self) -> None:
-        """pytest keeps every item until the run ends, and a history can be large."""
+        """Frees the history and evidence, which can be large, since pytest keeps every item to the end."""
         if self._trial:
             self._trial.world = None
         if self.finished:
             self.finished.evidence = {}
 
     def note_exception(self, phase: str, error: BaseException) -> None:
-        """For what a fixture or a marker raises: a skip, or else no judgement."""
+        """Turns an exception from a fixture or a marker into the scenario's result: a skip or an error."""
         if phase == "teardown" and self._trial:
             self._trial.spoil(error)
             self.finished = self._trial.finished
@@ -175,7 +178,7 @@ class ScenarioItem(pytest.Function):
             self.finished = Finished(unrun(self.scenario, "error", explain(error)))
 
     def account(self) -> tuple[Entry, dict[str, str]]:
-        """Its entry as report.json will have it, and its evidence."""
+        """The scenario's entry as report.json will have it, and its evidence files."""
         brief, job = self._brief, self._player.jobs[self.name]
         why = not_run(brief.trouble or "it was interrupted")
         finished = self.finished or Finished(unrun(self.scenario, "error", why))
@@ -192,7 +195,7 @@ class ScenarioItem(pytest.Function):
         return self._player.brief
 
     def _play(self) -> BaseException | None:
-        """Returns what stopped the steps early, if anything did."""
+        """Plays the steps, and returns the exception that stopped them early, if any."""
         try:
             self.trial.start()
             super().runtest()

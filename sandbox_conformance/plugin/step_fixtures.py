@@ -16,7 +16,7 @@ _REGISTERED = pytest.StashKey[set[str]]()
 def offer_fixtures(
     item: pytest.Item, feature_file: Path, steps: Iterable[BoundStep], step_files: Iterable[Path]
 ) -> list[str]:
-    """Returns the names of those that are used automatically."""
+    """Makes the step files' fixtures available to the item, and returns the names of the autouse ones."""
     used = {step.definition.function.__module__ for step in steps}
     offered: dict[str, tuple[Path, Any]] = {}
     for path in step_files:
@@ -37,7 +37,10 @@ def _fixtures(path: Path) -> Iterator[tuple[str, Any]]:
 
 
 def _offer(item: pytest.Item, name: str, private_name: str, fixture: Any) -> None:
-    """It is defined once, so that its scope holds, under a name that nobody else asks for."""
+    """Makes one fixture available to the item.
+
+    The fixture is registered only once, under `private_name`, so that its scope holds across scenarios.
+    """
     scope = fixture._fixture_function_marker.scope
     registered = item.session.stash.setdefault(_REGISTERED, set())
     if private_name not in registered:

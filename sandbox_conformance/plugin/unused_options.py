@@ -18,13 +18,13 @@ _TAKEN_BY = {
     "world": (*_CLUSTER, "controller", "mutant", "claim", "rbac", "request_delay"),
 }
 _HOW_ONLY = ("jobs", "out", "hold_on_failure")
-"""These ask for no judgement."""
+"""The options that only say how to run, and ask for no judgement."""
 _FILTERS = ("keyword", "markexpr", "deselect", "lf", "ignore", "ignore_glob")
 _WORKER_OUTPUT = "sandbox_conformance_fixtures"
 
 
 class UnusedOptions:
-    """Registered in every process."""
+    """The plugin that finds which of our options no test has used. It is registered in every process."""
 
     def __init__(self, config: pytest.Config) -> None:
         self._config = config
@@ -42,7 +42,7 @@ class UnusedOptions:
         self._fixtures += getattr(node, "workeroutput", {}).get(_WORKER_OUTPUT, [])
 
     def flags(self) -> list[str]:
-        """Those that served no test, in a run without scenarios."""
+        """The flags that were given and served no test, in a run without scenarios."""
         options = read_options(self._config)
         taken = {name for fixture in self._fixtures for name in _TAKEN_BY.get(fixture, ())}
         given = (name for name in FLAGS if getattr(options, name) != getattr(Options(), name))
@@ -50,13 +50,13 @@ class UnusedOptions:
         return list(filter(self._is_typed, flags)) if self._is_narrowed() else flags
 
     def leaves_out_on_purpose(self, has_collected_some: bool) -> bool:
-        """The project has scenarios, and this run filters them out or names single files of other tests."""
+        """Whether the project has scenarios, and this run filters them out or names only other test files."""
         names_files = self._has_paths() and not any(Path(each).is_dir() for each in self._config.args)
         is_choice = names_files or self._has_filter()
         return is_choice and (has_collected_some or _holds_scenarios(self._config.rootpath))
 
     def _is_narrowed(self) -> bool:
-        """Then the standing `addopts` of a project are not meant for this run."""
+        """Whether the run has paths or filters. A project's standing `addopts` are then not meant for it."""
         return self._has_paths() or self._has_filter()
 
     def _has_paths(self) -> bool:
