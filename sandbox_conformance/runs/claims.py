@@ -15,9 +15,10 @@ def claims_of(
     matched: Iterable[Scenario],
     by_default: Collection[str],
 ) -> set[str]:
-    """`chosen` are the scenarios that were named one by one, and `matched` those that a glob fits too.
+    """The features of one API that the run holds the controller to.
 
-    Both claim their features, but a glob does not choose between features that exclude each other.
+    `chosen` are the scenarios that were named one by one, and `matched` those that a glob fits too. Both
+    claim their features, but a glob does not choose between features that exclude each other.
     """
     claims = {CORE, *asked} & set(features)
     for name in claims:
@@ -31,7 +32,10 @@ def claims_of(
 
 
 def claims_of_reference(api: str, left_out: Collection[str]) -> set[str]:
-    """It knows none of the user's own. Of those that exclude each other, it has the one without a flag."""
+    """The features that the reference controller claims by default: the API's, and none of the user's own.
+
+    Of features that exclude each other, it claims the one that needs no flag.
+    """
     return {
         name
         for name, each in ADAPTERS[api].features.items()

@@ -75,7 +75,7 @@ class Config:
 
     @property
     def controller_keys(self) -> list[str]:
-        """Those that are set, and make sense only for a controller of the user's."""
+        """The config keys that are set and that make sense only for a controller of the user's."""
         own: dict[str, object] = {"implementation": self.implementation, "env": self.env, "crds": self.crds}
         own |= {"upgradeFrom": self.upgrade_from, "leaderElection": self.leader_election}
         return [*(key for key, value in own.items() if value), *self.api_settings]
@@ -88,15 +88,15 @@ def config_schema(api: str | None) -> dict[str, Any]:
 
 
 def _api_keys(api: str | None) -> dict[str, ConfigKey]:
-    """Those of the default APIs are valid in any config, since one may serve for both."""
+    """The config keys that adapters add. The default APIs' are always valid: a config may serve both."""
     apis = [*DEFAULT_APIS, *filter(None, [api])]
     return {key: each for name in apis for key, each in ADAPTERS[name].config_keys.items()}
 
 
 def load_config(path: Path, api: str | None = None) -> Config:
-    """Several YAML documents are read as one. A key with nothing after it counts as absent.
+    """Reads and validates a config file. `api` is the one that an option names in place of the file's.
 
-    `api` is the one that an option names in place of the file's.
+    Several YAML documents are read as one. A key with nothing after it counts as absent.
     """
     values: dict[str, Any] = {}
     for document in read_yaml(path, _TEXT_KEYS):

@@ -26,7 +26,7 @@ def way_of(scenario: Scenario) -> str | None:
 
 
 def why_not(implementation: Implementation, api: str, way: str | None) -> str:
-    """Empty if the controller can be run so."""
+    """Says why the controller cannot be run in this way, or returns "" if it can."""
     if way and implementation.is_attached:
         return f"an attached controller cannot be judged on {way}"
     if way == FAILOVER:
@@ -42,7 +42,10 @@ def why_not(implementation: Implementation, api: str, way: str | None) -> str:
 def command_for(
     implementation: Implementation, api: str, way: str | None, mutant: str | None, flags: Sequence[str]
 ) -> Command | None:
-    """`flags` are for the reference. Of two builds of it, the mutant is the one that takes over."""
+    """The command that runs the controller in this way, or None if it is attached.
+
+    `flags` are for the reference controller. Of two builds of that, the mutant is the one that takes over.
+    """
     if implementation.is_attached:
         return None
     command = implementation.command or reference_command([api], mutant, flags)

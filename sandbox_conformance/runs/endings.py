@@ -35,7 +35,10 @@ def follow_leader(scratch: Path) -> None:
 
 @contextlib.contextmanager
 def interrupts_deferred() -> Iterator[None]:
-    """For starting workers. They inherit it until `follow_leader`, so none dies amid its imports."""
+    """Holds SIGINT and SIGTERM back while workers are started.
+
+    The workers inherit the block until `follow_leader`, so none dies amid its imports.
+    """
     caught: list[int] = []
     handlers = [signal.signal(number, lambda number, _: caught.append(number)) for number in _INTERRUPTS]
     mask = signal.pthread_sigmask(signal.SIG_BLOCK, _INTERRUPTS)
@@ -51,7 +54,7 @@ def interrupts_deferred() -> Iterator[None]:
 
 @contextlib.contextmanager
 def interrupting_once() -> Iterator[None]:
-    """As `interrupt_once`, for a caller whose process goes on afterwards."""
+    """As `interrupt_once`, but restores the handlers after the block, for a process that goes on."""
     with contextlib.ExitStack() as stack:
         for number in _INTERRUPTS:
             stack.callback(signal.signal, number, signal.getsignal(number))
@@ -60,7 +63,10 @@ def interrupting_once() -> Iterator[None]:
 
 
 def interrupt_once() -> None:
-    """SIGINT and SIGTERM both interrupt. A second one must not cut the clean-up short."""
+    """Makes the first SIGINT or SIGTERM raise KeyboardInterrupt.
+
+    Later ones must not cut the clean-up short, and are ignored.
+    """
 
     def interrupt(*_: object) -> None:
         ignore_interrupts()

@@ -17,11 +17,11 @@ from .reference import by_reference, reference_of, reference_sources, starts_ref
 @dataclass(frozen=True)
 class Implementation:
     command: Command | None = None
-    """The user's. Without one it is the reference controller, unless it is attached."""
+    """The user's command. None means the reference controller, unless `is_attached`."""
     is_attached: bool = False
     mutant: str | None = None
     names: Mapping[str, str] = field(default_factory=dict)
-    """As the config gives them."""
+    """The config's `implementation` block, which names the controller in reports."""
     old_build: Command | None = None
     election: LeaderElection | None = None
 
@@ -30,7 +30,7 @@ class Implementation:
         return self.command is None and not self.is_attached
 
     def runs_reference(self, apis: Iterable[str]) -> bool:
-        """Also where the user's own command starts it."""
+        """Whether the reference controller is run, by default or by the user's own command."""
         return starts_reference(self.command, apis) if self.command else self.is_reference
 
     def describe(self, apis: Sequence[str]) -> dict[str, str]:
@@ -59,7 +59,7 @@ class Implementation:
 
 
 def users_command(option: str | None, config: Config) -> Command | None:
-    """From --controller or else the config. None stands for the reference controller."""
+    """The controller's command, from --controller or else the config. None stands for the reference."""
     from_config = option is None
     words = config.command if from_config else option
     if words is None:
@@ -75,7 +75,7 @@ def users_command(option: str | None, config: Config) -> Command | None:
 
 
 def old_build(option: str | None, config: Config) -> Command | None:
-    """From --upgrade-from or else the config."""
+    """The old build's command, from --upgrade-from or else the config, or None."""
     if option is not None:
         return _command(option, config, False, "--upgrade-from")
     return _command(config.upgrade_from, config, True, "upgradeFrom") if config.upgrade_from else None

@@ -1,4 +1,4 @@
-"""One playing of a scenario, and how often each is played."""
+"""A job is one playing of a scenario. The rounds say how often each is played, and against which mutants."""
 
 import os
 from collections.abc import Iterable
@@ -16,7 +16,7 @@ class Job:
     command: Command | None
     mutant: str | None = None
     skip: str = ""
-    """Why it is not run."""
+    """Why the job is skipped, if it is."""
     repetition: int = 1
 
     @property
@@ -24,7 +24,7 @@ class Job:
         return job_name(self.scenario, self.mutant, self.repetition)
 
     def evidence_files(self, names: Iterable[str]) -> list[str]:
-        """Their places in the output folder."""
+        """The paths of the job's evidence files within the output folder."""
         return [f"evidence/{file_name(self.name)}/{name}" for name in names]
 
 
@@ -32,7 +32,7 @@ class Job:
 class Rounds:
     mutant: str | None = None
     all_mutants: bool = False
-    """Each scenario meets the mutants that name it."""
+    """Whether each scenario is played against every mutant that names it."""
     listed_pairs: bool = False
     repeat: int = 1
 
@@ -55,5 +55,8 @@ def job_name(scenario: Scenario, mutant: str | None, repetition: int) -> str:
 
 
 def default_jobs(cluster: str) -> int:
-    """Scenarios mostly wait, so many share a core. Fewer do if a real control plane needs the cores too."""
+    """How many scenarios to run at once by default.
+
+    Scenarios mostly wait, so many share a core. Fewer do if a real control plane needs the cores too.
+    """
     return min((4 if cluster == "kwok" else 8) * (os.cpu_count() or 1), 16)

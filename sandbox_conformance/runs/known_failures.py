@@ -13,7 +13,7 @@ from .config import Config, KnownFailure
 
 
 def match_known_failures(config: Config, scenarios: Sequence[Scenario]) -> dict[str, KnownFailure]:
-    """By scenario id. Raises UsageError for an entry that no run could match."""
+    """The config's known failures, by scenario id. Raises UsageError for an entry that no run could match."""
     source = f"{config.path}: knownFailures"
     known: dict[str, KnownFailure] = {}
     for entry in config.known_failures:
@@ -40,7 +40,7 @@ def _in_todays_words(entry: KnownFailure, scenario: Scenario) -> KnownFailure:
 
 
 def _reworded(place: str, scenario: Scenario) -> str:
-    """The step that says in a core form what a retired phrase said."""
+    """Maps a step named by a retired phrase to the scenario's step in core form, if there is one."""
     found = re.fullmatch(r"(.*) \(#([1-9][0-9]*)\)", place)
     text, use = (found[1], int(found[2])) if found else (place, 1)
     try:

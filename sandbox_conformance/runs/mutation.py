@@ -15,7 +15,10 @@ Pair = tuple[Job, Entry]
 
 
 def is_catch(entry: Entry) -> bool:
-    """A failure in the set-up shows only that the mutant is broken, not that the scenario sees its bug."""
+    """Whether the scenario caught the mutant: it failed at a Then or an invariant.
+
+    A failure in the set-up shows only that the mutant is broken, not that the scenario sees its bug.
+    """
     return "failure" in entry and entry["failure"]["kind"] in ("then", "invariant")
 
 
@@ -51,7 +54,7 @@ class Mutation(Session):
         return summary, verdict.NO_JUDGEMENT if missed or trouble or not pairs else verdict.PASSED
 
     def _proofs(self, pairs: list[Pair]) -> dict[Check, list[Job]]:
-        """The pairs that failed at each check. A check without any is one that this run had to prove."""
+        """The jobs that failed at each check. An empty list marks a proof that this run owes and lacks."""
         proofs = find_proofs((job, entry) for job, entry in pairs if is_catch(entry))
         if not self.plan.has_whole_specification:
             return proofs
@@ -68,7 +71,7 @@ class Mutation(Session):
 
     @property
     def _is_whole(self) -> bool:
-        """Whether it is to play every pair of its APIs, or every listed one."""
+        """Whether the run is to play every mutant-scenario pair of its APIs, or every listed one."""
         return not (self.plan.is_filtered or self.plan.rounds.mutant or self._deselected)
 
     def _naming_gaps(self) -> list[str]:

@@ -11,9 +11,9 @@ from ..errors import unknown
 DEFAULT_OUT = Path("conformance-report")
 DEFAULT_REVIEW_OUT = Path("conformance-review")
 OWN_COMMAND = "--conformance-command"
-"""Set by `run` and `mutants`, under which every feature file is ours and must be played."""
+"""The pytest flag that `run` and `mutants` set, under which every feature file is ours and must be played."""
 OWN_PATH = "--conformance-path"
-"""How they name a feature path. In an argument, pytest would give `[`, `::` and `@` a meaning."""
+"""The pytest flag for their feature paths. In an argument, pytest would give `[`, `::` and `@` a meaning."""
 
 
 @dataclass
@@ -47,7 +47,7 @@ class Options:
         return cls(paths=paths, **{name: value for name, value in given.items() if value is not None})
 
     def as_arguments(self, *names: str) -> list[str]:
-        """The flags that give these options again; by default all of them."""
+        """The command-line flags that reproduce the named options, or by default all of them."""
         arguments = []
         for name in names or FLAGS:
             value = getattr(self, name)
@@ -143,6 +143,6 @@ FLAGS: dict[str, dict[str, Any]] = {
 
 
 def add_flags(add: Callable[..., object], *names: str) -> None:
-    """`add` is argparse's add_argument or pytest's addoption."""
+    """Defines the named flags, or all of them. `add` is argparse's add_argument or pytest's addoption."""
     for name in names or FLAGS:
         add("--" + name.replace("_", "-"), dest=f"conformance_{name}", default=None, **FLAGS[name])

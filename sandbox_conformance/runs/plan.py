@@ -1,4 +1,4 @@
-"""From options and config to the list of what runs, and what decides the exit code."""
+"""Turns options and config into a plan: what runs, and what decides the exit code."""
 
 import dataclasses
 from collections.abc import Iterable, Sequence
@@ -31,7 +31,7 @@ from .sources import covered_apis, nameable_scenarios, read_catalog
 
 
 class RunPlan:
-    """Raises UsageError for anything wrong with the options, the config or the feature files."""
+    """What a run will play and claim. Raises UsageError for bad options, config or feature files."""
 
     def __init__(
         self,
@@ -41,7 +41,7 @@ class RunPlan:
         config: Config | None = None,
         callers: Sequence[Path] = (),
     ) -> None:
-        """Under plain pytest, `collected` are the files that it found, the shared ones for these APIs.
+        """Under plain pytest, `collected` are the files that it found; shared ones are for `shared_for`.
 
         `config` is for a caller that has read it already, since it may be a pipe. `callers` are the test
         modules that brought the config's own feature files in.
@@ -59,7 +59,7 @@ class RunPlan:
         )
         self.rules = load_rules(options.rbac) if options.rbac else None
         self.request_delay = options.request_delay / 1000
-        """Seconds."""
+        """Seconds for which the gateway holds each of the controller's requests."""
         self.pod_template = read_pod_template(self.config.template) if self.config.template else None
         named = options.api or self.config.api
         in_view = apis_in_view(named)
@@ -96,7 +96,10 @@ class RunPlan:
             )
 
     def narrow(self, apis: Iterable[str]) -> None:
-        """Keeps to these APIs, once the canary has shown which ones the controller serves."""
+        """Limits the plan to these APIs, and works out its claims and jobs.
+
+        Called again once the canary has shown which APIs the controller serves.
+        """
         self.apis = list(apis)
         read = {(scenario.api, scenario.path) for scenario in self.catalog.scenarios}
         owed = {(api, file) for api in self.apis for file in feature_files(specification_of([api]))}
@@ -128,7 +131,7 @@ class RunPlan:
 
     @property
     def _unchecked_claims(self) -> list[str]:
-        """The user's own features that would hold for want of a scenario."""
+        """The user's own features that are claimed but have no scenario, and so would hold unchecked."""
         checked = {name for each in self.catalog.scenarios if each.api in self.apis for name in each.features}
         return sorted(self._asked.intersection(self.config.features) - checked)
 
@@ -155,7 +158,10 @@ class RunPlan:
         return claims_of_reference(api, left_out=() if elects else (FAILOVER, LEASE_RELEASE))
 
     def _candidate_apis(self, named: str | None, crd_source: Path | None) -> list[str]:
-        """A further API is among them only if the user names it, or gives scenarios for it."""
+        """The APIs that the run may judge.
+
+        One beyond the defaults counts only if the user names it, or gives scenarios for it.
+        """
         apis = list(dict.fromkeys([*apis_in_view(named), *(each.api for each in self.catalog.scenarios)]))
         if mutant := self.rounds.mutant:
             owners = [api for api in apis if mutant in mutants_of(api)]
@@ -185,7 +191,7 @@ def read_config(options: Options) -> Config:
 
 
 def _subject_flags(options: Options, config: Config) -> list[str]:
-    """Those that say what is judged, and on which cluster. A report shows them, so they hold no secret."""
+    """The flags that say what is judged, and on which cluster, with secrets blanked for the report."""
     command, old = (
         each and blank_command(each, config.env) for each in (options.controller, options.upgrade_from)
     )

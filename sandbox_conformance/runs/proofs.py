@@ -14,7 +14,10 @@ from .jobs import Job
 
 @dataclass(frozen=True)
 class Check:
-    """A phrase that the APIs share reads each through its adapter, so it is a check of each that uses it."""
+    """A Then phrase or an invariant, which some mutant must be seen to fail.
+
+    A shared phrase reads each API through its adapter, so it is a separate check for each API that uses it.
+    """
 
     kind: Literal["then", "invariant"]
     api: str | None
@@ -27,7 +30,7 @@ class Check:
 
 
 def owed_checks(scenarios: Sequence[Scenario], exhausted: Collection[str]) -> list[Check]:
-    """Those whose proof no further pair could give. `exhausted` are the ids that met all their mutants."""
+    """The checks that no further pair could prove. `exhausted` are the ids that met all their mutants."""
     return [check for check, ids in _chances(scenarios).items() if ids and ids.issubset(exhausted)]
 
 
@@ -40,7 +43,7 @@ def find_proofs(catches: Iterable[tuple[Job, Entry]]) -> dict[Check, list[Job]]:
 
 
 def _chances(scenarios: Sequence[Scenario]) -> dict[Check, set[str]]:
-    """The ids of the scenarios that put each check to use. For an unused one, all that might have."""
+    """For each check, the ids of the scenarios that use it. For an unused check, of all that might have."""
     chances: dict[Check, set[str]] = {}
     for scenario in scenarios:
         for check in _checks_in(scenario):
@@ -55,7 +58,10 @@ def _chances(scenarios: Sequence[Scenario]) -> dict[Check, set[str]]:
 
 
 def _defined_checks(apis: Iterable[str]) -> Iterator[Check]:
-    """A further API answers for a shared phrase only if its scenarios use it."""
+    """Yields the Then phrases and invariants that these APIs define.
+
+    An API beyond the defaults answers for a shared phrase only if its scenarios use it.
+    """
     for api in apis:
         for definition in _vocabulary(api).definitions:
             is_shared = definition.is_bundled and api in DEFAULT_APIS
@@ -73,7 +79,10 @@ def _checks_in(scenario: Scenario) -> Iterator[Check]:
 
 
 def _failed_checks(scenario: Scenario, entry: Entry) -> Iterator[Check]:
-    """A broken invariant is reported in place of a step that failed with it, but both have then failed."""
+    """Yields every check that failed in the entry.
+
+    A broken invariant is reported in place of a step that failed with it, but both have then failed.
+    """
     failure = entry["failure"]
     reported = [failure["where"]] if failure["kind"] == "invariant" else []
     for name in [*reported, *entry.get("coreInvariants", [])]:
@@ -93,7 +102,7 @@ def _name_in(api: str, step: Step) -> str:
 
 
 def check_name(step: BoundStep) -> str:
-    """Where its words choose among several checks, each is one of its own."""
+    """The name of a Then's check: its phrase, and the variant if its words choose among several checks."""
     return step.definition.phrase + (f": {step.variant}" if step.variant else "")
 
 

@@ -29,7 +29,7 @@ def reference_of(api: str) -> Reference:
 
 
 def by_reference(apis: Iterable[str]) -> list[list[str]]:
-    """One process can serve each group."""
+    """Groups the APIs by their reference controller, so that one process can serve each group."""
     groups: dict[Reference, list[str]] = {}
     for api in apis:
         groups.setdefault(reference_of(api), []).append(api)
@@ -37,7 +37,7 @@ def by_reference(apis: Iterable[str]) -> list[list[str]]:
 
 
 def reference_command(apis: Sequence[str], mutant: str | None = None, flags: Sequence[str] = ()) -> Command:
-    """For APIs that share their reference."""
+    """The command that starts the reference controller, or a mutant of it, for APIs that share one."""
     reference = reference_of(apis[0])
     module = [str(reference.mutants), mutant] if mutant else [reference.module]
     which = [f"--api={api}" for api in apis]
@@ -56,7 +56,7 @@ def reference_sources(api: str) -> list[Path]:
 
 
 def starts_reference(command: Command, apis: Iterable[str]) -> bool:
-    """Whether a user's own command does, under whatever name."""
+    """Whether a user's own command starts a reference controller, by its module or its script."""
     references = filter(None, (ADAPTERS[api].reference for api in apis))
     names = [re.escape(name) for each in references for name in (each.module, each.script) if name]
     # A folder of that name may hold anybody's controller.

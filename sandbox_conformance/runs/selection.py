@@ -13,7 +13,7 @@ from ..errors import UsageError, unknown
 class Selection:
     features: Sequence[str] = ()
     only: Sequence[str] = ()
-    """Ids or globs."""
+    """The scenario ids or globs of --only."""
 
     @property
     def filters(self) -> bool:
@@ -24,7 +24,7 @@ class Selection:
         return is_named and (not self.features or not set(self.features).isdisjoint(scenario.features))
 
     def names(self, scenario: Scenario) -> bool:
-        """By its id, and not by a glob."""
+        """Whether --only names the scenario by its id, and not by a glob."""
         return any(map(scenario.is_named_by, self.only))
 
     def check_ids(self, scenarios: Sequence[Scenario]) -> None:
@@ -41,7 +41,7 @@ def _fits(scenario: Scenario, glob: str) -> bool:
 
 
 def mentions(scenario: Scenario, words: Iterable[str]) -> bool:
-    """Whether each is somewhere in its title, its Rule or its steps, in any letter case."""
+    """Whether every word is somewhere in the scenario's title, Rule or steps, in any letter case."""
     texts = [scenario.title, scenario.promise]
     for step in scenario.steps:
         texts += [str(step), *(cell for row in step.table for cell in row), step.doc_string or ""]

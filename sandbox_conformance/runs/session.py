@@ -87,7 +87,7 @@ class Session(abc.ABC):
         self.cluster = ClusterInfo(plan.cluster.kind, {})
         self.entries: dict[str, Entry] = {}
         self.report: Report | None = None
-        """Once a certification is finished."""
+        """The final report, once a certification is finished."""
         self._missing_permissions: set[str] = set()
         self._deselected: set[str] = set()
         self._started_at = time.time()
@@ -100,11 +100,11 @@ class Session(abc.ABC):
         self.cluster = cluster
 
     def keep_only(self, names: Iterable[str]) -> None:
-        """pytest has filters of its own, such as -k."""
+        """Expects only the named jobs from here on, since pytest has filters of its own, such as -k."""
         self._deselected = {job.name for job in self.plan.jobs} - set(names)
 
     def record(self, job: Job, finished: Finished) -> str:
-        """Returns a line of progress."""
+        """Stores a job's result, writes its evidence, and returns a line of progress."""
         entry = self.entries[job.name] = verdict.entry_for(self.plan, job, finished.result)
         self._missing_permissions.update(finished.missing_permissions)
         if finished.evidence and self._keeps_evidence(entry):
@@ -117,7 +117,7 @@ class Session(abc.ABC):
         return f"[{len(self.entries):{len(str(total))}}/{total}] {self._recorded(job, entry)}"
 
     def _all_entries(self, why_missing: str) -> list[Entry]:
-        """One for each expected job, so that a lost result can never pass for a good one."""
+        """An entry for each expected job. A lost result becomes an error, and never passes for a good one."""
         return [
             self.entries.get(job.name)
             or verdict.entry_for(self.plan, job, unrun(job.scenario, "error", why_missing))

@@ -17,7 +17,7 @@ from .config import Config
 def read_catalog(
     config: Config, paths: Sequence[Path], apis: Sequence[str], collected: Sequence[Path] | None = None
 ) -> Catalog:
-    """Without paths or files that pytest has collected: the specification, and the config's own."""
+    """Reads the scenarios at `paths` or in `collected`, or else the specification and the config's own."""
     if not paths and collected is None:
         return load_specification(apis, config.feature_paths, config.features)
     more_steps = configured_steps(config, feature_files(paths) if collected is None else collected)
@@ -25,19 +25,22 @@ def read_catalog(
 
 
 def configured_steps(config: Config, files: Sequence[Path]) -> list[Path]:
-    """One of the config's feature files has the same steps, whether it is read alone or with the rest."""
+    """The step files of the config's `featurePaths`, if any of `files` is among its feature files.
+
+    So such a file has the same steps, whether it is read alone or with the rest.
+    """
     is_among_them = not set(files).isdisjoint(feature_files(config.feature_paths))
     return step_files(config.feature_paths) if is_among_them else []
 
 
 def nameable_scenarios(config: Config, apis: Sequence[str]) -> list[Scenario]:
-    """Those that the config's known failures may name, though this run does not read them."""
+    """The specification's and the config's scenarios, which known failures may name even in a partial run."""
     own = [each for file in feature_files(config.feature_paths) for each in skim(file, apis, config.features)]
     return load_specification(apis).scenarios + own
 
 
 def covered_apis(apis: Sequence[str], crds: Sequence[Obj], source: Path) -> list[str]:
-    """Raises UsageError if the CRDs cover none."""
+    """The APIs whose required kinds these CRDs define. Raises UsageError if there are none."""
     missing = {api: _missing_crds(ADAPTERS[api], crds) for api in apis}
     if all(missing.values()):
         nearest = min(missing.values(), key=len)

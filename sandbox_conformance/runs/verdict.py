@@ -1,4 +1,4 @@
-"""From the scenarios' outcomes to the run's result and exit code."""
+"""Turns the scenarios' outcomes into the run's result and exit code."""
 
 from collections.abc import Sequence
 from typing import cast
@@ -92,7 +92,10 @@ def feature_statuses(plan: RunPlan, entries: Sequence[Entry]) -> list[FeatureSta
 
 
 def _speaks_of(feature: str, entry: Entry, entries: Sequence[Entry], plan: RunPlan) -> bool:
-    """A scenario of two features says nothing of one if the other, unclaimed, is skipped or fails alone."""
+    """Whether the scenario counts towards the feature's status.
+
+    A scenario of two features does not count for one if the other, unclaimed, is skipped or fails alone.
+    """
     if feature == CORE and "coreInvariants" in entry:
         return True
     implied = plan.catalog.features_of(entry["api"])[feature].implies
