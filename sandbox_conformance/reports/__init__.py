@@ -8,7 +8,7 @@ from .model import Report
 
 
 def write_progress(folder: OutputFolder, report: Report, indent: int | None = None) -> None:
-    """It is written every second, and indenting takes Python's slow encoder."""
+    """Writes report.json, by default unindented: it is rewritten every second, and indenting is slow."""
     folder.write("report.json", json.dumps(report, indent=indent, ensure_ascii=False) + "\n")
 
 

@@ -14,7 +14,7 @@ _BINS = 32
 
 @dataclass(frozen=True)
 class Bar:
-    """A stretch of time in one row. Like every place on the time axis, it is in per cent of the width."""
+    """A stretch of time in one row. `x` and `width` are in per cent of the time axis."""
 
     x: float
     width: float
@@ -32,11 +32,11 @@ class Row:
     note: str = ""
     bars: list[Bar] = field(default_factory=list)
     hits: list[tuple[float, str]] = field(default_factory=list)
-    """The place and the description of each fault that struck here."""
+    """The x position and the description of each fault that struck this row."""
 
 
 class Axis:
-    """Time, stretched where much happens: a race of milliseconds is often followed by ten idle seconds."""
+    """A time axis, stretched where much happens: ten idle seconds often follow a race of milliseconds."""
 
     def __init__(self, moments: Iterable[float]) -> None:
         self._moments = sorted(set(moments))
@@ -64,7 +64,7 @@ class Axis:
 
 
 class Lanes:
-    """A row for the steps, one for each fault, and one for each object."""
+    """The layout of a failure's timeline: a row for the steps, and one for each fault and each object."""
 
     def __init__(self, timeline: Timeline, failure: Failure, steps: list[StepResult]) -> None:
         played = [(number, step) for number, step in enumerate(steps, 1) if "at" in step]

@@ -18,9 +18,9 @@ class Pair:
     base: Entry | None
     head: Entry | None
     why: str = ""
-    """Why it is not comparable."""
+    """Why the two entries are not comparable, if they are not."""
     may_regress: bool = False
-    """It is not comparable, and so the comparison gives no judgement."""
+    """Whether the pair is not comparable and may hide a regression, which leaves the comparison open."""
 
     @property
     def entry(self) -> Entry:
@@ -116,7 +116,10 @@ def _obstacle(side: str, entry: Entry | None, report: Report) -> str:
 
 
 def _is_beyond_chance(base: Entry, head: Entry) -> bool:
-    """Whether a scenario that is marked flaky, perhaps only by an `intermittent` entry, has regressed."""
+    """Whether a pass in base and a failure in head are a regression, though the scenario is marked flaky.
+
+    The mark may come only from an `intermittent` entry in the config.
+    """
     if base["outcome"] != "passed" or not _only_fails(head):
         return False
     is_another_failure = "knownFailure" in head and head["knownFailure"]["status"] == "differs"
@@ -142,7 +145,10 @@ def _only_fails(entry: Entry) -> bool:
 
 
 def failing_place(entry: Entry) -> object:
-    """Equal for two failures of one kind. It leaves out what was observed, which differs in every run."""
+    """A key that is equal for two failures at the same place.
+
+    It leaves out what was observed, which differs in every run.
+    """
     failure = entry.get("failure")
     if failure is None:
         return None

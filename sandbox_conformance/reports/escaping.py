@@ -1,4 +1,4 @@
-"""Text from a controller, a config or a feature file stays text, wherever it is shown."""
+"""Escapes text from a controller, a config or a feature file, so that no report takes it for markup."""
 
 import re
 
@@ -8,7 +8,7 @@ _MARKDOWN = re.compile(r"[\\`*_\[\]<>#!|~&$@]|:(?! )|(?<=www)\.", re.IGNORECASE)
 
 
 def printable(text: str) -> str:
-    """Line breaks and tabs stay. Other control characters are spelt out, as \\x1b."""
+    """Spells out control characters, as \\x1b, except for line breaks and tabs."""
     return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
@@ -18,12 +18,12 @@ def one_line(text: str, most: int = 300) -> str:
 
 
 def markdown_text(text: str, most: int = 300) -> str:
-    """For a table's cell or the middle of a line."""
+    """Escapes text as one line of Markdown, for a table's cell or the middle of a line."""
     return _MARKDOWN.sub(r"\\\g<0>", one_line(text, most))
 
 
 def markdown_block(text: str, language: str) -> str:
-    """A fenced block that the text cannot end."""
+    """Puts text in a fenced code block, with a fence that the text cannot end."""
     fence = "`" * max(3, 1 + _longest_backticks(text))
     return f"{fence}{language}\n{printable(text).rstrip()}\n{fence}"
 
@@ -33,7 +33,7 @@ def _longest_backticks(text: str) -> int:
 
 
 def markdown_code(text: str, most: int = 300) -> str:
-    """For outside tables. In a code span, GitHub neither links an address nor notifies an @name."""
+    """Puts text in a code span, where GitHub links no address and notifies no @name. Not for tables."""
     line = one_line(text, most)
     fence = "`" * (1 + _longest_backticks(line))
     padding = " " if "`" in line or not line else ""

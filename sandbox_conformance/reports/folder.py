@@ -63,7 +63,7 @@ class OutputFolder:
         raise UsageError(f"{chosen}: another run is writing here; choose another --out")
 
     def write(self, name: str, content: str | bytes) -> None:
-        """The file appears whole."""
+        """Writes a file atomically, and lists it in the ledger so that the next run removes it."""
         path = self.path / name
         if name not in self._written:
             if path.exists():
@@ -76,7 +76,7 @@ class OutputFolder:
         self.keep(name, content)
 
     def keep(self, name: str, content: str | bytes) -> None:
-        """As `write`, for a file that later runs leave alone."""
+        """Writes a file atomically without listing it in the ledger, so that later runs leave it alone."""
         path = self.path / name
         path.parent.mkdir(parents=True, exist_ok=True)
         write_whole(path, content)
@@ -85,13 +85,13 @@ class OutputFolder:
         return (self.path / name).read_text(encoding="utf-8")
 
     def clear(self) -> None:
-        """Removes what the last run wrote, be it this one. That takes no room on the disk."""
+        """Removes the files in the ledger, this run's or the last one's. That needs no free disk space."""
         _remove_listed(self.path, self._ledger)
         self._written.clear()
 
 
 def write_whole(path: Path, content: str | bytes) -> None:
-    """Or not at all."""
+    """Writes a file atomically, so that a reader sees all of it or none."""
     draft = path.with_name(f".{path.name}.draft")
     with _naming(path):
         try:
@@ -102,7 +102,7 @@ def write_whole(path: Path, content: str | bytes) -> None:
 
 
 def file_name(name: str) -> str:
-    """The name itself if any file system takes it; or else its beginning, and a digest of the whole."""
+    """Shortens a name that is too long for some file systems to its beginning and a digest of the whole."""
     data = name.encode()
     if len(data) <= _MAX_NAME_BYTES:
         return name
@@ -111,7 +111,10 @@ def file_name(name: str) -> str:
 
 
 def withdraw_reports(folder: Path) -> None:
-    """For a run that may end before it opens its folder: an earlier verdict must not stand for its own."""
+    """Removes an earlier run's reports.
+
+    Otherwise they could pass for those of a run that ends before it opens its folder.
+    """
     # There may be no earlier run, or one that is still going.
     with contextlib.suppress(OSError), (folder / _LEDGER).open("r+b", buffering=0) as ledger:
         fcntl.flock(ledger, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -134,7 +137,7 @@ def _remove_listed(folder: Path, ledger: IO[bytes]) -> None:
 
 @contextlib.contextmanager
 def _naming(path: Path) -> Iterator[None]:
-    """The error of a failed write names no file."""
+    """Adds the path to an OSError from the block, since the error of a failed write names no file."""
     try:
         yield
     except OSError as error:

@@ -35,7 +35,7 @@ def render(report: Report) -> str:
 
 
 def _run_tag(report: Report) -> str | None:
-    """For what no single scenario says."""
+    """The JUnit tag of the test case for the run as a whole, or None if the scenarios say everything."""
     if not report["complete"] or report["result"] == "undecided":
         return "error"
     explained = any(entry["deciding"] and entry["outcome"] == "failed" for entry in report["scenarios"])

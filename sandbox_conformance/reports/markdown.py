@@ -42,7 +42,7 @@ def render(report: Report) -> str:
 
 
 def warning(line: str) -> str:
-    """What follows the colon may quote a controller."""
+    """Formats a warning. What follows its colon is set as code, since it may quote a controller."""
     ours, colon, quoted = line.partition(": ")
     return f"> ⚠️ **{markdown_text(ours)}**{colon}{markdown_code(quoted, 1000) if quoted else ''}"
 
@@ -58,7 +58,7 @@ def table(heading: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
 
 def section(title: str, items: Sequence[tuple[str, str]], detailed: int = _DETAILED) -> list[str]:
-    """Each item is a scenario's id and its lines. In a long list, the later ones give only their id."""
+    """A heading and a list of items, each a scenario's id and lines. Past `detailed`, only ids are shown."""
     if not items:
         return []
     lines = [lines for _, lines in items[:detailed]]

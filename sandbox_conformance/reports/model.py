@@ -1,4 +1,4 @@
-"""report.json, key for key. schemas/report.schema.json publishes the same."""
+"""The types of report.json, key for key. schemas/report.schema.json publishes the same."""
 
 from typing import Any, Literal, NotRequired, TypedDict
 
@@ -19,22 +19,22 @@ class KnownFailureStatus(TypedDict):
 class Entry(Result):
     deciding: bool
     unclaimed: NotRequired[list[str]]
-    """Those of its features that are not claimed."""
+    """The scenario's features that are not claimed."""
     rerun: str
     source: NotRequired[str]
     """FILE:LINE of the scenario."""
     links: NotRequired[list[str]]
-    """Where it is discussed upstream."""
+    """Links to upstream discussion of the scenario."""
     tags: NotRequired[list[str]]
-    """The user's own, without the @."""
+    """The user's own tags, without the @."""
     knownFailure: NotRequired[KnownFailureStatus]
     evidence: NotRequired[list[str]]
     runs: NotRequired[list[Outcome]]
-    """One for each repetition. The entry itself is the worst of them."""
+    """The outcome of each repetition. The entry itself is the worst of them."""
     coreBreaches: NotRequired[int]
     """How many of the repetitions broke a core invariant."""
     flaky: NotRequired[bool]
-    """Its repetitions disagree, or the config lists it as `intermittent`."""
+    """Whether the repetitions disagree, or the config lists the scenario as `intermittent`."""
 
 
 class FeatureStatus(TypedDict):
@@ -47,7 +47,7 @@ class FeatureStatus(TypedDict):
     failed: int
     total: int
     scenarios: NotRequired[list[str]]
-    """The ids of those that are counted."""
+    """The ids of the scenarios that the counts cover."""
 
 
 class Report(TypedDict):
@@ -61,13 +61,13 @@ class Report(TypedDict):
     seconds: float
     implementation: dict[str, str]
     digests: NotRequired[dict[str, str]]
-    """Of the `scenarios` and of the `settings`, by which `review` knows that it may reuse the report."""
+    """Digests of the `scenarios` and the `settings`, by which `review` knows that it may reuse the report."""
     reference: NotRequired[bool]
-    """The suite's own reference controller was judged, or a mutant of it."""
+    """Whether the run judged the suite's own reference controller, or a mutant of it."""
     cluster: dict[str, Any]
     timing: dict[str, float]
     features: list[FeatureStatus]
     scenarios: list[Entry]
     missingPermissions: NotRequired[list[str]]
     attached: NotRequired[bool]
-    """A debugging run, which certifies nothing."""
+    """Whether this was a debugging run (--attach), which certifies nothing."""

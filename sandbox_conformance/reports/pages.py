@@ -26,7 +26,7 @@ def render_report(report: Report) -> str:
 
 
 def search_link(*words: str) -> str:
-    """The address of a page's own search for these words."""
+    """A link that runs the page's own search for these words."""
     return "#q=" + quote(printable(" ".join(words)), safe="")
 
 

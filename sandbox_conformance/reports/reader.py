@@ -19,7 +19,7 @@ _TOO_DEEP = f"nested deeper than the limit of {MAX_DEPTH} levels"
 
 
 def read_report(path: Path) -> Report:
-    """`path` is the file, or the folder of a run."""
+    """Reads and validates a report. `path` is the file, or the folder of a run."""
     path = path / "report.json" if path.is_dir() else path
     text = read_text(path, MAX_BYTES)
     try:

@@ -1,4 +1,4 @@
-"""Carries configs and reports of a release over to the scenarios that have changed since."""
+"""Maps the steps that an earlier release's configs and reports name to those of today's scenarios."""
 
 import contextlib
 import functools
@@ -16,7 +16,7 @@ REVISED_STEPS = FIXTURES / "revised-steps.yaml"
 
 @functools.cache
 def revisions() -> dict[str, dict[str, str]]:
-    """By scenario or Outline, today's step for each released one that is gone."""
+    """For each revised scenario or Outline, maps each released step that is gone to today's step."""
     found: dict[str, dict[str, str]] = read_yaml(REVISED_STEPS)[0]
     return found
 
@@ -26,13 +26,13 @@ def is_revised(scenario: str) -> bool:
 
 
 def todays_step(scenario: str, step: str) -> str:
-    """Both as `Scenario.place` names them."""
+    """Maps a step of an earlier release to today's step. Both are named as by `Scenario.place`."""
     maps = (revisions().get(name, {}) for name in _names(scenario))
     return next((each[step] for each in maps if step in each), step)
 
 
 def steps_obstacle(base: Entry, head: Entry) -> str:
-    """Why the steps of two runs keep their outcomes from being compared, if they do."""
+    """Says why a change of steps keeps two runs of a scenario from being compared, or returns ""."""
     old, new = _script(base), _script(head)
     if old == new:
         return ""
@@ -55,7 +55,7 @@ def _names(scenario: str) -> tuple[str, str]:
 
 
 def todays_place(entry: Entry, place: str) -> str:
-    """How today's words name the step that a report of any release names so."""
+    """Translates a step's name in a report of any release to its name in today's words."""
     places = numbered([step["text"] for step in entry["steps"]])
     return _script(entry)[places.index(place)][0] if place in places else todays_step(entry["id"], place)
 

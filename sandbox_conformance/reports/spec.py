@@ -17,7 +17,7 @@ from . import pages
 
 @dataclass(frozen=True)
 class Topic:
-    """One feature file."""
+    """The part of the page for one feature file."""
 
     title: str
     paragraphs: list[str]
@@ -31,7 +31,7 @@ class Chapter:
     scenarios: list[Scenario]
     topics: list[Topic]
     catches: dict[str, list[ListedMutant]]
-    """By scenario id."""
+    """The mutants that each scenario should catch, by scenario id."""
     steps: list[Definition]
     parameters: dict[str, list[str]]
     vocabulary: Vocabulary

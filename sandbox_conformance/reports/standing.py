@@ -1,4 +1,4 @@
-"""What a run and each of its scenarios amount to. Every format takes its words from here."""
+"""Classifies a run and its scenarios for the reports. Every format takes its words from here."""
 
 from typing import Literal
 
@@ -27,7 +27,7 @@ _MEANINGS = {
 
 
 def standing(entry: Entry) -> Standing:
-    """`blocking` is what makes the exit code 1, and `unjudged` what makes it 3."""
+    """Classifies a scenario's result. `blocking` makes the exit code 1, and `unjudged` makes it 3."""
     known = entry["knownFailure"]["status"] if "knownFailure" in entry else None
     if known in ("passes", "differs"):
         return "blocking"
@@ -43,7 +43,7 @@ def standing(entry: Entry) -> Standing:
 
 
 def groups(report: Report) -> dict[str, list[Entry]]:
-    """The groups of HEADINGS that have entries. In each, what is not a known failure comes first."""
+    """Sorts the entries into the groups of HEADINGS, omitting empty ones. Known failures come last."""
     ran = [entry for entry in report["scenarios"] if has_run(entry, report)]
     ran.sort(key=lambda entry: standing(entry) == "known")
     grouped = {name: [entry for entry in ran if _group(entry) == name] for name in HEADINGS}
@@ -57,7 +57,7 @@ def _group(entry: Entry) -> str:
 
 
 def is_flaky(entry: Entry) -> bool:
-    """Whether its repetitions had different outcomes. An error is the suite's, and does not count."""
+    """Whether the repetitions had different outcomes. An error is the suite's, and does not count."""
     return len(set(entry.get("runs", [])) - {"error"}) > 1
 
 
@@ -74,7 +74,7 @@ def support(feature: FeatureStatus) -> str:
 
 
 def counted_for(entry: Entry, report: Report) -> list[str]:
-    """The features in whose counts the scenario is. They may differ from those that it is tagged with."""
+    """The features whose counts include the scenario. They may differ from those that it is tagged with."""
     return [
         feature["name"]
         for feature in report["features"]
@@ -104,7 +104,7 @@ def coverage(report: Report) -> str:
 
 
 def is_of_reference(report: Report) -> bool:
-    """Reports of release 0.1.0 say so only by the binary's name."""
+    """Whether the run judged the reference controller. Release 0.1.0 says so only by the binary's name."""
     return report.get("reference", report["implementation"].get("binary") == "reference_controller")
 
 
@@ -116,7 +116,7 @@ def subject(report: Report) -> str:
 
 
 def result(report: Report) -> str:
-    """A run that ended early, or ran under a debugger, can show a failure and nothing better."""
+    """The result to show. An incomplete or debugging run is `undecided`, unless it is `nonconformant`."""
     certifies = report["complete"] and not report.get("attached")
     return report["result"] if certifies or report["result"] == "nonconformant" else "undecided"
 

@@ -10,7 +10,7 @@ from .model import Entry, FeatureStatus, Report
 
 
 def remark(entry: Entry) -> str:
-    """Why an outcome counts for more or less than it seems."""
+    """A note on a known failure or an unclaimed feature, which changes what the outcome counts for, or ""."""
     if known := entry.get("knownFailure"):
         return {
             "matches": f"known failure: {known['reason']}",
@@ -34,7 +34,7 @@ def repetitions(entry: Entry) -> str:
 
 
 def caveats(report: Report) -> list[str]:
-    """What a reader must know before trusting the result."""
+    """The warnings that a reader must see before trusting the result."""
     lines = []
     if not report["complete"]:
         lines.append(f"The run is incomplete: {report['message']}")
@@ -48,7 +48,7 @@ def caveats(report: Report) -> list[str]:
 
 
 def facts(report: Report) -> dict[str, str]:
-    """What it takes to repeat the run."""
+    """The facts that it takes to repeat the run, by label."""
     implementation, cluster = report["implementation"], report["cluster"]
     versions = (f"{name} {version}" for name, version in cluster["versions"].items())
     old = f"{implementation.get('oldBinary', '')} {implementation.get('oldDigest', '')}".strip()
@@ -66,7 +66,7 @@ def facts(report: Report) -> dict[str, str]:
 
 
 def build(report: Report) -> str:
-    """One side of a comparison, in a line."""
+    """One line on a run's controller, APIs and verdict, for one side of a comparison."""
     digest = report["implementation"].get("digest", "no digest")[:19]
     subject = one_line(standing.subject(report), 100)
     return one_line(f"{subject} ({digest}) on {standing.coverage(report)}: {standing.verdict(report)}")
@@ -80,7 +80,7 @@ def measurements(entry: Entry) -> list[str]:
 
 
 def gist(entry: Entry) -> dict[str, str]:
-    """The least that explains an outcome, as a line under each label."""
+    """The shortest explanation of an outcome, as one line for each label."""
     if not (failure := entry.get("failure")):
         return {entry["outcome"].capitalize(): entry["message"]}
     refused = {"Refused": failure["refused"][-1]} if failure.get("refused") else {}
@@ -99,7 +99,7 @@ def progress(entry: Entry) -> str:
 
 
 def explanation(entry: Entry) -> dict[str, list[str]]:
-    """All that it takes to understand one outcome without a debugger, as lines under labels."""
+    """The full explanation of an outcome, enough to do without a debugger, as lines for each label."""
     rows: dict[str, list[str]] = {"Note": [remark(entry), repetitions(entry)]}
     if failure := entry.get("failure"):
         early = " (while setting the scene)" if failure["kind"] in ("given", "when") else ""
@@ -145,7 +145,7 @@ def needs_attention(entry: Entry) -> bool:
 
 
 def summary(report: Report, folder: Path, explains: bool = True) -> str:
-    """What the terminal shows last. Unless it `explains`, pytest has told of each failure already."""
+    """The terminal's closing summary. Without `explains`, it leaves each failure's details to pytest."""
     ran = [entry for entry in report["scenarios"] if standing.has_run(entry, report)]
     groups = standing.groups(report)
     listed = (entry for entries in groups.values() for entry in entries)
