@@ -1,4 +1,4 @@
-"""`serve` and `setup`."""
+"""The `serve` and `setup` commands."""
 
 import argparse
 import functools

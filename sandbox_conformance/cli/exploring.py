@@ -1,4 +1,4 @@
-"""`explore`."""
+"""The `explore` command."""
 
 import argparse
 import secrets

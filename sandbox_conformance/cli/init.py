@@ -145,7 +145,7 @@ def _init(arguments: argparse.Namespace) -> int:
 
 
 def _command(given: str | None, api: str, folder: Path) -> tuple[str, Sequence[str]]:
-    """To run in that folder; and those of upstream's flags that it lacks."""
+    """The controller's command for a config file in `folder`, and the upstream flags that it lacks."""
     from ..apis import ADAPTERS
     from ..engine.controller import Command
     from ..runs.reference import starts_reference
@@ -165,7 +165,10 @@ def _command(given: str | None, api: str, folder: Path) -> tuple[str, Sequence[s
 
 
 def _election(given: str | None, api: str) -> str:
-    """Upstream's way is only suggested for a command that has flags of its own."""
+    """Returns the config's `leaderElection` block.
+
+    Upstream's settings are commented out, as a mere suggestion, if the given command has flags of its own.
+    """
     from ..apis import ADAPTERS
     from ..engine.controller import Command
     from ..runs.reference import reference_of, starts_reference
@@ -189,7 +192,7 @@ def _words(command: str) -> list[str]:
 
 
 def _word(text: str) -> str:
-    """Braces need no quotes, since no shell reads the command."""
+    """Quotes one word of a command if it needs that. Braces do not, since no shell reads the command."""
     return text if text and set(text).isdisjoint(" \t\n'\"\\") else shlex.quote(text)
 
 

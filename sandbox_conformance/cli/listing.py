@@ -1,4 +1,4 @@
-"""`list`, `steps` and `lint`: the specification, without running it."""
+"""The `list`, `steps` and `lint` commands, which read the specification without running it."""
 
 import argparse
 import json
@@ -61,7 +61,7 @@ def chosen_apis(name: str | None) -> list[str]:
 
 
 def read_settings(arguments: argparse.Namespace) -> tuple["Config", list[str]]:
-    """The config, and the APIs that it or --api leaves."""
+    """Returns the config, and the API that --api or the config names, or else all APIs."""
     from ..runs.plan import read_config
 
     config = read_config(Options(config=arguments.config, api=arguments.api))
@@ -69,7 +69,11 @@ def read_settings(arguments: argparse.Namespace) -> tuple["Config", list[str]]:
 
 
 def read_catalog(config: "Config", paths: list[Path], apis: list[str]) -> "Catalog":
-    """With the shared scenarios of both default APIs, as a run reads them, since their ids are taken."""
+    """Reads the scenarios for these APIs.
+
+    With a config file, either default API brings the shared scenarios of both, as in a run, since their ids
+    are taken.
+    """
     from ..engine.sharing import apis_in_view
     from ..runs import sources
 

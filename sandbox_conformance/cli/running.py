@@ -1,4 +1,4 @@
-"""`run` and `mutants`: thin layers over pytest."""
+"""The `run` and `mutants` commands: thin layers over pytest."""
 
 import argparse
 import contextlib
@@ -44,7 +44,10 @@ def add_commands(add: Callable[..., argparse.ArgumentParser]) -> None:
 
 
 def withdraw_last_verdict(argv: Sequence[str]) -> None:
-    """Before the options are checked, since a bad one ends the run too."""
+    """Removes the last run's reports from the output folder, so that they cannot pass for this run's.
+
+    Call it before the options are checked, since a bad option ends the run too.
+    """
     parser = argparse.ArgumentParser(add_help=False, exit_on_error=False)
     parser.add_argument("--out", nargs="?", type=Path)
     parser.add_argument("-h", "--help", action="store_true")
