@@ -1,4 +1,4 @@
-"""All that the machinery knows of an API. Its keys and field names stay behind this interface."""
+"""The `Adapter` interface: all that the suite knows of an API. Its keys and field names stay behind it."""
 
 import abc
 import copy
@@ -46,7 +46,7 @@ class Feature:
     implies: tuple[str, ...] = ()
     excludes: tuple[str, ...] = ()
     reference_flags: tuple[str, ...] = ()
-    """What the reference controller needs for this feature, if it does not have it by default."""
+    """The flags that turn this feature on in the reference controller, if it is off by default."""
 
 
 SHARED_FEATURES: Mapping[str, Feature] = {
@@ -79,27 +79,27 @@ class Adapter(abc.ABC):
 
     # Its kinds
     nouns: ClassVar[Mapping[str, Resource]]
-    """What scenarios call each kind. One is `pool`."""
+    """The API's kinds, by the noun that scenarios use for each. One noun must be `pool`."""
     adjectives: ClassVar[Sequence[str]] = ()
-    """Words that may stand before a noun, for the step that creates the object."""
+    """Words that may stand before a noun in the step that creates the object, as in `pooled sandbox`."""
     required: ClassVar[Sequence[Resource]]
     """The custom kinds without which no scenario can run."""
     pod_templates: ClassVar[Mapping[Resource, str]] = {}
     """The field path of the pod template, for each kind that has one."""
     numbered: ClassVar[str] = "n"
-    """Objects that a step creates at once are named so, with a number."""
+    """The prefix of the numbered names (n1, n2, ...) of objects that one step creates in bulk."""
     references: ClassVar[Collection[str]] = ()
-    """The table keys whose value is what the scenario calls another object."""
+    """The table keys whose value names another object, by what the scenario calls that object."""
     own_writes: ClassVar[Mapping[str, Callable[[], Writes]]] = {}
-    """Targets for faults, besides the plain ones. Each key completes "every write to ..."."""
+    """The API's own targets for faults, besides `plain_writes`. Each key completes "every write to ..."."""
 
     # Its controllers
     launch_flags: ClassVar[Sequence[str]] = ()
-    """What upstream's binary needs besides a kubeconfig, for many copies to run side by side."""
+    """The flags that upstream's binary needs besides a kubeconfig, for many copies to run side by side."""
     leader_election: ClassVar[Mapping[str, Any] | None] = None
     """The config's `leaderElection` for upstream's binary."""
     switched_on_by: ClassVar[Mapping[str, Sequence[Resource]]] = {}
-    """Upstream's flags, each with the kinds that its controller serves only when it is given."""
+    """Upstream's opt-in flags, each with the kinds that its controller serves only with that flag."""
     config_keys: ClassVar[Mapping[str, ConfigKey]] = {}
     reference: ClassVar[Reference | None] = None
 
@@ -107,16 +107,16 @@ class Adapter(abc.ABC):
     fixtures: ClassVar[Path]
     """The folder with crds/ and manifests.yaml, and with the workloads and moves of `explore`."""
     scenarios: ClassVar[Path | None] = None
-    """The folder with its own feature files."""
+    """The folder with the API's own feature files."""
     vocabulary: ClassVar[Sequence[str]] = ()
-    """The modules or packages that define its own steps."""
+    """The modules or packages that define the API's own steps."""
 
     # Its part in the shared promises
     roles: ClassVar[Roles]
     shared_ids: ClassVar[Mapping[str, str]] = {}
-    """Its ids for shared scenarios, where they are not `id_prefix` and the shared id."""
+    """This API's id for a shared scenario, by shared id. The default is `id_prefix` plus the shared id."""
     promised: ClassVar[Collection[str]] = ()
-    """The shared scenarios that belong to its core, whatever feature they are tagged with."""
+    """The ids of the shared scenarios that are core for this API, whatever feature they are tagged with."""
 
     goal_features: ClassVar[Sequence[str]] = ()
     """The features for which a goal asks more than core does."""
@@ -126,7 +126,7 @@ class Adapter(abc.ABC):
     config: Mapping[str, Any] = MappingProxyType({})
 
     def configured(self, template: Obj | None, config: Mapping[str, Any]) -> Self:
-        """A copy that builds on the user's pod template, and knows the values of its config keys."""
+        """Returns a copy of the adapter with the user's pod template and the values of its config keys."""
         twin = copy.copy(self)
         twin.own_template = template
         twin.config = {**{key: each.default for key, each in self.config_keys.items()}, **config}
@@ -138,34 +138,37 @@ class Adapter(abc.ABC):
 
     @property
     def invariants(self) -> Sequence[Invariant]:
-        """An API that replaces these keeps one at least as strict."""
+        """The rules that must hold at every version of the history.
+
+        An override must keep a rule at least as strict as `one-holder`.
+        """
         return [Invariant("one-holder", CORE, "A pod never has two holders", self._one_holder)]
 
     @property
     @abc.abstractmethod
     def goals(self) -> Sequence[Goal]:
-        """The desired state. Causes come before their effects."""
+        """The conditions that make up the desired state, with causes listed before their effects."""
 
     # Making objects
 
     @abc.abstractmethod
     def keeping(self, spares: int) -> Obj:
-        """The merge patch that has a pool keep so many spares, however many it has granted."""
+        """The merge patch that makes a pool keep this many spares, however many it has granted."""
 
     @abc.abstractmethod
     def new_holder(self, pool: str) -> Obj:
-        """One that asks that pool for one pod."""
+        """The manifest of a holder that asks the named pool for one pod."""
 
     def new_reporter(self, pool: str) -> Obj:
         return self.new_holder(pool)
 
     def new_pool(self, name: str, spares: int) -> list[tuple[Resource, Obj]]:
-        """The pool, after whatever it needs. Each object is given that name."""
+        """The manifests of a pool and of what it needs, the pool last. All will be created under `name`."""
         pools = self.nouns["pool"]
         return [(pools, merged(self.manifest(pools), self.keeping(spares)))]
 
     def blank(self, resource: Resource, adjective: str, name_of: Callable[[str], str]) -> Obj:
-        """What `is created` makes without a table. `name_of("pool")` is the default pool's name."""
+        """The manifest that `is created` starts from. `name_of("pool")` is the default pool's name."""
         phrase = f"{adjective} {self.noun(resource)}".strip()
         if phrase == self.roles.holder:
             return self.new_holder(name_of("pool"))
@@ -174,26 +177,32 @@ class Adapter(abc.ABC):
         return self.manifest(resource) if resource in self.kinds.values() else {}
 
     def settings(self, resource: Resource) -> Settings:
-        """The table keys that a step which makes or changes that kind takes, besides field paths."""
+        """The table keys, besides field paths, of a step that creates or changes an object of this kind."""
         return {"spares": lambda text: self.keeping(count(text))} if resource == self.nouns["pool"] else {}
 
     def edited(self, resource: Resource, obj: Obj, table: Mapping[str, str]) -> Obj:
-        """A copy with the table's settings. Its field paths are yet to come. Raises ValueError."""
+        """Returns a copy of `obj` with the table's settings applied.
+
+        Raises ValueError. The caller applies the table's field paths afterwards.
+        """
         return with_settings(obj, self.settings(resource), table)
 
     def why_too_late(self, obj: Obj, table: Mapping[str, str]) -> str | None:
-        """Why a change of that object, as it last was, can no longer show what the scenario is after."""
+        """Says why it is too late for the table's change to test anything, or returns None if it is not.
+
+        `obj` is the object's last version.
+        """
         return None
 
     def canary(self, name: str) -> list[tuple[Resource, Obj]]:
-        """Objects that any controller of this API must act on. Each is given that name."""
+        """Objects that any controller of this API must act on. All will be created under `name`."""
         return [*self.new_pool(name, 1), (self.nouns[self.roles.holder], self.new_holder(name))]
 
     # Reading objects
 
     @abc.abstractmethod
     def pods_of(self, state: State, resource: Resource, key: Key) -> list[Obj]:
-        """The existing pods that serve that object, or that belong to that pool, in the API's order."""
+        """The existing pods that serve this object, or belong to this pool, in the API's order."""
 
     @abc.abstractmethod
     def idle_pods(self, state: State, pool: Key) -> list[Obj]:
@@ -204,22 +213,25 @@ class Adapter(abc.ABC):
         """Whether the object's status says that it is wholly ready."""
 
     def spares(self, state: State, pool: Obj) -> list[Obj]:
-        """Oldest first, ready or not. They are of the kind that `roles` names."""
+        """The pool's spares, ready or not, oldest first. They are of the kind that `roles.spare` names."""
         return self.idle_pods(state, key_of(pool))
 
     def why_unready(self, state: State, resource: Resource, obj: Obj) -> str | None:
-        """Of a holder, or a spare that is no pod. None if it has pods, all are ready, and it says so."""
+        """Says why a holder, or a spare that is not a pod, is not ready.
+
+        Returns None if it has pods, all of them are ready, and its status says so.
+        """
         pods = self.pods_of(state, resource, key_of(obj))
         if pods and all(map(objects.pod_ready, pods)) and self.reports_ready(obj):
             return None
         return f"it {self.describe(resource, obj)}, and its pods are: {list_pods(pods)}"
 
     def measures(self) -> Iterable[Measure]:
-        """What a step can count."""
+        """The things that a step can count, such as a pool's spares."""
         return common_measures(self)
 
     def stand_ins(self, client: Client, pods: PodControl) -> Mapping[str, StandIn]:
-        """What answers in the kubelet's place in one scenario, by the subresource of pods."""
+        """Handlers that answer in the kubelet's place in one scenario, by pod subresource such as `exec`."""
         return {}
 
     def describe(self, resource: Resource, obj: Obj) -> str:
@@ -232,12 +244,12 @@ class Adapter(abc.ABC):
 
     @functools.cached_property
     def kinds(self) -> Mapping[str, Resource]:
-        """The nouns, and pods."""
+        """The API's kinds and Pod, by noun."""
         return {"pod": PODS, **self.nouns}
 
     @functools.cached_property
     def plain_writes(self) -> Mapping[str, Writes]:
-        """Each thing that a write can do to each kind. No write is of two of these."""
+        """A fault target for each kind and effect of a write, by phrase. No write matches two targets."""
         return {
             phrase.format(noun): Writes(resource, does)
             for noun, resource in self.kinds.items()
@@ -257,7 +269,7 @@ class Adapter(abc.ABC):
         return self.fixtures / "manifests.yaml"
 
     def manifest(self, resource: Resource) -> Obj:
-        """The smallest useful object of that kind, without a name."""
+        """The smallest useful object of this kind, without a name."""
         if resource.kind not in self._manifests:
             raise UsageError(f"{self.manifests_file}: it has no {resource.kind}")
         manifest, place = self._manifests[resource.kind], self.template_path(resource)
@@ -267,7 +279,7 @@ class Adapter(abc.ABC):
         return copy.deepcopy(manifest)
 
     def template_path(self, resource: Resource) -> paths.Path | None:
-        """A pod is its own template."""
+        """The path of the kind's pod template, or None if it has none. For a pod, the path is empty."""
         if resource in self.pod_templates:
             return paths.parse(self.pod_templates[resource])
         return () if resource == PODS else None

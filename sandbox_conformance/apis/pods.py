@@ -1,4 +1,4 @@
-"""Words for pods, which all APIs share."""
+"""Short descriptions of pods for messages, which all APIs share."""
 
 from collections.abc import Iterable
 
@@ -24,7 +24,7 @@ def short(name: str) -> str:
 
 
 def listing(items: Iterable[str]) -> str:
-    """A list that stays readable at any length."""
+    """Joins the first six items with commas, and counts the rest."""
     items = list(items)
     more = f" and {len(items) - 6} more" if len(items) > 6 else ""
     return ", ".join(items[:6]) + more or "none"

@@ -1,4 +1,4 @@
-"""The features of agent-sandbox, and how the machinery reads its objects."""
+"""The adapter for agent-sandbox: its features, and how the suite makes and reads its objects."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, ClassVar

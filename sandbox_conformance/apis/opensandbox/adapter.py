@@ -1,4 +1,4 @@
-"""The features of OpenSandbox, and how the machinery reads its objects."""
+"""The adapter for OpenSandbox: its features, and how the suite makes and reads its objects."""
 
 import time
 from collections.abc import Callable, Iterable, Mapping
@@ -26,7 +26,7 @@ from .pause import SNAPSHOTS
 from .wire import POOLS, SANDBOXES
 
 _MOST_GRANTS = 128
-"""A pool must have a greatest size. No shared scenario asks it for more than this."""
+"""The room for granted pods in a pool's required maximum size. No shared scenario asks for more."""
 
 
 def _labels_a_pod(before: Obj, after: Obj) -> bool:
@@ -34,7 +34,7 @@ def _labels_a_pod(before: Obj, after: Obj) -> bool:
 
 
 def _labels_a_third_pod() -> Writes:
-    """Whichever pod the controller labels third, so that two have their label by then."""
+    """Matches the writes that label the third pod to be labelled, so that two have their label by then."""
     order: dict[str, int] = {}
 
     def where(before: Obj, after: Obj) -> bool:
@@ -134,7 +134,7 @@ class OpenSandbox(BundledAdapter):
         return {**manifests.SANDBOX_SETTINGS, **TRAITS} if resource == SANDBOXES else {}
 
     def edited(self, resource: Resource, obj: Obj, table: Mapping[str, str]) -> Obj:
-        """A pooled sandbox gets a template only if the table says something about one."""
+        """Applies the table's settings. A pooled sandbox gets a template only if the table mentions one."""
         needs_template = any(key in TRAITS or key.startswith("spec.template.") for key in table)
         if resource == SANDBOXES and needs_template and not objects.dig(obj, "spec", "template"):
             obj = merged(obj, nested("spec.template", choice.wish(self.manifest(PODS))))
