@@ -28,25 +28,25 @@ class Call:
     body: str
     ended: float | None = None
     status: int | None = None
-    """What the cluster, or a fault in its place, answered."""
+    """The HTTP status with which the cluster, or a fault in its place, answered."""
     refusal: str = ""
     fault: str = ""
     uid: str = ""
     version: int | None = None
     """The resourceVersion in the reply to a write."""
     deleting: bool = False
-    """The write may have removed its object, whose last version no reply carries."""
+    """Whether the write may have removed its object, whose last version no reply carries."""
     listed: frozenset[str] = frozenset()
-    """What the reply to a collection's deletion lists: UIDs, or in a Table names."""
+    """The objects in the reply to a deletecollection: their UIDs, or their names if the reply is a Table."""
     pruned: tuple[str, ...] = ()
     """The fields that the server dropped from the write."""
     sender: str = ""
-    """Which replica or build of the controller, where a scenario has two."""
+    """Which replica or build of the controller sent the request, where a scenario has two."""
     is_dry_run: bool = False
     may_create: bool = False
-    """It is an apply or a PUT, which may create an object that is missing."""
+    """Whether the request is an apply or a PUT that would create its object if that is missing."""
     creates: bool = False
-    """For one that may create, a dry run or the reply tells."""
+    """Whether the request creates its object. Where it only `may_create`, a dry run or the reply tells."""
 
     def __post_init__(self) -> None:
         self.creates |= self.verb == "create" and self.target is not None and not self.target.subresource
@@ -67,13 +67,13 @@ class Call:
 
     @property
     def is_write(self) -> bool:
-        """A dry run and a review only ask."""
+        """Whether the request is a write. Dry runs and token or access reviews only ask, so they are not."""
         is_review = self.target is not None and self.target.group in REVIEW_GROUPS
         return self.verb in WRITE_VERBS and not self.is_dry_run and not is_review
 
     @property
     def does(self) -> Does | None:
-        """What it does to its object. None for a read, and for exec and the like, which store nothing."""
+        """The effect on the request's object. None for reads, and exec and the like, which store nothing."""
         if self.target is None or not self.is_write:
             return None
         if self.verb.startswith("delete") or self.target.subresource == "eviction":
@@ -86,7 +86,7 @@ class Call:
 
     @property
     def is_chatter(self) -> bool:
-        """Events and leader election go on beside the work, and say nothing about it."""
+        """Whether the request is for Events or Leases, which say nothing about the controller's work."""
         return self.target is not None and self.target.plural in CHATTER
 
     def note_reply(self, response: Response) -> None:
@@ -110,7 +110,7 @@ class Call:
         self.deleting = self.does == "delete" or finalized
 
     def line(self, body: str = "") -> str:
-        """The request and its answer, with that text in place of its body."""
+        """One line with the request and its answer, showing `body` in place of the request's own."""
         parts = (self.sender and f"{self.sender}:", self.verb, self.path, body, "->")
         return " ".join(filter(None, (*parts, str(self.status or "no reply"), self.refusal)))
 
@@ -136,5 +136,5 @@ class Call:
 
 
 def _cut(text: str, length: int = _KEPT_LENGTH) -> str:
-    """The dots tell redaction where half of a secret may stand."""
+    """Shortens a long text and ends it with "...", which tells redaction where half of a secret may stand."""
     return text if len(text) <= length else f"{text[:length]}..."
