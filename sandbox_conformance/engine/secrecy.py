@@ -19,7 +19,7 @@ _SHORTEST_PART = 8
 _SHORTEST_REMNANT = 6
 _CUT = "..."
 
-_PLACEHOLDER = re.compile(r"\{(?:kubeconfig|namespace)\}")
+_PLACEHOLDER = re.compile(r"\{(?:kubeconfig|namespace|replica)\}")
 _NAME_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _SECRET_WORD = re.compile(
     r".*(token|secret|password|passwd|passphrase|credential)s?|(api|access|private|secret)?keys?"

@@ -87,7 +87,8 @@ class Build:
             return "it is incomplete, or a debugging run"
         entries = {entry["id"]: entry for entry in report["scenarios"]}
         # A whole run leaves out the APIs that the controller does not serve.
-        apis = plan.apis if report["filtered"] else {entry["api"] for entry in entries.values()}
+        served = {entry["api"] for entry in entries.values()}
+        apis = plan.apis if report["filtered"] else served.intersection(plan.apis) or plan.apis
         for job in (job for job in plan.jobs if job.scenario.api in apis):
             entry = entries.get(job.scenario.id)
             if not entry or (entry["outcome"] in ("skipped", "error") and not job.skip):

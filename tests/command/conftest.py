@@ -88,6 +88,12 @@ class Shell:
         assert self.wait_for(lambda: not self.processes()), self.processes()
 
 
+@pytest.fixture(scope="session")
+def make_shell():
+    """For a fixture that outlives one test."""
+    return Shell
+
+
 @pytest.fixture
 def shell(tmp_path):
     shell = Shell(tmp_path)

@@ -126,3 +126,8 @@ def test_so_is_what_a_cut_leaves_of_one(padding):
 
 def test_a_clusters_address_is_shown_without_its_password():
     assert str(Server("https://me:tiger@127.0.0.1:1")) == "https://me:[redacted]@127.0.0.1:1"
+
+
+@pytest.mark.parametrize("placeholder", ["{kubeconfig}", "{namespace}", "{replica}"])
+def test_a_placeholder_alone_is_no_secret(placeholder):
+    assert secrets_of([], {"POD_NAME": placeholder}) == []

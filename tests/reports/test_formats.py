@@ -152,7 +152,9 @@ def test_hostile_text_stays_text_in_html(hostile):
     tags = [tag for tag, _ in found]
     assert tags.count("script") == 1 and "img" not in tags
     assert not [name for _, attributes in found for name in attributes if name.startswith("on")]
-    links = [attributes["href"] for tag, attributes in found if tag == "a"]
+    links = [attributes["href"] for _, attributes in found if "href" in attributes][
+        1:
+    ]  # the first is the icon
     assert links and all(link.startswith(("#", "./")) for link in links)
 
 
