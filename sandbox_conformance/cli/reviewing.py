@@ -61,7 +61,7 @@ def add_commands(add: Callable[..., argparse.ArgumentParser]) -> None:
 
 def _review(arguments: argparse.Namespace) -> int:
     from ..reports import review_views
-    from ..reports.folder import OutputFolder
+    from ..reports.folder import REVIEW, OutputFolder
     from ..runs.endings import interrupting_once
     from ..runs.reviewing import Build, review
 
@@ -70,8 +70,7 @@ def _review(arguments: argparse.Namespace) -> int:
         Build(side, dataclasses.replace(options, config=getattr(arguments, side)))
         for side in ("base", "head")
     )
-    names = (review_views.COMMENT, review_views.PAGE)
-    with interrupting_once(), OutputFolder.open(arguments.out, DEFAULT_REVIEW_OUT, names) as folder:
+    with interrupting_once(), OutputFolder.open(arguments.out, DEFAULT_REVIEW_OUT, REVIEW) as folder:
         result = review(base, head, folder.path, arguments.base_report)
         review_views.write(folder, result)
     print(review_views.as_text(result, folder.path))

@@ -52,12 +52,13 @@ def withdraw_last_verdict(argv: Sequence[str]) -> None:
     parser.add_argument("--out", nargs="?", type=Path)
     parser.add_argument("-h", "--help", action="store_true")
     if argv and argv[0] in ("run", "mutants", "review"):
-        from ..reports.folder import withdraw_reports
+        from ..reports.folder import REVIEW, RUN, withdraw_reports
 
         with contextlib.suppress(argparse.ArgumentError):
             known, _ = parser.parse_known_args(argv[1:])
             if not known.help:
-                withdraw_reports(known.out or (DEFAULT_REVIEW_OUT if argv[0] == "review" else DEFAULT_OUT))
+                default, writer = (DEFAULT_REVIEW_OUT, REVIEW) if argv[0] == "review" else (DEFAULT_OUT, RUN)
+                withdraw_reports(known.out or default, writer)
 
 
 def _run(arguments: argparse.Namespace) -> int:

@@ -100,6 +100,21 @@ def blank_command(command: str, env: Mapping[str, str]) -> str:
     return command if blanked == words else shlex.join(blanked)
 
 
+def public_arguments(words: Sequence[str], env: Mapping[str, str]) -> str:
+    """A command's arguments for a bug report: the flags' names, and only the values that are plain."""
+    secrets = secrets_of(words, env)
+
+    def public(word: str) -> str:
+        word = blank(word, secrets)
+        flag = found[0] if (found := re.match(r"--?[a-z][a-z0-9-]*(=|$)", word)) else ""
+        value = word.removeprefix(flag)
+        # A word that stands alone may be a password after -p, however plain it looks.
+        is_plain = value in ("", BLANK) or (flag and _PLAIN.fullmatch(value)) or _PLACEHOLDER.fullmatch(value)
+        return flag + (value if is_plain else _CUT)
+
+    return " ".join(map(public, words))
+
+
 def _named_in(words: Sequence[str]) -> Iterator[str]:
     for word, following in zip(words, [*words[1:], ""], strict=False):
         name, equals, value = word.partition("=")

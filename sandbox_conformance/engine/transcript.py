@@ -76,8 +76,12 @@ class Transcript:
 
 
 def _for_any_cluster(value: Any) -> Any:
-    """Without the suite's own scheduler, for which a pod elsewhere would wait for ever."""
+    """Without the suite's scheduler, for which a pod would wait for ever, and without this cluster's UIDs."""
+    if isinstance(value, list):
+        return list(map(_for_any_cluster, value))
     if not isinstance(value, dict):
         return value
+    if {"kind", "name", "uid"} <= value.keys():
+        return value | {"uid": f"UID OF {value['kind']} {value['name']}"}
     pairs = (pair for pair in value.items() if pair != ("schedulerName", SCHEDULER_NAME))
     return {key: _for_any_cluster(each) for key, each in pairs}

@@ -8,13 +8,13 @@ from .escaping import markdown_block, markdown_code, markdown_text
 from .model import Entry, Report
 
 _LONG = 2000
-_VERSIONS = ("Implementation", "Binary", "Old build", "Cluster", "Timing", "Suite")
+_VERSIONS = ("Implementation", "Binary", "Arguments", "Old build", "Cluster", "Timing", "Suite")
 
 
-def render(entry: Entry, report: Report) -> str:
-    """The entry has a `failure`."""
+def render(entry: Entry, report: Report, plays: str = "") -> str:
+    """The entry has a `failure`. `plays` gives the rates of a review, in place of the entry's own."""
     failure, rows, facts = entry["failure"], text.explanation(entry), text.facts(report)
-    said = {"Promise": rows.get("Promise"), "Expected": rows.get("Expected"), "Note": _notes(entry)}
+    said = {"Promise": rows.get("Promise"), "Expected": rows.get("Expected"), "Note": _notes(entry, plays)}
     blocks = [
         f"## {markdown_text(standing.subject(report))} fails: {markdown_text(entry['title'])}",
         *(f"**{label}:** {markdown_text(' '.join(lines), _LONG)}" for label, lines in said.items() if lines),
@@ -29,7 +29,7 @@ def render(entry: Entry, report: Report) -> str:
         *_section("Manifests", [failure.get("manifests", "")], "yaml"),
         *_section("The end of the controller's log", failure["log"]),
         "### Versions",
-        "\n".join(f"- {name}: {markdown_code(facts[name])}" for name in _VERSIONS if name in facts),
+        "\n".join(f"- {name}: {markdown_code(facts[name], _LONG)}" for name in _VERSIONS if name in facts),
         *_section("To repeat it with sandbox-conformance", [entry["rerun"]], "sh"),
         f"Scenario {markdown_code(entry['id'])}, in {markdown_code(entry.get('source', 'the suite'))}.",
         *(f"Related: <{link}>" for link in standing.links(entry)),
@@ -37,14 +37,14 @@ def render(entry: Entry, report: Report) -> str:
     return "\n\n".join(blocks) + "\n"
 
 
-def _notes(entry: Entry) -> list[str]:
+def _notes(entry: Entry, plays: str) -> list[str]:
     """Whether upstream has promised it, what is known of the cause, and how often it happens."""
     notes = []
     if CORE not in entry["features"] and "coreInvariants" not in entry:
         notes.append(f"The suite asks this under {' and '.join(entry['features'])}, beyond its core.")
     if (known := entry.get("knownFailure")) and known["status"] == "matches":
         notes.append(f"Known as: {known['reason']}")
-    return [*notes, *filter(None, [text.repetitions(entry)])]
+    return [*notes, *filter(None, [plays or text.repetitions(entry)])]
 
 
 def _section(title: str, lines: Sequence[str], language: str = "text") -> list[str]:

@@ -23,6 +23,8 @@ class Entry(Result):
     rerun: str
     source: NotRequired[str]
     """FILE:LINE of the scenario."""
+    manifestsDigest: NotRequired[str]
+    """For a scenario of the user's own: a digest of the manifests that its steps apply."""
     links: NotRequired[list[str]]
     """Links to upstream discussion of the scenario."""
     tags: NotRequired[list[str]]

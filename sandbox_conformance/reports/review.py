@@ -41,14 +41,19 @@ class Finding:
     @property
     def differs(self) -> bool:
         """Whether a reader would want to see both sides."""
-        is_alike = self.category in ("still passing", "still failing") and not self.note
-        return not is_alike and (self.category != "not compared" or str(self.base) != str(self.head))
+        if self.category == "not compared":
+            return bool(self.note) or str(self.base) != str(self.head)
+        return bool(self.note) or self.category not in ("still passing", "still failing")
 
     @property
     def varies(self) -> bool:
-        """Whether both builds play it, and its plays do not all end alike."""
+        """Whether both builds play it, and its plays differ or could differ by a known race."""
         outcomes = {*self.base.outcomes, *self.head.outcomes}
-        is_mixed = len(outcomes) > 1 or self._further_breaches > 0
+        # Base may have failed by bad luck, where head always does.
+        is_racy = "failed" in outcomes and any(
+            entry.get("flaky") for _, entry in self.base.runs + self.head.runs
+        )
+        is_mixed = len(outcomes) > 1 or self._further_breaches > 0 or is_racy
         return self.base.is_played and self.head.is_played and is_mixed
 
     @property
@@ -85,6 +90,8 @@ class Review:
         if is_whole and all(each.category == "not compared" for each in self.findings):
             self.troubles.append("No scenario was judged in both builds")
         self.warnings = [*self.troubles, *unlike_settings(self.base, self.head), *notes]
+        if edited := [each.entry["id"] for each in self.of("not compared") if each.note]:
+            self.warnings.append(f"These scenarios were edited, and so are not compared: {', '.join(edited)}")
         idle = [
             e.entry["id"] for e in self.findings if e.entry["id"] in accepted and e.category != "accepted"
         ]
@@ -110,10 +117,18 @@ def _plays(runs: Runs) -> dict[str, Plays]:
 
 def _judge(base: Plays, head: Plays) -> Finding:
     category, note = _of_one_side(base, head) or _of_rates(base, head)
-    if category in ("regressed", "fixed") and revisions.steps_obstacle(base.worst[1], head.worst[1]):
-        category = "not judged" if category == "regressed" else "not compared"
-        note = "its steps differ between the two"
+    is_about_a_pass = category in ("regressed", "fixed", "still passing")
+    if is_about_a_pass and revisions.steps_obstacle(old := base.worst[1], new := head.worst[1]):
+        is_suspect = category == "regressed" or bool(_checks(old) - _checks(new))
+        category, note = "not judged" if is_suspect else "not compared", "its steps or manifests were edited"
     return Finding(category, base, head, note)
+
+
+def _checks(entry: Entry) -> set[str]:
+    """The steps from the first Then on, with their tables. Dropping one could hide a regression."""
+    steps = entry["steps"]
+    first = next((number for number, step in enumerate(steps) if step["keyword"] == "Then"), 0)
+    return {f"{step['text']} {step.get('table')}" for step in steps[first:]}
 
 
 def _of_one_side(base: Plays, head: Plays) -> tuple[Category, str] | None:
@@ -137,7 +152,7 @@ def _of_rates(base: Plays, head: Plays) -> tuple[Category, str]:
             return "not judged", "it fails in head, and base is inconclusive"
     if head.has_more("broke core", base):
         return "regressed", f"it now breaks core: {', '.join(head.worst[1].get('coreInvariants', []))}"
-    if not head.count("passed", "failed") and base.has_more("passed", head):
+    if head.count("inconclusive") and base.has_more("passed", head):
         return "not judged", "it passes in base, and head is inconclusive"
     if base.count("passed") and head.count("error") and not head.count("passed"):
         return "not judged", "it never passed in head, which has errors"

@@ -4,10 +4,8 @@ from pathlib import Path
 
 from . import markdown, pages, text
 from .escaping import markdown_code, markdown_text, one_line
-from .folder import OutputFolder
+from .folder import COMMENT, REVIEW_PAGE, OutputFolder
 from .review import CATEGORIES, Category, Finding, Review
-
-COMMENT, PAGE = "comment.md", "review.html"
 
 MEANINGS: dict[Category, str] = {
     "regressed": "Head fails these more often than base, beyond what luck explains.",
@@ -26,7 +24,7 @@ _IDS_IN_A_COMMENT = 150
 
 def write(folder: OutputFolder, review: Review) -> None:
     folder.write(COMMENT, as_markdown(review))
-    folder.write(PAGE, as_page(review))
+    folder.write(REVIEW_PAGE, as_page(review))
 
 
 def headline(review: Review) -> str:
@@ -50,7 +48,7 @@ def as_text(review: Review, folder: Path) -> str:
     for category in CATEGORIES[:-1]:
         if findings := review.of(category):
             blocks.append([f"{category.capitalize()} ({len(findings)})", *map(_as_lines, findings)])
-    places = f"Review: {folder / PAGE}, and {folder / COMMENT}"
+    places = f"Review: {folder / REVIEW_PAGE}, and {folder / COMMENT}"
     blocks.append([f"{headline(review)}: {counts(review)}", places])
     return "\n\n".join("\n".join(lines) for lines in blocks if lines)
 
@@ -81,7 +79,10 @@ def as_markdown(review: Review) -> str:
         names = [markdown_code(each.entry["id"]) + " (differently)" * each.differs for each in failing]
         listed = ", ".join(names[:_IDS_IN_A_COMMENT]) + ", and more" * (len(names) > _IDS_IN_A_COMMENT)
         blocks.append(f"<details><summary>Still failing ({len(failing)})</summary>\n\n{listed}\n\n</details>")
-    blocks += [markdown.builds(review.base, review.head), f"`{PAGE}` shows each difference side by side."]
+    blocks += [
+        markdown.builds(review.base, review.head),
+        f"`{REVIEW_PAGE}` shows each difference side by side.",
+    ]
     return "\n\n".join(blocks) + "\n"
 
 

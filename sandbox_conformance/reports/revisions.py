@@ -33,6 +33,8 @@ def todays_step(scenario: str, step: str) -> str:
 
 def steps_obstacle(base: Entry, head: Entry) -> str:
     """Says why a change of steps keeps two runs of a scenario from being compared, or returns ""."""
+    if len({each["manifestsDigest"] for each in (base, head) if "manifestsDigest" in each}) > 1:
+        return "its manifests differ between the two runs"
     old, new = _script(base), _script(head)
     if old == new:
         return ""

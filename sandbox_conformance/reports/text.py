@@ -57,6 +57,7 @@ def facts(report: Report) -> dict[str, str]:
         "APIs": standing.coverage(report),
         "Implementation": standing.subject(report),
         "Binary": f"{implementation.get('binary', '')} {implementation.get('digest', '')}".strip(),
+        **({"Arguments": implementation["arguments"]} if implementation.get("arguments") else {}),
         **({"Old build": old} if old else {}),
         "Cluster": ", ".join([cluster["kind"], *versions]),
         "Timing": ", ".join(f"{name} {value}" for name, value in report["timing"].items()),

@@ -13,25 +13,36 @@ from ..apis import ADAPTERS
 from ..bundled import FIXTURES, ROOT
 from ..engine.catalog import is_specified
 from ..engine.controller import Command
+from ..engine.scenario import Scenario
 from ..engine.secrecy import blank, secrets_of
 from .implementation import digest_of
 from .plan import RunPlan
 
 
 def digests(plan: RunPlan) -> dict[str, str]:
-    """Neither depends on the run's filters, or on where its files lie."""
+    """Neither digest depends on --feature or --only, or on where the files lie."""
     return {"scenarios": digest_of(dict.fromkeys(_scenario_files(plan))), "settings": _settings_digest(plan)}
+
+
+def manifests_digest(scenario: Scenario) -> str:
+    """A digest of the doc strings and files that its steps apply, which a report does not quote."""
+    files = digest_of(_manifest_files(scenario))
+    return _json_digest([files, *filter(None, (step.doc_string for step in scenario.steps))])
+
+
+def _manifest_files(scenario: Scenario) -> list[Path]:
+    names = (name for step in scenario.steps for name in re.findall(r'"([^"]+)"', step.text))
+    return list(filter(os.path.isfile, (scenario.path.parent / name for name in names)))
 
 
 def _scenario_files(plan: RunPlan) -> Iterator[Path]:
     """The feature files, and the steps, manifests and code that give them their meaning."""
     scenarios = plan.catalog.scenarios
     yield from (scenario.path for scenario in scenarios)
-    for scenario in (each for each in scenarios if not is_specified(each)):
-        names = (name for step in scenario.steps for name in re.findall(r'"([^"]+)"', step.text))
-        yield from filter(os.path.isfile, (scenario.path.parent / name for name in names))
-    for step_file in plan.catalog.step_files:
-        yield from sorted(step_file.parent.glob("*.py"))
+    yield from (file for each in scenarios if not is_specified(each) for file in _manifest_files(each))
+    for folder in dict.fromkeys(file.parent for file in plan.catalog.step_files):
+        yield from sorted(folder.glob("*.py"))
+        yield from _files_in(sorted(marker.parent for marker in folder.glob("*/__init__.py")), "*.py")
     adapters = [ADAPTERS[api] for api in dict.fromkeys(scenario.api for scenario in scenarios)]
     yield from _files_in([FIXTURES, *(adapter.fixtures for adapter in adapters)], "*.yaml")
     yield from _files_in([Path(__file__).parents[1], ROOT / "steps"], "*.py")
@@ -58,7 +69,11 @@ def _settings_digest(plan: RunPlan) -> str:
         (plan.cluster.kind, plan.cluster.context),
         None if plan.rules is None else [dataclasses.astuple(rule) for rule in plan.rules],
     ]
-    text = json.dumps(settings, sort_keys=True, default=sorted)
+    return _json_digest(settings)
+
+
+def _json_digest(value: object) -> str:
+    text = json.dumps(value, sort_keys=True, default=sorted)
     return f"sha256:{hashlib.sha256(text.encode()).hexdigest()}"
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..engine.controller import Command
-from ..engine.secrecy import blank, secrets_of
+from ..engine.secrecy import blank, public_arguments, secrets_of
 from ..errors import UsageError
 from .config import Config, LeaderElection, split_words
 from .reference import by_reference, reference_of, reference_sources, starts_reference
@@ -55,6 +55,7 @@ class Implementation:
             **{key: blank(text, secrets_of([text], {})) for key, text in self.names.items()},
             "binary": program.name,
             "digest": digest_of([program]),
+            "arguments": public_arguments(self.command.argv[1:], self.command.env),
         }
 
 

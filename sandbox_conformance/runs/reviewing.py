@@ -13,7 +13,7 @@ from pathlib import Path
 from ..errors import SuiteError, UsageError, unknown
 from ..processes import GuardedProcess
 from ..reports import write_reports
-from ..reports.folder import OutputFolder, withdraw_reports
+from ..reports.folder import OutputFolder
 from ..reports.model import Report
 from ..reports.reader import read_report
 from ..reports.review import Review
@@ -46,6 +46,13 @@ class Build:
     def folder(self, round_number: int) -> str:
         return f"{self.side}-repeats-{round_number}" if round_number else self.side
 
+    def clear(self, out: Path) -> None:
+        """Removes an earlier review's runs, and refuses a file of the user's before anything has run."""
+        for number in range(len(self.runs), len(_PLAYS) + 1):
+            if (folder := out / self.folder(number)).exists():
+                with OutputFolder.open(folder, folder):
+                    pass
+
     def play(self, out: Path, only: Sequence[str] = (), repeat: int = 0) -> None:
         """Runs the next round: by default all that the options select."""
         folder, options = self.folder(len(self.runs)), self._options
@@ -68,7 +75,7 @@ class Build:
                 entry.pop("evidence", None)  # it lies beside the stored report
             with OutputFolder.open(folder, folder) as copy:
                 write_reports(copy, report)
-        wanted = {job.scenario.id for job in self.plan.jobs}
+        wanted = {job.scenario.id for job in self.plan.jobs if not job.skip}
         entries = [entry for entry in report["scenarios"] if entry["id"] in wanted]
         self.runs.append((self.side, {**report, "scenarios": entries}))
 
@@ -103,8 +110,7 @@ def review(base: Build, head: Build, out: Path, base_report: Path | None) -> Rev
     if base_report:
         _reuse(base, base_report, out)
     for build in (base, head):
-        for number in range(len(build.runs), len(_PLAYS) + 1):
-            withdraw_reports(out / build.folder(number))
+        build.clear(out)
     for build in (base, head):
         if not build.runs:
             build.play(out)

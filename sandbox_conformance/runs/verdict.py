@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from typing import cast
 
 from ..apis import CORE
-from ..engine.catalog import source_of
+from ..engine.catalog import is_specified, source_of
 from ..engine.results import Result
 from ..reports.model import Entry, FeatureStatus, RunResult, Support
+from .digests import manifests_digest
 from .jobs import Job
 from .plan import RunPlan
 
@@ -21,6 +22,8 @@ def entry_for(plan: RunPlan, job: Job, result: Result) -> Entry:
     if unclaimed := [name for name in result["features"] if name not in plan.claims[result["api"]]]:
         entry["unclaimed"] = unclaimed
     entry["source"] = source_of(job.scenario)
+    if not is_specified(job.scenario):
+        entry["manifestsDigest"] = manifests_digest(job.scenario)
     if job.scenario.links:
         entry["links"] = list(job.scenario.links)
     if job.scenario.tags:

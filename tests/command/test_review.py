@@ -2,18 +2,21 @@
 
 import json
 import os
+import shutil
 import signal
 from pathlib import Path
 
 import pytest
 
 from sandbox_conformance.cli import main
+from sandbox_conformance.engine.catalog import load_catalog
 from sandbox_conformance.reports.reader import read_report
-from sandbox_conformance.runs.digests import digests
+from sandbox_conformance.runs.digests import digests, manifests_digest
 from sandbox_conformance.runs.options import Options
 from sandbox_conformance.runs.reviewing import Build
 
 RELEASE = Path(__file__).parents[1] / "reports" / "release-0.1.0"
+POD = "{apiVersion: v1, kind: Pod, metadata: {name: p}, spec: {containers: [{name: c, image: %s}]}}"
 STEPS = """
     import time
     from pathlib import Path
@@ -32,6 +35,7 @@ def write_project(shell):
     """Two configs of the reference, and a scenario that only base passes."""
     shell.feature("Then the controller is the old one")
     shell.write("features/steps.py", STEPS)
+    shell.write("features/helpers/__init__.py", "")
     shell.write("controller.sh", f'exec {shell.reference} "$@"\n')
     start = "api: opensandbox\ncommand: sh controller.sh --kubeconfig={kubeconfig}\n"
     shell.write("base.yaml", start + "identityLabelPatch: {}\n")
@@ -88,6 +92,7 @@ def stored(tmp_path_factory, make_shell):
         ("base.yaml", "", {"request_delay": 5}, "its settings differ"),
         ("base.yaml", "", {"repeat": 2}, "it has fewer repetitions"),
         ("features/mine.feature", "\nAnd the cluster has 0 pods", {}, "its scenarios differ"),
+        ("features/helpers/__init__.py", "# edited\n", {}, "its scenarios differ"),
         ("features/steps.py", "# edited\n", {}, "its scenarios differ"),
     ],
 )
@@ -131,6 +136,24 @@ def test_bad_input_is_refused_before_any_run(project, capsys, text, arguments, m
     assert main(["review", "base.yaml", "head.yaml", *arguments]) == 2
     assert message in capsys.readouterr().err
     assert not Path("conformance-review/base").exists()
+
+
+def test_a_review_destroys_no_report_and_no_file_of_the_users(project, stored, capsys):
+    shutil.copytree(stored, "out")
+    mine = project.write("out/head/report.json", "mine")
+    assert main(["review", "base.yaml", "head.yaml", "features", "--out=out"]) == 2
+    assert "out/head/report.json: this file was not written by a run" in capsys.readouterr().err
+    assert (mine.read_text(), read_report(Path("out"))) == ("mine", read_report(stored))
+    assert not Path("out/base").exists()
+
+
+def test_a_scenarios_entry_tells_when_its_manifest_was_edited(project):
+    def digest(image):
+        project.write("features/pod.yaml", POD % image)
+        project.feature('Given the manifest "pod.yaml" is applied\nThen the cluster has 1 pod')
+        return manifests_digest(load_catalog([Path("features")]).scenarios[0])
+
+    assert digest("a") == digest("a") != digest("b")
 
 
 def test_a_head_that_never_starts_gives_no_judgement(project, stored):

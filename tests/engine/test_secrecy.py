@@ -7,7 +7,7 @@ from urllib.parse import quote, quote_plus
 
 import pytest
 
-from sandbox_conformance.engine.secrecy import blank, blank_command, secrets_of
+from sandbox_conformance.engine.secrecy import blank, blank_command, public_arguments, secrets_of
 from sandbox_conformance.gateway import Call
 from sandbox_conformance.kube.remote import Server
 from sandbox_conformance.kube.transport import Request
@@ -131,3 +131,9 @@ def test_a_clusters_address_is_shown_without_its_password():
 @pytest.mark.parametrize("placeholder", ["{kubeconfig}", "{namespace}", "{replica}"])
 def test_a_placeholder_alone_is_no_secret(placeholder):
     assert secrets_of([], {"POD_NAME": placeholder}) == []
+
+
+def test_a_report_gives_the_flags_and_only_their_plain_values():
+    words = "--extensions --grace=20s --kubeconfig={kubeconfig} --token=abcd -p sesame --id=A1-B2 /my/file"
+    shown = "--extensions --grace=20s --kubeconfig={kubeconfig} --token=[redacted] -p ... --id=... ..."
+    assert public_arguments(words.split(), {}) == shown

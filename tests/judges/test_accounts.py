@@ -85,3 +85,10 @@ def test_the_manifests_follow_the_steps_and_hold_no_secret(stage):
         '# kubectl patch pods p0 --subresource=status --type=merge -p \'{"note": "it\\u0027s\\n"}\'\n'
         "# kubectl delete pods p1 --cascade=orphan\n",
     ]
+
+
+def test_an_owners_uid_is_left_for_the_reader_to_fill_in(stage):
+    transcript = Transcript(stage)
+    owner = {"kind": "Pool", "name": "p", "uid": "1234"}
+    transcript.note("create", PODS, [(NAMESPACE, "p")], {"metadata": {"ownerReferences": [owner]}})
+    assert "uid: UID OF Pool p\n" in transcript.as_yaml()

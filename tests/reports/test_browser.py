@@ -160,6 +160,7 @@ def test_a_failure_is_copied_as_a_bug_report(tab, out, page):
         "claim a owns the",
     ]
     wanted += ["metadata.ownerReferences", "# Step 5\n# kubectl delete sandboxes pool-", f"--only={FAILING}"]
+    wanted += ["base passed 6 of 6; head failed 6 of 6"] * (page == "review.html")
     assert [words for words in wanted if words not in copied] == []
     manifests = re.search(r"```yaml\n(.*?)```", copied, re.DOTALL)[1]
     kinds = [each["kind"] for each in yaml.safe_load_all(manifests)]
@@ -182,7 +183,7 @@ def test_evidence_opens_as_a_page_and_back_returns_to_the_card(tab, out):
     tab.load(lambda: tab.click(link))
     assert tab.is_on_screen("[id='history.jsonl'] h2")
     assert "SandboxClaim a" in tab.of("[id='history.jsonl']", "innerText")
-    tab.evaluate("history.back()")
+    tab.send("Runtime.evaluate", expression="history.back()")  # the page may be gone before it answers
     tab.wait_for("location.pathname.endsWith('report.html') && document.readyState == 'complete'")
     assert tab.is_on_screen(link)
 
@@ -199,6 +200,14 @@ def test_a_search_shows_its_first_result_and_back_returns_to_the_place(tab, out,
     )
     tab.back()
     assert tab.evaluate("[scrollY, document.querySelector('#search').value]") == [900, ""]
+
+
+def test_back_returns_the_keyboard_to_its_link(tab, out):
+    tab.open(out / "report.html")
+    tab.of("#features .count", "focus()")
+    tab.press("Enter")
+    tab.back()
+    assert tab.is_on_screen("#features .count:focus")
 
 
 def test_back_from_an_explanation_returns_to_the_results(tab, out):

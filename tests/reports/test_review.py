@@ -57,6 +57,7 @@ def finding(review):
         ("pppppp", "ippppp", "unsteady", 0),
         ("pppppp", "eppppp", "unsteady", 0),
         ("pppppp", "iiiiii", "not judged", 3),
+        ("p" * 20, "f" * 7 + "i" * 13, "not judged", 3),
         ("pppppp", "eeeeee", "not judged", 3),
         ("pppppp", "feeeee", "not judged", 3),
         ("e", "e", "not judged", 3),
@@ -84,9 +85,32 @@ def test_neither_a_claim_nor_a_known_failure_excuses_a_regression(runs):
     assert Review(runs("pppppp"), head, {}).exit_code == 1
 
 
-def test_a_scenario_that_was_edited_is_neither_fixed_nor_regressed(runs):
-    assert finding(Review(runs("ffffff"), runs("pppppp", steps=[]), {})).category == "not compared"
-    assert finding(Review(runs("pppppp"), runs("ffffff", steps=[]), {})).category == "not judged"
+THEN, FURTHER = ({"keyword": "Then", "text": words, "status": "passed"} for words in ("this", "that"))
+
+
+@pytest.mark.parametrize(
+    ("base", "head", "edit", "category"),
+    [
+        ("ffffff", "pppppp", {"steps": [THEN, FURTHER]}, "not compared"),
+        ("pppppp", "ffffff", {"steps": [THEN, FURTHER]}, "not judged"),
+        ("pppppp", "ffffff", {"manifestsDigest": "b"}, "not judged"),
+        ("p", "p", {"steps": [THEN, FURTHER]}, "not compared"),
+        ("p", "p", {"steps": [FURTHER]}, "not judged"),
+    ],
+)
+def test_an_edited_scenario_is_neither_fixed_nor_regressed_nor_still_passing(
+    runs, base, head, edit, category
+):
+    before = {"steps": [THEN], "manifestsDigest": "a"}
+    review = Review(runs(base, **before), runs(head, **before | edit), {})
+    assert finding(review).category == category
+    assert "edited" in review_views.as_markdown(review)
+
+
+def test_a_known_race_that_both_builds_lose_is_repeated(runs):
+    assert not finding(Review(runs("f"), runs("f"), {})).varies
+    assert finding(Review(runs("f", flaky=True), runs("f"), {})).varies
+    assert not finding(Review(runs("p", flaky=True), runs("p", flaky=True), {})).varies
 
 
 @pytest.mark.parametrize("side", ["base", "head"])
@@ -154,11 +178,10 @@ class CoinBuild:
         self._toss = lambda: "f" if generator.random() < rate else "p"
         self._make = runs
 
-    def folder(self, number):
-        return f"{self.side}-{number}"
+    def clear(self, out): ...
 
     def play(self, out, only=(), repeat=1):
-        self.runs.append((self.folder(len(self.runs)), self._make([self._toss() for _ in range(repeat)])))
+        self.runs.append((self.side, self._make([self._toss() for _ in range(repeat)])))
 
 
 @pytest.fixture

@@ -1,12 +1,12 @@
 // A timeline is one stop for the Tab key. The arrow keys move among its bars, and its caption reads them out.
 function neighbour(bar, key) {
-  const stops = (lane) => all("[tabindex]", lane).sort((a, b) => a.offsetLeft - b.offsetLeft);
-  const lanes = all(".lane", bar.closest(".lanes")).filter((lane) => stops(lane).length);
+  const barsOf = (lane) => all("[tabindex]", lane).sort((a, b) => a.offsetLeft - b.offsetLeft);
+  const lanes = all(".lane", bar.closest(".lanes")).filter((lane) => barsOf(lane).length);
   const lane = bar.closest(".lane");
   const step = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1 }[key];
-  if (key === "ArrowLeft" || key === "ArrowRight") return stops(lane)[stops(lane).indexOf(bar) + step];
+  if (key === "ArrowLeft" || key === "ArrowRight") return barsOf(lane)[barsOf(lane).indexOf(bar) + step];
   const next = lanes[lanes.indexOf(lane) + step];
-  return next && (stops(next).findLast((each) => each.offsetLeft <= bar.offsetLeft) ?? stops(next)[0]);
+  return next && (barsOf(next).findLast((each) => each.offsetLeft <= bar.offsetLeft) ?? barsOf(next)[0]);
 }
 
 addEventListener("keydown", (event) => {

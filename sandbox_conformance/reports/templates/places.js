@@ -1,16 +1,19 @@
 // Moves about the page. Each search and each link is an entry in the history, which keeps the reader's place.
 const SEARCH = "#q=";
 const folds = all("details");
+const stops = all("main :is(a, summary)");
 const menu = document.querySelector("#menu");
 let beforeSearch = 0;
 
 function remember() {
-  history.replaceState({ query, y: scrollY, open: folds.map((fold) => +fold.open).join("") }, "");
+  const open = folds.map((fold) => +fold.open).join("");
+  history.replaceState({ query, y: scrollY, open, focus: stops.indexOf(document.activeElement) }, "");
 }
 
 function restore(place) {
   search(place.query);
   folds.forEach((fold, index) => (fold.open = place.open[index] === "1"));
+  stops[place.focus]?.focus({ preventScroll: true });
   scrollTo(0, place.y);
 }
 
