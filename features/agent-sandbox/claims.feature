@@ -40,7 +40,6 @@ Feature: Claims
 
   Rule: A claim waits for what it lacks, and goes on as soon as that exists
 
-    # https://github.com/kubernetes-sigs/agent-sandbox/pull/1315
     @id:as-claim-waits
     Scenario Outline: A claim that is created before its <missing> becomes ready once that exists
       Given a <present> is created
@@ -53,6 +52,7 @@ Feature: Claims
       Examples:
         | missing  | present  |
         | pool     | template |
+        # https://github.com/kubernetes-sigs/agent-sandbox/pull/1315
         | template | pool     |
 
   Rule: A claim's status follows its sandbox

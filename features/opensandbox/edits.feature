@@ -45,7 +45,6 @@ Feature: Edits in mid-life
         | pool | right |
       Then sandbox "a" becomes ready with 1 pod
 
-    # https://github.com/opensandbox-group/OpenSandbox/pull/809
     @id:edit-pool-while-holding @feature:resilience
     Scenario Outline: A sandbox whose pool name is <case> while it holds a pod can be deleted, with that pod
       Given a pool with 1 ready pod
@@ -62,6 +61,7 @@ Feature: Edits in mid-life
       Examples:
         | case    | name                                     |
         | changed | (same as metadata.name of pool "second") |
+        # https://github.com/opensandbox-group/OpenSandbox/pull/809
         | removed | (absent)                                 |
 
   Rule: A pod is recycled by the strategy that its pool has when it comes back

@@ -67,7 +67,8 @@ class Evidence:
     def refusals(self, until: float) -> list[str]:
         """The last few different requests that the cluster refused, not counting those that a fault hit."""
         calls = (call for call in self._rig.gateway.calls if call.at <= until and not call.fault)
-        return list(dict.fromkeys(self._refusal(call) for call in calls if _went_wrong(call)))[-3:]
+        different = {(call.verb, call.path, call.refusal): call for call in calls if _went_wrong(call)}
+        return [self._refusal(call) for call in list(different.values())[-3:]]
 
     def aliases(self, words: str) -> dict[str, str]:
         """The real name of each object that `words` mention by an alias, keyed by the alias."""
