@@ -21,7 +21,8 @@ from .plan import RunPlan
 
 def digests(plan: RunPlan) -> dict[str, str]:
     """Neither digest depends on --feature or --only, or on where the files lie."""
-    return {"scenarios": digest_of(dict.fromkeys(_scenario_files(plan))), "settings": _settings_digest(plan)}
+    files = filter(_is_readable, dict.fromkeys(_scenario_files(plan)))
+    return {"scenarios": digest_of(files), "settings": _settings_digest(plan)}
 
 
 def manifests_digest(scenario: Scenario) -> str:
@@ -32,7 +33,7 @@ def manifests_digest(scenario: Scenario) -> str:
 
 def _manifest_files(scenario: Scenario) -> list[Path]:
     names = (name for step in scenario.steps for name in re.findall(r'"([^"]+)"', step.text))
-    return list(filter(os.path.isfile, (scenario.path.parent / name for name in names)))
+    return list(filter(_is_readable, (scenario.path.parent / name for name in names)))
 
 
 def _scenario_files(plan: RunPlan) -> Iterator[Path]:
@@ -73,7 +74,7 @@ def _settings_digest(plan: RunPlan) -> str:
 
 
 def _json_digest(value: object) -> str:
-    text = json.dumps(value, sort_keys=True, default=sorted)
+    text = json.dumps(value, default=sorted)
     return f"sha256:{hashlib.sha256(text.encode()).hexdigest()}"
 
 
@@ -89,6 +90,9 @@ def _launch(command: Command | None) -> list[str]:
 
 def _content(word: str, folder: Path) -> str:
     name, equals, value = word.rpartition("=")
-    file = folder / value
-    is_readable = os.access(file, os.R_OK) and file.is_file()
-    return name + equals + digest_of([file]) if is_readable else word
+    return name + equals + digest_of([folder / value]) if _is_readable(folder / value) else word
+
+
+def _is_readable(path: Path) -> bool:
+    """False for a word that names no file, and for an editor's lock, which is a link that leads nowhere."""
+    return os.path.isfile(path) and os.access(path, os.R_OK)  # noqa: PTH113 (Path raises for a long name)

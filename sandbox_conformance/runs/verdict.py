@@ -22,7 +22,7 @@ def entry_for(plan: RunPlan, job: Job, result: Result) -> Entry:
     if unclaimed := [name for name in result["features"] if name not in plan.claims[result["api"]]]:
         entry["unclaimed"] = unclaimed
     entry["source"] = source_of(job.scenario)
-    if not is_specified(job.scenario):
+    if "startedAt" in result and not is_specified(job.scenario):
         entry["manifestsDigest"] = manifests_digest(job.scenario)
     if job.scenario.links:
         entry["links"] = list(job.scenario.links)

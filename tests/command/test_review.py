@@ -36,6 +36,7 @@ def write_project(shell):
     shell.feature("Then the controller is the old one")
     shell.write("features/steps.py", STEPS)
     shell.write("features/helpers/__init__.py", "")
+    shell.write("pod.yaml", POD % "main, 1: a key that is no text")
     shell.write("controller.sh", f'exec {shell.reference} "$@"\n')
     start = "api: opensandbox\ncommand: sh controller.sh --kubeconfig={kubeconfig}\n"
     shell.write("base.yaml", start + "identityLabelPatch: {}\n")
@@ -87,6 +88,7 @@ def stored(tmp_path_factory, make_shell):
         ("base.yaml", "", {"controller": "env"}, "it is of another binary"),
         ("base.yaml", "timingScale: 2\n", {}, "its settings differ"),
         ("base.yaml", "env: {MODE: fast}\n", {}, "its settings differ"),
+        ("base.yaml", "template: pod.yaml\n", {}, "its settings differ"),
         ("controller.sh", "# another build\n", {}, "its settings differ"),
         ("base.yaml", "", {"cluster": "kwok"}, "its settings differ"),
         ("base.yaml", "", {"request_delay": 5}, "its settings differ"),
@@ -111,6 +113,13 @@ def test_a_report_without_every_outcome_is_not_reused(project, stored):
     assert base.why_not_like({**report, "scenarios": []}) == "it has no outcome for mine"
     released = {**read_report(RELEASE), "implementation": report["implementation"]}
     assert "earlier release" in base.why_not_like(released)
+
+
+def test_an_editors_lock_beside_the_steps_changes_no_digest(project, stored):
+    Path("features/.#steps.py").symlink_to("nowhere")
+    assert (
+        Build("base", Options([Path("features")], Path("base.yaml"))).why_not_like(read_report(stored)) == ""
+    )
 
 
 def test_a_password_does_not_enter_the_digest(project):
