@@ -59,6 +59,15 @@ SHARED_FEATURES: Mapping[str, Feature] = {
     LEASE_RELEASE: Feature("a leader that is shut down gives its Lease up"),
 }
 
+BEHAVIOURS = {
+    "rebind": "rebind after deletion",
+    "scale-down": "scale-down gating",
+    "identity-label": "label rollback",
+    "long-names": "63-character names",
+    "ready-lag": "ready lag",
+}
+"""The five behaviours that the project is for, in plain words, by the feature that checks each."""
+
 
 @dataclass(frozen=True)
 class ConfigKey:

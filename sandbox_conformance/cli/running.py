@@ -57,8 +57,10 @@ def withdraw_last_verdict(argv: Sequence[str]) -> None:
         with contextlib.suppress(argparse.ArgumentError):
             known, _ = parser.parse_known_args(argv[1:])
             if not known.help:
-                default, writer = (DEFAULT_REVIEW_OUT, REVIEW) if argv[0] == "review" else (DEFAULT_OUT, RUN)
-                withdraw_reports(known.out or default, writer)
+                default, producer = (
+                    (DEFAULT_REVIEW_OUT, REVIEW) if argv[0] == "review" else (DEFAULT_OUT, RUN)
+                )
+                withdraw_reports(known.out or default, producer)
 
 
 def _run(arguments: argparse.Namespace) -> int:

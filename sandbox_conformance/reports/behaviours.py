@@ -1,15 +1,7 @@
-"""The five behaviours that the project is for, by the names that every summary and page gives them."""
+"""Which of the five behaviours that the project is for a run has checked."""
 
+from ..apis.adapter import BEHAVIOURS
 from .model import FeatureStatus, Report
-
-BEHAVIOURS = {
-    "rebind": "rebind after deletion",
-    "scale-down": "scale-down gating",
-    "identity-label": "label rollback",
-    "long-names": "63-character names",
-    "ready-lag": "ready lag",
-}
-"""By the feature whose scenarios check each."""
 
 
 def checked(report: Report) -> list[tuple[str, FeatureStatus]]:

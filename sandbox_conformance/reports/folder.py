@@ -16,7 +16,7 @@ _MAX_NAME_BYTES = 140
 
 
 @dataclass(frozen=True)
-class Writer:
+class Producer:
     """A command that fills an output folder. Each has its own ledger, and so leaves the other's files."""
 
     ledger: str
@@ -25,11 +25,11 @@ class Writer:
 
 
 _REPORTS = ("report.json", "report.html", "junit.xml", "summary.md", "badge.svg")
-RUN = Writer(
+RUN = Producer(
     ".sandbox-conformance-files", (*_REPORTS, "mutants.json", "explore.json", "evidence", "allure-results")
 )
 COMMENT, REVIEW_PAGE = "comment.md", "review.html"
-REVIEW = Writer(".sandbox-conformance-review", (COMMENT, REVIEW_PAGE))
+REVIEW = Producer(".sandbox-conformance-review", (COMMENT, REVIEW_PAGE))
 
 
 class OutputFolder:
@@ -40,8 +40,8 @@ class OutputFolder:
 
     @classmethod
     @contextlib.contextmanager
-    def open(cls, chosen: Path | None, default: Path, writer: Writer = RUN) -> Iterator["OutputFolder"]:
-        """Locks and empties the folder. Raises UsageError if a foreign file has one of the writer's names.
+    def open(cls, chosen: Path | None, default: Path, producer: Producer = RUN) -> Iterator["OutputFolder"]:
+        """Locks and empties the folder. Raises UsageError if a foreign file has one of the producer's names.
 
         If another run is using the default folder, this one takes the next: NAME-2, NAME-3.
         """
@@ -49,7 +49,7 @@ class OutputFolder:
         for path in [chosen] if chosen else itertools.chain([default], others):
             try:
                 path.mkdir(parents=True, exist_ok=True)
-                ledger = (path / writer.ledger).open("a+b", buffering=0)
+                ledger = (path / producer.ledger).open("a+b", buffering=0)
             except OSError as error:
                 raise UsageError(f"{path}: cannot write reports here: {error.strerror}") from None
             with ledger:
@@ -59,7 +59,7 @@ class OutputFolder:
                     continue
                 folder = cls(path, ledger)
                 folder.clear()
-                for name in writer.names:
+                for name in producer.names:
                     if (path / name).is_file():
                         raise _foreign(path / name)
                 yield folder
@@ -114,13 +114,13 @@ def file_name(name: str) -> str:
     return f"{data[: _MAX_NAME_BYTES - 13].decode(errors='ignore')}-{digest}"
 
 
-def withdraw_reports(folder: Path, writer: Writer = RUN) -> None:
+def withdraw_reports(folder: Path, producer: Producer = RUN) -> None:
     """Removes an earlier run's reports.
 
     Otherwise they could pass for those of a run that ends before it opens its folder.
     """
     # There may be no earlier run, or one that is still going.
-    with contextlib.suppress(OSError), (folder / writer.ledger).open("r+b", buffering=0) as ledger:
+    with contextlib.suppress(OSError), (folder / producer.ledger).open("r+b", buffering=0) as ledger:
         fcntl.flock(ledger, fcntl.LOCK_EX | fcntl.LOCK_NB)
         _remove_listed(folder, ledger)
 

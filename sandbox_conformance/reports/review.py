@@ -26,7 +26,7 @@ Runs = Sequence[tuple[str, Report]]
 
 
 @dataclass(frozen=True)
-class Finding:
+class Conclusion:
     """What the review concludes of one scenario."""
 
     category: Category
@@ -98,7 +98,7 @@ class Review:
         if idle:
             self.warnings.append(f"These accepted changes did not occur: {', '.join(idle)}")
 
-    def of(self, category: Category) -> list[Finding]:
+    def of(self, category: Category) -> list[Conclusion]:
         return [finding for finding in self.findings if finding.category == category]
 
     @property
@@ -115,13 +115,13 @@ def _plays(runs: Runs) -> dict[str, Plays]:
     return {name: Plays(tuple(entries)) for name, entries in found.items()}
 
 
-def _judge(base: Plays, head: Plays) -> Finding:
+def _judge(base: Plays, head: Plays) -> Conclusion:
     category, note = _of_one_side(base, head) or _of_rates(base, head)
     is_about_a_pass = category in ("regressed", "fixed", "still passing")
     if is_about_a_pass and revisions.steps_obstacle(old := base.worst[1], new := head.worst[1]):
         is_suspect = category == "regressed" or bool(_checks(old) - _checks(new))
         category, note = "not judged" if is_suspect else "not compared", "its steps or manifests were edited"
-    return Finding(category, base, head, note)
+    return Conclusion(category, base, head, note)
 
 
 def _checks(entry: Entry) -> set[str]:
@@ -169,7 +169,7 @@ def _of_rates(base: Plays, head: Plays) -> tuple[Category, str]:
     return "unsteady", "it failed only in head" if head.count("failed") and not base.count("failed") else ""
 
 
-def _with_reason(finding: Finding, accepted: Mapping[str, str]) -> Finding:
+def _with_reason(finding: Conclusion, accepted: Mapping[str, str]) -> Conclusion:
     reason = accepted.get(finding.entry["id"])
     if reason and finding.category in ("regressed", "not judged"):
         return replace(finding, category="accepted", note=reason)

@@ -5,7 +5,7 @@ from pathlib import Path
 from . import markdown, pages, text
 from .escaping import markdown_code, markdown_text, one_line
 from .folder import COMMENT, REVIEW_PAGE, OutputFolder
-from .review import CATEGORIES, Category, Finding, Review
+from .review import CATEGORIES, Category, Conclusion, Review
 
 MEANINGS: dict[Category, str] = {
     "regressed": "Head fails these more often than base, beyond what luck explains.",
@@ -38,7 +38,7 @@ def counts(review: Review) -> str:
     )
 
 
-def rates(finding: Finding) -> str:
+def rates(finding: Conclusion) -> str:
     return f"base {finding.base}; head {finding.head}"
 
 
@@ -53,7 +53,7 @@ def as_text(review: Review, folder: Path) -> str:
     return "\n\n".join("\n".join(lines) for lines in blocks if lines)
 
 
-def _as_lines(finding: Finding) -> str:
+def _as_lines(finding: Conclusion) -> str:
     name = f"  {one_line(finding.entry['id'])}"
     if not finding.differs:
         return name
@@ -86,7 +86,7 @@ def as_markdown(review: Review) -> str:
     return "\n\n".join(blocks) + "\n"
 
 
-def _as_item(finding: Finding) -> str:
+def _as_item(finding: Conclusion) -> str:
     title = markdown_text(finding.entry["title"], 200)
     return f"- {markdown_code(finding.entry['id'])} {title} ({rates(finding)})"
 
@@ -97,7 +97,7 @@ def as_page(review: Review) -> str:
     return pages.render("review.html", review=review, groups=groups, **values)
 
 
-def _details(finding: Finding) -> dict[str, str]:
+def _details(finding: Conclusion) -> dict[str, str]:
     details = {"Plays": rates(finding), "Reason" if finding.category == "accepted" else "Note": finding.note}
     if finding.category in _WITH_A_CAUSE and finding.head.runs:
         details |= text.gist(finding.head.worst[1])

@@ -36,7 +36,6 @@ def write_project(shell):
     shell.feature("Then the controller is the old one")
     shell.write("features/steps.py", STEPS)
     shell.write("features/helpers/__init__.py", "")
-    shell.write("pod.yaml", POD % "main, 1: a key that is no text")
     shell.write("controller.sh", f'exec {shell.reference} "$@"\n')
     start = "api: opensandbox\ncommand: sh controller.sh --kubeconfig={kubeconfig}\n"
     shell.write("base.yaml", start + "identityLabelPatch: {}\n")
@@ -57,14 +56,15 @@ def append(path, text):
 def test_an_accepted_change_counts_until_base_has_it_too(project):
     accepted = "acceptedChanges: [{scenario: mine, reason: we meant it}]\n"
     append("head.yaml", accepted)
-    code, output = project.run("review", "base.yaml", "head.yaml", "features", "--base-report=lost.json")
+    review = ("review", "base.yaml", "head.yaml", "features", "--jobs=1")  # a worker costs more than a play
+    code, output = project.run(*review, "--base-report=lost.json")
     assert code == 0, output
     assert "Base runs again, in place of lost.json: there is no such file" in output
     assert "Accepted (1)\n  mine: Mine" in output and "we meant it" in output
 
     append("base.yaml", accepted)
     stored = "--base-report=conformance-review/base/report.json"
-    code, output = project.run("review", "base.yaml", "head.yaml", "features", stored)
+    code, output = project.run(*review, stored)
     assert code == 1, output
     assert "Reusing" in output and "base [1/1]" not in output
     assert "base passed 6 of 6; head failed 6 of 6" in output
@@ -88,7 +88,6 @@ def stored(tmp_path_factory, make_shell):
         ("base.yaml", "", {"controller": "env"}, "it is of another binary"),
         ("base.yaml", "timingScale: 2\n", {}, "its settings differ"),
         ("base.yaml", "env: {MODE: fast}\n", {}, "its settings differ"),
-        ("base.yaml", "template: pod.yaml\n", {}, "its settings differ"),
         ("controller.sh", "# another build\n", {}, "its settings differ"),
         ("base.yaml", "", {"cluster": "kwok"}, "its settings differ"),
         ("base.yaml", "", {"request_delay": 5}, "its settings differ"),
@@ -120,6 +119,12 @@ def test_an_editors_lock_beside_the_steps_changes_no_digest(project, stored):
     assert (
         Build("base", Options([Path("features")], Path("base.yaml"))).why_not_like(read_report(stored)) == ""
     )
+
+
+def test_a_setting_with_a_key_that_is_no_text_has_a_digest(project, stored):
+    append("head.yaml", "identityLabelPatch: {1: a, b: c}\n")
+    head = Build("head", Options([Path("features")], Path("head.yaml")))
+    assert head.why_not_like(read_report(stored)) == "its settings differ"
 
 
 def test_a_password_does_not_enter_the_digest(project):
