@@ -16,7 +16,7 @@ def ready_moment(state: State, obj: Obj, is_ready: Callable[[Obj], bool]) -> flo
     """When the object last turned ready; or last changed, if it never did."""
     life = state.life(obj)
     turns = [each for each in life if is_ready(each.obj) and not (each.before and is_ready(each.before))]
-    return (turns or life)[-1].at
+    return (turns or life)[-1].made_at
 
 
 def ready_lag(state: State, adapter: Adapter, resource: Resource, obj: Obj) -> float:

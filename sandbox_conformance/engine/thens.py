@@ -115,10 +115,9 @@ class Past:
         A time that had already passed when the suite set it counts from that moment.
         """
         due += time.monotonic() - time.time()
-        is_early = change.at < due - 0.1  # the two clocks drift a little
-        return Delay(
-            what, change.at - due if is_early else max(0, change.at - max(due, self.stimulus)), change
-        )
+        made = change.made_at
+        is_early = made < due - 0.1  # the two clocks drift a little
+        return Delay(what, made - due if is_early else max(0, made - max(due, self.stimulus)), change)
 
 
 Predicate = Callable[..., str | None]

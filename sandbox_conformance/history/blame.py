@@ -41,6 +41,7 @@ def assign_blame(changes: Sequence[Change], calls: Iterable[Call], own_versions:
         # A write that changes nothing returns someone else's version, which was there before it began.
         change.call = next((call for call in authors if call.at <= made_by and _aims_at(call, change)), None)
         if change.call:
+            change.answered = change.call.ended
             continue
         if cause := _collected_after(change, lives):
             change.call = cause.call

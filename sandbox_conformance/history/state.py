@@ -25,12 +25,20 @@ class Change:
 
     version: int
     at: float
+    """When the suite's watch delivered it."""
     resource: Resource
     before: Obj | None
     after: Obj | None
     """The object after the change, or None if the change removed it."""
     call: Call | None = None
     """The controller's request that made this version. Known once the history is closed."""
+    answered: float | None = None
+    """When `call` was answered, if it made this version itself and not through the garbage collector."""
+
+    @property
+    def made_at(self) -> float:
+        """The moment by which to time the writer: a busy server's watch may run seconds behind."""
+        return self.at if self.answered is None else min(self.at, self.answered)
 
     @property
     def obj(self) -> Obj:

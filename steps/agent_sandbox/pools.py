@@ -156,8 +156,8 @@ def goes_after_grace(world: World, ref: Ref, seconds: int) -> list[Then]:
 
     def delays(past: Past, _: object) -> list[Delay]:
         life = past.state.life(sandbox)
-        due = life[0].at + seconds - 2  # its creation time is rounded down to the second
-        return [Delay("the deletion", each.at - due, each) for each in life if each.deletes]
+        due = life[0].made_at + seconds - 2  # its creation time is rounded down to the second
+        return [Delay("the deletion", each.made_at - due, each) for each in life if each.deletes]
 
     return [
         Eventually(

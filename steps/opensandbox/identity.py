@@ -71,7 +71,7 @@ def rolled_back(world: World, seconds: int) -> Then:
 
     def delays(past: Past, fault: Fault) -> Iterator[Delay]:
         for change, ended in identity.idle_label_periods(past.replay(), until=past.ended):
-            took = max(0, ended - max(change.at, fault.fired[0]))
+            took = max(0, ended - max(change.made_at, fault.fired[0]))
             yield Delay(f"unlabelling the idle pod {short(objects.name(change.obj))}", took, change)
 
     return Within(LAST_FAULT, seconds, delays, until=lambda state, fault: fault.fired[0] + 2.5 * seconds)

@@ -65,5 +65,5 @@ def idle_label_periods(
                 or not wire.identity(pod)
                 or wire.holders(state, key_of(pod))
             ):
-                ended[uid] = change.at
+                ended[uid] = change.made_at
     return [(change, ended.get(uid, min(until, time.monotonic()))) for uid, change in began.items()]

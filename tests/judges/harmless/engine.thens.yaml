@@ -1,3 +1,3 @@
 Past.delay:
   Two readings of a clock are never exactly equal:
-  - 'is_early = change.at <= due - 0.1  # the two clocks drift a little'
+  - 'is_early = made <= due - 0.1  # the two clocks drift a little'
