@@ -1,6 +1,8 @@
-# Says what a pull request fixes and what it breaks. Copy this to .github/workflows/conformance.yml, then:
+# Says what a pull request fixes and what it breaks, and certifies its controller in shards. Copy this to
+# .github/workflows/conformance.yml, then:
 #  1. Commit a config, as `sandbox-conformance init` writes it.
-#  2. Fit `env` and the step "Build both controllers" to your repository.
+#  2. Fit `env` and the two steps that build to your repository.
+#  3. Keep the jobs `review` and `comment`, or `build`, `shard` and `merge`, or all.
 # It needs no secret, no repository variable and no right to write, since a fork's pull request gets none.
 name: Conformance
 
@@ -16,6 +18,7 @@ env:
   CONFIG: kubernetes/sandbox-conformance.yaml
   # Such as: --feature core --feature rebind
   REVIEW_OPTIONS: ""
+  RUN_OPTIONS: ""
 
 jobs:
   review:
@@ -85,3 +88,92 @@ jobs:
           GH_TOKEN: ${{ github.token }}
           URL: ${{ github.event.pull_request.html_url }}
         run: gh pr comment "$URL" --body-file comment.md
+
+  # Once, since `merge` refuses shards of different binaries.
+  build:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-go@v6
+        with:
+          go-version-file: kubernetes/go.mod
+          cache-dependency-path: kubernetes/go.sum
+      - name: Build the controller
+        run: go build -C kubernetes -o bin/controller ./cmd/controller
+      - uses: actions/upload-artifact@v4
+        with:
+          name: controller
+          path: kubernetes/bin/controller
+          overwrite: true
+
+  shard:
+    needs: build
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    strategy:
+      fail-fast: false
+      matrix:
+        shard: [1, 2, 3, 4]
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/download-artifact@v5
+        with:
+          name: controller
+          path: kubernetes/bin
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.12"
+      - name: Install the suite
+        run: python -m pip install "$SUITE"
+
+      # The verdict is left to `merge`, so only bad usage or input, which is exit code 2, fails this job.
+      - name: Run the shard
+        env:
+          SHARD: ${{ matrix.shard }}
+          SHARDS: ${{ strategy.job-total }}
+        run: |
+          chmod +x kubernetes/bin/controller # an artifact keeps no permissions
+          read -ra options <<< "$RUN_OPTIONS"
+          sandbox-conformance run --config "$CONFIG" "${options[@]}" \
+            --shard "$SHARD/$SHARDS" --out "shards/shard-$SHARD" || [ $? -ne 2 ]
+
+      - uses: actions/upload-artifact@v4
+        if: ${{ !cancelled() }}
+        with:
+          name: shard-${{ matrix.shard }}
+          path: shards/shard-${{ matrix.shard }}
+          overwrite: true
+
+  # Make this the required check. It runs after a failure too, since GitHub takes a skipped job for a pass.
+  merge:
+    needs: shard
+    if: ${{ always() }}
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/download-artifact@v5
+        with:
+          pattern: shard-*
+          path: shards
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.12"
+      - name: Install the suite
+        run: python -m pip install "$SUITE"
+
+      - name: Merge the shards
+        run: sandbox-conformance merge shards/* --out conformance-report
+
+      - name: Write the job summary
+        if: ${{ !cancelled() && hashFiles('conformance-report/summary.md') != '' }}
+        run: cat conformance-report/summary.md >> "$GITHUB_STEP_SUMMARY"
+
+      - uses: actions/upload-artifact@v4
+        if: ${{ !cancelled() }}
+        with:
+          name: conformance-report
+          path: conformance-report
+          overwrite: true

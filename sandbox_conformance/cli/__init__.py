@@ -26,7 +26,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _dispatch(argv: Sequence[str]) -> int:
-    from . import clusters, exploring, init, listing, reviewing, running  # here, where Ctrl-C is caught
+    from . import clusters, exploring, init, listing, merging, reviewing, running  # where Ctrl-C is caught
 
     parser = argparse.ArgumentParser(
         prog="sandbox-conformance",
@@ -35,7 +35,7 @@ def _dispatch(argv: Sequence[str]) -> int:
     )
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (running, exploring, reviewing, listing, clusters, init):
+    for module in (running, merging, exploring, reviewing, listing, clusters, init):
         module.add_commands(commands.add_parser)
     running.withdraw_last_verdict(argv)
     arguments = parser.parse_args(argv)

@@ -21,7 +21,7 @@ def add_commands(add: Callable[..., argparse.ArgumentParser]) -> None:
     explore.add_argument(
         "--budget", type=positive, default=300, metavar="SECONDS", help="for starting plans (default: 300)"
     )
-    explore.add_argument("--seed", type=int, metavar="N", help="default: a random one, which is printed")
+    explore.add_argument("--seed", type=int, metavar="N", help="default: a random one, or 0 with --shard")
     explore.add_argument(
         "--mode",
         type=one_of("mode", "both", "sweep", "search"),
@@ -41,5 +41,7 @@ def add_commands(add: Callable[..., argparse.ArgumentParser]) -> None:
 def _explore(arguments: argparse.Namespace) -> int:
     from ..explore.session import explore
 
-    seed = secrets.randbelow(10**6) if arguments.seed is None else arguments.seed
+    # Shards must draw the same sample of pairs.
+    default = 0 if arguments.conformance_shard else secrets.randbelow(10**6)
+    seed = default if arguments.seed is None else arguments.seed
     return explore(Options.read(arguments, []), arguments.mode, arguments.budget, seed, arguments.kind)

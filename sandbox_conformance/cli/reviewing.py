@@ -80,9 +80,9 @@ def _review(arguments: argparse.Namespace) -> int:
 def _compare(arguments: argparse.Namespace) -> int:
     from ..reports.comparison import Comparison
     from ..reports.comparison_views import as_markdown, as_text
-    from ..reports.reader import read_report
+    from ..reports.reader import read_whole_report
 
-    comparison = Comparison(read_report(arguments.base), read_report(arguments.head))
+    comparison = Comparison(read_whole_report(arguments.base), read_whole_report(arguments.head))
     print((as_markdown if arguments.format == "markdown" else as_text)(comparison), end="")
     return comparison.exit_code
 

@@ -34,6 +34,7 @@ def add_commands(add: Callable[..., argparse.ArgumentParser]) -> None:
     add_flags(
         mutants.add_argument, "api", "cluster", "feature", "only", "mutant", "jobs", "request_delay", "out"
     )
+    add_flags(mutants.add_argument, "shard")
     mutants.add_argument(
         "--proofs",
         dest="conformance_listed_pairs",

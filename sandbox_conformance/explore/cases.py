@@ -5,6 +5,7 @@ import random
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
+from ..runs.shards import Shard
 from .kinds import KINDS
 from .marks import marking_plans
 from .mishaps import cascades, mishaps
@@ -27,11 +28,12 @@ class Tally:
 
 
 class Cases:
-    def __init__(self, kinds: Collection[str], seed: int) -> None:
+    def __init__(self, kinds: Collection[str], seed: int, shard: Shard | None = None) -> None:
         self.tallies = {kind: Tally() for kind in KINDS if kind in kinds}
         self.pairs = 0
         """How many pairs of faults exist. The sweep plays a sample of them."""
         self._seed = seed
+        self._shard = shard
         self._random = random.Random(seed)
         self._unplayed: dict[str, list[Plan]] = {kind: [] for kind in self.tallies}
         self._seen: set[Plan] = set()
@@ -71,10 +73,14 @@ class Cases:
         kind = min(left, key=lambda each: self.tallies[each].size - len(self._unplayed[each]), default=None)
         return (kind, self._unplayed[kind].pop()) if kind else None
 
+    def _is_ours(self, plan: Plan) -> bool:
+        """Goes by the plan's words alone, since workloads are recorded in another order in each shard."""
+        return not self._shard or self._shard.takes(repr([(move.text, move.table) for move in plan.moves]))
+
     def _add(self, kind: str, plans: Iterable[Plan]) -> None:
         if kind not in self.tallies:
             return
-        new = [plan for plan in dict.fromkeys(plans) if plan not in self._seen]
+        new = [plan for plan in dict.fromkeys(plans) if plan not in self._seen and self._is_ours(plan)]
         self._seen.update(new)
         self.tallies[kind].size += len(new)
         self._unplayed[kind] += new

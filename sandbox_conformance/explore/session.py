@@ -44,7 +44,9 @@ def explore(options: Options, mode: str, budget: float, seed: int, kinds: Sequen
     """
     config = read_config(options)
     files = [ADAPTERS[api].fixtures / "workloads.feature" for api in apis_in_view(options.api or config.api)]
-    run = RunPlan(dataclasses.replace(options, paths=files), config=config)
+    # Every shard records every workload, and the plans that come of them are shared out.
+    shard = options.shard
+    run = RunPlan(dataclasses.replace(options, paths=files, shard=None), config=config)
     no_upgrades = why_not(run.implementation, run.apis[0], UPGRADE)
     if no_upgrades and "upgrades" in kinds:
         raise UsageError(f"--kind upgrades: {no_upgrades}")
@@ -63,16 +65,17 @@ def explore(options: Options, mode: str, budget: float, seed: int, kinds: Sequen
             for job in run.jobs
             if run.decides(job.scenario) and set(kinds).intersection(OF_WORKLOADS)
         ]
-        cases = Cases(kinds, seed)
+        cases = Cases(kinds, seed, shard)
         for api in run.apis:
             cases.add_variations(Variations(api, run.claims[api], judged[api], run.crds))
+        search_seed = seed * shard.count + shard.index if shard else seed
         searches = [
-            random_plans(api, run.claims[api], judged[api], seed, setup.scratch)
+            random_plans(api, run.claims[api], judged[api], search_seed, setup.scratch)
             for api in run.apis
             if mode == "search" or (mode == "both" and not is_narrowed)
         ]
         if not workloads and not searches and not cases.total.size:
-            raise SuiteError("no workload matches these options")
+            raise SuiteError("no workload matches these options" + f" in shard {shard}" * bool(shard))
         players = stack.enter_context(
             start_players(
                 setup,
@@ -88,11 +91,13 @@ def explore(options: Options, mode: str, budget: float, seed: int, kinds: Sequen
             "claims": {api: sorted(run.claims[api]) for api in run.apis},
             "seed": seed,
             "budget": budget,
+            **({"shard": dataclasses.asdict(shard)} if shard else {}),
         }
         shelf = Shelf(folder, lambda api: run.rerun.flags(api, options.mutant))
         campaign = Campaign(players, Triage(players.replay, shelf, _say), workloads, searches, cases)
         account = Account(campaign, shelf, facts)
-        _say(f"Exploring {', '.join(run.apis)} for up to {budget:g} s, with seed {seed}")
+        part = f", as shard {shard}" if shard else ""
+        _say(f"Exploring {', '.join(run.apis)} for up to {budget:g} s, with seed {seed}{part}")
         trouble = asyncio.run(_until_interrupted(campaign, account, budget))
         summary, code = account.finish(trouble)
         _say(summary)

@@ -86,7 +86,7 @@ class AllureResults:
     @allure_commons.hookimpl(tryfirst=True)
     def report_result(self, result: TestResult) -> None:
         if self._account:
-            _describe(result, *self._account())
+            describe_result(result, *self._account())
 
     def finish(self, report: Report, folder: OutputFolder) -> None:
         """Adds the results that no worker could give, and copies all of them to the output folder.
@@ -101,17 +101,11 @@ class AllureResults:
         for entry in report["scenarios"]:
             if "runs" in entry or told.get(entry["id"]) != _STATUS[entry["outcome"]]:
                 result = TestResult(uuid=uuid4(), start=now(), stop=now())  # Allure goes by the latest
-                _describe(
+                describe_result(
                     result, entry, {Path(name).name: folder.read(name) for name in entry.get("evidence", [])}
                 )
                 _PLUGINS.hook.report_result(result=result)
-        if caveats := text.caveats(report):
-            result = TestResult(
-                uuid=uuid4(), historyId="run", name="The run as a whole", start=now(), stop=now()
-            )
-            result.status = "unknown" if report["complete"] else "broken"
-            result.statusDetails = StatusDetails(message=printable("\n".join(caveats)))
-            _PLUGINS.hook.report_result(result=result)
+        tell_caveats(report)
         if self._files.failure:
             raise self._files.failure
         self._publish(report, folder)
@@ -124,12 +118,24 @@ class AllureResults:
         for path in self._staging.iterdir():
             if path.suffix != ".tmp" and not _is_of_pytest_bdd(path):
                 folder.write(f"allure-results/{path.name}", path.read_bytes())
-        facts = (f"{name}={one_line(value)}\n" for name, value in text.facts(report).items())
-        folder.write("allure-results/environment.properties", "".join(facts).replace("\\", "\\\\"))
+        publish_facts(report, folder)
 
     def _stage(self, wanted: bool) -> None:
         if wanted != _PLUGINS.is_registered(self._files):
             (_PLUGINS.register if wanted else _PLUGINS.unregister)(self._files)
+
+
+def tell_caveats(report: Report) -> None:
+    if caveats := text.caveats(report):
+        result = TestResult(uuid=uuid4(), historyId="run", name="The run as a whole", start=now(), stop=now())
+        result.status = "unknown" if report["complete"] else "broken"
+        result.statusDetails = StatusDetails(message=printable("\n".join(caveats)))
+        _PLUGINS.hook.report_result(result=result)
+
+
+def publish_facts(report: Report, folder: OutputFolder) -> None:
+    facts = (f"{name}={one_line(value)}\n" for name, value in text.facts(report).items())
+    folder.write("allure-results/environment.properties", "".join(facts).replace("\\", "\\\\"))
 
 
 def _is_of_pytest_bdd(path: Path) -> bool:
@@ -138,7 +144,7 @@ def _is_of_pytest_bdd(path: Path) -> bool:
     return any(each["name"].startswith(("pytestbdd_", "_pytest_bdd_")) for each in fixtures)
 
 
-def _describe(result: TestResult, entry: Entry, evidence: dict[str, str]) -> None:
+def describe_result(result: TestResult, entry: Entry, evidence: dict[str, str]) -> None:
     result.name = printable(entry["title"])
     result.description = f"Rule: {markdown_text(entry['promise'])}"
     result.historyId = result.testCaseId = result.fullName = entry["id"]

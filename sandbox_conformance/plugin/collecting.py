@@ -69,7 +69,8 @@ def load_plan(
     for path in sorted({*step_files(paths, collected), *configured_steps(settings, files)}):
         _import(config, path)
     apis, callers = (collection.apis, collection.callers) if collection else ([], [])
-    return RunPlan(options, collected, apis, settings, callers)
+    kept = set(collection.jobs.values()) if collection else None
+    return RunPlan(options, collected, apis, settings, callers, kept)
 
 
 def _import(config: pytest.Config, step_file: Path) -> None:

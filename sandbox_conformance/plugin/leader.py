@@ -133,7 +133,7 @@ class Leader:
     def _prepare(self, plan: RunPlan, session: Session, may_play: bool) -> Brief:
         try:
             if may_play:
-                if not session.expected:
+                if not (session.expected or (plan.share and plan.share.whole)):  # `merge` needs every shard
                     raise SuiteError("no scenario matches these options")
                 for line in caveats(plan.crds, plan.cluster.kind):
                     self._say(line)

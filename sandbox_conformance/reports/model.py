@@ -52,6 +52,40 @@ class FeatureStatus(TypedDict):
     """The ids of the scenarios that the counts cover."""
 
 
+class FeatureScope(TypedDict):
+    """What it takes, besides the entries, to give a feature its status."""
+
+    api: str
+    name: str
+    summary: str
+    claimed: bool
+    implies: list[str]
+    size: int
+    """How many scenarios have this feature alone, whether selected or not."""
+
+
+class PlannedScenario(TypedDict):
+    id: str
+    api: str
+    shard: int
+
+
+class ShardRecord(TypedDict):
+    """Which shard a report is of. All keys but `index` describe the whole run."""
+
+    index: int
+    count: int
+    repeat: int
+    knownFailures: str
+    """A digest of the config's known failures."""
+    filtered: bool
+    wholeSpecification: bool
+    features: list[FeatureScope]
+    """Those of the APIs that the controller serves, once the canary has shown which."""
+    scenarios: list[PlannedScenario]
+    """The whole selection, as it was before the canary."""
+
+
 class Report(TypedDict):
     schemaVersion: int
     suiteVersion: str
@@ -73,3 +107,6 @@ class Report(TypedDict):
     missingPermissions: NotRequired[list[str]]
     attached: NotRequired[bool]
     """Whether this was a debugging run (--attach), which certifies nothing."""
+    shard: NotRequired[ShardRecord]
+    mergedShards: NotRequired[int]
+    """How many shards `merge` made the report of."""

@@ -31,6 +31,16 @@ def read_report(path: Path) -> Report:
     return cast(Report, document)
 
 
+def read_whole_report(path: Path) -> Report:
+    """As `read_report`, but refuses a shard: what the other shards hold would pass unseen."""
+    report = read_report(path)
+    if shard := report.get("shard"):
+        raise UsageError(
+            f"{path}: it is only shard {shard['index']} of {shard['count']}; merge the shards first"
+        )
+    return report
+
+
 def _parse(text: str) -> Any:
     def refuse(constant: str) -> NoReturn:
         raise ValueError(f"not valid JSON: it holds {constant}")

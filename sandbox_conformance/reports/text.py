@@ -40,6 +40,12 @@ def caveats(report: Report) -> list[str]:
         lines.append(f"The run is incomplete: {report['message']}")
     if report.get("attached"):
         lines.append("This was a debugging run (--attach), which certifies nothing.")
+    if shard := report.get("shard"):
+        empty = "" if report["scenarios"] else ", to which no scenario fell"
+        lines.append(
+            f"This is shard {shard['index']} of {shard['count']}{empty}. "
+            "Merge all shards for the verdict of the whole run."
+        )
     if missing := report.get("missingPermissions"):
         lines.append(f"The controller's roles lack these permissions: {', '.join(missing)}")
     if flaky := [entry["id"] for entry in report["scenarios"] if standing.is_flaky(entry)]:
@@ -62,6 +68,7 @@ def facts(report: Report) -> dict[str, str]:
         "Cluster": ", ".join([cluster["kind"], *versions]),
         "Timing": ", ".join(f"{name} {value}" for name, value in report["timing"].items()),
         "Suite": report["suiteVersion"],
+        **({"Shards": f"{report['mergedShards']}, merged"} if "mergedShards" in report else {}),
         "Started": f"{report['startedAt']}, for {report['seconds']:.0f} s",
     }
 

@@ -14,6 +14,8 @@ from .reference import reference_command, reference_of
 
 WAYS = {UPGRADE: UPGRADE, DOWNGRADE: DOWNGRADE, FAILOVER: FAILOVER, LEASE_RELEASE: FAILOVER}
 """How the controller is run, for each feature that has a way of its own."""
+MACHINE_LACKS = "namespaceFrom needs Linux with user namespaces"
+"""Begins the one reason for a skip that may not hold on another machine."""
 
 
 def way_of(scenario: Scenario) -> str | None:
@@ -33,7 +35,7 @@ def why_not(implementation: Implementation, api: str, way: str | None) -> str:
         if not (election := _election(implementation, api)):
             return "nothing says how to turn leader election on; set leaderElection in the config"
         if election.needs_namespace_file and (why := why_no_namespace_file()):
-            return f"namespaceFrom needs Linux with user namespaces ({why}); allow them, or run as root"
+            return f"{MACHINE_LACKS} ({why}); allow them, or run as root"
     elif way and not (implementation.old_build or implementation.is_reference):
         return "no old build is named; give --upgrade-from, or set upgradeFrom in the config"
     return ""

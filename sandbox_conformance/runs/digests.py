@@ -31,6 +31,14 @@ def manifests_digest(scenario: Scenario) -> str:
     return _json_digest([files, *filter(None, (step.doc_string for step in scenario.steps))])
 
 
+def known_failures_digest(plan: RunPlan) -> str:
+    """A digest of how the known failures decide the exit code. Their reasons decide nothing."""
+    known = sorted(plan.known_failures.items())
+    return _json_digest(
+        [(name, each.where, each.intermittent, set(each.also_breaks)) for name, each in known]
+    )
+
+
 def _manifest_files(scenario: Scenario) -> list[Path]:
     names = (name for step in scenario.steps for name in re.findall(r'"([^"]+)"', step.text))
     return list(filter(_is_readable, (scenario.path.parent / name for name in names)))
@@ -90,7 +98,10 @@ def _launch(command: Command | None) -> list[str]:
 
 def _content(word: str, folder: Path) -> str:
     name, equals, value = word.rpartition("=")
-    return name + equals + digest_of([folder / value]) if _is_readable(folder / value) else word
+    if _is_readable(folder / value):
+        return name + equals + digest_of([folder / value])
+    # The checkout lies elsewhere on another machine.
+    return re.sub(rf"(?<![^=:,\s]){re.escape(str(folder.absolute()))}(?![^/:,\s])", ".", word)
 
 
 def _is_readable(path: Path) -> bool:

@@ -48,6 +48,8 @@ class Mutation(Session):
         lines += [*gaps, *filter(None, [trouble]), f"\n{tally}: {len(names)} mutants, {len(ids)} scenarios"]
         proven = [check.kind for check, jobs in proofs.items() if jobs]
         lines.append(f"Proven: Then phrases {proven.count('then')}, invariants {proven.count('invariant')}")
+        if share := self.plan.share:
+            lines.append(f"Shard {share.shard} owes only the proofs that no other shard could give")
         summary = "\n".join([*lines, f"Report: {self.folder.path / 'mutants.json'}"])
         if gaps or any(entry["outcome"] != "error" for _, entry in missed):
             return summary, verdict.FAILED
@@ -71,7 +73,10 @@ class Mutation(Session):
 
     @property
     def _is_whole(self) -> bool:
-        """Whether the run is to play every mutant-scenario pair of its APIs, or every listed one."""
+        """Whether the run is to play every mutant-scenario pair of its APIs, or every listed one.
+
+        For a shard, whether all shards together are. So each of them looks for the gaps in naming.
+        """
         return not (self.plan.is_filtered or self.plan.rounds.mutant or self._deselected)
 
     def _naming_gaps(self) -> list[str]:
@@ -110,5 +115,7 @@ class Mutation(Session):
             | {"pairs": [{"mutant": job.mutant, "scenario": job.scenario.id} for job in jobs]}
             for check, jobs in proofs.items()
         ]
-        report = {"pairs": records, "proofs": checks, "gaps": gaps}
+        report: dict[str, object] = {"pairs": records, "proofs": checks, "gaps": gaps}
+        if self.plan.share:
+            report["shard"] = dataclasses.asdict(self.plan.share.shard)
         self.folder.write("mutants.json", json.dumps(report, indent=1))

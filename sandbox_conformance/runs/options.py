@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import unknown
+from .shards import Shard, parse_shard
 
 DEFAULT_OUT = Path("conformance-report")
 DEFAULT_REVIEW_OUT = Path("conformance-review")
@@ -35,6 +36,7 @@ class Options:
     listed_pairs: bool = False
     jobs: int | None = None
     repeat: int = 1
+    shard: Shard | None = None
     rbac: Path | None = None
     request_delay: int = 0
     attach: bool = False
@@ -123,6 +125,7 @@ FLAGS: dict[str, dict[str, Any]] = {
         "metavar": "N",
         "help": "run each scenario N times, and mark the flaky ones",
     },
+    "shard": {"type": parse_shard, "metavar": "K/N", "help": "play only the Kth of N shares, such as 2/4"},
     "rbac": {
         "type": Path,
         "metavar": "FILE",

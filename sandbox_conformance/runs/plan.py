@@ -1,7 +1,7 @@
 """Turns options and config into a plan: what runs, and what decides the exit code."""
 
 import dataclasses
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 
 from ..apis import ADAPTERS
@@ -27,6 +27,7 @@ from .options import Options
 from .reference import mutants_of
 from .rerunning import Rerun
 from .selection import Selection, check_features
+from .shares import Share
 from .sources import covered_apis, nameable_scenarios, read_catalog
 
 
@@ -40,11 +41,12 @@ class RunPlan:
         shared_for: Sequence[str] = (),
         config: Config | None = None,
         callers: Sequence[Path] = (),
+        kept: Collection[str] | None = None,
     ) -> None:
         """Under plain pytest, `collected` are the files that it found; shared ones are for `shared_for`.
 
         `config` is for a caller that has read it already, since it may be a pipe. `callers` are the test
-        modules that brought the config's own feature files in.
+        modules that brought the config's own feature files in. `kept` are the jobs that its filters left.
         """
         self.config = config or read_config(options)
         _check_combination(options)
@@ -81,7 +83,12 @@ class RunPlan:
             nameable = nameable_scenarios(self.config, in_view) + nameable
         self.known_failures = match_known_failures(self.config, nameable) if nameable else {}
         wanted = {scenario.api for scenario in scenarios if self.selection.takes(scenario)}
+        self.jobs: list[Job] = []
+        self.share: Share | None = None
         self.narrow([api for api in self.apis if api in wanted] or self.apis)
+        if options.shard:
+            self.share = Share(options.shard, self.jobs, kept)
+            self.jobs = self.share.among(self.jobs)
         for api in self.apis if self.pod_template else ():
             if not ADAPTERS[api].pod_templates:
                 raise UsageError(f"{self.config.path}: template: no kind of {api} has a pod template")
@@ -120,6 +127,9 @@ class RunPlan:
             for scenario in selected
             for mutant, number in self.rounds.of(scenario)
         ]
+        self.jobs_of_all_shards = self.jobs
+        if self.share:
+            self.jobs = self.share.among(self.jobs)
 
     @property
     def crds(self) -> list[Obj]:
@@ -127,6 +137,9 @@ class RunPlan:
 
     @property
     def is_filtered(self) -> bool:
+        """Whether the run leaves something out. For a shard, whether all shards together do."""
+        if self.share and self.share.is_filtered:
+            return True
         return self.selection.filters or not self.has_whole_specification or bool(self._unchecked_claims)
 
     @property
@@ -228,6 +241,8 @@ def _check_combination(options: Options) -> None:
         raise UsageError("--cluster existing needs both --kubeconfig FILE and --context NAME")
     if options.cluster != "existing" and any(given):
         raise UsageError("--kubeconfig and --context are for --cluster existing")
+    if options.attach and options.shard:
+        raise UsageError("--attach runs one scenario; leave out --shard")
     if options.attach and (options.controller or options.mutant):
         raise UsageError(
             "--attach waits for a controller that you start; leave out --controller and --mutant"

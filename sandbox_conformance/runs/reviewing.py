@@ -81,6 +81,8 @@ class Build:
 
     def why_not_like(self, report: Report) -> str:
         """Why that report cannot stand for this build's first round; empty if it can."""
+        if "shard" in report:
+            return "it is only one shard; merge the shards first"
         plan = self.plan
         stored, own = report["implementation"], plan.implementation.describe(plan.apis)
         if any(stored.get(key) != own.get(key) for key in ("digest", "oldDigest")):

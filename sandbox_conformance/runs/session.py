@@ -28,6 +28,7 @@ from .options import DEFAULT_OUT
 from .plan import RunPlan
 from .reference import by_reference, reference_command
 from .repeats import join_repeats
+from .shard_record import shard_record
 
 
 def prepare(
@@ -63,7 +64,7 @@ def prepare(
     )
 
     def canary(apis: list[str], command: Command) -> list[str]:
-        scenarios = [job.scenario for job in plan.jobs]
+        scenarios = [job.scenario for job in plan.jobs_of_all_shards]
         return run_canary(dataclasses.replace(setup, command=command), [ADAPTERS[a] for a in apis], scenarios)
 
     if implementation.command:
@@ -71,7 +72,7 @@ def prepare(
     elif implementation.is_reference:
         for apis in by_reference(plan.apis):
             canary(apis, reference_command(apis))
-    switches = any(job.command and job.command.successor for job in plan.jobs)
+    switches = any(job.command and job.command.successor for job in plan.jobs_of_all_shards)
     if implementation.old_build and (switches or may_upgrade):
         try:
             canary(plan.apis, implementation.old_build)
@@ -168,7 +169,8 @@ class Certification(Session):
         limits = dataclasses.asdict(Limits().scaled(plan.config.timing_scale))
         if plan.request_delay:
             limits["requestDelay"] = plan.request_delay
-        filtered = plan.is_filtered or bool(self._deselected)
+        is_whole_filtered = plan.is_filtered or bool(self._deselected)
+        filtered = is_whole_filtered or bool(plan.share)
         report = Report(
             schemaVersion=SCHEMA_VERSION,
             suiteVersion=__version__,
@@ -186,6 +188,8 @@ class Certification(Session):
             features=verdict.feature_statuses(plan, entries),
             scenarios=entries,
         )
+        if plan.share:
+            report["shard"] = shard_record(plan, plan.share, is_whole_filtered)
         if plan.rules is not None:
             report["missingPermissions"] = sorted(self._missing_permissions)
         if plan.implementation.is_attached:

@@ -6,7 +6,7 @@ from typing import cast
 from ..apis import CORE
 from ..engine.catalog import is_specified, source_of
 from ..engine.results import Result
-from ..reports.model import Entry, FeatureStatus, RunResult, Support
+from ..reports.model import Entry, FeatureScope, FeatureStatus, RunResult, Support
 from .digests import manifests_digest
 from .jobs import Job
 from .plan import RunPlan
@@ -69,42 +69,61 @@ def _is_judged(entries: Sequence[Entry], complete: bool) -> bool:
 
 
 def feature_statuses(plan: RunPlan, entries: Sequence[Entry]) -> list[FeatureStatus]:
+    return statuses_of(feature_scopes(plan), entries, plan.has_whole_specification and not plan.share)
+
+
+def feature_scopes(plan: RunPlan) -> list[FeatureScope]:
+    return [
+        FeatureScope(
+            api=api,
+            name=name,
+            summary=feature.summary,
+            claimed=name in plan.claims[api],
+            implies=sorted(feature.implies),
+            size=sum(s.api == api and s.features == (name,) for s in plan.catalog.scenarios),
+        )
+        for api in plan.apis
+        for name, feature in plan.catalog.features_of(api).items()
+    ]
+
+
+def statuses_of(
+    features: Sequence[FeatureScope], entries: Sequence[Entry], has_whole_specification: bool
+) -> list[FeatureStatus]:
     statuses = []
-    for api in plan.apis:
-        for name, feature in plan.catalog.features_of(api).items():
-            own = [
-                entry for entry in entries if entry["api"] == api and _speaks_of(name, entry, entries, plan)
-            ]
-            outcomes = [entry["outcome"] for entry in own]
-            whole = sum(s.api == api and s.features == (name,) for s in plan.catalog.scenarios)
-            ran = sum(entry["features"] == [name] for entry in own)
-            if own:
-                status = FeatureStatus(
-                    api=api,
-                    name=name,
-                    summary=feature.summary,
-                    claimed=name in plan.claims[api],
-                    support=_support(outcomes, is_whole=ran == whole and plan.has_whole_specification),
-                    passed=outcomes.count("passed"),
-                    failed=outcomes.count("failed"),
-                    total=len(own),
-                    scenarios=[entry["id"] for entry in own],
-                )
-                statuses.append(status)
+    for feature in features:
+        api, name = feature["api"], feature["name"]
+        claims = {each["name"] for each in features if each["api"] == api and each["claimed"]}
+        own = [each for each in entries if each["api"] == api and _speaks_of(feature, each, entries, claims)]
+        outcomes = [entry["outcome"] for entry in own]
+        ran = sum(entry["features"] == [name] for entry in own)
+        if own:
+            status = FeatureStatus(
+                api=api,
+                name=name,
+                summary=feature["summary"],
+                claimed=feature["claimed"],
+                support=_support(outcomes, is_whole=ran == feature["size"] and has_whole_specification),
+                passed=outcomes.count("passed"),
+                failed=outcomes.count("failed"),
+                total=len(own),
+                scenarios=[entry["id"] for entry in own],
+            )
+            statuses.append(status)
     return statuses
 
 
-def _speaks_of(feature: str, entry: Entry, entries: Sequence[Entry], plan: RunPlan) -> bool:
+def _speaks_of(feature: FeatureScope, entry: Entry, entries: Sequence[Entry], claims: set[str]) -> bool:
     """Whether the scenario counts towards the feature's status.
 
     A scenario of two features does not count for one if the other, unclaimed, is skipped or fails alone.
     """
-    if feature == CORE and "coreInvariants" in entry:
+    if feature["name"] == CORE and "coreInvariants" in entry:
         return True
-    implied = plan.catalog.features_of(entry["api"])[feature].implies
-    if not {feature, *implied}.intersection(entry["features"]):
+    names = {feature["name"], *feature["implies"]}
+    if not names.intersection(entry["features"]):
         return False
-    others = set(entry["features"]) - {feature, *implied} - plan.claims[entry["api"]]
+    others = set(entry["features"]) - names - claims
     if others and entry["outcome"] == "skipped":
         return False
     alone = (e for e in entries if e["api"] == entry["api"] and len(e["features"]) == 1)

@@ -21,6 +21,7 @@ from sandbox_conformance.explore.saving import step_lines
 from sandbox_conformance.explore.sweep import Sweep, Workload, pairs
 from sandbox_conformance.explore.variations import Variations, read_subjects
 from sandbox_conformance.runs.plan import crds_for
+from sandbox_conformance.runs.shards import Shard
 
 POOL, ASK, DELETE = map(Move, ("a pool is created", 'sandbox "a" asks for 1 pod', 'sandbox "a" is deleted'))
 HOLD = Move("the controller's watch of pods is held back", "hold")
@@ -122,6 +123,19 @@ def test_a_short_budget_has_every_kind_and_follows_the_seed(sweep):
 
     assert collections.Counter(kind for kind, _ in first_cases(1)) == dict.fromkeys(KINDS, 2)
     assert first_cases(1) == first_cases(1) != first_cases(2)
+
+
+def test_shards_share_the_sweep_out(sweep):
+    def plans(shard):
+        cases = Cases(KINDS, 1, shard)
+        cases.add_sweep(sweep)
+        taken = list(iter(cases.take, None))
+        assert cases.total.size == len(taken)
+        return collections.Counter(taken)
+
+    shares = [plans(Shard(index, 3)) for index in (1, 2, 3)]
+    assert all(shares)
+    assert sum(shares, collections.Counter()) == plans(None)
 
 
 def edits(plans, origin):
