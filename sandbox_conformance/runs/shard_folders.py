@@ -50,6 +50,8 @@ class ShardFolder:
 
     def _damage(self) -> str:
         report, planned = self.report, self.record["scenarios"]
+        if not {"scenarios", "settings"} <= report.get("digests", {}).keys():
+            return "it lacks its digests"
         if max([self.index, *(each["shard"] for each in planned)]) > self.record["count"]:
             return f"it speaks of more than its {self.record['count']} shards"
         if len({each["id"] for each in planned}) < len(planned):

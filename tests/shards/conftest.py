@@ -49,6 +49,8 @@ def finished(job, outcome):
 @pytest.fixture
 def project(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    # A plan with known failures would read the whole specification, which takes a second.
+    monkeypatch.setattr("sandbox_conformance.runs.plan.nameable_scenarios", lambda *_: [])
     return write_project(tmp_path / "project")
 
 

@@ -10,7 +10,7 @@ import pytest
 from sandbox_conformance.runs.reviewing import Build
 
 MERGE = ("merge", "s2", "s1", "--out", "merged")
-KNOWN = "api: opensandbox\nknownFailures: [{scenario: a, step: the cluster has 0 pods, reason: tracked}]\n"
+KNOWN = "knownFailures: [{scenario: a, step: the cluster has 0 pods, reason: tracked}]\n"
 
 
 def append(path, text):
@@ -50,6 +50,7 @@ def test_only_all_shards_together_are_conformant(project, play, command, read):
         pytest.param("claims: [gpu]\n", {"outcomes": {"c": "failed"}}, "nonconformant", 1, id="claimed"),
         pytest.param("", {"outcomes": {"b": "inconclusive"}}, "undecided", 3, id="inconclusive"),
         pytest.param(KNOWN, {"outcomes": {"a": "failed"}}, "nonconformant", 0, id="known failure"),
+        pytest.param(KNOWN, {}, "partial", 1, id="known failure passes"),
         pytest.param(
             "", {"repeat": 2, "outcomes": {"b": "failed", "b#2": "failed"}}, "nonconformant", 1, id="repeats"
         ),
@@ -162,7 +163,7 @@ def test_a_damaged_report_is_refused(project, play, read, refusal):
         "b is claimed, and yet does not decide": lambda r: r["scenarios"][1].update(deciding=False),
         "../my.yaml is missing": lambda r: r["scenarios"][1].update(evidence=["../my.yaml"]),
         "more than its 2 shards": lambda r: r["shard"].update(index=3),
-        "'digests' is a required property": lambda r: r.pop("digests"),
+        "it lacks its digests": lambda r: r.pop("digests"),
         "in the suite version": lambda r: r.update(suiteVersion="9"),
         "in the cluster's versions (etcd)": lambda r: r["cluster"].update(versions={"etcd": "3"}),
         "in the split of the scenarios (a)": lambda r: (
