@@ -16,6 +16,7 @@ from ..engine.results import Finished, unrun
 from ..errors import SuiteError, UsageError, describe
 from ..reports.folder import withdraw_reports
 from ..runs import verdict
+from ..runs.admission import Admission
 from ..runs.endings import dismiss_workers, interrupting_once, interrupts_deferred
 from ..runs.jobs import Job, default_jobs
 from ..runs.mutation import Mutation
@@ -24,12 +25,10 @@ from ..runs.plan import RunPlan
 from ..runs.session import Certification, Session, prepare
 from . import bdd
 from .briefing import WORKER_INPUT, Brief, Collection, Mailbox
-from .collecting import Collector, read_options
+from .collecting import Collector, longest_first, read_options
+from .crew import WORKER_LOST, Crew
 from .playing import RESULT, Player
 from .unused_options import UnusedOptions
-
-_WORKER_LOST = "???"
-"""The phase of the report that xdist makes up for a test whose worker died."""
 
 
 def refuse(config: pytest.Config, obstacle: UsageError | SuiteError) -> int:
@@ -107,7 +106,16 @@ class Leader:
         self._begin(self._collector.collection, may_play)
         if self._collector.obstacle:
             return True
-        return self._distribute(session, count) if (count := self._workers(session)) > 1 else None
+        if (count := self._workers(session)) <= 1:
+            return None
+        brief = self._player.brief
+        assert brief
+        # On macOS forking is not safe, and a user's code may have been written for a fresh process.
+        if self._collector.is_own_command and sys.platform == "linux" and not brief.plan.catalog.step_files:
+            admission = Admission.of(self._jobs, count, brief.plan.cluster.kind)
+            Crew(session, self._mailbox.folder, [self]).play(longest_first(session.items), admission)
+            return True
+        return self._distribute(session, count)
 
     def _begin(self, collection: Collection, may_play: bool) -> None:
         self._collection = collection
@@ -181,12 +189,12 @@ class Leader:
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         phase: str = report.when or ""
-        self._tests_ended += phase in ("teardown", _WORKER_LOST)
+        self._tests_ended += phase in ("teardown", WORKER_LOST)
         if report.failed:
             self._failed.add(report.nodeid)
         if not (job := self._job_of(report.nodeid)):
             return
-        if phase == _WORKER_LOST:
+        if phase == WORKER_LOST:
             self._trouble = f"a worker was lost during {job.name}"
             self._record(job, Finished(unrun(job.scenario, "error", report.longreprtext)))
         elif sent := vars(report).pop(RESULT, None):
