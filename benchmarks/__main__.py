@@ -3,11 +3,15 @@ import os
 import platform
 from pathlib import Path
 
-from . import commands, interrupts, loading, mutant_hunt, servers, steadiness, unruly
+from . import baseline, commands, interrupts, loading, mutant_hunt, servers, shards, steadiness, unruly
 
 MEASURES = {
     "servers": servers.measure,
     "verdict": commands.one_verdict,
+    "start": baseline.one_verdict,
+    "opensandbox": baseline.opensandbox,
+    "agent-sandbox": baseline.agent_sandbox,
+    "shards": shards.measure,
     "five": commands.five_behaviours,
     "default": commands.default_run,
     "scale": commands.scale,
@@ -27,6 +31,13 @@ def main() -> None:
     parser.add_argument(
         "--config", type=Path, help="the controller for explore and steady (default: the reference)"
     )
+    for name in ("opensandbox", "agent-sandbox"):
+        parser.add_argument(
+            f"--{name}",
+            type=Path,
+            metavar="DIR",
+            help=f"upstream's folder, laid out as examples/{name}.yaml says",
+        )
     parser.add_argument("--mutant", action="append", help="for hunt, in place of the list in hunted.txt")
     parser.add_argument("--runs", type=int, default=20, help="for steady (default: %(default)s)")
     parser.add_argument("--busy", type=int, default=5, help="how many of them run on busy cores")

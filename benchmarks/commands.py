@@ -3,10 +3,10 @@
 import argparse
 import statistics
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from .measuring import measured
+from .measuring import COMMAND, MeasuredRun, measured
 
 FIVE = ("rebind", "scale-down", "identity-label", "long-names", "ready-lag")
 BURST = """@api:opensandbox
@@ -56,14 +56,18 @@ def scale(options: argparse.Namespace) -> Iterator[str]:
 
 def explore(options: argparse.Namespace) -> Iterator[str]:
     config = [f"--config={options.config}"] if options.config else []
+    rate, run = plans_a_minute("--kind=faults", *config)
+    yield f"explore, {run.report['implementation']['name']}: {rate:.0f} fault plans a minute ({run})"
+
+
+def plans_a_minute(*arguments: str, command: Sequence[str] = COMMAND) -> tuple[float, MeasuredRun]:
     run = measured(
         "explore",
-        "--kind=faults",
         "--budget=180",
         "--seed=1",
-        *config,
+        *arguments,
+        command=command,
         report="explore.json",
         must_pass=False,
     )
-    rate = 60 * sum(run.report["sweep"]["outcomes"].values()) / run.seconds
-    yield f"explore, {run.report['implementation']['name']}: {rate:.0f} fault plans a minute ({run})"
+    return 60 * sum(run.report["sweep"]["outcomes"].values()) / run.seconds, run

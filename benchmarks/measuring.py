@@ -2,10 +2,12 @@
 
 import contextlib
 import json
+import resource
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -18,15 +20,24 @@ class MeasuredRun:
     seconds: float
     mebibytes: float
     report: Any
+    worked: float
+    """Seconds of processor time."""
 
     def __str__(self) -> str:
-        return f"{self.seconds:.1f} s, {self.mebibytes:.0f} MiB"
+        return f"{self.seconds:.1f} s, {self.mebibytes:.0f} MiB, {self.worked:.1f} s of processor"
 
 
-def measured(*arguments: str, report: str = "report.json", must_pass: bool = True) -> MeasuredRun:
-    with tempfile.TemporaryDirectory() as out, tempfile.TemporaryFile("w+") as log:
-        began, peak = time.perf_counter(), 0
-        process = subprocess.Popen([*COMMAND, *arguments, f"--out={out}"], stdout=log, stderr=log)
+def measured(
+    *arguments: str,
+    report: str = "report.json",
+    must_pass: bool = True,
+    command: Sequence[str] = COMMAND,
+    out: Path | None = None,
+) -> MeasuredRun:
+    with tempfile.TemporaryDirectory() as scratch, tempfile.TemporaryFile("w+") as log:
+        out = out or Path(scratch)
+        began, peak, before = time.perf_counter(), 0, _processor_seconds()
+        process = subprocess.Popen([*command, *arguments, f"--out={out}"], stdout=log, stderr=log)
         while process.returncode is None:
             peak = max(peak, _kibibytes(process.pid))
             with contextlib.suppress(subprocess.TimeoutExpired):
@@ -36,7 +47,13 @@ def measured(*arguments: str, report: str = "report.json", must_pass: bool = Tru
         if process.returncode not in ((0,) if must_pass else (0, 1, 3)):
             log.seek(0)
             sys.exit(f"{log.read()[-4000:]}\n{' '.join(arguments)} exited with {process.returncode}")
-        return MeasuredRun(seconds, peak / 1024, json.loads((Path(out) / report).read_text()))
+        worked = _processor_seconds() - before
+        return MeasuredRun(seconds, peak / 1024, json.loads((out / report).read_text()), worked)
+
+
+def _processor_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
 def _kibibytes(pid: int) -> int:

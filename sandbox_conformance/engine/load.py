@@ -4,8 +4,8 @@ On a busy machine the two look alike from the API. This reads Linux's /proc, and
 """
 
 import contextlib
+import os
 from collections.abc import Iterator
-from pathlib import Path
 
 
 def is_runnable(pid: int) -> bool:
@@ -21,9 +21,16 @@ def seconds_starved(pid: int, descendants: bool = True) -> float:
 
 def _thread_files(pid: int, name: str, descendants: bool = True) -> Iterator[str]:
     with contextlib.suppress(OSError):
-        for thread in Path(f"/proc/{pid}/task").iterdir():
+        for thread in os.listdir(f"/proc/{pid}/task"):  # noqa: PTH208
+            folder = f"/proc/{pid}/task/{thread}"
             with contextlib.suppress(OSError):
-                if text := (thread / name).read_text(errors="replace"):
+                if text := _read(f"{folder}/{name}"):
                     yield text
-                for child in (thread / "children").read_text().split() if descendants else ():
+                for child in _read(f"{folder}/children").split() if descendants else ():
                     yield from _thread_files(int(child), name)
+
+
+def _read(path: str) -> str:
+    # Every wait reads a few dozen of these files, and pathlib costs more than the reading.
+    with open(path, "rb", buffering=0) as file:  # noqa: PTH123
+        return file.read().decode(errors="replace")

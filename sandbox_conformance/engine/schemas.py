@@ -49,8 +49,8 @@ def of_object(schema: Obj, pod_template: paths.Path | None) -> Obj:
 
 
 def _replaced(schema: Obj, place: paths.Path, new: Obj) -> Obj:
-    replaced: Obj = paths.written(paths.written(schema, place, None), place, new)
-    return replaced
+    key = str(place[0])
+    return {**schema, key: _replaced(schema[key], place[1:], new) if place[1:] else new}
 
 
 def at(schema: Obj, path: paths.Path) -> Obj:

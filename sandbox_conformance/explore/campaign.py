@@ -63,13 +63,16 @@ class Campaign:
         )
         try:
             async with asyncio.TaskGroup() as self._tasks:
-                for _ in range(self._players.count):
+                for _ in range(self._players.most):
                     self._tasks.create_task(self._keep_playing(budget))
         finally:
             reporter.cancel()
 
     async def _keep_playing(self, budget: float) -> None:
-        while self.seconds < budget:
+        while True:
+            await self._players.vacancy()
+            if self.seconds >= budget:
+                return
             if self._unrecorded:
                 await self._record(self._unrecorded.popleft())
             elif next(self._turns) == "sweep" and (case := self.cases.take()):

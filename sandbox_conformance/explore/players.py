@@ -1,82 +1,79 @@
-"""Worker processes that play plans."""
+"""Plays plans in worker processes."""
 
 import asyncio
-import concurrent.futures
 import contextlib
 import dataclasses
-import gc
-import multiprocessing
-import os
-import signal
-import sys
+import functools
 from collections.abc import Callable, Iterator
+from multiprocessing.connection import Connection
 
 from ..engine.controller import Command
 from ..engine.setup import Setup
 from ..errors import SuiteError
-from ..runs.endings import dismiss_workers, follow_leader, interrupt_once, interrupts_deferred
+from ..runs.admission import Admission
+from ..runs.workers import Line, WorkerLost, Workers
 from .plans import Plan
 from .playing import Played, play
 
 
 class Players:
-    def __init__(
-        self, pool: concurrent.futures.Executor, count: int, command: Callable[[Plan], Command | None]
-    ):
-        self.count = count
-        self._pool = pool
+    def __init__(self, workers: Workers, most: int, command: Callable[[Plan], Command | None]):
+        self.most = most
+        """How many plans may ever play at once."""
+        self._workers = workers
         self._command = command
-        self._free = asyncio.Semaphore(count)
+        self._queued = 0
+        self._stirred = asyncio.Event()
+
+    async def vacancy(self) -> None:
+        """Waits until a new plan would start at once, and overtake no replay."""
+        await self._until(lambda: self._workers.has_room and not self._queued)
 
     async def play(self, plan: Plan) -> Played:
-        async with self._free:
+        self._queued += 1
+        try:
+            await self._until(lambda: self._workers.has_room)
+        finally:
+            self._queued -= 1
+            self._stirred.set()
+        connection = self._workers.assign((plan, self._command(plan)))
+        played: Played | None = None
+        while not played:
+            await _readable(connection)
             try:
-                return await asyncio.wrap_future(self._pool.submit(_play, plan, self._command(plan)))
-            except concurrent.futures.BrokenExecutor:
+                played = self._workers.hear(connection)
+            except WorkerLost:
                 raise SuiteError("a worker was lost") from None
+            self._stirred.set()
+        return played
 
     async def replay(self, plan: Plan, times: int) -> list[Played]:
         return await asyncio.gather(*(self.play(plan) for _ in range(times)))
 
+    async def _until(self, holds: Callable[[], bool]) -> None:
+        while not holds():
+            self._stirred.clear()
+            await self._stirred.wait()
+
 
 @contextlib.contextmanager
-def start_players(setup: Setup, count: int, command: Callable[[Plan], Command | None]) -> Iterator[Players]:
-    """Starts `count` worker processes, and dismisses them on exit. Call it outside any event loop."""
-    # Forked workers share what is imported, and start at once. On macOS forking is not safe.
-    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
-    gc.freeze()
-    with concurrent.futures.ProcessPoolExecutor(count, context, _begin_work, (setup,)) as pool:
-        try:
-            with interrupts_deferred():
-                pool.submit(int).result()
-            yield Players(pool, count, command)
-        finally:
-            dismiss_workers(setup.scratch)
+def start_players(
+    setup: Setup, admission: Admission, command: Callable[[Plan], Command | None]
+) -> Iterator[Players]:
+    with contextlib.closing(Workers(setup.scratch, admission, functools.partial(_serve, setup))) as workers:
+        yield Players(workers, admission.most, command)
 
 
-_setup: Setup
-
-
-def _begin_work(setup: Setup) -> None:
-    global _setup
-    _setup = setup
+async def _readable(connection: Connection) -> None:
+    loop, ready = asyncio.get_running_loop(), asyncio.Event()
+    loop.add_reader(connection, ready.set)
     try:
-        follow_leader(setup.scratch)
-        _exit_on_interrupt()
-    except KeyboardInterrupt:
-        os._exit(1)
+        await ready.wait()
+    finally:
+        loop.remove_reader(connection)
 
 
-def _exit_on_interrupt() -> None:
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: os._exit(1))
-
-
-def _play(plan: Plan, command: Command | None) -> Played:
-    try:
-        interrupt_once()
-        played = play(plan, dataclasses.replace(_setup, command=command))
-        _exit_on_interrupt()
-    except KeyboardInterrupt:  # the scenario has been cleared up by now
-        os._exit(1)
-    return played
+def _serve(setup: Setup, line: Line) -> None:
+    while True:
+        plan, command = line.next_task()
+        line.finish(play(plan, dataclasses.replace(setup, command=command), line.note_started))

@@ -3,6 +3,7 @@
 import bisect
 import contextlib
 import dataclasses
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from ..apis import ADAPTERS
@@ -88,13 +89,14 @@ class Played:
         return dataclasses.replace(self.plan, moves=self.plan.moves[: last + 1])
 
 
-def play(plan: Plan, setup: Setup) -> Played:
+def play(plan: Plan, setup: Setup, on_start: Callable[[], None]) -> Played:
+    """`on_start` is called once the controller is up."""
     trial = Trial(plan.scenario(), setup)
     writes: list[Write] = []
     present: list[Present] = []
     try:
         with contextlib.closing(trial):
-            result = trial.judge(_call_steps(plan, trial, present)).result
+            result = trial.judge(_call_steps(plan, trial, present, on_start)).result
             writes = _writes(plan, trial.world.rig, result) if trial.world else []
     except Exception as error:
         trial.spoil(error)
@@ -102,11 +104,15 @@ def play(plan: Plan, setup: Setup) -> Played:
     return Played(plan, trial.finished, writes, present)
 
 
-def _call_steps(plan: Plan, trial: Trial, present: list[Present]) -> Exception | None:
+def _call_steps(
+    plan: Plan, trial: Trial, present: list[Present], on_start: Callable[[], None]
+) -> Exception | None:
     """Runs the plan's steps, and returns the exception that stopped them, if any."""
     # A plan is no pytest item, so its step functions are called directly.
     vocabulary = Vocabulary(trial.scenario.api)
     try:
+        trial.start()
+        on_start()
         for move, step in plan.steps():
             trial.begin_step(step.kind, step.text)
             if plan.is_recorded and move == len(present):

@@ -15,9 +15,9 @@ from ..cluster.crds import caveats
 from ..engine.sharing import apis_in_view
 from ..errors import SuiteError, UsageError
 from ..reports.folder import OutputFolder
+from ..runs.admission import Admission
 from ..runs.deploying import why_not
 from ..runs.endings import ignore_interrupts, interrupt_once
-from ..runs.jobs import default_jobs
 from ..runs.options import Options
 from ..runs.plan import RunPlan, read_config
 from ..runs.session import prepare
@@ -80,7 +80,7 @@ def explore(options: Options, mode: str, budget: float, seed: int, kinds: Sequen
             start_players(
                 setup,
                 # Plans wait even more than scenarios do: each ends in a long silence.
-                options.jobs or default_jobs(setup.cluster.kind) * 3 // 2,
+                Admission.of(options.jobs, setup.cluster.kind, idleness=1.5),
                 lambda plan: run.job(plan.scenario(), options.mutant).command,
             )
         )

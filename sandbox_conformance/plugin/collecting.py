@@ -79,10 +79,6 @@ def _import(config: pytest.Config, step_file: Path) -> None:
     import_steps(step_file, rewriter if isinstance(rewriter, importlib.abc.Loader) else None)
 
 
-def longest_first(items: Sequence[pytest.Item]) -> list[pytest.Item]:
-    return sorted(items, key=lambda i: -i.scenario.slow)
-
-
 class FeatureFile(pytest.Module):
     """pytest's node for a feature file. It is a Module, so that fixtures of module scope work."""
 

@@ -23,9 +23,10 @@ from ..runs.mutation import Mutation
 from ..runs.options import DEFAULT_OUT
 from ..runs.plan import RunPlan
 from ..runs.session import Certification, Session, prepare
+from ..runs.workers import CAN_FORK
 from . import bdd
 from .briefing import WORKER_INPUT, Brief, Collection, Mailbox
-from .collecting import Collector, longest_first, read_options
+from .collecting import Collector, read_options
 from .crew import WORKER_LOST, Crew
 from .playing import RESULT, Player
 from .unused_options import UnusedOptions
@@ -110,10 +111,10 @@ class Leader:
             return None
         brief = self._player.brief
         assert brief
-        # On macOS forking is not safe, and a user's code may have been written for a fresh process.
-        if self._collector.is_own_command and sys.platform == "linux" and not brief.plan.catalog.step_files:
-            admission = Admission.of(self._jobs, count, brief.plan.cluster.kind)
-            Crew(session, self._mailbox.folder, [self]).play(longest_first(session.items), admission)
+        if CAN_FORK and self._collector.is_own_command and not brief.plan.catalog.step_files:
+            Crew(session, [self]).play(
+                Admission.of(self._jobs, brief.plan.cluster.kind), self._mailbox.folder
+            )
             return True
         return self._distribute(session, count)
 

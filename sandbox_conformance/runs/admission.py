@@ -3,7 +3,7 @@
 import os
 from dataclasses import dataclass
 
-_MOST_AT_ONCE = 48
+from .jobs import default_jobs
 
 
 @dataclass(frozen=True)
@@ -18,11 +18,11 @@ class Admission:
     most: int
 
     @classmethod
-    def of(cls, jobs: int | None, assured: int, cluster: str) -> "Admission":
-        """`jobs` is the user's number, if any. A real control plane's load does not show in the starts."""
-        if jobs or cluster != "embedded":
-            return cls(jobs or assured, jobs or assured)
-        return cls(assured, min(3 * assured, _MOST_AT_ONCE))
+    def of(cls, jobs: int | None, cluster: str, idleness: float = 1) -> "Admission":
+        """`jobs` is the user's number, if any. `idleness` is how much more than a scenario each job waits."""
+        assured = jobs or int(default_jobs(cluster) * idleness)
+        # The load on a real control plane does not show in the starts.
+        return cls(assured, 3 * assured if cluster == "embedded" and not jobs else assured)
 
     def has_room(self, running: int, starting: int) -> bool:
         """`starting` are those of the `running` scenarios whose controllers are not up yet."""

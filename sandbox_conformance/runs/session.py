@@ -91,6 +91,7 @@ class Session(abc.ABC):
         """The final report, once a certification is finished."""
         self._missing_permissions: set[str] = set()
         self._deselected: set[str] = set()
+        self._stand_ins: dict[tuple[str, str], Entry] = {}
         self._started_at = time.time()
 
     @property
@@ -119,11 +120,12 @@ class Session(abc.ABC):
 
     def _all_entries(self, why_missing: str) -> list[Entry]:
         """An entry for each expected job. A lost result becomes an error, and never passes for a good one."""
-        return [
-            self.entries.get(job.name)
-            or verdict.entry_for(self.plan, job, unrun(job.scenario, "error", why_missing))
-            for job in self.expected
-        ]
+        return [self.entries.get(job.name) or self._missing(job, why_missing) for job in self.expected]
+
+    def _missing(self, job: Job, why: str) -> Entry:
+        if (key := (job.name, why)) not in self._stand_ins:  # the progress report asks every second
+            self._stand_ins[key] = verdict.entry_for(self.plan, job, unrun(job.scenario, "error", why))
+        return self._stand_ins[key]
 
     def _keeps_evidence(self, entry: Entry) -> bool:
         return True

@@ -2,8 +2,8 @@
 
 from collections.abc import Collection, Iterable, Sequence
 
-from ..engine.scenario import Scenario
 from .deploying import MACHINE_LACKS
+from .durations import expected_seconds
 from .jobs import Job, job_name
 from .shards import Shard
 
@@ -30,10 +30,6 @@ class Share:
         return [job for job in jobs if job.name in self._own]
 
 
-def _expected_seconds(scenario: Scenario) -> float:
-    return 20 if scenario.slow else 5
-
-
 def _lot(job: Job) -> tuple[str, str]:
     """What is dealt as one. Repetitions stay together, since a report has one entry for them."""
     return job.scenario.api, job_name(job.scenario, job.mutant, 1)
@@ -48,7 +44,7 @@ def _deal(jobs: Sequence[Job], count: int) -> dict[tuple[str, str], int]:
     weights = dict.fromkeys(map(_lot, jobs), 0.0)
     for job in jobs:
         is_skipped_everywhere = job.skip and not job.skip.startswith(MACHINE_LACKS)
-        weights[_lot(job)] += 0 if is_skipped_everywhere else _expected_seconds(job.scenario)
+        weights[_lot(job)] += 0 if is_skipped_everywhere else expected_seconds(job.scenario)
     shards = range(1, min(count, len(weights)) + 1)
     of_api = {api: dict.fromkeys(shards, 0.0) for api, _ in weights}
     in_all = dict.fromkeys(shards, 0.0)
