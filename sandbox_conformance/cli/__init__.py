@@ -1,6 +1,8 @@
 """The `sandbox-conformance` command."""
 
 import argparse
+import atexit
+import gc
 import io
 import os
 import sys
@@ -11,6 +13,9 @@ from ..errors import SuiteError, UsageError, describe
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    # Little of what start-up allocates is garbage, and what is left at the exit need not be collected.
+    gc.set_threshold(10_000)
+    atexit.register(gc.freeze)
     try:
         code = _dispatch(sys.argv[1:] if argv is None else argv)
         sys.stdout.flush()

@@ -13,7 +13,8 @@ from ..runs.options import DEFAULT_OUT, DEFAULT_REVIEW_OUT, OWN_COMMAND, OWN_PAT
 _PYTEST = (
     # The user's own pytest settings, conftest files, tests and plugins must not change a verdict.
     f"-c {os.devnull} --rootdir=. --noconftest --disable-plugin-autoload "
-    "-p no:cacheprovider -p xdist.plugin -p allure_pytest.plugin -p sandbox_conformance.plugin "
+    "-p no:cacheprovider -p no:unraisableexception "
+    "-p xdist.plugin -p allure_pytest.plugin -p sandbox_conformance.plugin "
     f"{OWN_COMMAND} --capture=no -qq --no-summary -o console_output_style=classic"
 )
 

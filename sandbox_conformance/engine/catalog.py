@@ -2,7 +2,7 @@
 
 import functools
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -64,10 +64,14 @@ def skim(
 
 
 def load_specification(
-    apis: Sequence[str], own_paths: Sequence[Path] = (), own_features: Mapping[str, Feature] = _NO_FEATURES
+    apis: Sequence[str],
+    own_paths: Sequence[Path] = (),
+    own_features: Mapping[str, Feature] = _NO_FEATURES,
+    is_played: Callable[[Scenario], bool] | None = None,
 ) -> Catalog:
     """Loads the whole specification of these APIs and the user's own scenarios, sorted by API."""
-    catalog = load_catalog([*specification_of(apis), *own_paths], apis=apis, own_features=own_features)
+    paths = [*specification_of(apis), *own_paths]
+    catalog = load_catalog(paths, apis=apis, own_features=own_features, is_played=is_played)
     return Catalog(sorted(catalog.scenarios, key=lambda each: each.api), catalog.step_files, own_features)
 
 
@@ -77,11 +81,12 @@ def load_catalog(
     apis: Sequence[str] = DEFAULT_APIS,
     own_features: Mapping[str, Feature] = _NO_FEATURES,
     more_steps: Sequence[Path] = (),
+    is_played: Callable[[Scenario], bool] | None = None,
 ) -> Catalog:
     """Reads and checks feature files. Raises UsageError with every problem, each as FILE:LINE: cause.
 
     `files` are the feature files to read, where those are not all that `paths` hold. A shared file is written
-    out for each of the `apis`.
+    out for each of the `apis`. A bundled file of which nothing `is_played` is only skimmed, to save time.
     """
     files = feature_files(paths) if files is None else files
     own_steps = sorted({*step_files(paths, files), *more_steps})
@@ -90,11 +95,15 @@ def load_catalog(
     vocabularies = functools.cache(lambda api: Vocabulary(api, own_steps))
     problems: list[str] = []
     scenarios: dict[str, Scenario] = {}
-    read = [
-        scenario
-        for file in files
-        for scenario in _FeatureFile(file, vocabularies, problems, own_features).scenarios(apis)
-    ]
+
+    def scenarios_of(file: Path) -> Iterable[Scenario]:
+        if is_played and file.is_relative_to(FEATURES):
+            skimmed = skim(file, apis, own_features)
+            if skimmed and not any(map(is_played, skimmed)):
+                return skimmed
+        return _FeatureFile(file, vocabularies, problems, own_features).scenarios(apis)
+
+    read = [scenario for file in files for scenario in scenarios_of(file)]
     # An Outline's id names its rows, so it clashes with a scenario of that id too.
     bundled = {each.id.partition(".")[0] for each in read if is_specified(each)}
     for scenario in read:

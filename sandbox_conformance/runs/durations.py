@@ -4,12 +4,12 @@ import itertools
 import re
 from collections.abc import Sequence
 
-from ..apis.adapter import FAILOVER
+from ..apis.adapter import CORE, FAILOVER
 from ..engine.scenario import Scenario
 from ..limits import Limits
 
 _WATCHES = re.compile(
-    r"\b(?:n?ever|keeps|timers|left alone|no writes?|no task call|nothing but|stops writing)\b"
+    r"\b(?:n?ever|keeps|timers|left alone|no writes?|no task call|nothing but|stops writing|before they|sends at most)\b"
 )
 _STATED_WAIT = re.compile(r"\b(?:for|past|first|period of|after) (\d{1,4}) seconds\b")
 _START_SECONDS = 2
@@ -36,7 +36,10 @@ def starting_order(scenarios: Sequence[Scenario]) -> list[int]:
     """
 
     def moment(index: int) -> float:
-        length = min(expected_seconds(scenarios[index]) / _LONG_SECONDS, 1)
+        scenario = scenarios[index]
+        # Many controllers lack an optional feature, and its scenarios then wait until patience runs out.
+        failing = Limits.patience / 2 * (CORE not in scenario.features)
+        length = min((expected_seconds(scenario) + failing) / _LONG_SECONDS, 1)
         return index * _GOLDEN_RATIO % 1 * (1 - 0.8 * length)
 
     return sorted(range(len(scenarios)), key=moment)

@@ -66,7 +66,8 @@ class RunPlan:
         named = options.api or self.config.api
         in_view = apis_in_view(named)
         self.has_whole_catalog = not options.paths and collected is None
-        self.catalog = read_catalog(self.config, options.paths, shared_for or in_view, collected)
+        is_played = self.selection.takes if self.selection.filters else None
+        self.catalog = read_catalog(self.config, options.paths, shared_for or in_view, collected, is_played)
         own_crds = options.crds or self.config.crds
         self.own_crds = load_crds(own_crds) if own_crds else []
         self.apis = self._candidate_apis(named, own_crds)

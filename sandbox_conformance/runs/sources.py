@@ -1,6 +1,6 @@
 """Which scenarios a command reads, and for which APIs, given its paths, its config and its CRDs."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from ..apis import ADAPTERS, Adapter
@@ -15,11 +15,15 @@ from .config import Config
 
 
 def read_catalog(
-    config: Config, paths: Sequence[Path], apis: Sequence[str], collected: Sequence[Path] | None = None
+    config: Config,
+    paths: Sequence[Path],
+    apis: Sequence[str],
+    collected: Sequence[Path] | None = None,
+    is_played: Callable[[Scenario], bool] | None = None,
 ) -> Catalog:
     """Reads the scenarios at `paths` or in `collected`, or else the specification and the config's own."""
     if not paths and collected is None:
-        return load_specification(apis, config.feature_paths, config.features)
+        return load_specification(apis, config.feature_paths, config.features, is_played)
     more_steps = configured_steps(config, feature_files(paths) if collected is None else collected)
     return load_catalog(paths, collected, apis, config.features, more_steps)
 
@@ -36,7 +40,7 @@ def configured_steps(config: Config, files: Sequence[Path]) -> list[Path]:
 def nameable_scenarios(config: Config, apis: Sequence[str]) -> list[Scenario]:
     """The specification's and the config's scenarios, which known failures may name even in a partial run."""
     own = [each for file in feature_files(config.feature_paths) for each in skim(file, apis, config.features)]
-    return load_specification(apis).scenarios + own
+    return load_specification(apis, is_played=lambda _: False).scenarios + own
 
 
 def covered_apis(apis: Sequence[str], crds: Sequence[Obj], source: Path) -> list[str]:
