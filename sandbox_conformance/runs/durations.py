@@ -9,7 +9,8 @@ from ..engine.scenario import Scenario
 from ..limits import Limits
 
 _WATCHES = re.compile(
-    r"\b(?:n?ever|keeps|timers|left alone|no writes?|no task call|nothing but|stops writing|before they|sends at most)\b"
+    r"\b(?:n?ever|keeps|timers|left alone|no writes?|no task call|nothing but|stops writing"
+    r"|before they|sends at most)\b"
 )
 _STATED_WAIT = re.compile(r"\b(?:for|past|first|period of|after) (\d{1,4}) seconds\b")
 _START_SECONDS = 2

@@ -118,7 +118,7 @@ FLAGS: dict[str, dict[str, Any]] = {
     "jobs": {
         "type": positive,
         "metavar": "N",
-        "help": "scenarios at once (default: 8 a core, or 4 on kwok; at most 16)",
+        "help": "scenarios at once (default: as many as the cores keep up with)",
     },
     "repeat": {
         "type": positive,

@@ -2,6 +2,7 @@
 
 import os
 import signal
+from pathlib import Path
 
 import pytest
 
@@ -22,29 +23,50 @@ def wait(world):
     Path("waiting").write_text(str(os.getpid()))
     time.sleep(600)
 """
+LONG_WAIT = """When direct sandbox "a" asks for 1 pod
+| expires | in 600 seconds |
+Then sandbox "a" is deleted within 5 seconds of its expiry time"""
+
+
+def parent_of(pid):
+    return int(Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[1])
 
 
 @pytest.fixture
 def stuck(shell):
-    def start(*options):
-        shell.feature(QUICK_THEN_ENDLESS)
-        shell.write("features/steps.py", STEPS)
+    """Starts a run that never ends. Its workers are xdist's if it has steps of its own, and else forks."""
+
+    def in_own_step():
+        waiting = shell.folder / "waiting"
+        return waiting.exists() and waiting.read_text()
+
+    def with_a_controller():
+        controllers = [pid for pid, command in shell.processes().items() if "--api=opensandbox" in command]
+        return len(controllers) == 1 and parent_of(parent_of(controllers[0]))  # its keeper is between
+
+    def start(*options, workers="forks"):
+        if workers == "xdist":
+            shell.feature(QUICK_THEN_ENDLESS)
+            shell.write("features/steps.py", STEPS)
+        else:
+            shell.feature(QUICK_THEN_ENDLESS.replace("Then time stands still", LONG_WAIT))
         process = shell.start("run", "features", "--jobs=2", *options, start_new_session=True)
         shell.read_until(process, "passed")
-        waiting = shell.folder / "waiting"
-        worker = shell.wait_for(lambda: waiting.exists() and waiting.read_text())
+        worker = shell.wait_for(in_own_step if workers == "xdist" else with_a_controller)
         assert shell.wait_for((shell.folder / "conformance-report" / "report.json").exists)
         return process, int(worker)
 
     return start
 
 
-@pytest.mark.parametrize("cluster", ["embedded", "kwok"])
+@pytest.mark.parametrize(
+    ("cluster", "workers"), [("embedded", "forks"), ("embedded", "xdist"), ("kwok", "forks")]
+)
 @pytest.mark.parametrize("ending", ["ctrl-c", "SIGTERM", "SIGKILL"])
-def test_an_interrupted_run(shell, stuck, binary, cluster, ending):
+def test_an_interrupted_run(shell, stuck, binary, cluster, workers, ending):
     if cluster == "kwok":
         binary("kwok")
-    process, _ = stuck(f"--cluster={cluster}")
+    process, _ = stuck(f"--cluster={cluster}", workers=workers)
     if ending == "ctrl-c":
         os.killpg(process.pid, signal.SIGINT)
     else:
@@ -60,8 +82,9 @@ def test_an_interrupted_run(shell, stuck, binary, cluster, ending):
         assert not list(shell.temp.iterdir())
 
 
-def test_a_lost_worker_gives_no_judgement(shell, stuck):
-    process, worker = stuck()
+@pytest.mark.parametrize("workers", ["forks", "xdist"])
+def test_a_lost_worker_gives_no_judgement(shell, stuck, workers):
+    process, worker = stuck(workers=workers)
     os.kill(worker, signal.SIGKILL)
     output = process.communicate(timeout=60)[0]
     assert process.returncode == 3, output

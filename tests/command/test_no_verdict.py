@@ -22,13 +22,19 @@ def refuse(event, arguments):
 sys.addaudithook(refuse)
 """
 SLOW_IN_A_WORKER = """
-import sys, time
+import os, sys, time
 from pathlib import Path
 
-if sys.argv == ["-c"] and not Path("starting").exists() and "exec(eval" in sys.orig_argv[-1]:
-    Path("starting").touch()
-    while not Path("interrupted").exists():
-        time.sleep(0.02)
+def dawdle():
+    if not Path("starting").exists():
+        Path("starting").touch()
+        while not Path("interrupted").exists():
+            time.sleep(0.02)
+
+if sys.argv == ["-c"] and "exec(eval" in sys.orig_argv[-1]:
+    dawdle()
+elif sys.argv[:2] == ["-m", "run"]:
+    os.register_at_fork(after_in_child=dawdle)
 """
 
 
@@ -97,9 +103,13 @@ def test_an_id_may_be_longer_than_a_file_name(shell):
     assert file_name(entry["id"] + "a") != file_name(entry["id"] + "b")
 
 
-def test_ctrl_c_while_workers_start(shell, monkeypatch):
+@pytest.mark.parametrize("workers", ["forks", "xdist"])
+def test_ctrl_c_while_workers_start(shell, monkeypatch, workers):
+    shell.feature('When direct sandbox "a" asks for 1 pod\nThen sandbox "a" has 1 pod')
+    if workers == "xdist":
+        shell.write("features/steps.py", "")
     monkeypatch.setenv("PYTHONPATH", str(shell.write("site/sitecustomize.py", SLOW_IN_A_WORKER).parent))
-    process = shell.start("run", "--only=pool-min", "--repeat=2", "--jobs=2", start_new_session=True)
+    process = shell.start("run", "features", "--repeat=2", "--jobs=2", start_new_session=True)
     assert shell.wait_for((shell.folder / "starting").exists)
     os.killpg(process.pid, signal.SIGINT)
     shell.write("interrupted", "")
