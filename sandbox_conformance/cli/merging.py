@@ -21,7 +21,7 @@ def add_commands(add: Callable[..., argparse.ArgumentParser]) -> None:
 def _merge(arguments: argparse.Namespace) -> int:
     from ..plugin.allure_merging import JoinedResults
     from ..reports import text, write_reports
-    from ..reports.folder import OutputFolder
+    from ..reports.folder import OutputFolder, withdraw_reports
     from ..runs import verdict
     from ..runs.merging import merge
     from ..runs.shard_folders import ShardFolder
@@ -31,7 +31,12 @@ def _merge(arguments: argparse.Namespace) -> int:
         folder = path.parent if path.is_file() else path
         if out.exists() and folder.exists() and out.samefile(folder):
             raise UsageError(f"{out}: --out is one of the folders to merge; choose another")
-    # Opening the folder empties it, so whatever may refuse comes first.
+    try:
+        held = ShardFolder(out)
+    except UsageError:
+        withdraw_reports(out)
+    else:
+        raise UsageError(f"{out}: --out holds {held}; choose another folder")
     shards = [ShardFolder(path) for path in arguments.shards]
     report = merge(shards)
     allure = JoinedResults(shards, report)

@@ -100,9 +100,6 @@ def test_a_lone_shard_stands_for_no_whole(project, play, command, read):
 @pytest.fixture
 def refusal(command, tmp_path):
     def refusal(*arguments):
-        Path("merged").mkdir(exist_ok=True)
-        Path("merged/report.json").write_text("an earlier merge")
-        Path("merged/.sandbox-conformance-files").write_text("report.json\n")
         before = files(tmp_path)
         code, error = command(*arguments or MERGE)
         assert (code, files(tmp_path)) == (2, before)
@@ -192,3 +189,12 @@ def test_damaged_files_are_refused(project, play, refusal):
     assert refusal() == "s2: the shard is damaged: evidence/b/controller.log is missing\n"
     Path("s2/evidence/b/controller.log").symlink_to(project.config)
     assert "this is a link" in refusal()
+
+
+def test_a_refused_merge_withdraws_the_last_verdict_but_never_a_shard(project, play, command, refusal):
+    play(project, "1/2")
+    play(project, "2/2")
+    assert command(*MERGE)[0] == 0 and Path("merged/badge.svg").exists()
+    assert command("merge", "s1", "--out", "merged")[0] == 2
+    assert not Path("merged/report.json").exists() and not Path("merged/badge.svg").exists()
+    assert "s2: --out holds shard 2 of 2" in refusal("merge", "s1", "--out", "s2")
