@@ -3,6 +3,7 @@
 Which namespace a selector names is not read: where the router runs is up to each installation.
 """
 
+import functools
 from collections.abc import Iterable, Mapping
 from ipaddress import ip_network
 
@@ -148,6 +149,7 @@ def _destinations(rule: Obj, cidr: str) -> Spans:
     ]
 
 
+@functools.lru_cache(256)
 def _addresses(cidr: str) -> range:
     network = ip_network(cidr, strict=False)
     return range(int(network.network_address), int(network.broadcast_address) + 1)

@@ -4,6 +4,8 @@ import contextlib
 import functools
 from collections.abc import Iterator
 
+import orjson
+
 from ...kube.objects import dig
 from ...kube.resources import Resource
 from ...kube.transport import Obj
@@ -98,7 +100,7 @@ class CustomKind(Schemaless):
 
     @functools.cached_property
     def _rules(self) -> Rules:
-        return Rules(self._schema)
+        return _rules_of(orjson.dumps(self._schema))
 
     def check_content(self, obj: Obj, old: Obj | None) -> Iterator[Cause]:
         with self._reading_schema():
@@ -121,3 +123,9 @@ class CustomKind(Schemaless):
 
     def scale_path(self, which: str) -> list[str]:
         return str(self.scale_paths[which]).removeprefix(".").split(".")
+
+
+@functools.lru_cache(64)
+def _rules_of(schema_as_json: bytes) -> Rules:
+    """Each scenario has a new server with the same CRDs, and a pod template has thousands of fields."""
+    return Rules(orjson.loads(schema_as_json))
