@@ -52,6 +52,7 @@ aliases.add(
     "the cluster never has more than {0} pods, past or present",
 )
 
+aliases.add("the controller's timers have run out", "the controller has outlasted its timers")
 aliases.add("{pods} cannot be deleted", "every write to delete {0} is refused with 500")
 aliases.add("{object} cannot be written to", "every write to {0} is refused with 500")
 aliases.add("the controller writes to no pod", "the controller sends no write to edit a pod")

@@ -31,7 +31,7 @@ def wait_for_generation(world: World, ref: Ref) -> None:
     world.wait_or_doubt(world.check_of(ref, check))
 
 
-@steps.when("the controller's timers have run out")
+@PROGRESS.wording("outlasted its timers")
 def timers_run_out(world: World) -> None:
     """Waits them out, so that a timer from the set-up cannot stand in for a missing watch."""
     world.outlast_timers()

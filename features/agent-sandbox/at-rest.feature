@@ -61,7 +61,7 @@ Feature: Objects that need nothing more
       And any network policy of template "held" is deleted
       And any sandbox of claim "a" is deleted
       And any pod of sandbox "plain" is deleted
-      And the controller's timers have run out
+      And the controller has outlasted its timers
       Then the cluster has 0 pods
       And template "held" owns 0 network policies
 

@@ -15,7 +15,7 @@ Feature: Changes under a claim's feet
       Then claim "a" gets sandbox "m1"
       When claim "a" is changed
         | pool | third |
-      And the controller's timers have run out
+      And the controller has outlasted its timers
       Then claim "a" gets sandbox "m1"
 
     @id:as-template-deleted
@@ -40,7 +40,7 @@ Feature: Changes under a claim's feet
         | template | next |
       And the controller has had time to act
       And claim "a" is touched
-      And the controller's timers have run out
+      And the controller has outlasted its timers
       Then the network policy of the template selects the pods of claim "a"
 
   Rule: A claim is not ready once its pod is gone

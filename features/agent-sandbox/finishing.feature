@@ -19,7 +19,7 @@ Feature: What counts as finished
         | mode | Suspended |
       And the controller has had time to act
       And that pod fails
-      And the controller's timers have run out
+      And the controller has outlasted its timers
       Then the cluster has 1 claim
       When that pod finishes terminating
       And sandbox "s" is changed

@@ -109,7 +109,7 @@ Feature: Children that exist already
       And pod "a" belongs to someone else
       And sandbox "a" is changed
         | mode | Suspended |
-      And the controller's timers have run out
+      And the controller has outlasted its timers
       And the faults stop
       Then the cluster has 1 ready pod
 
@@ -151,7 +151,7 @@ Feature: Children that exist already
       And sandbox "s" belongs to someone else
       And claim "a" is changed
         | shutdown | 60 seconds ago |
-      And the controller's timers have run out
+      And the controller has outlasted its timers
       And the faults stop
       Then the cluster has 1 sandbox
 

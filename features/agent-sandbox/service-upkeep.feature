@@ -57,7 +57,7 @@ Feature: The upkeep of a service
       Then sandbox "a" has a headless service for its pod alone
       When sandbox "a" is changed
         | spec.service | (absent) |
-      And the controller's timers have run out
+      And the controller has outlasted its timers
       Then sandbox "a" has a headless service for its pod alone
       When the next write to delete a service is refused with 500
       And sandbox "a" is changed

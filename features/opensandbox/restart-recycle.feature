@@ -138,7 +138,7 @@ Feature: Recycling by restart
         | restart interval | 2s      |
       And sandbox "a" is ready with 1 pod
       And the containers ignore every command
-      And the controller's timers have run out
+      And the controller has outlasted its timers
       When sandbox "a" is deleted
       Then that pod goes away
       And sandbox "a" goes away

@@ -94,7 +94,7 @@ Feature: Status
     Scenario: A pooled sandbox's ready count drops when its pod turns unready
       Given a pool with 1 ready pod
       And sandbox "a" is ready with 1 pod
-      And the controller's timers have run out
+      And the controller has outlasted its timers
       When the pod of sandbox "a" turns unready
       Then sandbox "a" reports
         | ready | 0 |

@@ -39,7 +39,7 @@ Feature: The cost of a grant
     Scenario: No status is written for an annotation that means nothing to the controller
       Given a pool with 2 ready pods
       And sandbox "a" is ready with 1 pod
-      And the controller's timers have run out
+      And the controller has outlasted its timers
       When sandbox "a" is touched
       And an idle pod is changed
         | metadata.annotations["example.com/audit"] | passed |

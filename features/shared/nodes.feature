@@ -28,6 +28,6 @@ Feature: Nodes
       And <holder> "a" is created
       And every <holder> is served, at least 1 from the pool
       When node a goes NotReady
-      And the controller's timers have run out
+      And the controller has outlasted its timers
       And node a recovers
       Then no <holder> ever shares a pod, or loses one once it is ready
