@@ -48,7 +48,8 @@ class Binder:
             if member := self.selection.choose(pool, template, claim.reservation):
                 await self.adopt(claim, pool, template, member)
                 return None
-            if self.selection.on_offer(pool, template) and (remaining := self.patience(claim)) > 0:
+            if (remaining := self.patience(claim)) > 0 and self.selection.on_offer(pool, template):
+                self.ledger.waiting.setdefault(pool.key, set()).add(claim.key)
                 return remaining
         await self.start_cold(claim, manifest)
         return None

@@ -17,6 +17,7 @@ from .objects import (
     WarmPool,
     controller_of,
 )
+from .ready_members import ReadyMembers
 
 
 @dataclass
@@ -33,6 +34,9 @@ class OwnerLedger:
     def __post_init__(self) -> None:
         # Members that a claim is adopting right now. This only spares racing claims a conflict.
         self.picked: set[Key] = set()
+        # By pool, the claims that wait for a member to start.
+        self.waiting: dict[Key, set[Key]] = {}
+        self.ready_members = ReadyMembers(self.sandboxes.cache)
         self.claims_on = self.claims.cache.index(lambda claim: [claim.pool_key])
         self.pools_using = self.pools.cache.index(lambda pool: [pool.template_key])
         self.pools_labelling = self.pools.cache.index(
@@ -77,6 +81,9 @@ class OwnerLedger:
     def in_use_on(self, namespace: str, node: str) -> list[Sandbox]:
         """The sandboxes on a node that are in no pool: claimed or standalone."""
         return self._in_use((namespace, node))
+
+    def count_in_use_on(self, namespace: str, node: str) -> int:
+        return self._in_use.count((namespace, node))
 
 
 def _by_owner(obj: KubeObject) -> list[Hashable]:

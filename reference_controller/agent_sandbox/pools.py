@@ -1,5 +1,6 @@
 """Reconciles a pool. A step that fails does not stop the later ones, so the status never freezes."""
 
+import asyncio
 import logging
 import time
 from collections.abc import Awaitable, Callable
@@ -18,6 +19,7 @@ from .progress import Progress
 
 LARGEST_BATCH = 128
 RECHECK_SECONDS = 0.2
+REST_SECONDS_PER_MEMBER = 0.0001
 WAITS_FOR_A_NODE = ("Unschedulable", "SchedulingGated")
 
 log = logging.getLogger(__name__)
@@ -37,6 +39,8 @@ class WarmPoolReconciler:
             self.progress.forget(key)
             return None
         await run_all((step(pool) for step in self.steps()), at_once=1)
+        # A pass reads the whole pool, so gathering events for as long keeps the cost of each event constant.
+        await asyncio.sleep(len(self.ledger.members(pool)) * REST_SECONDS_PER_MEMBER)
         return self.next_pass(pool)
 
     def next_pass(self, pool: WarmPool) -> float | None:

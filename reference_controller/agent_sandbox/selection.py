@@ -3,15 +3,19 @@
 from abc import ABC, abstractmethod
 from collections import Counter
 from dataclasses import dataclass
+from typing import ClassVar
 
 from .blueprints import Blueprints
 from .ledger import OwnerLedger
 from .objects import Sandbox, Template, WarmPool
 
+LARGE_POOL = 200
+
 
 @dataclass
 class NodeRule(ABC):
     ledger: OwnerLedger
+    counts_candidates: ClassVar[bool] = False
 
     @abstractmethod
     def costs(self, pool: WarmPool, candidates: list[Sandbox]) -> dict[str, int]:
@@ -26,12 +30,16 @@ class LeastLoaded(NodeRule):
 
     def load(self, namespace: str, node: str) -> int:
         picked = filter(None, map(self.ledger.sandboxes.get, self.ledger.picked))
-        arriving = [each for each in picked if (each.namespace, each.node) == (namespace, node)]
-        return len({each.key for each in self.ledger.in_use_on(namespace, node) + arriving})
+        arriving = sum(
+            each.node == node and each.namespace == namespace for each in picked if each.pool_owner
+        )
+        return self.ledger.count_in_use_on(namespace, node) + arriving
 
 
 class MostWarm(NodeRule):
     """Prefers the node with the most members left in this pool."""
+
+    counts_candidates = True
 
     def costs(self, pool: WarmPool, candidates: list[Sandbox]) -> dict[str, int]:
         return {node: -count for node, count in Counter(each.node for each in candidates).items()}
@@ -47,11 +55,24 @@ class Selection:
     node_rule: NodeRule
 
     def choose(self, pool: WarmPool, template: Template, reserved: str | None) -> Sandbox | None:
-        candidates = [each for each in self.on_offer(pool, template) if self.has_address(each)]
+        candidates = [] if reserved else self.shortlist(pool, template)
+        candidates = candidates or [each for each in self.on_offer(pool, template) if self.has_address(each)]
         if resumed := next((each for each in candidates if each.name == reserved), None):
             return resumed
         costs = self.node_rule.costs(pool, candidates)
         return min(candidates, key=lambda each: self.rank(each, costs[each.node]), default=None)
+
+    def shortlist(self, pool: WarmPool, template: Template) -> list[Sandbox]:
+        """In a large pool, the oldest ready member of each node: no other can rank first. Else nothing."""
+
+        def is_choice(member: Sandbox) -> bool:
+            is_free = member.key not in self.ledger.picked and self.is_fit(member, pool, template)
+            return is_free and self.has_address(member) and self.is_ready(member)
+
+        ready = self.ledger.ready_members
+        if self.node_rule.counts_candidates or ready.count(pool) < LARGE_POOL:
+            return []
+        return list(filter(None, (next(filter(is_choice, line), None) for line in ready.by_node(pool))))
 
     def rank(self, member: Sandbox, node_cost: int) -> tuple[object, ...]:
         return not self.is_ready(member), not member.node, node_cost, member.created, member.name

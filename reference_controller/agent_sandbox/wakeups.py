@@ -65,7 +65,8 @@ class Wakeups:
 
     def notice_started_member(self, old: Sandbox | None, new: Sandbox | None) -> None:
         if new and new.pool_owner and new.ips and not (old and old.ips):
-            self.wake_unbound(self.ledger.claims_on(new.beside(new.pool_owner["name"])))
+            waiting = self.ledger.waiting.pop(new.beside(new.pool_owner["name"]), ())
+            self.wake_unbound(list(filter(None, map(self.ledger.claims.get, waiting))))
 
     def template_changed(self, template: Template) -> None:
         self.templates.add(template.key)

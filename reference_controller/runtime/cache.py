@@ -23,6 +23,9 @@ class Index(Generic[T]):
         entry = self._entries.get(term)
         return list(entry.values()) if entry else []
 
+    def count(self, term: Hashable) -> int:
+        return len(self._entries.get(term, ()))
+
     def update(self, old: T | None, new: T | None) -> None:
         if old:
             for term in set(self._terms(old)):

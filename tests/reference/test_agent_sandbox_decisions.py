@@ -1,5 +1,6 @@
 """Decisions of the agent-sandbox controller that are too slow or too rare for a scenario."""
 
+import random
 from types import SimpleNamespace
 
 import pytest
@@ -9,12 +10,23 @@ from reference_controller.agent_sandbox.blueprints import Blueprints
 from reference_controller.agent_sandbox.conditions import Blocked
 from reference_controller.agent_sandbox.documents import difference, seconds
 from reference_controller.agent_sandbox.extras import Extras
-from reference_controller.agent_sandbox.objects import Claim, Sandbox, SandboxPod, Template, WarmPool
+from reference_controller.agent_sandbox.ledger import OwnerLedger
+from reference_controller.agent_sandbox.objects import (
+    Claim,
+    Sandbox,
+    SandboxPod,
+    Template,
+    WarmPool,
+    controlled_by,
+)
 from reference_controller.agent_sandbox.pools import WarmPoolReconciler
 from reference_controller.agent_sandbox.sandbox_status import SandboxStatus
+from reference_controller.agent_sandbox.selection import LeastLoaded, Selection
 from reference_controller.agent_sandbox.services import Services
 from reference_controller.agent_sandbox.volumes import Volumes
+from reference_controller.runtime.cache import Cache
 from reference_controller.runtime.names import Names
+from reference_controller.runtime.store import Store
 
 NOON = "2026-01-01T12:00:00Z"
 LATER = "2026-01-01T13:00:00Z"
@@ -117,3 +129,28 @@ def test_a_pool_looks_again_at_a_surplus_member_that_it_spared():
     reconciler = WarmPoolReconciler(ledger, BLUEPRINTS, Names(), 300, None)
     assert reconciler.surplus(pool) == []
     assert reconciler.next_pass(pool) < 1
+
+
+def test_the_shortlist_of_a_large_pool_gives_the_choice_of_the_whole():
+    dice, pool, template = random.Random(1), make(WarmPool), make(Template, {"podTemplate": POD})
+    ledger = OwnerLedger(*(Store(None, None, Cache()) for _ in range(8)))
+    for name in map(str, range(400)):
+        ready = [{"type": "Ready", "status": dice.choice(["True"] * 9 + ["False"])}]
+        status = {"conditions": ready, "podIPs": ["ip"], "nodeName": dice.choice("abcde")}
+        born = {"creationTimestamp": dice.choice([NOON, LATER]), "ownerReferences": controlled_by(pool)}
+        ledger.sandboxes.cache.watched(member := make(Sandbox, {}, status, name=name, uid=name, **born))
+        phase = dice.choice(["Running"] * 9 + ["Failed"])
+        running = {"conditions": ready, "podIPs": [{"ip": "ip"}], "phase": phase}
+        ledger.pods.cache.watched(
+            make(SandboxPod, {}, running, name=name, ownerReferences=controlled_by(member))
+        )
+    selection = Selection(ledger, BLUEPRINTS, LeastLoaded(ledger))
+    for turn in range(60):
+        assert len(selection.shortlist(pool, template)) == 5
+        chosen = selection.choose(pool, template, None)
+        assert chosen is selection.choose(pool, template, "a reservation, which rules the shortlist out")
+        if turn % 4:
+            adopted = make(Sandbox, {}, chosen.status, name=chosen.name, uid=chosen.uid, resourceVersion="2")
+            ledger.sandboxes.cache.watched(adopted)
+        else:
+            ledger.picked.add(chosen.key)
