@@ -1,5 +1,6 @@
 """Steps on what every warm pool does. The adapter says which kinds play the parts, and how to read them."""
 
+import itertools
 from collections.abc import Callable, Iterator
 
 from sandbox_conformance.apis.holding import shared_pod, was_made_by
@@ -51,10 +52,13 @@ def fill(world: World, pool: Ref, count: int, things: str) -> None:
 @steps.then("every {holder noun} is served, at least {int} from the pool")
 def all_served(world: World, kind: Resource, least: int) -> Then:
     """Each has ready pods of its own, and says so. An API may serve the rest with pods made for them."""
-    adapter = world.adapter
+    adapter, awaited = world.adapter, 0
 
     def check(state: State, holders: list[Obj]) -> str | None:
-        for each in holders:
+        nonlocal awaited
+        # Each look begins where the last one stopped, so that the wait for a crowd costs one pass.
+        for index in itertools.chain(range(awaited, len(holders)), range(awaited)):
+            awaited, each = index, holders[index]
             holder = state.current(each)
             if observed := adapter.why_unready(state, kind, holder) if holder else "it is gone":
                 return f"{_name(world, kind, each)}: {observed}"

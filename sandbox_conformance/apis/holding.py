@@ -1,8 +1,10 @@
 """Who holds which pod, for any API."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 
-from ..history import State
+from ..history import Key, State
+from ..history.staleness import Staleness
 from ..kube import objects
 from ..kube.resources import Resource
 from ..kube.transport import Obj
@@ -17,6 +19,34 @@ def shared_pod(holders: Iterable[Obj], pods_of: Callable[[Obj], list[Obj]]) -> s
             served.setdefault((objects.uid(pod), objects.name(pod)), []).append(short(objects.name(holder)))
     shared = ((pod, names) for (_, pod), names in served.items() if len(names) > 1)
     return next((f"pod {short(pod)} serves {listing(names)}" for pod, names in shared), None)
+
+
+class Holdings:
+    """Who holds which pod in one state, kept up to date at the cost of what has changed."""
+
+    def __init__(self, kind: Resource, pods_of: Callable[[State, Resource, Key], list[Obj]]) -> None:
+        self._kind = kind
+        self._pods_of = pods_of
+        self._staleness = Staleness(kind)
+        self._pods: dict[Key, list[str]] = {}
+        self._holders: dict[str, list[Key]] = defaultdict(list)
+        self._shared: set[str] = set()
+
+    def any_shared(self, state: State) -> bool:
+        self._staleness.revisit(state, self._look)
+        return bool(self._shared)
+
+    def _look(self, state: State, holder: Key) -> None:
+        exists = state.get(self._kind, holder)
+        old = self._pods.get(holder, [])
+        new = list(map(objects.uid, self._pods_of(state, self._kind, holder))) if exists else []
+        self._pods[holder] = new
+        for pod in old:
+            self._holders[pod].remove(holder)
+        for pod in new:
+            self._holders[pod].append(holder)
+        self._shared.difference_update(old)
+        self._shared.update(pod for pod in (*old, *new) if len(self._holders[pod]) > 1)
 
 
 def was_made_by(state: State, pod: Obj, kind: Resource) -> bool:

@@ -119,13 +119,17 @@ class Drawing:
         holders = sorted(near.difference(pools), key=self._name)
         spans: dict[str, list[LaneSpan]] = {uid: [] for uid in chosen}
         at = 0.0
+        held: dict[str, list[str]] = {uid: [] for uid in holders}
+        idle: set[str] = set()
         for change, state in replay(self._history):
             if objects.uid(change.obj) not in near and objects.uid(change.obj) not in spans:
                 continue
             at = max(at, self._at(change.at))  # separate watches arrive out of order
-            held = {uid: self._pods(state, uid) for uid in holders}
-            keys = [key_of(self._last[uid].obj) for uid in pools]
-            idle = {objects.uid(pod) for key in keys for pod in self._adapter.idle_pods(state, key)}
+            # A large pool reports thousands of times, which moves no pod, and finding the idle ones is slow.
+            if change.resource != self._pools or not (change.before and change.after):
+                held = {uid: self._pods(state, uid) for uid in holders}
+                keys = [key_of(self._last[uid].obj) for uid in pools]
+                idle = {objects.uid(pod) for key in keys for pod in self._adapter.idle_pods(state, key)}
             for uid, lane in spans.items():
                 for latest in state.life(self._last[uid].obj)[-1:]:
                     text = self._adapter.describe(latest.resource, latest.after) if latest.after else "gone"

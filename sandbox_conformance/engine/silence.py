@@ -1,7 +1,7 @@
 """Judges whether a controller stops writing within the time that it is allowed."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from ..gateway import Call
 from ..limits import Limits
@@ -19,17 +19,18 @@ class Silence:
 
     def until(self, *_: object) -> float:
         self._due = self._end_of_patience()
-        last = max((call.at for call in self._writes()), default=0)
+        last = next((call.at for call in self._writes()), 0)  # this is asked at every change
         return last + self._limits.never if last <= self._due else 0
 
     def observe(self, past: Past, *_: object) -> str | None:
         late = [call for call in self._writes() if self._due < call.at <= past.watched_until]
         observed = f"keeps-writing: it still writes after {self._limits.patience:g} s"
-        return Blamed(observed, late[-1]) if late else None
+        return Blamed(observed, late[0]) if late else None
 
     def _end_of_patience(self) -> float:
         """The moment by which writes must stop. A restart moves it, since the controller has to catch up."""
         return max(self._began, self._started()) + self._limits.patience
 
-    def _writes(self) -> list[Call]:
-        return [call for call in self._calls if call.is_write and not call.is_chatter]
+    def _writes(self) -> Iterator[Call]:
+        """Newest first."""
+        return (call for call in reversed(self._calls) if call.is_write and not call.is_chatter)

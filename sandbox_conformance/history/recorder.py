@@ -6,6 +6,8 @@ import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+import orjson
+
 from ..cluster import MARKER_LABEL
 from ..errors import SuiteError
 from ..gateway import Call
@@ -155,6 +157,9 @@ class Recorder:
         before, version = stream.known.pop(key_of(obj), None), objects.version(obj)
         if (before is None) != (event == "ADDED") or (before and objects.uid(before) != objects.uid(obj)):
             raise SuiteError(f"{stream.resource.kind} {objects.name(obj)} was {event.lower()} out of turn")
+        if before:
+            _share(before["metadata"], obj["metadata"])
+            _share(before, obj)
         after = None if event == "DELETED" else stream.known.setdefault(key_of(obj), obj)
         change = Change(version, time.monotonic(), stream.resource, before, after)
         self.changes.append(change)
@@ -162,3 +167,11 @@ class Recorder:
         if stream.resource.plural not in CHATTER:
             self.last_change = change.at
         self.changed.set()
+
+
+def _share(before: Obj, after: Obj) -> None:
+    """Makes a version use the unchanged parts of the one before it, to save memory."""
+    for key, part in before.items():
+        # Compared as JSON, since to Python 1 and true are equal.
+        if key in after and orjson.dumps(part) == orjson.dumps(after[key]):
+            after[key] = part

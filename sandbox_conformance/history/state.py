@@ -78,6 +78,7 @@ class State:
     def __init__(self, on_new_kind: Callable[[Resource], object] = lambda resource: None) -> None:
         """`on_new_kind` is called when a kind is first asked about and unknown, before the answer."""
         self._on_new_kind = on_new_kind
+        self.applied: list[Change] = []
         self._objects: dict[Resource, dict[Key, Obj]] = {}
         self._kinds: dict[Key, set[Resource]] = defaultdict(set)
         self.missed: set[tuple[Resource, Key]] = set()
@@ -92,6 +93,7 @@ class State:
             present[key] = change.after
         else:
             del present[key]
+        self.applied.append(change)
         self._kinds[key].add(change.resource)
         self._changes[change.resource].append(change)
         life = self.life(change.obj)
@@ -134,6 +136,10 @@ class State:
         """As `find`, over all the past: each object as it was when it last yielded that value."""
         return self._lookup(resource, indexer, value, forgets=False)
 
+    def indexers(self, resource: Resource) -> list[Indexer]:
+        """Those by which the kind has been looked up."""
+        return [indexer for indexer, _ in self._indexes[resource]]
+
     def owned_by(self, resource: Resource, owner: Obj) -> list[Obj]:
         """The objects that `owner` controls, oldest first."""
         owned = self.find(resource, _owner_uid, objects.uid(owner))
@@ -152,9 +158,9 @@ class State:
     def _lookup(self, resource: Resource, indexer: Indexer, value: Hashable, forgets: bool) -> list[Obj]:
         index = self._indexes[resource].get((indexer, forgets))
         if index is None:
-            changes = self.changes(resource)
+            self._of_kind(resource)
             index = self._indexes[resource][indexer, forgets] = _Index(indexer, forgets)
-            for change in changes:
+            for change in self._changes[resource]:
                 index.apply(change)
         return list(index.entries.get(value, {}).values())
 
