@@ -3,7 +3,7 @@ import os
 import platform
 from pathlib import Path
 
-from . import baseline, commands, interrupts, loading, mutant_hunt, servers, shards, steadiness, unruly
+from . import baseline, commands, interrupts, load, loading, mutant_hunt, servers, shards, steadiness, unruly
 
 MEASURES = {
     "servers": servers.measure,
@@ -18,6 +18,7 @@ MEASURES = {
     "loading": loading.measure,
     "explore": commands.explore,
     "unruly": unruly.measure,
+    "load": load.measure,
 }
 ON_REQUEST = {"interrupts": interrupts.measure, "steady": steadiness.measure, "hunt": mutant_hunt.measure}
 
@@ -29,7 +30,7 @@ def main() -> None:
         "names", nargs="*", metavar="MEASURE", help=f"{', '.join(measures)} (default: all but the last three)"
     )
     parser.add_argument(
-        "--config", type=Path, help="the controller for explore and steady (default: the reference)"
+        "--config", type=Path, help="the controller for explore, steady and load (default: the reference)"
     )
     for name in ("opensandbox", "agent-sandbox"):
         parser.add_argument(

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any, ClassVar, Protocol, Self
+from weakref import WeakKeyDictionary
 
 from ..cluster.pods import PodControl
 from ..errors import UsageError
@@ -20,7 +21,7 @@ from ..kube.client import Client
 from ..kube.resources import PODS, Resource, Target
 from ..kube.transport import Obj, Request, Response
 from .goals import Goal
-from .holding import shared_pod
+from .holding import Holdings, shared_pod
 from .measures import Measure, common_measures
 from .pods import list_pods, pod_state
 from .reference import Reference
@@ -31,6 +32,7 @@ from .values import count
 
 CORE = "core"
 UPGRADE, DOWNGRADE, FAILOVER, LEASE_RELEASE = "upgrade", "downgrade", "failover", "lease-release"
+LOAD = "load"
 
 _WRITE_PHRASES: Mapping[Does, str] = {
     "create": "create a {}",
@@ -47,6 +49,8 @@ class Feature:
     excludes: tuple[str, ...] = ()
     reference_flags: tuple[str, ...] = ()
     """The flags that turn this feature on in the reference controller, if it is off by default."""
+    is_opt_in: bool = False
+    """Whether its scenarios run only when they are asked for."""
 
 
 SHARED_FEATURES: Mapping[str, Feature] = {
@@ -57,6 +61,7 @@ SHARED_FEATURES: Mapping[str, Feature] = {
     DOWNGRADE: Feature("that older build carries on with what this one has left"),
     FAILOVER: Feature("of two replicas one leads, and the other takes over; see leaderElection"),
     LEASE_RELEASE: Feature("a leader that is shut down gives its Lease up"),
+    LOAD: Feature("opt-in: every one of a steady stream of claims is served; see load", is_opt_in=True),
 }
 
 BEHAVIOURS = {
@@ -133,11 +138,14 @@ class Adapter(abc.ABC):
     # What a run's config says; see `configured`
     own_template: Obj | None = None
     config: Mapping[str, Any] = MappingProxyType({})
+    most_holders = 128
+    """How many holders a pool must have room for. Only a load has more."""
 
-    def configured(self, template: Obj | None, config: Mapping[str, Any]) -> Self:
+    def configured(self, template: Obj | None, config: Mapping[str, Any], holders: int = 0) -> Self:
         """Returns a copy of the adapter with the user's pod template and the values of its config keys."""
         twin = copy.copy(self)
         twin.own_template = template
+        twin.most_holders = max(self.most_holders, holders)
         twin.config = {**{key: each.default for key, each in self.config_keys.items()}, **config}
         return twin
 
@@ -303,6 +311,14 @@ class Adapter(abc.ABC):
             raise UsageError(f"{self.manifests_file}: each document needs a `kind`")
         return {manifest["kind"]: manifest for manifest in documents}
 
+    @functools.cached_property
+    def _holdings(self) -> WeakKeyDictionary[State, Holdings]:
+        return WeakKeyDictionary()
+
     def _one_holder(self, change: Change, state: State) -> str | None:
         kind = self.nouns[self.roles.holder]
+        if state not in self._holdings:
+            self._holdings[state] = Holdings(kind, self.pods_of)
+        if not self._holdings[state].any_shared(state):
+            return None
         return shared_pod(state.all(kind), lambda holder: self.pods_of(state, kind, key_of(holder)))

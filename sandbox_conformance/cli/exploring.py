@@ -7,7 +7,7 @@ from collections.abc import Callable
 from ..explore.kinds import KINDS
 from ..runs.options import FLAGS, Options, add_flags, one_of, positive
 
-_NOT_FOR_EXPLORE = ("all_mutants", "listed_pairs", "repeat", "attach", "hold_on_failure", "out")
+_NOT_FOR_EXPLORE = ("all_mutants", "listed_pairs", "repeat", "attach", "hold_on_failure", "out", "load")
 
 
 def add_commands(add: Callable[..., argparse.ArgumentParser]) -> None:
@@ -44,4 +44,6 @@ def _explore(arguments: argparse.Namespace) -> int:
     # Shards must draw the same sample of pairs.
     default = 0 if arguments.conformance_shard else secrets.randbelow(10**6)
     seed = default if arguments.seed is None else arguments.seed
-    return explore(Options.read(arguments, []), arguments.mode, arguments.budget, seed, arguments.kind)
+    options = Options.read(arguments, [])
+    options.explores = True
+    return explore(options, arguments.mode, arguments.budget, seed, arguments.kind)

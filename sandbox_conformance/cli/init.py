@@ -59,6 +59,10 @@ api: {api}
 claims:
 {claims}
 {adapter}
+# The shape of the opt-in feature load: a preset, or nodes, pool, rate and seconds.
+# load:
+#   preset: presubmit
+
 # Multiplies every waiting limit, for a slow machine or controller. Promised bounds stay as they are.
 timingScale: 1
 

@@ -23,7 +23,7 @@ def add_commands(add: Callable[..., argparse.ArgumentParser]) -> None:
     review.add_argument("head", type=Path, metavar="HEAD.yaml", help="the config from after it")
     review.add_argument("paths", nargs="*", type=Path, metavar="FEATURE_PATH", help="as for `run`")
     add_flags(review.add_argument, "api", "feature", "only", "claim", "cluster", "kubeconfig", "context")
-    add_flags(review.add_argument, "jobs", "repeat", "rbac", "request_delay")
+    add_flags(review.add_argument, "jobs", "repeat", "rbac", "request_delay", "load")
     review.add_argument(
         "--base-report",
         type=Path,

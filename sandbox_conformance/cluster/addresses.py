@@ -6,6 +6,7 @@ The lease on a block is a socket bound to its first address. The kernel frees it
 
 import contextlib
 import errno
+import math
 import secrets
 import socket
 from collections.abc import Iterator
@@ -48,6 +49,18 @@ def lease_block() -> Iterator[Block]:
             yield Block(network, bindable)
             return
     raise SuiteError(f"no block of pod addresses is free; does a program hold UDP port {_LEASE_PORT}?")
+
+
+@contextlib.contextmanager
+def lease_networks(count: int, pods: int) -> Iterator[tuple[list[IPv4Network], bool]]:
+    """Networks for `count` nodes that share so many pods, and whether their addresses can be bound."""
+    # Twice the room, for a controller that makes too many pods and for those that are on their way out.
+    prefix = max(_BLOCK_PREFIX, 32 - (2 * math.ceil(pods / count) + 2).bit_length())
+    with contextlib.ExitStack() as stack:
+        needed = math.ceil(count / 2 ** (prefix - _BLOCK_PREFIX))
+        blocks = [stack.enter_context(lease_block()) for _ in range(needed)]
+        networks = [each for block in blocks for each in block.network.subnets(new_prefix=prefix)]
+        yield networks[:count], all(block.bindable for block in blocks)
 
 
 class AddressPool:

@@ -1,6 +1,7 @@
 """A scenario's control over its pods: how they start, and the accidents that befall them afterwards."""
 
 import asyncio
+import itertools
 from collections.abc import Callable, Collection, Mapping
 from typing import Literal
 
@@ -10,12 +11,14 @@ from ..kube.client import Client
 from ..kube.objects import dig
 from ..kube.resources import PODS
 from ..kube.transport import Obj
+from ..shapes import Shape
 from . import statuses
 from .background import Background
 from .cues import MARKER_LABEL, Start
 from .nodes import Node
 from .scheduler import Scheduler
 from .tracking import TrackedPod
+from .waiting import PATIENCE_SECONDS
 
 UNFINISHED = ("Pending", "Running")
 
@@ -34,6 +37,7 @@ class PodControl:
         nodes: Mapping[str, Node],
         background: Background,
         wanted: Callable[[Obj], bool],
+        load: Shape | None = None,
     ) -> None:
         self.start = Start.READY
         self.delay = 0.0
@@ -47,7 +51,9 @@ class PodControl:
         self._background = background
         self._wanted = wanted
         self._namespaces: list[str] = []
-        self._scheduler = Scheduler(client, nodes.values(), background, self._admit)
+        self._turns = itertools.cycle(nodes) if load else None
+        patience = PATIENCE_SECONDS * (load.slowness if load else 1)
+        self._scheduler = Scheduler(client, nodes.values(), background, self._admit, patience)
 
     @property
     def busy(self) -> bool:
@@ -177,7 +183,7 @@ class PodControl:
     def _admit(self, pod: Obj) -> tuple[TrackedPod, float] | None:
         if MARKER_LABEL in objects.labels(pod) or not self._wanted(pod):
             return None
-        start, node = self.start, self.node_called(self.node).name
+        start, node = self.start, self.node_called(next(self._turns) if self._turns else self.node).name
         is_ready = start is Start.READY
         stuck_in = "" if is_ready else self.stuck_in
         return TrackedPod(

@@ -18,7 +18,6 @@ from .cues import HOLD_FINALIZER, STAGES
 from .following import follow
 from .nodes import Node
 from .tracking import TrackedPod
-from .waiting import PATIENCE_SECONDS
 
 # A burst then shares a few connections, where each pod would otherwise pay for a TLS handshake.
 _WRITES_IN_FLIGHT = 16
@@ -29,7 +28,7 @@ Admission = Callable[[Obj], tuple[TrackedPod, float] | None]
 
 class Scheduler:
     def __init__(
-        self, client: Client, nodes: Iterable[Node], background: Background, admit: Admission
+        self, client: Client, nodes: Iterable[Node], background: Background, admit: Admission, patience: float
     ) -> None:
         self.due: set[TrackedPod] = set()
         self.longest_wait = 0.0
@@ -37,6 +36,7 @@ class Scheduler:
         self._nodes: Mapping[str, Node] = {node.name: node for node in nodes}
         self._background = background
         self._admit = admit
+        self._patience = patience
         self._tracked: dict[str, TrackedPod] = {}
         self._gone: set[str] = set()
         self._slots = asyncio.Semaphore(_WRITES_IN_FLIGHT)
@@ -89,7 +89,7 @@ class Scheduler:
                 )
             )
         if tracked.overdue and (tracked.delayed or not tracked.due):
-            began = tracked.overdue.when() - PATIENCE_SECONDS
+            began = tracked.overdue.when() - self._patience
             self.longest_wait = max(self.longest_wait, asyncio.get_running_loop().time() - began)
             tracked.overdue.cancel()
             tracked.overdue = None
@@ -100,7 +100,7 @@ class Scheduler:
         self.due.add(tracked)
         tracked.settled.clear()
         if not tracked.overdue and not tracked.delayed:
-            tracked.overdue = asyncio.get_running_loop().call_later(PATIENCE_SECONDS, self._give_up, tracked)
+            tracked.overdue = asyncio.get_running_loop().call_later(self._patience, self._give_up, tracked)
         if tracked.needs_write and not tracked.driven:
             tracked.driven = True
             self._background.spawn(self._drive, tracked)
@@ -165,7 +165,7 @@ class Scheduler:
 
     def _give_up(self, tracked: TrackedPod) -> None:
         what = "removed" if objects.terminating(tracked.pod) else "started"
-        problem = f"the cluster has not {what} pod {objects.name(tracked.pod)} in {PATIENCE_SECONDS:g} s"
+        problem = f"the cluster has not {what} pod {objects.name(tracked.pod)} in {self._patience:g} s"
         self._background.fail(SuiteError(problem))
 
     async def _drive(self, tracked: TrackedPod) -> None:

@@ -6,14 +6,16 @@ import re
 import secrets
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from ipaddress import IPv4Network
 
 from ..errors import SuiteError
 from ..kube import objects
 from ..kube.client import Client
 from ..kube.resources import NAMESPACES, NODES, PODS, Resource
 from ..kube.transport import ApiError, Obj, Transport, tolerating
+from ..shapes import Shape
 from . import kubelet
-from .addresses import lease_block
+from .addresses import lease_block, lease_networks
 from .background import Background
 from .connection import ClusterInfo, connect
 from .crds import resource_of
@@ -34,7 +36,7 @@ class Site:
     client: Client
     namespaces: list[str]
     nodes: dict[str, str]
-    """The nodes' names, by their letters "a", "b" and "c"."""
+    """The nodes' names, by their letters "a", "b" and "c". A load's further nodes have numbers."""
     addresses_bindable: bool
     """Whether a socket on this machine can listen on a pod's address."""
     pods: PodControl
@@ -50,20 +52,22 @@ async def open_site(
     guests: Callable[[Obj], bool] | None = None,
     patience: float = PATIENCE_SECONDS,
     tidy: bool = True,
+    load: Shape | None = None,
 ) -> AsyncIterator[Site]:
     """Creates a scenario's namespaces and nodes, drives its pods, and on exit removes them if `tidy`.
 
     With `guests`, the site drives the pods which that test picks, in any namespace, instead of its own.
-    `patience` is the seconds that KWOK gets to take up the nodes.
+    `patience` is the seconds that KWOK gets to take up the nodes. A `load` has its own number of nodes, which
+    take the pods in turn.
     """
     name = f"conformance-{secrets.token_hex(5)}"
     labels = {SITE_LABEL: name}
     names = [f"{name}-{number}" for number in range(1, namespaces + 1)]
     async with contextlib.AsyncExitStack() as stack:
-        block = stack.enter_context(lease_block())
+        networks, bindable = _lease_addresses(stack, load)
         transport = await stack.enter_async_context(connect(info, crds))
         client = Client(transport)
-        nodes = {key: Node(f"{name}-{key}", network) for key, network in block.node_networks().items()}
+        nodes = {key: Node(f"{name}-{key}", network) for key, network in networks.items()}
 
         async def remove(_: object, earlier: BaseException | None, __: object) -> None:
             try:
@@ -76,7 +80,7 @@ async def open_site(
         if tidy and info.kind != "embedded":
             stack.push_async_exit(remove)
         background = Background()
-        pods = PodControl(client, nodes, background, guests or (lambda pod: True))
+        pods = PodControl(client, nodes, background, guests or (lambda pod: True), load)
         stack.callback(pods.close)
         stack.push_async_callback(background.aclose)
         try:
@@ -88,8 +92,20 @@ async def open_site(
             raise SuiteError(f"cannot create namespaces and nodes in the cluster: {error}") from error
         node_names = {key: node.name for key, node in nodes.items()}
         yield Site(
-            transport, client, names, node_names, block.bindable, pods, Outages(client, nodes.values(), pods)
+            transport, client, names, node_names, bindable, pods, Outages(client, nodes.values(), pods)
         )
+
+
+def _lease_addresses(
+    stack: contextlib.AsyncExitStack, load: Shape | None
+) -> tuple[dict[str, IPv4Network], bool]:
+    """Each node's network by the node's key, and whether the addresses can be bound."""
+    if not load:
+        block = stack.enter_context(lease_block())
+        return block.node_networks(), block.bindable
+    networks, bindable = stack.enter_context(lease_networks(load.nodes, load.pods))
+    keys = [*"abc", *map(str, range(4, load.nodes + 1))]
+    return dict(zip(keys, networks, strict=False)), bindable
 
 
 async def _create_namespace(client: Client, info: ClusterInfo, name: str, labels: dict[str, str]) -> None:

@@ -9,6 +9,7 @@ from .rig import Rig
 from .stops import Check, CutShort, Unmet
 
 _TICK = 0.05
+_SHARE_FOR_LOOKING = 0.1
 
 
 @dataclass
@@ -46,7 +47,13 @@ class Pacing:
     def wait_for(self, check: Check, patience: float | None = None) -> None:
         """Waits until the check holds. Raises Unmet once nothing has changed for too long."""
         began = time.monotonic()
-        while observed := check(self._rig.state):
+        while True:
+            state, worked = self._rig.state, time.thread_time()
+            if not (observed := check(state)):
+                return
+            # A look at thousands of objects takes the interpreter from the cluster, so those are spaced out.
+            if (cost := time.thread_time() - worked) > _TICK / 10 and self._rig.setup.load:
+                time.sleep(cost / _SHARE_FOR_LOOKING)
             self.keep_waiting(began, observed, check, patience)
 
     def watch(self, until: Callable[[], float]) -> None:
@@ -93,7 +100,10 @@ class Pacing:
         if overdue or self._has_given_up(began, patience or self._limits.patience):
             if overdue and self._was_held_up():
                 raise CutShort("the machine is too busy to judge this; lower --jobs, or raise timingScale")
+            if overdue and self._rig.setup.load:  # which promises no speed
+                raise CutShort(f"the controller was still at work after {now - began:.0f} s: {observed}")
             unmet = Unmet(observed)
+            unmet.is_timeout = True
             unmet.check, unmet.since = check, self.span.first_version
             raise unmet
         self._rig.pause(_TICK)

@@ -93,6 +93,22 @@ class Measurement(TypedDict):
     limits: NotRequired[dict[str, float]]
 
 
+class LoadFigures(TypedDict):
+    """A load's shape, and what came of it if any claim was made."""
+
+    nodes: int
+    pool: int
+    rate: float
+    seconds: float
+    claims: NotRequired[int]
+    offeredRate: NotRequired[float]
+    writesPerClaim: NotRequired[float]
+    writes: NotRequired[dict[str, int]]
+    """The controller's writes since the first claim, by verb and resource. Events and Leases are left out."""
+    limitedBy: NotRequired[list[str]]
+    """Each sign that the suite or the machine was the limit."""
+
+
 class Result(TypedDict):
     id: str
     api: str
@@ -108,6 +124,7 @@ class Result(TypedDict):
     coreInvariants: NotRequired[list[str]]
     """The core invariants that broke. They fail core whichever feature the scenario belongs to."""
     measurements: NotRequired[dict[str, Measurement]]
+    load: NotRequired[LoadFigures]
 
 
 @dataclass

@@ -45,8 +45,11 @@ class Rig:
         self.loop = stack.enter_context(contextlib.closing(Loop(timeout=min(setup.limits.deadline, 600))))
         # Our own control plane ends with the run, and deleting a namespace costs it more than a scenario.
         tidy = setup.cluster.kind == "existing"
-        self.site = self.enter(open_site(setup.cluster, setup.crds, namespaces=namespaces, tidy=tidy))
-        self.gateway = Gateway(self.site.transport, self.site.namespaces, setup.rules, setup.request_delay)
+        site = open_site(setup.cluster, setup.crds, namespaces=namespaces, tidy=tidy, load=setup.load)
+        self.site, pods = self.enter(site), setup.load.pods if setup.load else 0
+        self.gateway = Gateway(
+            self.site.transport, self.site.namespaces, setup.rules, setup.request_delay, pods
+        )
         self.stand_ins = {
             subresource: each
             for adapter in adapters

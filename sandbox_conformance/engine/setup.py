@@ -9,6 +9,7 @@ from ..cluster import ClusterInfo
 from ..gateway.roles import Rule
 from ..kube.transport import Obj
 from ..limits import Limits
+from ..shapes import Shape
 from .controller import Command
 
 
@@ -29,3 +30,7 @@ class Setup:
     """The controller's RBAC rules, if they are to be enforced."""
     request_delay: float = 0
     """Seconds for which the gateway holds each of the controller's requests."""
+    shape: Shape = field(default_factory=Shape)
+    """The run's settings for a load."""
+    load: Shape | None = None
+    """The same while a load is played, and None for any other scenario."""

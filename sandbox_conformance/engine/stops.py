@@ -20,6 +20,8 @@ class Unmet(Exception):
         self.check: Check | None = None
         self.since = 0
         """The resourceVersion at which the span of the failed step began."""
+        self.is_timeout = False
+        """Whether the suite gave up waiting, as opposed to seeing something wrong."""
 
 
 class CutShort(Exception):

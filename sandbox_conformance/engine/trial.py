@@ -7,11 +7,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from ..apis import ADAPTERS, Adapter
+from ..apis.adapter import LOAD
 from ..errors import SuiteError, UsageError
 from ..history import Change
 from ..kube.transport import ApiError
 from .evidence import Evidence
 from .judgement import Judgement
+from .load_account import LAG, LoadAccount, figures_of
+from .offering import without_full_collections
 from .performing import perform
 from .redaction import log_tail, redact
 from .results import Finished, Measurement, percentile, unrun
@@ -19,6 +22,7 @@ from .rig import ControllerFailure, Rig, open_rig
 from .scenario import Scenario, Step
 from .setup import Setup
 from .stops import CutShort, Skip, Unmet
+from .turns import turn
 from .vocabulary import BoundStep
 from .world import World
 
@@ -34,12 +38,17 @@ class Trial:
             # A leader that waits too long for a core loses its Lease.
             yields = not scenario.is_timed and setup.command.replicas == 1
             setup = replace(setup, command=replace(setup.command, yields=yields))
+        if LOAD in scenario.features:
+            limits = replace(setup.limits, deadline=setup.limits.deadline * setup.shape.slowness)
+            setup = replace(setup, load=setup.shape, limits=limits)
         self.scenario = scenario
         self.world: World | None = None
         self.finished: Finished | None = None
         self._setup = setup
         self._stack = contextlib.ExitStack()
         self._result = unrun(scenario, "passed", "")
+        if setup.load:
+            self._result["load"] = figures_of(setup.load)
         self._played = 0
         self._started_at, self._began = time.time(), time.monotonic()
 
@@ -115,6 +124,10 @@ class Trial:
         return World(self._open_rig([adapter], self.scenario.namespaces), adapter, self.scenario.features)
 
     def _open_rig(self, adapters: Sequence[Adapter], namespaces: int) -> Rig:
+        self._stack.enter_context(turn(self._setup.scratch, alone=bool(self._setup.load)))
+        self._started_at, self._began = time.time(), time.monotonic()
+        if self._setup.load:
+            self._stack.enter_context(without_full_collections())
         return self._stack.enter_context(open_rig(self._setup, adapters, namespaces))
 
     def _adapters(self, history: Sequence[Change]) -> Sequence[Adapter]:
@@ -126,8 +139,11 @@ class Trial:
         history: Sequence[Change] = rig.recorder.changes
         try:
             failure = self._end_play(world, stopped)
+            if world.offer:  # a process that has ended cannot be asked
+                world.offer.starved = rig.starved_with_suite() - world.offer.starved_before
             history = rig.close_history()
             rig.check_suite()
+            failure = self._account_for_load(world, history, failure)
             Judgement(self.scenario, world, self._adapters(history), history, result).give(failure)
         except BaseException as error:
             if error is not stopped and not isinstance(error, Exception):
@@ -157,6 +173,25 @@ class Trial:
         except CutShort as reason:
             world.expect.doubts.insert(0, str(reason))
         return None
+
+    def _account_for_load(
+        self, world: World, history: Sequence[Change], failure: Unmet | ControllerFailure | None
+    ) -> Unmet | ControllerFailure | None:
+        """Records a load's figures. Returns the failure, unless the suite's own limits may explain it."""
+        if not (world.offer and world.offer.claims):
+            return failure
+        account = LoadAccount(world.shape, world.offer, history, world.adapter.reports_ready)
+        figures = self._result["load"] = account.figures(world.requests)
+        if account.lags:
+            world.measurements[LAG] = account.lags
+        if not (strains := list(account.strains(world.limits.quiet))):
+            return failure
+        figures["limitedBy"] = strains
+        why = f"the suite or the machine was the limit: {'; '.join(strains)}"
+        if isinstance(failure, Unmet) and failure.is_timeout:
+            why, failure = f"{why}. When the wait ended, {failure}", None
+        world.expect.doubts.insert(0, why)
+        return failure
 
     def _note_times(self, finished: Finished) -> None:
         finished.result["startedAt"] = round(self._started_at, 3)

@@ -1,17 +1,18 @@
 """What a step can see and do."""
 
 import time
-from collections.abc import Callable, Collection, Coroutine, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Coroutine, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
 from typing import Any, TypeVar
 
 from ..apis import Adapter
-from ..apis.adapter import StandIn
+from ..apis.adapter import LOAD, StandIn
 from ..gateway import Call, Fault
 from ..history import Key, State
 from ..kube import objects
 from ..kube.resources import Resource
 from ..kube.transport import Obj
+from ..shapes import Shape
 from .accepting import refs
 from .applying import Applier
 from .disturbing import Disturbances
@@ -21,11 +22,12 @@ from .failover import Failover
 from .field_tables import FieldCheck, FieldTable
 from .lookups import Lookups
 from .naming import Naming, last_seen
+from .offering import Offer
 from .pacing import Pacing
 from .reading import Reading
 from .references import Group, Objects, PodsRef, Ref
 from .rig import Rig
-from .stops import Check, Unmet
+from .stops import Check, Misstep, Unmet
 from .subjects import Subjects
 from .thens import CLUSTER, Eventually, Never, Scene, Then
 from .writing import Writer
@@ -41,7 +43,8 @@ class World:
 
     def __init__(self, rig: Rig, adapter: Adapter, features: Collection[str] = ()) -> None:
         self.rig = rig
-        self.adapter = adapter = adapter.configured(rig.setup.pod_template, rig.setup.api_settings)
+        holders = rig.setup.load.claims if rig.setup.load else 0
+        self.adapter = adapter = adapter.configured(rig.setup.pod_template, rig.setup.api_settings, holders)
         self.features = features
         """The features that the scenario is tagged with."""
         self.site = rig.site
@@ -65,6 +68,8 @@ class World:
         """Samples in seconds, for the report."""
         self.bounds: dict[str, dict[str, float]] = {}
         """For a measurement, the seconds that its `p50` and `p99` must stay under."""
+        self.offer: Offer | None = None
+        """The load's claims, once a step has begun to offer them."""
         self.transcript = self._writer.transcript
         self.lookups = Lookups(rig, adapter, self._naming)
         self.reading = Reading()
@@ -159,6 +164,18 @@ class World:
 
     def create_all(self, resource: Resource, batch: Mapping[Key, Obj]) -> list[Obj]:
         return self._writer.create(resource, batch)
+
+    @property
+    def shape(self) -> Shape:
+        if not self.rig.setup.load:
+            raise Misstep(f"only a scenario that is tagged @feature:{LOAD} has a load")
+        return self.rig.setup.load
+
+    def offer_load(self, resource: Resource, keys: Sequence[Key], obj: Obj) -> None:
+        if self.offer:
+            raise Misstep("a scenario can offer its load only once")
+        self.offer = Offer(self.rig.starved_with_suite())
+        self._writer.offer(self.offer, resource, keys, obj, self.shape.rate)
 
     def patch(self, resource: Resource, key: Key, patch: Obj, subresource: str = "") -> None:
         """Applies a JSON merge patch to an object."""

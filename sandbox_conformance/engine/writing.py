@@ -1,9 +1,10 @@
 """The suite's own writes. They bypass the gateway, and the next step sees what they did."""
 
 import asyncio
+import functools
 import itertools
 import time
-from collections.abc import Callable, Coroutine, Iterable, Mapping
+from collections.abc import Callable, Coroutine, Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
 from ..cluster.classes import provide_classes
@@ -11,6 +12,7 @@ from ..history import Key, key_of
 from ..kube import objects, paths
 from ..kube.resources import PODS, Resource
 from ..kube.transport import ApiError, Obj
+from .offering import Offer
 from .pacing import Pacing
 from .rig import Rig
 from .stops import Misstep, Unmet
@@ -45,17 +47,32 @@ class Writer:
             self._provide_for(obj)
         for obj, alike in itertools.groupby(batch, batch.__getitem__):
             self.transcript.note("create", resource, list(alike), obj)
-        work = (
-            self._client.create(
-                resource, namespace, {**obj, "metadata": {**obj.get("metadata", {}), "name": name}}
-            )
-            for (namespace, name), obj in batch.items()
-        )
+        work = (self._create(resource, key, obj) for key, obj in batch.items())
         try:
             made = self._write(resource, work)
         except ApiError as error:
             raise Misstep(f"the scenario could not create a {resource.kind}: {error.message}") from None
         self.made += made
+        return made
+
+    def offer(self, offer: Offer, resource: Resource, keys: Sequence[Key], obj: Obj, rate: float) -> None:
+        """Creates objects alike, so many a second."""
+        self._provide_for(obj)
+        self.transcript.note("create", resource, keys, obj)
+        creates = [functools.partial(self._create, resource, key, obj) for key in keys]
+        try:
+            made = offer.make(self._rig, creates, rate)
+        except ApiError as error:
+            raise Misstep(f"the scenario could not create a {resource.kind}: {error.message}") from None
+        self._pacing.stimulus = time.monotonic()
+        self.made += made
+        self._await_versions(resource, made)
+
+    async def _create(self, resource: Resource, key: Key, obj: Obj) -> Obj:
+        namespace, name = key
+        named = {**obj, "metadata": {**obj.get("metadata", {}), "name": name}}
+        made = await self._client.create(resource, namespace, named)
+        self._rig.own_versions.add(objects.version(made))
         return made
 
     def patch(self, resource: Resource, key: Key, patch: Obj, subresource: str) -> None:
@@ -168,7 +185,8 @@ class Writer:
 
     def _await_versions(self, resource: Resource, replies: list[Obj]) -> None:
         if resource in self._rig.recorder.resources:
-            self._rig.wait_until(lambda: all(map(self._has_seen, replies)))
+            # The newest first, so that a look ends at once while the watch is behind.
+            self._rig.wait_until(lambda: all(map(self._has_seen, reversed(replies))))
 
     def _has_seen(self, obj: Obj) -> bool:
         life = self._rig.state.life(obj)

@@ -12,6 +12,7 @@ from typing import TypeVar
 from ..apiserver import UNSUPPORTED_HEADER
 from ..kube.resources import Target, verb_of
 from ..kube.transport import JSON, ApiError, Request, Response, Transport
+from ..shapes import BYTES_FOR_A_POD, CALLS_FOR_A_POD
 from . import effects, reviews
 from .authorization import Authorization, Permissions
 from .calls import Call
@@ -37,8 +38,11 @@ class Gateway:
         namespaces: Sequence[str],
         rules: Sequence[Rule] | None = None,
         delay: float = 0,
+        pods: int = 0,
     ) -> None:
-        """Every request waits `delay` seconds before it is served."""
+        """Every request waits `delay` seconds before it is served. The bounds grow with a load's `pods`."""
+        self._most_calls = MAX_CALLS + pods * CALLS_FOR_A_POD
+        self._most_bytes = MAX_WRITTEN_BYTES + pods * BYTES_FOR_A_POD
         self._delay = delay
         self._delay_is_waived = False
         self._authorization = None if rules is None else Authorization(Permissions(rules, namespaces[0]))
@@ -118,10 +122,10 @@ class Gateway:
         return response
 
     def _excess(self) -> str:
-        if len(self.calls) >= MAX_CALLS:
-            return f"sent {MAX_CALLS:,} requests"
-        if self._written_bytes > MAX_WRITTEN_BYTES:
-            return f"wrote {MAX_WRITTEN_BYTES >> 20} MiB of object versions"
+        if len(self.calls) >= self._most_calls:
+            return f"sent {self._most_calls:,} requests"
+        if self._written_bytes > self._most_bytes:
+            return f"wrote {self._most_bytes >> 20} MiB of object versions"
         return f"has over {MAX_WATCHES} watches open" if len(self.watches) > MAX_WATCHES else ""
 
     async def _serve(self, call: Call, request: Request) -> Response:

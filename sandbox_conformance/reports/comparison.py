@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from . import revisions, standing
+from .loads import shape_in
 from .model import Entry, Report
 
 Category = Literal[
@@ -98,6 +99,8 @@ def unlike_settings(base: Report, head: Report) -> list[str]:
         }
         changed = (f"{key} {old} and {new}" for key, (old, new) in values.items() if old != new)
         lines.append(f"The timing settings differ: {', '.join(changed)}")
+    if all(shapes := [shape_in(base), shape_in(head)]) and shapes[0] != shapes[1]:
+        lines.append(f"The loads differ: {' and '.join(shapes)}")
     if base["suiteVersion"] != head["suiteVersion"]:
         lines.append(f"The suite versions differ: {base['suiteVersion']} and {head['suiteVersion']}")
     return lines

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
 from ..engine.links import WEB_ADDRESS
-from . import behaviours, bug_report, charts, standing, text
+from . import behaviours, bug_report, charts, loads, standing, text
 from .escaping import printable
 from .model import Report
 
@@ -51,6 +51,7 @@ def _environment() -> "jinja2.Environment":
         behaviours=behaviours,
         bug_report=bug_report,
         charts=charts,
+        loads=loads,
         search_link=search_link,
         zip=zip,
         standing=standing,

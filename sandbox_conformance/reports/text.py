@@ -4,7 +4,7 @@ import collections
 from collections.abc import Iterable
 from pathlib import Path
 
-from . import behaviours, standing
+from . import behaviours, loads, standing
 from .escaping import one_line, printable
 from .model import Entry, FeatureStatus, Report
 
@@ -67,6 +67,7 @@ def facts(report: Report) -> dict[str, str]:
         **({"Old build": old} if old else {}),
         "Cluster": ", ".join([cluster["kind"], *versions]),
         "Timing": ", ".join(f"{name} {value}" for name, value in report["timing"].items()),
+        **({"Load": shape} if (shape := loads.shape_in(report)) else {}),
         "Suite": report["suiteVersion"],
         **({"Shards": f"{report['mergedShards']}, merged"} if "mergedShards" in report else {}),
         "Started": f"{report['startedAt']}, for {report['seconds']:.0f} s",
@@ -81,10 +82,11 @@ def build(report: Report) -> str:
 
 
 def measurements(entry: Entry) -> list[str]:
-    return [
+    lags = (
         f"{name}: P50 {each['p50']:.2f} s, P99 {each['p99']:.2f} s"
         for name, each in entry.get("measurements", {}).items()
-    ]
+    )
+    return [*lags, *loads.figures(entry)]
 
 
 def gist(entry: Entry) -> dict[str, str]:

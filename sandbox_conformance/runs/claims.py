@@ -39,7 +39,7 @@ def claims_of_reference(api: str, left_out: Collection[str]) -> set[str]:
     return {
         name
         for name, each in ADAPTERS[api].features.items()
-        if not (each.excludes and each.reference_flags) and name not in left_out
+        if not (each.excludes and each.reference_flags) and not each.is_opt_in and name not in left_out
     }
 
 

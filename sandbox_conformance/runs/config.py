@@ -15,6 +15,8 @@ from ..engine.tags import is_reserved
 from ..errors import UsageError
 from ..inputs import read_yaml
 from ..schemas import load_schema, validate
+from ..shapes import Shape
+from .shaping import shape_of
 
 CONFIG_VERSION = 1
 _TEXT_KEYS = (
@@ -72,6 +74,7 @@ class Config:
     api_settings: Mapping[str, Any] = field(default_factory=dict)
     upgrade_from: str | Sequence[str] | None = None
     leader_election: LeaderElection | None = None
+    load: Shape = field(default_factory=Shape)
 
     @property
     def controller_keys(self) -> list[str]:
@@ -143,6 +146,7 @@ def load_config(path: Path, api: str | None = None) -> Config:
         api_settings={key: values[key] for key in _api_keys(api) if key in values},
         upgrade_from=values.get("upgradeFrom"),
         leader_election=_leader_election(path, values.get("leaderElection")),
+        load=shape_of(values.get("load", {}), f"{path}: load"),
     )
 
 

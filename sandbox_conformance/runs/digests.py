@@ -75,6 +75,7 @@ def _settings_digest(plan: RunPlan) -> str:
         plan.config.api_settings,
         plan.config.timing_scale * 1.0,
         plan.request_delay,
+        dataclasses.astuple(plan.shape),
         (plan.cluster.kind, plan.cluster.context),
         None if plan.rules is None else [dataclasses.astuple(rule) for rule in plan.rules],
     ]

@@ -39,6 +39,8 @@ class Options:
     shard: Shard | None = None
     rbac: Path | None = None
     request_delay: int = 0
+    load: list[str] = field(default_factory=list)
+    explores: bool = False
     attach: bool = False
     hold_on_failure: bool = False
     out: Path | None = None
@@ -135,6 +137,11 @@ FLAGS: dict[str, dict[str, Any]] = {
         "type": positive,
         "metavar": "MS",
         "help": "hold each of the controller's requests for so many milliseconds",
+    },
+    "load": {
+        "action": "append",
+        "metavar": "SHAPE",
+        "help": "claim the feature load, in this shape: small, presubmit, or nodes=N,pool=N,rate=N,seconds=N",
     },
     "attach": {
         "action": "store_true",

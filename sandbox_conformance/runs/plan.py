@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 
 from ..apis import ADAPTERS
-from ..apis.adapter import FAILOVER, LEASE_RELEASE
+from ..apis.adapter import FAILOVER, LEASE_RELEASE, LOAD
 from ..apis.templates import read_pod_template
 from ..bundled import FEATURES
 from ..cluster import ClusterChoice, load_crds
@@ -27,6 +27,7 @@ from .options import Options
 from .reference import mutants_of
 from .rerunning import Rerun
 from .selection import Selection, check_features
+from .shaping import shape_of_option
 from .shares import Share
 from .sources import covered_apis, nameable_scenarios, read_catalog
 
@@ -62,6 +63,7 @@ class RunPlan:
         self.rules = load_rules(options.rbac) if options.rbac else None
         self.request_delay = options.request_delay / 1000
         """Seconds for which the gateway holds each of the controller's requests."""
+        self.shape = shape_of_option(options.load, self.config.load)
         self.pod_template = read_pod_template(self.config.template) if self.config.template else None
         named = options.api or self.config.api
         in_view = apis_in_view(named)
@@ -74,7 +76,9 @@ class RunPlan:
         check_features("--claim", options.claim, self.apis, self.config.features)
         check_features("--feature", options.feature, self.apis, self.config.features)
         check_features(f"{self.config.path}: claims", self.config.claims, self.apis, self.config.features)
-        self._asked = {*options.claim, *options.feature, *self.config.claims}
+        self._asked = {*options.claim, *options.feature, *self.config.claims, *[LOAD] * bool(options.load)}
+        if options.explores:  # which plays each workload hundreds of times
+            self._asked.discard(LOAD)
         scenarios = [scenario for scenario in self.catalog.scenarios if scenario.api in self.apis]
         self.selection.check_ids(scenarios)
         unchecked = [each for each in scenarios if not each.path.is_relative_to(FEATURES)]  # `lint` has ours
@@ -115,6 +119,7 @@ class RunPlan:
         # Shorter waits check less than the specification asks.
         self.has_whole_specification = owed <= read and has_own and self.config.timing_scale >= 1
         selected = [s for s in self.catalog.scenarios if s.api in self.apis and self.selection.takes(s)]
+        selected = list(filter(self._is_opted_into, selected))
         chosen = list(filter(self.selection.names, selected))
         matched = selected if self.selection.only else []
         self.claims = {
@@ -163,6 +168,11 @@ class RunPlan:
         active = (claims - excluded_by(features, set(scenario.features))) | set(scenario.features)
         flags = [flag for name in sorted(active) for flag in features[name].reference_flags]
         return Job(scenario, command_for(self.implementation, scenario.api, way, mutant, flags), mutant)
+
+    def _is_opted_into(self, scenario: Scenario) -> bool:
+        features = self.catalog.features_of(scenario.api)
+        unasked = any(features[name].is_opt_in and name not in self._asked for name in scenario.features)
+        return not unasked or self.rounds.all_mutants or self.selection.names(scenario)
 
     def _default_claims(self, api: str) -> set[str]:
         if not self.implementation.is_reference:
@@ -219,6 +229,7 @@ def _subject_flags(options: Options, config: Config) -> list[str]:
         "context",
         "rbac",
         "request_delay",
+        "load",
     )
     return dataclasses.replace(options, controller=command, upgrade_from=old).as_arguments(*names)
 

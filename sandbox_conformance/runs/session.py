@@ -61,6 +61,7 @@ def prepare(
         step_files=plan.catalog.step_files,
         rules=plan.rules,
         request_delay=plan.request_delay,
+        shape=plan.shape,
     )
 
     def canary(apis: list[str], command: Command) -> list[str]:

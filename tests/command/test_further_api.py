@@ -175,3 +175,17 @@ def test_two_packages_cannot_give_one_name(shell, site):
     site.register("rival", "toy = rival:TOY")
     code, output = shell.run("list", "--api=toy")
     assert code == 2 and "rival:TOY" in output and "several packages" in output
+
+
+def test_it_gets_a_load_with_figures_and_a_plot(shell):
+    code, output = shell.run("run", "--api=toy", "--feature=load", "--load=nodes=4,pool=6,rate=10,seconds=1")
+    [entry] = shell.report()["scenarios"]
+    load = entry["load"]
+    # The tests run side by side, so the machine may be the limit.
+    assert (code, entry["outcome"]) == ((3, "inconclusive") if "limitedBy" in load else (0, "passed"))
+    assert [step["status"] for step in entry["steps"]] == ["passed"] * 3
+    assert (load["nodes"], load["claims"], load["writes"]["create pods"]) == (4, 10, 10)
+    assert len(entry["measurements"]["lag from claim to Ready"]["samples"]) == 10
+    page = (shell.folder / "conformance-report/report.html").read_text()
+    assert 'class="histogram"' in page and "nodes=4,pool=6,rate=10,seconds=1" in page
+    assert "10 claims offered at" in page and "10 claims offered at" in output

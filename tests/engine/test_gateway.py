@@ -13,13 +13,13 @@ from sandbox_conformance.kube.resources import CONFIG_MAPS, NAMESPACES, NODES
 from sandbox_conformance.kube.transport import JSON_PATCH, ApiError, Request
 
 
-def with_gateway(*namespaces, delay=0):
+def with_gateway(*namespaces, **settings):
     """The test gets the gateway, a client behind it, and one that goes straight to the server."""
 
     def decorate(test):
         async def run():
             server = ApiServer()
-            direct, gateway = Client(server), Gateway(server, namespaces, delay=delay)
+            direct, gateway = Client(server), Gateway(server, namespaces, **settings)
             for name in ("one", "two", "foreign"):
                 await direct.create(NAMESPACES, "", {"metadata": {"name": name}})
                 await direct.create(CONFIG_MAPS, name, {"metadata": {"name": "map"}})
@@ -205,6 +205,17 @@ async def test_a_flood_of_requests_is_cut_off(gateway, controller, direct):
     with pytest.raises(ConnectionError):
         await controller.get(CONFIG_MAPS, "one", "map")
     assert (gateway.flood, len(gateway.calls)) == ("sent 100,000 requests", MAX_CALLS)
+
+
+@with_gateway("one", pods=1000)
+async def test_a_load_raises_the_bounds(gateway, controller, direct):
+    await controller.get(CONFIG_MAPS, "one", "map")
+    gateway.calls *= 129_999
+    gateway._written_bytes = 170 * 2**20
+    await controller.get(CONFIG_MAPS, "one", "map")
+    with pytest.raises(ConnectionError):
+        await controller.get(CONFIG_MAPS, "one", "map")
+    assert gateway.flood == "sent 130,000 requests"
 
 
 @with_gateway("one", "two")

@@ -1,5 +1,6 @@
 """When the suite gives up on a controller, and when all is at rest."""
 
+import time
 from dataclasses import replace
 from types import SimpleNamespace
 
@@ -9,6 +10,7 @@ from sandbox_conformance.engine.pacing import Pacing
 from sandbox_conformance.engine.silence import Silence
 from sandbox_conformance.engine.stops import CutShort, Unmet
 from sandbox_conformance.kube.resources import PODS
+from sandbox_conformance.shapes import Shape
 
 from .stage import START, then
 
@@ -223,3 +225,16 @@ def test_the_deadline_outlasts_a_lease_that_has_to_run_out(stage, watches_first)
     waits = then(lambda world: world.eventually(lambda state: None if state.all(PODS) else "no pod"))
     stays = then(lambda world: world.never(lambda state: None))
     assert stage.play(*[stays] * watches_first, waits) == "passed"
+
+
+@pytest.mark.parametrize(
+    ("load", "cost", "pause"),
+    [(Shape(), 0.3, 3), (Shape(), 0.0054, 0.054), (Shape(), 0.004, 0), (None, 0.3, 0)],
+)
+def test_under_load_a_costly_look_is_followed_by_a_pause(stage, monkeypatch, load, cost, pause):
+    stage.setup, pauses = replace(stage.setup, load=load), []
+    monkeypatch.setattr(time, "thread_time", iter([7, 7 + cost, 8]).__next__)
+    monkeypatch.setattr(time, "sleep", pauses.append)
+    answers = iter(["not yet", None])
+    Pacing(stage).wait_for(lambda state: next(answers))
+    assert sum(pauses) == pytest.approx(pause, abs=0.02)

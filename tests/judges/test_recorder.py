@@ -260,3 +260,16 @@ def test_an_object_from_a_list_gets_the_kind_that_the_list_leaves_out(cluster, r
     cluster.write("ADDED", PODS, "p")
     [change] = record(lambda recorder: turns()).changes
     assert (change.obj["apiVersion"], change.obj["kind"]) == ("v1", "Pod")
+
+
+def test_a_version_shares_with_the_last_only_what_is_unchanged(cluster, record):
+    async def script(recorder):
+        for event, flag in (("ADDED", 1), ("MODIFIED", True)):
+            cluster.write(event, PODS, "p", labels={"a": "b"})
+            cluster.log[-1][2].update(spec={"c": "d"}, status={"flag": flag})
+        await turns()
+
+    change = record(script).changes[-1]
+    assert change.after["spec"] is change.before["spec"]
+    assert change.after["metadata"]["labels"] is change.before["metadata"]["labels"]
+    assert change.after["status"]["flag"] is True

@@ -114,6 +114,7 @@ def refusal(command, tmp_path):
         ("my.yaml", "", {"shard": "2/3"}, "number of shards (3 and 2)"),
         ("controller", "# another build\n", {}, "binary"),
         ("my.yaml", "env: {MODE: fast}\n", {}, "settings"),
+        ("my.yaml", "load: {rate: 30}\n", {}, "settings"),
         ("my.yaml", "", {"request_delay": 5}, "timing (requestDelay)"),
         ("my.yaml", KNOWN, {}, "known failures"),
         ("my.yaml", "", {"cluster": "kwok"}, "kind of cluster (kwok and embedded)"),

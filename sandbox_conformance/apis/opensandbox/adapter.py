@@ -25,9 +25,6 @@ from .invariants import INVARIANTS
 from .pause import SNAPSHOTS
 from .wire import POOLS, SANDBOXES
 
-_MOST_GRANTS = 128
-"""The room for granted pods in a pool's required maximum size. No shared scenario asks for more."""
-
 
 def _labels_a_pod(before: Obj, after: Obj) -> bool:
     return wire.identity(after) not in (None, wire.identity(before))
@@ -111,7 +108,7 @@ class OpenSandbox(BundledAdapter):
     }
 
     def keeping(self, spares: int) -> Obj:
-        sizes = {"buffer": str(spares), "size": f"0 to {spares + _MOST_GRANTS}"}
+        sizes = {"buffer": str(spares), "size": f"0 to {spares + self.most_holders}"}
         return with_settings({}, manifests.POOL_SETTINGS, sizes)
 
     def new_pool(self, name: str, spares: int) -> list[tuple[Resource, Obj]]:
