@@ -39,8 +39,8 @@ class LoadAccount:
         # From the sending: a claim's arrival on a watch that is behind would make its lag look short.
         self.lags = [at - claims[uid].sent for uid, at in ready.items()]
         answered = max(each.answered for each in offer.claims)
-        self._last_change = max([answered, *(change.at for change in history)])
-        self._ended = max([answered, *ready.values()]) if len(ready) == len(claims) else self._last_change
+        last_change = max([answered, *(change.at for change in history)])
+        self._ended = max([answered, *ready.values()]) if len(ready) == len(claims) else last_change
         self._rate = len(claims) / (answered - self._began + 1 / shape.rate)
         self._late = max(each.answered - each.due for each in offer.claims)
         self._watch_lag = max(
@@ -83,6 +83,6 @@ class LoadAccount:
     def _lack_of_cores(self, tolerance: float) -> Iterator[str]:
         if self._worked > max(tolerance, shapes.MOST_SHARE_BUSY * self._watched):
             yield f"its event loop was busy for {self._worked:.1f} of {self._watched:.1f} s"
-        starved, span = self._offer.starved, self._last_change - self._began
+        starved, span = self._offer.starved, self._offer.pulses[-1].at - self._began
         if starved > max(2 * tolerance, shapes.MOST_SHARE_STARVED * span):  # one tolerance for each
             yield f"it and the controller waited {starved:.1f} s for a core, in {span:.1f} s"

@@ -51,10 +51,11 @@ class Pacing:
             state, worked = self._rig.state, time.thread_time()
             if not (observed := check(state)):
                 return
-            # A look at thousands of objects takes the interpreter from the cluster, so those are spaced out.
-            if (cost := time.thread_time() - worked) > _TICK / 10 and self._rig.setup.load:
-                time.sleep(cost / _SHARE_FOR_LOOKING)
+            cost = time.thread_time() - worked
             self.keep_waiting(began, observed, check, patience)
+            # A look at thousands of objects takes the interpreter from the cluster, so those are spaced out.
+            if cost > _TICK / 10 and self._rig.setup.load:
+                time.sleep(cost / _SHARE_FOR_LOOKING)
 
     def watch(self, until: Callable[[], float]) -> None:
         """Waits until the moment that `until` returns, which may move meanwhile."""

@@ -11,7 +11,7 @@ from ..engine.controller import Command
 from ..engine.setup import Setup
 from ..errors import SuiteError
 from ..runs.admission import Admission
-from ..runs.workers import Line, WorkerLost, Workers
+from ..runs.workers import Tether, WorkerLost, Workers
 from .plans import Plan
 from .playing import Played, play
 
@@ -73,7 +73,7 @@ async def _readable(connection: Connection) -> None:
         loop.remove_reader(connection)
 
 
-def _serve(setup: Setup, line: Line) -> None:
+def _serve(setup: Setup, tether: Tether) -> None:
     while True:
-        plan, command = line.next_task()
-        line.finish(play(plan, dataclasses.replace(setup, command=command), line.note_started))
+        plan, command = tether.next_task()
+        tether.finish(play(plan, dataclasses.replace(setup, command=command), tether.note_started))

@@ -17,7 +17,7 @@ import pytest
 from ..runs.admission import Admission
 from ..runs.durations import starting_order
 from ..runs.endings import ignore_interrupts
-from ..runs.workers import Line, WorkerLost, Workers
+from ..runs.workers import Tether, WorkerLost, Workers
 from .playing import ScenarioItem
 
 WORKER_LOST: Any = "???"
@@ -56,16 +56,16 @@ class Crew:
         if report:
             hook.pytest_runtest_logreport(report=report)
 
-    def _serve(self, line: Line) -> None:
+    def _serve(self, tether: Tether) -> None:
         plugins = self._config.pluginmanager
         for plugin in filter(None, (*self._main_only, plugins.get_plugin("terminalreporter"))):
             plugins.unregister(plugin)
-        plugins.register(_Relay(self._config, line))
+        plugins.register(_Relay(self._config, tether))
         try:
             while True:
-                item = self._items[line.next_task()]
+                item = self._items[tether.next_task()]
                 self._config.hook.pytest_runtest_protocol(item=item, nextitem=None)
-                line.finish()
+                tether.finish()
         finally:
             ignore_interrupts()
             self._session._setupstate.teardown_exact(None)
@@ -74,12 +74,12 @@ class Crew:
 class _Relay:
     """The plugin that tells the main process what happens in a worker."""
 
-    def __init__(self, config: pytest.Config, line: Line) -> None:
+    def __init__(self, config: pytest.Config, tether: Tether) -> None:
         self._config = config
-        self._line = line
+        self._tether = tether
 
     def pytest_bdd_before_step(self) -> None:
-        self._line.note_started()
+        self._tether.note_started()
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        self._line.tell(self._config.hook.pytest_report_to_serializable(config=self._config, report=report))
+        self._tether.tell(self._config.hook.pytest_report_to_serializable(config=self._config, report=report))

@@ -81,6 +81,8 @@ class RunPlan:
             self._asked.discard(LOAD)
         scenarios = [scenario for scenario in self.catalog.scenarios if scenario.api in self.apis]
         self.selection.check_ids(scenarios)
+        if self.selection.aims_at(LOAD, scenarios):
+            self._asked.add(LOAD)
         unchecked = [each for each in scenarios if not each.path.is_relative_to(FEATURES)]  # `lint` has ours
         check_against_kinds(unchecked, self.catalog.step_files, self.own_crds, options.cluster)
         nameable = self.catalog.scenarios

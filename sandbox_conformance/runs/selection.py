@@ -27,6 +27,10 @@ class Selection:
         """Whether --only names the scenario by its id, and not by a glob."""
         return any(map(scenario.is_named_by, self.only))
 
+    def aims_at(self, feature: str, scenarios: Sequence[Scenario]) -> bool:
+        """Whether some glob of --only fits none but this feature's scenarios."""
+        return any(all(feature in s.features for s in scenarios if _fits(s, glob)) for glob in self.only)
+
     def check_ids(self, scenarios: Sequence[Scenario]) -> None:
         for name in self.only:
             if any(_fits(scenario, name) for scenario in scenarios):

@@ -24,7 +24,7 @@ class WorkerLost(Exception):
     """A worker ended in the middle of its task."""
 
 
-class Line:
+class Tether:
     """A worker's end of its connection to the main process."""
 
     def __init__(self, connection: Connection) -> None:
@@ -56,7 +56,7 @@ class _Worker:
 
 
 class Workers:
-    def __init__(self, scratch: Path, admission: Admission, serve: Callable[[Line], None]) -> None:
+    def __init__(self, scratch: Path, admission: Admission, serve: Callable[[Tether], None]) -> None:
         """`serve` runs in each worker, until an exception ends it. It is pickled unless CAN_FORK."""
         self._scratch = scratch
         self._admission = admission
@@ -117,13 +117,13 @@ class Workers:
 
 
 def _work(
-    serve: Callable[[Line], None], connection: Connection, inherited: Sequence[Connection], scratch: Path
+    serve: Callable[[Tether], None], connection: Connection, inherited: Sequence[Connection], scratch: Path
 ) -> None:
     for each in inherited:  # or no worker would see its connection close
         each.close()
     with contextlib.suppress(KeyboardInterrupt, EOFError, ConnectionError):
         try:
             follow_leader(scratch)
-            serve(Line(connection))
+            serve(Tether(connection))
         finally:
             ignore_interrupts()

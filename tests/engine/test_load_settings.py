@@ -51,6 +51,7 @@ def plan(catalog, monkeypatch, tmp_path):
         ({"claim": ["load"]}, True),
         ({"feature": ["load"]}, True),
         ({"only": [LOAD]}, True),
+        ({"only": ["load-*", "pool-min"]}, True),
         ({"load": ["small"]}, True),
         ({"config": "claims: [load]"}, True),
     ],

@@ -20,7 +20,9 @@ HOLDS = then(lambda world: world.eventually(lambda state: None))
 STALLS = then(lambda world: world.eventually(lambda state: "one is unserved"))
 
 
-def play(stage, last=HOLDS, gap=1, late=0, loop=0, busy=0.1, watch=0, echo=0, starved=0, lag=0.2, served=4):
+def play(
+    stage, last=HOLDS, gap=1, late=0, loop=0, busy=0.1, watch=0, echo=0, starved=0, lag=0.2, served=4, lull=0
+):
     """Four claims are due `gap` apart. The first `served` are ready `lag` after they are sent."""
 
     def offer(world):
@@ -40,6 +42,7 @@ def play(stage, last=HOLDS, gap=1, late=0, loop=0, busy=0.1, watch=0, echo=0, st
             stage.request(resource=SANDBOXES)
             stage.request("get")
             stage.request("create", EVENTS)
+        made.pulses += [Pulse(due + lull, 0, 0)] * bool(lull)
         stage.starvation += starved
 
     stage.request()  # for the pool
@@ -78,8 +81,8 @@ def test_a_watch_that_is_behind_changes_no_lag(stage, behind):
         ({"watch": 0.6}, "its watch ran 0.6 s behind"),
         ({"echo": 0.6}, "its watch ran 0.6 s behind"),
         ({"busy": 0.95, "lag": 0.6}, "its event loop was busy for 2.8 of 3.0 s"),
-        ({"starved": 1.1, "lag": 0.6}, "it and the controller waited 1.1 s for a core, in 3.6 s"),
-        ({"starved": 1.1, "served": 3}, "it and the controller waited 1.1 s for a core, in 3.2 s"),
+        ({"starved": 1.1, "lag": 0.6}, "it and the controller waited 1.1 s for a core, in 3.0 s"),
+        ({"starved": 1.1, "served": 3}, "it and the controller waited 1.1 s for a core, in 3.0 s"),
     ],
 )
 @pytest.mark.parametrize("last", [HOLDS, STALLS], ids=["no pass", "no failure by time"])
@@ -125,3 +128,7 @@ def test_strain_excuses_nothing_that_was_seen_to_be_wrong(stage):
 def test_only_a_scenario_of_the_feature_has_a_load(stage):
     assert stage.play("Given the load has its pool", HOLDS) == "error"
     assert "tagged @feature:load" in stage.message
+
+
+def test_waiting_for_a_core_is_weighed_against_the_whole_time_in_which_it_was_counted(stage):
+    assert play(stage, STALLS, starved=1.1, served=3, lull=10) == "failed"

@@ -1,7 +1,7 @@
 Pacing.wait_for:
   It changes only how often the suite looks:
-  - 'if (cost := time.thread_time() - worked) >= _TICK / 10 and self._rig.setup.load:'
-  - 'if (cost := time.thread_time() - worked) > _TICK / 11 and self._rig.setup.load:'
+  - 'if cost >= _TICK / 10 and self._rig.setup.load:'
+  - 'if cost > _TICK / 11 and self._rig.setup.load:'
 Pacing.watch:
   Two readings of a clock are never exactly equal:
   - 'while (left := until() - time.monotonic()) >= 0:'
