@@ -126,7 +126,8 @@ def test_the_call_gives_every_scenario_of_its_api_once(project):
             f"test_{name}.py",
             "from sandbox_conformance.plugin import bundled_scenarios\nbundled_scenarios('agent-sandbox')",
         )
-    collected = [line for line in project.pytest("--collect-only", "-q").outlines if "::" in line]
+    lines = project.pytest("--collect-only", "-q", "--claim=load").outlines
+    collected = [line for line in lines if "::" in line]
     listed = project.command("list", "--api=agent-sandbox").outlines
     assert collected == [f"test_a.py::{line.split()[0]}" for line in listed]
 
