@@ -50,6 +50,7 @@ class Played:
     plan: Plan
     finished: Finished
     writes: list[Write]
+    """The controller's writes, if the plan is recorded."""
     present: list[Present] = field(default_factory=list)
     """The objects that existed before each move of a recorded plan, and after the last."""
 
@@ -97,7 +98,7 @@ def play(plan: Plan, setup: Setup, on_start: Callable[[], None]) -> Played:
     try:
         with contextlib.closing(trial):
             result = trial.judge(_call_steps(plan, trial, present, on_start)).result
-            writes = _writes(plan, trial.world.rig, result) if trial.world else []
+            writes = _writes(plan, trial.world.rig, result) if trial.world and plan.is_recorded else []
     except Exception as error:
         trial.spoil(error)
     assert trial.finished
