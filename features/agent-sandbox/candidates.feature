@@ -4,7 +4,7 @@ Feature: Which sandboxes a claim may get
 
   Rule: A ready member comes before one that is not
 
-    @id:as-select-ready
+    @id:as-select-ready @slow
     Scenario: Claims get ready members before unready ones, whatever their age or node
       Given a pool with 0 ready members
       And the pool gains 3 members called "unready", unready on node a

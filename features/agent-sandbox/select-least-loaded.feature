@@ -7,7 +7,7 @@ Feature: Selection by least load
 
   Rule: A ready member comes first, whatever the load
 
-    @id:as-least-ready
+    @id:as-least-ready @slow
     Scenario: Least-loaded selection takes ready members first, even on the busiest node
       Given a pool with 0 ready members
       And new pods start on node b

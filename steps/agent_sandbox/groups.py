@@ -49,9 +49,12 @@ def claims_get(world: World, names: str) -> Then:
     wanted = [name.strip() for name in names.split(",")]
     for name in set(wanted) - set(groups.values()):
         raise SuiteError(unknown("group of members", name, set(groups.values())))
-    taken = (wire.bound_name(world.state.get(CLAIMS, world.key(ref))) for ref in claims)
-    if any(name and groups.get(name) != group for name, group in zip(taken, itertools.cycle(wanted))):
-        give_up_if_grace_ran_out(world)
+    for ref, group in zip(claims, itertools.cycle(wanted)):
+        claim = world.state.get(CLAIMS, world.key(ref))
+        if claim and (name := wire.bound_name(claim)) and groups.get(name) != group:
+            chosen = next(each for each in world.state.life(claim) if wire.bound_name(each.after) == name)
+            give_up_if_grace_ran_out(world, by=chosen.at)
+            break
 
     def check(state: State, *found: Obj) -> str | None:
         for ref, claim, group in zip(claims, found, itertools.cycle(wanted)):

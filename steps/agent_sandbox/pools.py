@@ -112,17 +112,18 @@ def grow(world: World, ref: Ref, count: int) -> list[Obj]:
     return newcomers(world.state)
 
 
-def give_up_if_grace_ran_out(world: World) -> None:
+def give_up_if_grace_ran_out(world: World, by: float = math.inf) -> None:
     """Ends the scenario as inconclusive if an unready member was deleted after its grace period.
 
-    A controller is right to replace a stuck member, even one that the scene needs.
+    A controller is right to replace a stuck member, even one that the scene needs. That excuses no choice
+    from before the period ran out, so `by` is the moment of the choice.
     """
     to_wall_clock = time.time() - time.monotonic()
     for each in world.state.changes(SANDBOXES):
         is_unready_member = wire.owner_uid(each.before, POOLS) and not wire.ready(each.before)
         if each.deletes and is_unready_member and not world.is_own_write(each.version):
             born = objects.epoch(each.obj["metadata"]["creationTimestamp"])
-            if each.at + to_wall_clock - born >= _GRACE_SECONDS:
+            if min(each.at, by) + to_wall_clock - born >= _GRACE_SECONDS:
                 raise CutShort("the scene took so long that a member's grace period ran out; lower --jobs")
 
 

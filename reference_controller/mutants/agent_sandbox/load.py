@@ -9,12 +9,12 @@ from ..registry import mutant
 
 @mutant("adoption-keeps-its-slot", caught_by=["as-load-steady-rate"])
 class AdoptionKeepsItsSlot(Binder):
-    """At most 32 adoptions may be under way, and one that succeeds never frees its slot."""
+    """At most 32 adoptions may be under way, and one that has ended never frees its slot."""
 
     _slots = 32
 
     @override
     async def adopt(self, claim: Claim, pool: WarmPool, template: Template, member: Sandbox) -> None:
         if self._slots > 0:
-            await super().adopt(claim, pool, template, member)
             self._slots -= 1
+            await super().adopt(claim, pool, template, member)

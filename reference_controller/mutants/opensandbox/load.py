@@ -21,9 +21,9 @@ class ReadsOnePageOfSandboxes(Slots):
         return [each for each in super().waiting(pool) if each.name in page]
 
 
-@mutant("remembers-32-grants", caught_by=["load-steady-rate"])
-class Remembers32Grants(PodLedger):
-    """The record of granted pods has room for 32, and the pod that drops out of it counts as idle."""
+@mutant("remembers-8-grants", caught_by=["load-steady-rate"])
+class Remembers8Grants(PodLedger):
+    """The record of granted pods has room for 8, and the pod that drops out of it counts as idle."""
 
     @cached_property
     def _granted(self) -> dict[Key, None]:
@@ -33,4 +33,4 @@ class Remembers32Grants(PodLedger):
     def is_available(self, pod: Pod) -> bool:
         if self.is_used(pod):
             self._granted[pod.key] = None
-        return super().is_available(pod) or pod.key in list(self._granted)[:-32]
+        return super().is_available(pod) or pod.key in list(self._granted)[:-8]
