@@ -92,15 +92,18 @@ def takes_over_at_once(world: World) -> Then:
 
 @CONDUCT.wording("never takes over")
 def never_takes_over(world: World) -> Then:
-    """Judged from the scenario's start, for the Lease's duration and then as long as any "never"."""
+    """Judged from the scenario's start, for the Lease's duration and then as long as any "never".
+
+    Nor may it try: a write that lost a race with the leader's next renewal counts.
+    """
     standby = world.failover.standby
     end = time.monotonic() + standby.lease_duration + world.limits.never
 
     def check(past: Past, _: object) -> str | None:
         if (observed := standby.takeover(past)) and standby.leader_was_starved:
             world.doubt(f"{observed}, but the machine was busy")
-            return None
-        return observed
+            observed = None
+        return observed or standby.early_bid(past)
 
     return NeverInSpan(world.scene, check, lambda *_: standby.watch_until(end))
 

@@ -49,6 +49,18 @@ class Standby:
         unrenewed = f"{later[0].began - first.renewed:.1f} s after {first.replica} had last renewed it"
         return f"{later[0].replica} took the Lease of {first.duration:g} s, {unrenewed}"
 
+    def early_bid(self, past: Past) -> str | None:
+        """A standby that tried to take a Lease that it knew to be fresh. Only luck had its write refused."""
+        for bid in self._deployment.election.lost_bids:
+            read = bid.against
+            if bid.at <= past.watched_until and read.runs_out - bid.at > _CLOCK_SLACK:
+                return (
+                    f"{bid.replica} tried to take the Lease of {read.duration:g} s, "
+                    f"{bid.at - read.renewed:.1f} s after {read.replica} had renewed it; "
+                    "only a later renewal stopped it"
+                )
+        return None
+
     def watch_until(self, end: float) -> float:
         """The moment until which to watch for a takeover: `end`, or 0 once there has been one.
 

@@ -11,7 +11,7 @@ from sandbox_conformance.engine.failover import Failover
 from sandbox_conformance.engine.stops import Misstep
 from sandbox_conformance.gateway import Call
 from sandbox_conformance.kube.resources import LEASES, Target
-from sandbox_conformance.kube.transport import Request, Response
+from sandbox_conformance.kube.transport import PROTOBUF, Request, Response
 
 ONE, TWO = "replica-1", "replica-2"
 ENDPOINT = SimpleNamespace(token="t", write_kubeconfig=lambda *_: None)
@@ -30,11 +30,12 @@ class Pair:
         self.standby = Failover(rig, SimpleNamespace(starved=lambda: self.starved)).standby
         self.lease(0, ONE, "one", method="POST")
 
-    def lease(self, at, sender, holder, name="lock", status=200, method="PUT", seconds=15):
+    def lease(self, at, sender, holder, name="lock", status=200, method="PUT", seconds=15, version=None):
+        """`version` is the one that the write makes or, if it is refused, the one that it was to replace."""
         spec = {"holderIdentity": holder, "leaseDurationSeconds": seconds}
-        reply = Response(status, orjson.dumps({"metadata": {"name": name}, "spec": spec}))
+        body = orjson.dumps({"metadata": {"name": name, "resourceVersion": version}, "spec": spec})
         path = LEASES.path("n") + f"/{name}" * (method != "POST")
-        self.election.note(sender, at, Request(method, path), reply)
+        self.election.note(sender, at, Request(method, path, body=body), Response(status, body))
 
     def write(self, at, sender, path="/api/v1/namespaces/n/pods/p", verb="patch"):
         self.calls.append(Call(at, verb, path, Target.parse(path), "", sender=sender))
@@ -85,6 +86,46 @@ def test_only_its_holder_can_give_a_lease_up(pair):
     assert (
         pair.standby.why_no_takeover(released=True) == "replica-2 took the Lease 13.0 s before it had run out"
     )
+
+
+def test_a_theft_that_only_the_next_renewal_stopped_is_seen(pair):
+    pair.lease(10, ONE, "one", version="7")
+    pair.lease(12, ONE, "one", version="8", seconds=30)
+    pair.lease(23.5, TWO, "two", version="7", status=409)
+    assert pair.standby.early_bid(SimpleNamespace(watched_until=23)) is None
+    assert pair.standby.early_bid(SimpleNamespace(watched_until=23.5)) == (
+        "replica-2 tried to take the Lease of 15 s, 13.5 s after replica-1 had renewed it; "
+        "only a later renewal stopped it"
+    )
+
+
+def test_a_go_clients_bid_is_read(pair):
+    pair.lease(10, ONE, "one", version="7")
+    version, holder = b"\x0a\x03\x32\x017", b"\x12\x05\x0a\x03two"
+    body = b"k8s\0\x12\x0c" + version + holder
+    request = Request("PUT", LEASES.path("n") + "/lock", body=body, content_type=PROTOBUF)
+    pair.election.note(TWO, 11, request, Response(409))
+    assert "replica-2 tried" in pair.standby.early_bid(EVER)
+
+
+@pytest.mark.parametrize(
+    "fair",
+    [
+        pytest.param({"at": 24}, id="what-it-read-had-run-out"),
+        pytest.param({"version": "8"}, id="what-it-read-was-given-up"),
+        pytest.param({"version": None}, id="it-leaves-the-choice-to-the-server"),
+        pytest.param({"holder": "one"}, id="the-holder-stays"),
+        pytest.param({"holder": ""}, id="it-names-no-holder"),
+        pytest.param({"name": "heartbeat"}, id="another-lease"),
+        pytest.param({"status": 500}, id="no-conflict"),
+    ],
+)
+def test_a_race_that_was_lost_fairly_is_no_theft(pair, fair):
+    pair.lease(10, ONE, "one", version="7")
+    pair.lease(11, ONE, "", version="8")
+    pair.lease(12, ONE, "one", version="9")
+    pair.lease(**{"at": 13, "sender": TWO, "holder": "two", "version": "7", "status": 409, **fair})
+    assert pair.standby.early_bid(EVER) is None
 
 
 def test_a_thief_is_blamed_and_not_its_victim(pair):
