@@ -77,12 +77,14 @@ class RunPlan:
         check_features("--feature", options.feature, self.apis, self.config.features)
         check_features(f"{self.config.path}: claims", self.config.claims, self.apis, self.config.features)
         self._asked = {*options.claim, *options.feature, *self.config.claims, *[LOAD] * bool(options.load)}
-        if options.explores:  # which plays each workload hundreds of times
-            self._asked.discard(LOAD)
         scenarios = [scenario for scenario in self.catalog.scenarios if scenario.api in self.apis]
         self.selection.check_ids(scenarios)
-        if self.selection.aims_at(LOAD, scenarios):
-            self._asked.add(LOAD)
+        opt_ins = {
+            name for api in self.apis for name, each in ADAPTERS[api].features.items() if each.is_opt_in
+        }
+        if options.explores:  # which plays each workload hundreds of times
+            self._asked -= opt_ins
+        self._asked |= {name for name in opt_ins if self.selection.aims_at(name, scenarios)}
         unchecked = [each for each in scenarios if not each.path.is_relative_to(FEATURES)]  # `lint` has ours
         check_against_kinds(unchecked, self.catalog.step_files, self.own_crds, options.cluster)
         nameable = self.catalog.scenarios
