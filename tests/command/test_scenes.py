@@ -92,15 +92,30 @@ Feature: Slow scenes
     And claim "a" has chosen within the members' grace period
     Then claim "a" starts cold
 """
+TIMELY_CHOICE = """
+@api:agent-sandbox
+Feature: A timely choice
+  @id:timely
+  Scenario: A claim chooses while every member is there
+    Given a pool with 0 ready members
+    And the pool gains 1 member called "wanted", unready on node a
+    And the pool gains 1 member called "other", ready on node a
+    And the pool gains sandbox "younger", unready on node a
+    When 1 claims are created one after another
+    Then sandbox "younger" goes away after a grace period of {grace} seconds
+    And those claims get members called "wanted"
+"""
 
 
 @pytest.mark.parametrize(("grace", "outcome"), [(20, "inconclusive"), (13, "failed")])
 def test_a_scene_that_outlasts_the_grace_period_decides_nothing(shell, grace, outcome):
     shell.write("late.py", REPLACES_LATE)
     shell.write("features/slow.feature", SLOW_SCENES.format(grace=grace))
+    shell.write("features/timely.feature", TIMELY_CHOICE.format(grace=grace))
     controller = f"{sys.executable} late.py --member-grace={grace}"
     _, output = shell.run("run", "features", "--controller", controller)
-    growth, choice, temptation = shell.report()["scenarios"]
+    growth, choice, temptation, timely = shell.report()["scenarios"]
+    assert timely["outcome"] == "failed" and 'a member called "other"' in timely["message"], output
     assert (growth["outcome"], choice["outcome"]) == (outcome, outcome), output
     assert ("grace period" if grace == 20 else "it has 3 new") in growth["message"]
     assert ("grace period" if grace == 20 else "a sandbox of no group") in choice["message"]
