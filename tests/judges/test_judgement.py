@@ -8,8 +8,10 @@ from sandbox_conformance.apis.opensandbox import OPENSANDBOX
 from sandbox_conformance.engine.deployment import NEW_BUILD, OLD_BUILD
 from sandbox_conformance.history import Invariant
 from sandbox_conformance.kube.resources import CONFIG_MAPS, PODS
+from sandbox_conformance.kube.urls import BLANK
 
-from .stage import then, when
+from .histories import NAMESPACE
+from .stage import then, users, when
 
 HOLDS = then(lambda world: world.eventually(lambda state: None))
 FAILS = then(lambda world: world.eventually(lambda state: "not so"))
@@ -116,6 +118,25 @@ def test_a_secret_is_blanked(stage):
     )
     assert stage.failure["write"] and stage.failure["events"]
     assert "Hunter2" not in str(stage.result)
+
+
+def test_a_secret_is_blanked_in_a_body_a_refusal_a_name_and_a_manifest(stage):
+    secret = "Hunter2Hunter2"
+    stage.controller.secrets = [secret]
+    stage.request(name=secret).status = 422
+
+    def make(world):
+        world.names["a"] = secret
+        world.transcript.note("delete", PODS, [(NAMESPACE, secret)], {})
+        stage.history.put(PODS, "p")
+        stage.history.changes[-1].call.body = f"the body has {secret}"
+
+    step, bound = users("when", make)
+    stage.play((replace(step, text='I delete "a"'), bound), NO_POD)
+    assert stage.failure["body"] == f"the body has {BLANK}"
+    assert stage.failure["refused"] == [f"patch pods/{BLANK}: 422 "]
+    assert stage.failure["names"] == {"a": BLANK}
+    assert stage.failure["manifests"] == f"# Step 1\n# kubectl delete pods {BLANK}\n"
 
 
 @pytest.mark.parametrize(

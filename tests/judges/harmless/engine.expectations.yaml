@@ -34,9 +34,7 @@ Expectations._judge_delays:
   - 'yield "XXthere is nothing to judge: what was to be timed never came aboutXX"'
 Expectations.conclude:
   It changes only the words of a message:
-  - self.doubts.append(None)
   - self.doubts.append("XXthe controller was not running, so the last Then steps say nothing about itXX")
-  - self.doubts.append(None)
   - 'self.doubts.append("XXthere is nothing to judge: the scenario had made no objectXX")'
 Expectations.__init__:
   None, False and an empty text are alike where it is read:
