@@ -4,6 +4,8 @@ import contextlib
 import gc
 import multiprocessing
 import sys
+import threading
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from multiprocessing.connection import Connection
@@ -18,6 +20,7 @@ CAN_FORK = sys.platform == "linux"
 """A fork imports nothing, and shares the main process's memory. On macOS it is not safe."""
 
 _STARTED, _NEWS, _DONE = range(3)
+_THREAD_END_SECONDS = 3
 
 
 class WorkerLost(Exception):
@@ -62,6 +65,8 @@ class Workers:
         self._admission = admission
         self._serve = serve
         self._workers: dict[Connection, _Worker] = {}
+        if CAN_FORK:
+            _await_ending_threads()
 
     @property
     def busy(self) -> list[Connection]:
@@ -114,6 +119,18 @@ class Workers:
             process.start()
             self._workers[ours] = _Worker(process)
         return ours
+
+
+def _await_ending_threads() -> None:
+    """Waits until the canary's threads are gone, since a fork would keep their locks for ever.
+
+    A thread takes a lock of OpenSSL's as it ends, after `join` has returned. A closed event loop does not
+    even join its helpers. The wait is bounded, because a library may keep a thread that Python does not know.
+    """
+    staying = {str(each.native_id) for each in threading.enumerate() if not each.name.startswith("asyncio_")}
+    deadline = time.monotonic() + _THREAD_END_SECONDS
+    while {each.name for each in Path("/proc/self/task").iterdir()} - staying and time.monotonic() < deadline:
+        time.sleep(0.002)
 
 
 def _work(
