@@ -34,6 +34,12 @@ APIS = {
         Resource("extensions.agents.x-k8s.io/v1beta1", "sandboxtemplates", "SandboxTemplate"),
         Resource("extensions.agents.x-k8s.io/v1beta1", "sandboxwarmpools", "SandboxWarmPool"),
     ],
+    "kruise-agents": [
+        Resource("agents.kruise.io/v1alpha1", "sandboxes", "Sandbox"),
+        Resource("agents.kruise.io/v1alpha1", "sandboxclaims", "SandboxClaim"),
+        Resource("agents.kruise.io/v1alpha1", "sandboxsets", "SandboxSet"),
+        Resource("agents.kruise.io/v1alpha1", "sandboxtemplates", "SandboxTemplate"),
+    ],
 }
 
 log = logging.getLogger(__name__)

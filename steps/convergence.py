@@ -40,7 +40,8 @@ def desired_state(world: World) -> Then:
 def no_leak(world: World) -> Then:
     """The controlling owners of each object that the controller created lead to one of the scenario's."""
     kinds = (PODS, *world.adapter.nouns.values())
-    leaks = Leaks(kinds, world.requests, set(map(objects.uid, world.scene)), world.is_own_write)
+    scene = set(map(objects.uid, world.scene))
+    leaks = Leaks(kinds, world.requests, scene, world.is_own_write, world.adapter.bound_to)
     return Eventually(world.scene, lambda state, _: leaks.first(state))
 
 

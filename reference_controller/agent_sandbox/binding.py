@@ -10,6 +10,7 @@ import time
 from dataclasses import dataclass
 
 from ..runtime.cache import T
+from ..runtime.documents import seconds
 from ..runtime.errors import ApiError, Stale
 from ..runtime.events import EventRecorder
 from ..runtime.objects import Json, Key
@@ -17,7 +18,6 @@ from ..runtime.store import Store
 from . import keys
 from .blueprints import Blueprints
 from .conditions import Blocked
-from .documents import seconds
 from .ledger import OwnerLedger
 from .objects import Claim, Sandbox, Template, WarmPool, controller_of
 from .selection import Selection
@@ -60,7 +60,7 @@ class Binder:
         Raises Blocked with `reason` if it is missing or terminating. Clients give up on these reasons, so it
         is read live first: a late watch must not cause one.
         """
-        found = store.get(key) or (await store.read_live(key) if _is_addressable(key) else None)
+        found = store.get(key) or (await store.read_live(key) if key.is_addressable else None)
         if found is None or found.terminating:
             raise Blocked(reason, f"{store.kind.resource.kind} {key.name} does not exist")
         return found
@@ -125,8 +125,3 @@ class Binder:
             raise
         log.info("%s: created %s", claim, sandbox)
         self.events.record(claim, "SandboxProvisioned", f"Created sandbox {sandbox.name}")
-
-
-def _is_addressable(key: Key) -> bool:
-    """Whether the name is safe to put in a URL. It comes from a reference, which is free text."""
-    return key.name[:1].isalnum() and all(each.isalnum() or each in "-." for each in key.name)

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
+from ..runtime.documents import compact, difference
 from ..runtime.objects import Json
 from . import keys
-from .documents import compact, difference
 from .extras import Extras
 from .objects import Claim, Sandbox, Template, WarmPool, controlled_by
 

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
+from ..runtime.documents import compact, difference
 from ..runtime.objects import Json
 from . import conditions
 from .conditions import Blocked, condition
-from .documents import compact, difference
 from .ledger import OwnerLedger
 from .objects import Claim, Sandbox
 

@@ -4,6 +4,7 @@ import logging
 import time
 from dataclasses import dataclass
 
+from ..runtime.documents import seconds
 from ..runtime.errors import ApiError, Stale
 from ..runtime.events import EventRecorder
 from ..runtime.objects import Key
@@ -12,7 +13,6 @@ from .binding import Binder
 from .blueprints import Blueprints
 from .claim_status import ClaimStatus
 from .conditions import Blocked
-from .documents import seconds
 from .ledger import OwnerLedger
 from .objects import Claim, Sandbox, controller_of
 from .templates import POLICY_SUFFIX

@@ -3,10 +3,10 @@
 import copy
 import re
 
+from ..runtime.documents import entries
 from ..runtime.objects import Json
 from . import keys
 from .conditions import Blocked
-from .documents import entries
 from .objects import Claim, Template, volume_name
 
 LABEL_DOMAINS = ("sandbox.users.io",)

@@ -3,10 +3,10 @@
 import json
 from functools import cached_property
 
+from ..runtime.documents import entries, seconds
 from ..runtime.objects import Json, Key, KubeObject, Resource
 from ..runtime.pods import BasePod
 from . import conditions, keys
-from .documents import entries, seconds
 
 EXTENSIONS = "extensions.agents.x-k8s.io/v1beta1"
 

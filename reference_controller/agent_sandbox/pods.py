@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
+from ..runtime.documents import compact, difference
 from ..runtime.errors import ApiError
 from ..runtime.objects import Json
 from . import keys
 from .children import Children
 from .conditions import Blocked
-from .documents import compact, difference
 from .ledger import OwnerLedger
 from .objects import Sandbox, SandboxPod
 from .volumes import Volumes

@@ -7,12 +7,12 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
 from ..runtime.concurrency import run_all
+from ..runtime.documents import compact, difference, seconds
 from ..runtime.errors import ApiError, Stale
 from ..runtime.names import Names
 from ..runtime.objects import Json, Key
 from . import conditions, keys
 from .blueprints import Blueprints
-from .documents import compact, difference, seconds
 from .ledger import OwnerLedger
 from .objects import Sandbox, Template, WarmPool, controlled_by, controller_of
 from .progress import Progress

@@ -4,13 +4,13 @@ import itertools
 from collections.abc import Collection
 from dataclasses import dataclass
 
+from ..runtime.documents import compact, difference, entries
 from ..runtime.errors import ApiError
 from ..runtime.names import LABEL_LIMIT
 from ..runtime.objects import Json
 from . import keys
 from .children import Children
 from .conditions import Blocked
-from .documents import compact, difference, entries
 from .ledger import OwnerLedger
 from .objects import Sandbox, Service
 

@@ -3,12 +3,12 @@
 import logging
 from dataclasses import dataclass
 
+from ..runtime.documents import compact, difference, entries
 from ..runtime.names import NAME_LIMIT, Names
 from ..runtime.objects import Json, Key
 from . import keys
 from .children import Children
 from .conditions import Blocked
-from .documents import compact, difference, entries
 from .ledger import OwnerLedger
 from .objects import Template
 

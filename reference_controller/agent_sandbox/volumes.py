@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
+from ..runtime.documents import entries
 from ..runtime.names import NAME_LIMIT, Names
 from ..runtime.objects import Json
 from .children import Children
-from .documents import entries
 from .ledger import OwnerLedger
 from .objects import Sandbox, volume_name
 

@@ -1,12 +1,9 @@
 """Which change wakes which reconciler. Nothing polls, so every dependency has a line here."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
-from ..runtime.cache import T
 from ..runtime.objects import KubeObject
 from ..runtime.queue import WorkQueue
-from ..runtime.store import Store
 from . import keys
 from .ledger import OwnerLedger
 from .objects import Claim, NetworkPolicy, Sandbox, SandboxPod, Service, Template, Volume, WarmPool
@@ -36,13 +33,13 @@ class Wakeups:
         )
 
     def subscribe(self) -> None:
-        _on_each_version(self.ledger.sandboxes, self.sandbox_changed)
-        _on_each_version(self.ledger.templates, self.template_changed)
-        _on_each_version(self.ledger.claims, self.claim_changed)
-        _on_each_version(self.ledger.pods, self.pod_changed)
-        _on_each_version(self.ledger.services, self.service_changed)
-        _on_each_version(self.ledger.volumes, self.volume_changed)
-        _on_each_version(self.ledger.policies, self.policy_changed)
+        self.ledger.sandboxes.cache.on_each_version(self.sandbox_changed)
+        self.ledger.templates.cache.on_each_version(self.template_changed)
+        self.ledger.claims.cache.on_each_version(self.claim_changed)
+        self.ledger.pods.cache.on_each_version(self.pod_changed)
+        self.ledger.services.cache.on_each_version(self.service_changed)
+        self.ledger.volumes.cache.on_each_version(self.volume_changed)
+        self.ledger.policies.cache.on_each_version(self.policy_changed)
         self.ledger.pools.cache.subscribe(self.pool_changed)
         self.ledger.sandboxes.cache.subscribe(self.notice_started_member)
 
@@ -111,14 +108,3 @@ class Wakeups:
     def policy_changed(self, policy: NetworkPolicy) -> None:
         for template in self.guarded_by(policy.key):
             self.templates.add(template.key)
-
-
-def _on_each_version(store: Store[T], handle: Callable[[T], None]) -> None:
-    """Calls `handle` with both versions of each change: the old may name an owner that the new does not."""
-
-    def changed(old: T | None, new: T | None) -> None:
-        for each in (old, new):
-            if each:
-                handle(each)
-
-    store.cache.subscribe(changed)

@@ -1,4 +1,4 @@
-"""Bugs in leader election, which both APIs share. Each API declares them as mutants of its own."""
+"""Bugs in leader election, which the APIs share. Each API declares them as mutants of its own."""
 
 import asyncio
 import time

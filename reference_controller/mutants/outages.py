@@ -1,4 +1,4 @@
-"""How mutants of both APIs tell what has become of a pod's node."""
+"""How mutants of every API tell what has become of a pod's node."""
 
 from ..runtime.pods import BasePod
 

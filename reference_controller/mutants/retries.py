@@ -1,4 +1,4 @@
-"""Bugs in the work queue, which both APIs share. Each API declares them as mutants of its own."""
+"""Bugs in the work queue, which the APIs share. Each API declares them as mutants of its own."""
 
 from typing_extensions import override
 

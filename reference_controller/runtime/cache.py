@@ -53,6 +53,16 @@ class Cache(Generic[T]):
         for each in self._objects.values():
             handle(None, each)
 
+    def on_each_version(self, handle: Callable[[T], None]) -> None:
+        """Calls `handle` with both versions of a change: the old may name an owner that the new does not."""
+
+        def changed(old: T | None, new: T | None) -> None:
+            for each in (old, new):
+                if each:
+                    handle(each)
+
+        self.subscribe(changed)
+
     def index(self, terms: Callable[[T], Iterable[Hashable]]) -> Index[T]:
         index = Index(terms)
         self.subscribe(index.update)

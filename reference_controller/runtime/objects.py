@@ -13,6 +13,11 @@ class Key(NamedTuple):
     def __str__(self) -> str:
         return f"{self.namespace}/{self.name}"
 
+    @property
+    def is_addressable(self) -> bool:
+        """Whether the name is safe to put in a URL. One that comes from a reference is free text."""
+        return self.name[:1].isalnum() and all(each.isalnum() or each in "-." for each in self.name)
+
 
 class Resource(NamedTuple):
     api_version: str

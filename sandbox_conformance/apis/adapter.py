@@ -110,6 +110,8 @@ class Adapter(abc.ABC):
     # Its controllers
     launch_flags: ClassVar[Sequence[str]] = ()
     """The flags that upstream's binary needs besides a kubeconfig, for many copies to run side by side."""
+    launch_env: ClassVar[Mapping[str, str]] = {}
+    """The environment variables that it needs for the same end."""
     leader_election: ClassVar[Mapping[str, Any] | None] = None
     """The config's `leaderElection` for upstream's binary."""
     switched_on_by: ClassVar[Mapping[str, Sequence[Resource]]] = {}
@@ -131,6 +133,8 @@ class Adapter(abc.ABC):
     """This API's id for a shared scenario, by shared id. The default is `id_prefix` plus the shared id."""
     promised: ClassVar[Collection[str]] = ()
     """The ids of the shared scenarios that are core for this API, whatever feature they are tagged with."""
+    differs_in: ClassVar[Collection[str]] = ()
+    """The ids of the shared scenarios that the API contradicts by design. It has its own in their place."""
 
     goal_features: ClassVar[Sequence[str]] = ()
     """The features for which a goal asks more than core does."""
@@ -229,6 +233,14 @@ class Adapter(abc.ABC):
     def reports_ready(self, obj: Obj) -> bool:
         """Whether the object's status says that it is wholly ready."""
 
+    @staticmethod
+    def bound_to(obj: Obj) -> Sequence[str]:
+        """The UID of the holder that has the object, in an API that binds it without an owner reference.
+
+        Such an object may outlive its holder, and is then no leak.
+        """
+        return ()
+
     def spares(self, state: State, pool: Obj) -> list[Obj]:
         """The pool's spares, ready or not, oldest first. They are of the kind that `roles.spare` names."""
         return self.idle_pods(state, key_of(pool))
@@ -300,6 +312,11 @@ class Adapter(abc.ABC):
         if resource in self.pod_templates:
             return paths.parse(self.pod_templates[resource])
         return () if resource == PODS else None
+
+    def belonging_to(self, state: State, resource: Resource, owner: Obj) -> list[Obj]:
+        """The objects of a kind that `owner` controls, and then those bound to it, each oldest first."""
+        bound = state.find(resource, self.bound_to, objects.uid(owner))
+        return state.owned_by(resource, owner) + sorted(bound, key=lambda obj: state.life(obj)[0].version)
 
     def noun(self, resource: Resource) -> str:
         return next((noun for noun, kind in self.nouns.items() if kind == resource), resource.kind.lower())

@@ -8,6 +8,7 @@ from ..history import State
 from ..kube import objects
 from ..kube.resources import Resource
 from ..kube.transport import Obj
+from .adapter import Adapter
 from .pods import short
 from .strangers import keeps_alive
 
@@ -20,6 +21,7 @@ class Leaks:
     scene: Collection[str]
     """The UIDs of what the scenario made."""
     is_own_write: Callable[[int], bool]
+    bound_to: Callable[[Obj], Sequence[str]] = Adapter.bound_to
 
     def first(self, state: State) -> str | None:
         for resource, obj in self._suspects(state):
@@ -45,12 +47,13 @@ class Leaks:
         """Whether the object is accounted for, and so no leak.
 
         It is if its controlling owners lead to an object that the scenario made, gave an owner or orphaned,
-        or that the stranger keeps alive.
+        that is bound to a holder of the scenario's, or that the stranger keeps alive.
         """
         visited: set[str] = set()
         link: Obj | None = obj
         while link and objects.uid(link) not in visited:
-            if objects.uid(link) in self.scene or self._has_our_owner(state, link):
+            is_ours = any(uid in self.scene for uid in (objects.uid(link), *self.bound_to(link)))
+            if is_ours or self._has_our_owner(state, link):
                 return True
             if keeps_alive(state, link) or self._was_orphaned_by_us(state, link):
                 return True

@@ -11,7 +11,7 @@ from ..schemas import load_schema
 from .adapter import SHARED_FEATURES, Adapter
 
 GROUP = "sandbox_conformance.apis"
-DEFAULT_APIS = ("opensandbox", "agent-sandbox")
+DEFAULT_APIS = ("opensandbox", "agent-sandbox", "kruise-agents")
 """The APIs that a run judges by default. Installing a further adapter must not change a verdict."""
 
 _NEEDED = ("name", "nouns", "roles", "required", "fixtures")
@@ -97,7 +97,7 @@ def _flaws(name: str, adapter: object) -> Iterator[str]:
         if not path.exists():
             yield f"{path} does not exist"
     shared = re.findall(r"@id:(\S+)", "".join(file.read_text() for file in SHARED.glob("*.feature")))
-    for scenario in {*adapter.shared_ids, *adapter.promised}.difference(shared):
+    for scenario in {*adapter.shared_ids, *adapter.promised, *adapter.differs_in}.difference(shared):
         yield unknown("shared scenario", scenario, shared)
     for kind in adapter.kinds.values():
         adapter.manifest(kind)

@@ -5,7 +5,7 @@ import json
 import os
 import shlex
 import shutil
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from ..bundled import EXAMPLES
@@ -33,7 +33,7 @@ api: {api}
 
 # The controller inherits little more than PATH. Reports never hold these values.
 # A controller that reads its settings from its own namespace must be told which that is.
-# env:
+{env}
 #   POD_NAMESPACE: "{{namespace}}"
 
 # A file or folder with the implementation's own CRDs, relative to this file. By default, the suite's.
@@ -125,6 +125,7 @@ def _init(arguments: argparse.Namespace) -> int:
         crds=f"crds: {_quoted(os.path.relpath(arguments.crds, file.parent))}"
         if arguments.crds
         else "# crds: config/crd/bases",
+        env=_env(adapter.launch_env),
         election=_election(arguments.controller, adapter.name),
         claims="\n".join(f"#  - {name:20} # {feature.summary}" for name, feature in features.items()),
         adapter="".join(
@@ -166,6 +167,11 @@ def _command(given: str | None, api: str, folder: Path) -> tuple[str, Sequence[s
         return " ".join([command, "--kubeconfig={kubeconfig}", *flags]), []
     names = {word.partition("=")[0].lstrip("-") for word in arguments}
     return command, [flag for flag in flags if flag.partition("=")[0].lstrip("-") not in names]
+
+
+def _env(needed: Mapping[str, str]) -> str:
+    lines = (f"  {name}: {_quoted(value)}" for name, value in needed.items())
+    return "\n".join(["env:", *lines]) if needed else "# env:"
 
 
 def _election(given: str | None, api: str) -> str:

@@ -203,7 +203,8 @@ class _FeatureFile:
             yield from self._read(text)
             return
         for adapter in (ADAPTERS[api] for api in apis):
-            yield from (as_scenario_of(adapter, each) for each in self._read(in_words_of(adapter, text)))
+            shared = self._read(in_words_of(adapter, text))
+            yield from (as_scenario_of(adapter, each) for each in shared if each.id not in adapter.differs_in)
 
     def _read(self, text: str) -> Iterator[Scenario]:
         self._lines = text.split("\n")

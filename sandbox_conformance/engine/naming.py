@@ -81,7 +81,8 @@ class Naming:
             found = self.named(state, named) if named.which in ORDINALS else self.candidates(state, named)
         elif named.owner:
             owners = self.living(state, named.owner)
-            found = [each for owner in owners for each in state.owned_by(named.resource, owner)]
+            belonging_to = self._adapter.belonging_to
+            found = [each for owner in owners for each in belonging_to(state, named.resource, owner)]
         else:
             found = state.all(named.resource)
         return [each for each in found if terminating or not objects.terminating(each)]

@@ -12,7 +12,7 @@ from .scenario import Scenario
 def apis_in_view(named: str | None) -> list[str]:
     """The APIs whose specification a run reads, given the API that the user names, if any.
 
-    Either default API brings both, since one config may list known failures of both.
+    Any default API brings them all, since one config may list known failures of several.
     """
     return list(DEFAULT_APIS) if named is None or named in DEFAULT_APIS else [named]
 

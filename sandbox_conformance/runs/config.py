@@ -91,7 +91,7 @@ def config_schema(api: str | None) -> dict[str, Any]:
 
 
 def _api_keys(api: str | None) -> dict[str, ConfigKey]:
-    """The config keys that adapters add. The default APIs' are always valid: a config may serve both."""
+    """The config keys that adapters add. The default APIs' are always valid: a config may serve several."""
     apis = [*DEFAULT_APIS, *filter(None, [api])]
     return {key: each for name in apis for key, each in ADAPTERS[name].config_keys.items()}
 

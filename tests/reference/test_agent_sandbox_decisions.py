@@ -8,7 +8,6 @@ import pytest
 from reference_controller.agent_sandbox import keys
 from reference_controller.agent_sandbox.blueprints import Blueprints
 from reference_controller.agent_sandbox.conditions import Blocked
-from reference_controller.agent_sandbox.documents import difference, seconds
 from reference_controller.agent_sandbox.extras import Extras
 from reference_controller.agent_sandbox.ledger import OwnerLedger
 from reference_controller.agent_sandbox.objects import (
@@ -25,6 +24,7 @@ from reference_controller.agent_sandbox.selection import LeastLoaded, Selection
 from reference_controller.agent_sandbox.services import Services
 from reference_controller.agent_sandbox.volumes import Volumes
 from reference_controller.runtime.cache import Cache
+from reference_controller.runtime.documents import difference, seconds
 from reference_controller.runtime.names import Names
 from reference_controller.runtime.store import Store
 

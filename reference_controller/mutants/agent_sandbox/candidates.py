@@ -4,10 +4,10 @@ from functools import cached_property
 
 from typing_extensions import override
 
-from ...agent_sandbox.documents import entries
 from ...agent_sandbox.objects import Sandbox, WarmPool, controller_of
 from ...agent_sandbox.selection import Selection
 from ...runtime.cache import Index
+from ...runtime.documents import entries
 from ..registry import mutant
 
 

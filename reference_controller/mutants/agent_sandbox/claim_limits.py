@@ -4,10 +4,10 @@ from typing_extensions import override
 
 from ...agent_sandbox import keys
 from ...agent_sandbox.blueprints import Blueprints
-from ...agent_sandbox.documents import entries
 from ...agent_sandbox.extras import LABEL_DOMAINS, Extras
 from ...agent_sandbox.objects import Claim, Template, WarmPool
 from ...agent_sandbox.wakeups import Wakeups
+from ...runtime.documents import entries
 from ...runtime.objects import Json
 from ..registry import mutant
 

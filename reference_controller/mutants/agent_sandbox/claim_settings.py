@@ -5,10 +5,10 @@ from typing_extensions import override
 from ...agent_sandbox import keys
 from ...agent_sandbox.binding import Binder
 from ...agent_sandbox.blueprints import Blueprints
-from ...agent_sandbox.documents import compact
 from ...agent_sandbox.extras import Extras
 from ...agent_sandbox.objects import Claim, Sandbox, Template
 from ...agent_sandbox.pods import Pods
+from ...runtime.documents import compact
 from ...runtime.objects import Json
 from ..registry import mutant
 

@@ -9,7 +9,6 @@ from ...agent_sandbox import conditions
 from ...agent_sandbox.claim_status import ClaimStatus
 from ...agent_sandbox.claims import ClaimReconciler
 from ...agent_sandbox.conditions import Blocked, condition
-from ...agent_sandbox.documents import seconds
 from ...agent_sandbox.objects import (
     Claim,
     Sandbox,
@@ -17,6 +16,7 @@ from ...agent_sandbox.objects import (
 )
 from ...agent_sandbox.sandbox_status import SandboxStatus
 from ...agent_sandbox.sandboxes import SandboxReconciler
+from ...runtime.documents import seconds
 from ...runtime.errors import ApiError
 from ...runtime.objects import Json, Key
 from ..registry import mutant

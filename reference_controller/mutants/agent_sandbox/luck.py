@@ -4,10 +4,10 @@ import random
 
 from typing_extensions import override
 
-from ...agent_sandbox.documents import seconds
 from ...agent_sandbox.objects import Sandbox, Template, WarmPool
 from ...agent_sandbox.pools import WarmPoolReconciler
 from ...agent_sandbox.selection import Selection
+from ...runtime.documents import seconds
 from ..registry import mutant
 
 _READINESS = ["as-select-ready", "as-least-ready"]

@@ -7,9 +7,9 @@ from typing_extensions import override
 
 from ...agent_sandbox import keys
 from ...agent_sandbox.blueprints import Blueprints
-from ...agent_sandbox.documents import compact
 from ...agent_sandbox.objects import Sandbox, Template, WarmPool
 from ...agent_sandbox.pools import WarmPoolReconciler
+from ...runtime.documents import compact
 from ...runtime.errors import ApiError
 from ...runtime.objects import Json
 from ..registry import mutant

@@ -6,10 +6,10 @@ from typing import ClassVar
 from typing_extensions import override
 
 from ...agent_sandbox import conditions, keys
-from ...agent_sandbox.documents import compact, seconds
 from ...agent_sandbox.objects import Sandbox, Template, WarmPool
 from ...agent_sandbox.pods import Pods
 from ...agent_sandbox.pools import WarmPoolReconciler
+from ...runtime.documents import compact, seconds
 from ...runtime.objects import Json
 from ..registry import mutant
 

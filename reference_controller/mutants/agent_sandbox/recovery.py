@@ -10,11 +10,11 @@ from ...agent_sandbox.binding import Binder
 from ...agent_sandbox.children import Children
 from ...agent_sandbox.claim_status import ClaimStatus
 from ...agent_sandbox.claims import ClaimReconciler
-from ...agent_sandbox.documents import difference
 from ...agent_sandbox.objects import Claim, Sandbox, SandboxPod, Template, WarmPool
 from ...agent_sandbox.pods import Pods
 from ...agent_sandbox.pools import WarmPoolReconciler
 from ...runtime.cache import T
+from ...runtime.documents import difference
 from ...runtime.errors import ApiError
 from ...runtime.informer import Informer
 from ...runtime.names import Names

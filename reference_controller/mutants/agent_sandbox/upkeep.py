@@ -8,7 +8,6 @@ from typing_extensions import override
 from ...agent_sandbox import conditions, keys
 from ...agent_sandbox.blueprints import Blueprints
 from ...agent_sandbox.conditions import Blocked
-from ...agent_sandbox.documents import compact, entries
 from ...agent_sandbox.objects import (
     Claim,
     Sandbox,
@@ -22,6 +21,7 @@ from ...agent_sandbox.sandbox_status import SandboxStatus
 from ...agent_sandbox.sandboxes import SandboxReconciler
 from ...agent_sandbox.services import Services
 from ...agent_sandbox.volumes import Volumes
+from ...runtime.documents import compact, entries
 from ...runtime.errors import ApiError
 from ...runtime.objects import Json
 from ..registry import mutant

@@ -1,10 +1,6 @@
 """Bugs in the answer to 410."""
 
-from typing_extensions import override
-
-from ...runtime.errors import ApiError
-from ...runtime.informer import Informer
-from ...runtime.objects import KubeObject
+from .. import watches
 from ..registry import mutant
 
 
@@ -19,9 +15,5 @@ from ..registry import mutant
         "unseen-direct-pod",
     ],
 )
-class Ignores410(Informer[KubeObject]):
-    """A 410 is taken for a broken connection, so the watch is resumed from the expired version for ever."""
-
-    @override
-    def lost_position(self, error: ApiError) -> bool:
-        return False
+class Ignores410(watches.ResumesExpired):
+    pass

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any
 
-from ..runtime.objects import Json
+from .objects import Json
 
 
 def difference(old: Json, new: Json) -> Json:

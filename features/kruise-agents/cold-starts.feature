@@ -1,0 +1,52 @@
+@api:kruise-agents
+Feature: Cold starts
+  A claim that finds no member has a sandbox made for it, and waits for that to become Ready.
+
+  Background:
+    Given a pool with 0 spares
+    And new pods stay pending
+
+  Rule: A cold start counts once it is Ready
+
+    @id:ka-cold-start
+    Scenario: A claim on an empty set starts a sandbox, and completes only when that is Ready
+      When claim "a" is created
+      Then claim "a" holds 1 sandbox
+      And claim "a" never has the fields
+        | status.phase | Completed |
+      When the waiting pods become ready
+      Then claim "a" becomes ready
+
+    @id:ka-cold-restart @feature:resilience
+    Scenario: A claim does not complete on a sandbox that is still starting when the controller restarts
+      Given claim "a" is created
+      And claim "a" holds 1 sandbox
+      When the controller restarts
+      Then claim "a" never has the fields
+        | status.phase | Completed |
+      When the waiting pods become ready
+      Then claim "a" becomes ready
+
+  Rule: A cold start that fails is taken back, unless the claim asks to keep it
+
+    @id:ka-cold-fails
+    Scenario: A claim whose cold start never becomes Ready times out, and leaves no sandbox
+      When claim "a" is created
+        | spec.waitReadyTimeout | 2s |
+        | spec.claimTimeout     | 2s |
+      Then claim "a" has the fields
+        | status.conditions[type=Completed].reason | TimeoutReached       |
+        | status.claimedReplicas                   | (one of 0, (absent)) |
+      And the cluster has no sandbox
+
+    @id:ka-cold-reserved
+    Scenario: A claim that asks to keep a failed cold start leaves it there, marked and uncounted
+      When claim "a" is created
+        | spec.waitReadyTimeout     | 2s   |
+        | spec.claimTimeout         | 2s   |
+        | spec.reserveFailedSandbox | true |
+      Then claim "a" has the fields
+        | status.conditions[type=Completed].reason | TimeoutReached       |
+        | status.claimedReplicas                   | (one of 0, (absent)) |
+      And every sandbox of claim "a" has the fields
+        | metadata.labels["agents.kruise.io/reserved-failed-sandbox"] | "true" |

@@ -1,0 +1,41 @@
+@api:kruise-agents
+Feature: Edits to a sandbox
+  An edit to a sandbox's template is made in place, unless the sandbox asks for a new pod.
+
+  Rule: Labels, annotations and images reach the pod that is running
+
+    @id:ka-edit-metadata
+    Scenario: A new label and annotation reach a sandbox's pod, and the sandbox stays Ready
+      Given sandbox "a" is ready
+      And we note the pod of sandbox "a"
+      When sandbox "a" is changed
+        | spec.template.metadata.labels.team      | red   |
+        | spec.template.metadata.annotations.note | hello |
+      Then that pod has the fields
+        | metadata.labels.team      | red   |
+        | metadata.annotations.note | hello |
+      And sandbox "a" keeps the fields
+        | status.conditions[type=Ready].status | "True" |
+
+    @id:ka-edit-image
+    Scenario: A sandbox's new image is written to the pod that it has
+      Given sandbox "a" is ready
+      And we note the pod of sandbox "a"
+      When sandbox "a" is changed
+        | image | sandbox.invalid/main:2 |
+      Then that pod has the fields
+        | spec.containers[0].image | sandbox.invalid/main:2 |
+
+  Rule: Under the policy Recreate, an edit gives a new pod
+
+    @id:ka-edit-recreate
+    Scenario: A sandbox with the policy Recreate moves to a new pod when its template changes
+      Given sandbox "a" is ready
+        | spec.upgradePolicy.type | Recreate |
+      And we note the pod of sandbox "a"
+      When sandbox "a" is changed
+        | image | sandbox.invalid/main:2 |
+      Then that pod goes away
+      And sandbox "a" becomes ready
+      And pod "a" has the fields
+        | spec.containers[0].image | sandbox.invalid/main:2 |

@@ -1,0 +1,89 @@
+"""Gets one more sandbox for a claim, warm or cold, and sees a cold start through."""
+
+import logging
+import time
+from dataclasses import dataclass
+
+from ..runtime.documents import entries, seconds
+from ..runtime.objects import Json
+from ..runtime.patches import strategic_merge
+from . import keys
+from .blueprints import Blueprints
+from .ledger import Ledger
+from .objects import Claim, Sandbox, SandboxSet
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class Taker:
+    ledger: Ledger
+    blueprints: Blueprints
+
+    async def take(self, claim: Claim, pool: SandboxSet) -> bool:
+        """Says whether there was a sandbox to be had."""
+        if member := self.choose(pool):
+            self.ledger.picked.add(member.key)
+            try:
+                await self.hand_over(claim, member)
+            finally:
+                self.ledger.picked.discard(member.key)
+            log.info("%s: took %s", claim, member)
+        elif self.may_start_cold(claim, pool):
+            log.info("%s: created %s", claim, await self.ledger.sandboxes.create(self.cold(claim, pool)))
+        else:
+            return False
+        return True
+
+    def candidates(self, pool: SandboxSet) -> list[Sandbox]:
+        return self.ledger.stock(pool)
+
+    def is_fit(self, member: Sandbox) -> bool:
+        """Whether the pod is still ready, which the member's status may not have caught up with."""
+        pod = self.ledger.pod_of(member)
+        return member.key not in self.ledger.picked and pod is not None and pod.ready
+
+    def choose(self, pool: SandboxSet) -> Sandbox | None:
+        """A member of the newest revision, or else any."""
+        revision, fallback = self.blueprints.revision(pool), None
+        for member in filter(self.is_fit, self.candidates(pool)):
+            if self.blueprints.is_current(member, revision):
+                return member
+            fallback = fallback or member
+        return fallback
+
+    async def hand_over(self, claim: Claim, member: Sandbox) -> None:
+        await self.ledger.sandboxes.patch(member, self.blueprints.claiming(claim, self.other_owners(member)))
+
+    def other_owners(self, member: Sandbox) -> list[Json]:
+        return [each for each in entries(member.metadata, "ownerReferences") if not each.get("controller")]
+
+    def may_start_cold(self, claim: Claim, pool: SandboxSet) -> bool:
+        return claim.may_start_cold and bool(self.ledger.template_of(pool))
+
+    def cold(self, claim: Claim, pool: SandboxSet) -> Json:
+        manifest = strategic_merge(self.blueprints.member(pool), self.blueprints.claiming(claim, []))
+        manifest["metadata"]["annotations"][keys.STARTING] = "true"
+        del manifest["metadata"]["ownerReferences"]
+        return manifest
+
+    def is_starting(self, sandbox: Sandbox) -> bool:
+        return keys.STARTING in sandbox.annotations
+
+    def gives_up_at(self, claim: Claim, sandbox: Sandbox) -> float:
+        # The creation time is rounded down to the second.
+        return (seconds(sandbox.created) or 0) + 1 + claim.duration("waitReadyTimeout")
+
+    async def follow(self, claim: Claim, sandbox: Sandbox) -> None:
+        """Accepts a cold start that has become Ready, and gives up one that has failed or is overdue."""
+        if sandbox.ready:
+            await self.ledger.sandboxes.patch(sandbox, {"metadata": {"annotations": {keys.STARTING: None}}})
+        elif sandbox.finished or self.gives_up_at(claim, sandbox) <= time.time():
+            await self.give_up(claim, sandbox)
+
+    async def give_up(self, claim: Claim, sandbox: Sandbox) -> None:
+        if claim.spec.get("reserveFailedSandbox"):
+            await self.ledger.sandboxes.patch(sandbox, {"metadata": {"labels": {keys.RESERVED: "true"}}})
+        else:
+            await self.ledger.sandboxes.delete(sandbox, if_unchanged=True)
+        log.info("%s: gave up %s", claim, sandbox)

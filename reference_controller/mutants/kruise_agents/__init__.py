@@ -1,0 +1,1 @@
+"""Mutants of the controller for OpenKruise Agents."""

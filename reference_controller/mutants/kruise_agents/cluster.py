@@ -1,0 +1,69 @@
+"""Bugs in meeting what a cluster does, and in how soon a write is tried again."""
+
+import asyncio
+import time
+
+from typing_extensions import override
+
+from ...kruise_agents.objects import Pod, Sandbox
+from ...kruise_agents.sandboxes import SandboxReconciler
+from .. import outages, retries
+from ..registry import mutant
+
+
+@mutant("silent-node-costs-the-pod", caught_by=["ka-node-silent"])
+class SilentNodeCostsThePod(SandboxReconciler):
+    """A pod on a silent node is given up at once."""
+
+    @override
+    async def serve(self, sandbox: Sandbox, pod: Pod) -> None:
+        await (self.pods.stop(sandbox) if outages.is_out_of_touch(pod) else super().serve(sandbox, pod))
+
+
+@mutant("pod-over-quota-is-given-up", caught_by=["ka-admission-quota", "ka-sandbox-create-refused"])
+class PodOverQuotaIsGivenUp(retries.DropsForbidden):
+    pass
+
+
+@mutant("denied-pod-is-given-up", caught_by=["ka-admission-webhook"])
+class DeniedPodIsGivenUp(retries.DropsDenied):
+    pass
+
+
+@mutant("sandboxes-turn-ready-in-single-file", caught_by=["ka-lag-burst", "ka-lag-members"])
+class SandboxesTurnReadyInSingleFile(SandboxReconciler):
+    """Turning a sandbox Ready waits for a slot, of which there are eight a second."""
+
+    _next_turn = 0.0
+
+    @override
+    async def serve(self, sandbox: Sandbox, pod: Pod) -> None:
+        if pod.ready and not sandbox.ready:
+            self._next_turn = max(self._next_turn + 0.125, time.monotonic())
+            await asyncio.sleep(self._next_turn - time.monotonic())
+        await super().serve(sandbox, pod)
+
+
+@mutant("backoff-has-no-cap", caught_by=["ka-lag-outage"])
+class BackoffHasNoCap(retries.NoCap):
+    pass
+
+
+@mutant("retries-share-no-limit", caught_by=["ka-lag-retry-limit"])
+class RetriesShareNoLimit(retries.NoSharedLimit):
+    pass
+
+
+@mutant("gives-up-on-server-errors", caught_by=["ka-lag-retry-limit"])
+class GivesUpOnServerErrors(retries.DropsServerErrors):
+    pass
+
+
+@mutant("throttled-write-is-dropped", caught_by=["ka-lag-passing-429"])
+class ThrottledWriteIsDropped(retries.DropsThrottled):
+    pass
+
+
+@mutant("conflict-is-dropped", caught_by=["ka-lag-conflict"])
+class ConflictIsDropped(retries.DropsConflicts):
+    pass

@@ -1,0 +1,187 @@
+"""Bugs in starting a sandbox, reporting on it and ending it."""
+
+from typing_extensions import override
+
+from ...kruise_agents.ledger import Ledger
+from ...kruise_agents.objects import Pod, Sandbox, Templated, section
+from ...kruise_agents.pods import Pods
+from ...kruise_agents.reports import condition
+from ...kruise_agents.sandbox_status import SandboxStatus
+from ...kruise_agents.sandboxes import SandboxReconciler
+from ...runtime.errors import ApiError
+from ...runtime.objects import Json, Key, KubeObject
+from ..registry import mutant
+
+
+@mutant("reports-no-pod-uid", caught_by=["ka-sandbox-runs"])
+class ReportsNoPodUid(SandboxStatus):
+    """The status gives the pod's address, but not which pod that is."""
+
+    @override
+    def whereabouts(self, pod: Pod | None) -> Json:
+        return super().whereabouts(pod) | {"podInfo": {"podIP": pod.ip} if pod and pod.ip else None}
+
+
+@mutant("reads-only-inline-templates", caught_by=["ka-sandbox-template-ref", "ka-set-template-ref"])
+class ReadsOnlyInlineTemplates(Ledger):
+    """A template that is only named is never looked up."""
+
+    @override
+    def template_of(self, obj: Templated) -> Json:
+        return section(obj.spec, "template")
+
+
+@mutant("pod-lacks-its-volumes", caught_by=["ka-sandbox-volumes"])
+class PodLacksItsVolumes(Pods):
+    """The volumes are made, but the pod does not use them."""
+
+    @override
+    def manifest(self, sandbox: Sandbox, template: Json) -> Json:
+        return super().manifest(sandbox, template) | {"spec": template["spec"]}
+
+
+@mutant("pending-is-not-reported", caught_by=["ka-sandbox-pending"])
+class PendingIsNotReported(SandboxStatus):
+    """Nothing is written until the pod runs."""
+
+    @override
+    async def write(self, sandbox: Sandbox, phase: str, *conditions: Json, **fields: object) -> None:
+        if phase != "Pending":
+            await super().write(sandbox, phase, *conditions, **fields)
+
+
+@mutant("running-means-ready", caught_by=["ka-sandbox-readiness"])
+class RunningMeansReady(SandboxStatus):
+    """A pod that runs counts as ready, whatever its probes say."""
+
+    @override
+    def is_ready(self, pod: Pod | None) -> bool:
+        return pod is not None
+
+
+@mutant("refused-pod-is-unexplained", caught_by=["ka-sandbox-create-refused"])
+class RefusedPodIsUnexplained(SandboxReconciler):
+    """A sandbox whose pod is refused says only Pending."""
+
+    @override
+    async def explain(self, sandbox: Sandbox, phase: str, error: ApiError) -> None:
+        await self.status.write(sandbox, phase)
+
+
+@mutant("lost-pod-is-replaced", caught_by=["ka-sandbox-ends.is-deleted", "ka-claim-no-rebind"])
+class LostPodIsReplaced(SandboxReconciler):
+    """A sandbox that loses its pod starts an empty one, and its user is not told."""
+
+    @override
+    async def end(self, sandbox: Sandbox, pod: Pod | None) -> None:
+        await self.status.write(sandbox, "Pending")
+
+
+@mutant("every-end-is-a-failure", caught_by=["ka-sandbox-ends.runs-to-completion"])
+class EveryEndIsAFailure(SandboxReconciler):
+    """A pod that succeeds leaves its sandbox Failed."""
+
+    @override
+    async def end(self, sandbox: Sandbox, pod: Pod | None) -> None:
+        await super().end(sandbox, None)
+
+
+@mutant("edit-revives-a-failed-sandbox", caught_by=["ka-sandbox-ends.fails"])
+class EditRevivesAFailedSandbox(SandboxReconciler):
+    """A failed sandbox goes back to Pending once it has an annotation."""
+
+    @override
+    async def reconcile(self, key: Key) -> float | None:
+        sandbox = self.ledger.sandboxes.get(key)
+        if sandbox and sandbox.finished and sandbox.annotations:
+            await self.pods.stop(sandbox)
+            await self.status.write(sandbox, "Pending")
+            return None
+        return await super().reconcile(key)
+
+
+@mutant("failed-sandbox-stays-ready", caught_by=["ka-sandbox-ended-unready"])
+class FailedSandboxStaysReady(SandboxReconciler):
+    """The end changes the phase, and no condition."""
+
+    @override
+    async def end(self, sandbox: Sandbox, pod: Pod | None) -> None:
+        await self.ledger.sandboxes.set_status(sandbox, {"phase": "Failed"})
+
+
+@mutant("volumes-have-no-owner", caught_by=["ka-sandbox-deleted", "ka-sandbox-volumes"])
+class VolumesHaveNoOwner(Pods):
+    """Only the pod gets an owner reference."""
+
+    @override
+    def child(self, sandbox: Sandbox, name: str) -> Json:
+        return super().child(sandbox, name) | ({} if name == sandbox.name else {"ownerReferences": []})
+
+
+@mutant("no-template-no-deletion", caught_by=["ka-sandbox-deleted-bare"])
+class NoTemplateNoDeletion(SandboxReconciler):
+    """A sandbox without a template is passed over, even when it is deleted."""
+
+    @override
+    async def let_go(self, sandbox: Sandbox) -> None:
+        if self.ledger.template_of(sandbox):
+            await super().let_go(sandbox)
+
+
+class IgnoresTermination(SandboxReconciler):
+    @override
+    async def start(self, sandbox: Sandbox) -> None:
+        pod = self.ledger.pod_of(sandbox)
+        if pod and pod.phase == "Running":
+            await self.status.write(sandbox, "Running")
+        else:
+            await super().start(sandbox)
+
+
+@mutant("finds-its-pod-by-name", caught_by=["ka-sandbox-namesake"], also=[IgnoresTermination])
+class FindsItsPodByName(Ledger):
+    """Any pod of the sandbox's name counts as its own."""
+
+    @override
+    def owns(self, sandbox: Sandbox, child: KubeObject) -> bool:
+        return True
+
+
+@mutant("pod-only-gains-labels", caught_by=["ka-recycle-pod-labels"])
+class PodOnlyGainsLabels(Pods):
+    """A label that leaves the template stays on the pod."""
+
+    @override
+    def copied(self, pod: Pod) -> Json:
+        return {"labels": {}, "annotations": {}}
+
+
+@mutant("edit-breaks-readiness", caught_by=["ka-edit-metadata", "ka-labels-warm", "ka-labels-refused"])
+class EditBreaksReadiness(SandboxReconciler):
+    """A sandbox is not Ready while any edit is on its way to the pod, even of a label."""
+
+    @override
+    async def serve(self, sandbox: Sandbox, pod: Pod) -> None:
+        if self.pods.is_current(sandbox, pod):
+            await super().serve(sandbox, pod)
+        else:
+            await self.status.write(sandbox, "Running", condition("Ready", False, "InplaceUpdating"))
+            await self.pods.update(sandbox, pod)
+
+
+@mutant("image-edit-is-dropped", caught_by=["ka-edit-image"])
+class ImageEditIsDropped(Pods):
+    """The pod is marked as up to date, and keeps its old image."""
+
+    @override
+    def new_images(self, pod: Pod, template: Json) -> Json:
+        return {}
+
+
+@mutant("recreate-edits-in-place", caught_by=["ka-edit-recreate"])
+class RecreateEditsInPlace(SandboxReconciler):
+    """The upgrade policy is not read."""
+
+    @override
+    def needs_new_pod(self, sandbox: Sandbox, pod: Pod) -> bool:
+        return False

@@ -1,0 +1,79 @@
+"""Bugs that show only when another build has gone before. A restart of the same build hides them."""
+
+from typing_extensions import override
+
+from ...kruise_agents.blueprints import Blueprints
+from ...kruise_agents.objects import Pod, Sandbox, SandboxSet, digest
+from ...kruise_agents.pods import Pods
+from ...kruise_agents.sandboxes import SandboxReconciler
+from ...runtime.objects import Json
+from ..registry import mutant
+
+FORMAT = "sandbox-conformance/format"
+
+
+@mutant(
+    "rehash-replaces-every-member",
+    caught_by=[
+        "ka-upgrade-at-rest",
+        "ka-upgrade-during-fill",
+        "ka-upgrade-during-grant",
+        "ka-upgrade-grants-old-spares",
+        "ka-downgrade-at-rest",
+        "ka-downgrade-during-grant",
+    ],
+)
+class RehashReplacesEveryMember(Blueprints):
+    """The same template hashes to another revision than before, so every member counts as outdated."""
+
+    @override
+    def revision(self, pool: SandboxSet) -> str:
+        return digest(self.ledger.template_of(pool))
+
+
+class Stamps(Pods):
+    @override
+    def marks(self, sandbox: Sandbox, template: Json) -> Json:
+        marks = super().marks(sandbox, template)
+        marks["labels"][FORMAT] = "2"
+        return marks
+
+
+@mutant("edits-only-stamped-pods", caught_by=["ka-upgrade-edit"])
+class EditsOnlyStampedPods(Stamps):
+    """A pod without a label that is new in this build is never edited."""
+
+    @override
+    async def update(self, sandbox: Sandbox, pod: Pod) -> None:
+        if FORMAT in pod.labels:
+            await super().update(sandbox, pod)
+
+
+@mutant(
+    "finalizes-only-stamped-sandboxes",
+    caught_by=["ka-upgrade-then-delete", "ka-downgrade-then-delete"],
+    also=[Stamps],
+)
+class FinalizesOnlyStampedSandboxes(SandboxReconciler):
+    """Every sandbox gets a new finalizer, which is removed only if this build has written to its pod."""
+
+    @override
+    async def serve(self, sandbox: Sandbox, pod: Pod) -> None:
+        if FORMAT in sandbox.finalizers:
+            await super().serve(sandbox, pod)
+        else:
+            await self.ledger.sandboxes.patch(sandbox, {"metadata": {"finalizers": [FORMAT]}})
+
+    @override
+    async def let_go(self, sandbox: Sandbox) -> None:
+        if (pod := self.ledger.pod_of(sandbox)) and FORMAT in pod.labels:
+            await self.ledger.sandboxes.patch(sandbox, {"metadata": {"finalizers": []}})
+
+
+@mutant("renames-volumes", caught_by=["ka-upgrade-paused"])
+class RenamesVolumes(Pods):
+    """Volume claims have names of a new form, so a resumed sandbox gets a new and empty one."""
+
+    @override
+    def volume_name(self, sandbox: Sandbox, template: Json) -> str:
+        return f"{super().volume_name(sandbox, template)}-0"
