@@ -4,7 +4,7 @@ import logging
 from dataclasses import dataclass
 
 from ..runtime.documents import compact, entries
-from ..runtime.objects import Json
+from ..runtime.objects import Json, Key
 from . import keys
 from .blueprints import PARTS
 from .ledger import Ledger
@@ -18,15 +18,16 @@ class Pods:
     ledger: Ledger
 
     async def start(self, sandbox: Sandbox) -> None:
-        """Creates the pod, unless its name is taken or there is no template yet. Events tell of both."""
+        """Creates the pod, unless it must wait for a template, or for a namesake or its volumes to go."""
         template = self.ledger.template_of(sandbox)
         if self.ledger.pods.get(sandbox.key) or not template:
             return
         # A pod that the garbage collector has just deleted or orphaned must stay that way.
         await self.ledger.sandboxes.confirm(sandbox)
-        for each in sandbox.volume_templates:
-            await self.provide_volume(sandbox, each)
-        log.info("%s: created %s", sandbox, await self.ledger.pods.create(self.manifest(sandbox, template)))
+        await self.provide_volumes(sandbox)
+        if all(self.may_use(sandbox, each) for each in self.volume_keys(sandbox)):
+            pod = await self.ledger.pods.create(self.manifest(sandbox, template))
+            log.info("%s: created %s", sandbox, pod)
 
     def manifest(self, sandbox: Sandbox, template: Json) -> Json:
         spec = section(template, "spec")
@@ -53,11 +54,21 @@ class Pods:
     def volume_name(self, sandbox: Sandbox, template: Json) -> str:
         return f"{_name(template)}-{sandbox.name}"
 
-    async def provide_volume(self, sandbox: Sandbox, template: Json) -> None:
-        name = self.volume_name(sandbox, template)
-        if not self.ledger.volumes.get(sandbox.beside(name)):
-            manifest = {"metadata": self.child(sandbox, name), "spec": section(template, "spec")}
-            await self.ledger.volumes.create(manifest)
+    def volume_keys(self, sandbox: Sandbox) -> list[Key]:
+        return [sandbox.beside(self.volume_name(sandbox, each)) for each in sandbox.volume_templates]
+
+    async def provide_volumes(self, sandbox: Sandbox) -> None:
+        for key, template in zip(self.volume_keys(sandbox), sandbox.volume_templates, strict=True):
+            if not self.ledger.volumes.get(key):
+                manifest = {"metadata": self.child(sandbox, key.name), "spec": section(template, "spec")}
+                await self.ledger.volumes.create(manifest)
+
+    def may_use(self, sandbox: Sandbox, key: Key) -> bool:
+        """One without an owner was provided for this sandbox. Another owner's goes when that owner does."""
+        volume = self.ledger.volumes.get(key)
+        if volume is None or volume.terminating:
+            return False
+        return self.ledger.owns(sandbox, volume) or not volume.metadata.get("ownerReferences")
 
     def is_current(self, sandbox: Sandbox, pod: Pod) -> bool:
         return pod.labels.get(keys.POD_REVISION) == sandbox.revision

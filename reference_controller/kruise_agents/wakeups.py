@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from ..runtime.objects import Key
 from ..runtime.queue import WorkQueue
 from .ledger import Ledger
-from .objects import Claim, Pod, Sandbox, SandboxSet, Template
+from .objects import Claim, Pod, Sandbox, SandboxSet, Template, Volume
+from .pods import Pods
 
 
 @dataclass
 class Wakeups:
     ledger: Ledger
+    pods: Pods
     sandboxes: WorkQueue
     sets: WorkQueue
     claims: WorkQueue
@@ -21,6 +23,7 @@ class Wakeups:
         self.open_on = claims.index(lambda claim: [claim.set_key] * (claim.phase != "Completed"))
         self.sets_using = self.ledger.sets.cache.index(lambda pool: [pool.template_key])
         self.sandboxes_using = self.ledger.sandboxes.cache.index(lambda sandbox: [sandbox.template_key])
+        self.mounting = self.ledger.sandboxes.cache.index(self.pods.volume_keys)
 
     def subscribe(self) -> None:
         self.ledger.sandboxes.cache.on_each_version(self.sandbox_changed)
@@ -29,6 +32,7 @@ class Wakeups:
         self.ledger.claims.cache.on_each_version(self.claim_changed)
         self.ledger.templates.cache.on_each_version(self.template_changed)
         self.ledger.pods.cache.on_each_version(self.pod_changed)
+        self.ledger.volumes.cache.on_each_version(self.volume_changed)
 
     def sandbox_changed(self, sandbox: Sandbox) -> None:
         self.sandboxes.add(sandbox.key)
@@ -65,6 +69,10 @@ class Wakeups:
             self.sets.add(pool.key)
             self.wake_open_claims(pool.key)
         for sandbox in self.sandboxes_using(template.key):
+            self.sandboxes.add(sandbox.key)
+
+    def volume_changed(self, volume: Volume) -> None:
+        for sandbox in self.mounting(volume.key):
             self.sandboxes.add(sandbox.key)
 
     def pod_changed(self, pod: Pod) -> None:

@@ -32,6 +32,7 @@ async def start(manager: Manager) -> None:
     claim_side = part(ClaimReconciler)(ledger, part(Taker)(ledger, blueprints))
     part(Wakeups)(
         ledger,
+        pods,
         sandboxes=manager.queue("Sandbox", sandbox_side.reconcile),
         sets=manager.queue("SandboxSet", set_side.reconcile),
         claims=manager.queue("SandboxClaim", claim_side.reconcile),

@@ -32,7 +32,7 @@ def random_plans(
 ) -> Iterator[Plan]:
     """Yields random plans without end, and never the same one twice."""
     set_hypothesis_home_dir(scratch / "hypothesis")
-    [book] = read_yaml(ADAPTERS[api].fixtures / "moves.yaml")
+    [book] = read_yaml(ADAPTERS[api].fixtures / "moves.yaml", text_keys=["start", "moves"])
     rules = [rule for rule in book["moves"] if rule.get("feature", CORE) in claims]
     kinds = [kind for kind in kinds_of(ADAPTERS[api]) if kind in book["watches"]]
     strategy = _sequences(book["start"], rules, kinds)
@@ -101,7 +101,7 @@ def _sequences(
             moves += [*pick(([], [expiry(held)])), LIFT]
             held = ""
         allowed = [(rule, name) for rule in rules for name in _NAMES if _allows(facts, rule, name)]
-        rule, name = pick([each for each in allowed for _ in range(each[0].get("weight", 1))])
+        rule, name = pick([each for each in allowed for _ in range(int(each[0].get("weight", 1)))])
         moves.append(act(rule, name, hurried=pick((False, False, False, True))))
     return tuple(moves)
 

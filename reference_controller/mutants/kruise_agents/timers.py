@@ -65,9 +65,8 @@ class PauseDeletesVolumes(Pods):
     @override
     async def stop(self, sandbox: Sandbox) -> None:
         await super().stop(sandbox)
-        for each in sandbox.volume_templates:
-            if volume := self.ledger.volumes.get(sandbox.beside(self.volume_name(sandbox, each))):
-                await self.ledger.volumes.delete(volume)
+        for volume in filter(None, map(self.ledger.volumes.get, self.volume_keys(sandbox))):
+            await self.ledger.volumes.delete(volume)
 
 
 @mutant("early-resume-keeps-the-old-pod", caught_by=["ka-resume-early"])

@@ -11,7 +11,7 @@ from .wire import CLAIMS
 
 
 def standing(sandbox: Obj) -> str:
-    said = wire.phase(sandbox) or "no status"
+    said = wire.phase(sandbox) or "without a status"
     return said + (", Ready" if wire.is_true(sandbox, "Ready") else ", not Ready" * (said == "Running"))
 
 

@@ -60,11 +60,13 @@ def _volumes(obj: Obj) -> set[str]:
 
 
 def _sandbox_volumes(state: State, sandbox: Obj, features: Features) -> str | None:
-    """Checks that the sandbox has had the volumes that it has always asked for."""
+    """Checks that the volumes that the sandbox has always asked for have been there."""
     asked = set.intersection(*map(_volumes, _versions(state, sandbox)))
-    made = state.find_ever(VOLUME_CLAIMS, wire.controller_uid, objects.uid(sandbox)) if asked else []
-    is_short = _serving_pod(state, sandbox) and len(made) < len(asked)
-    return f"has not had all of the volumes {listing(sorted(asked))}" if is_short else None
+    keys = [(objects.namespace(sandbox), f"{each}-{objects.name(sandbox)}") for each in sorted(asked)]
+    missing = [key[1] for key in keys if not state.has_seen(key, VOLUME_CLAIMS)]
+    return (
+        f"has never had the volume {listing(missing)}" if missing and _serving_pod(state, sandbox) else None
+    )
 
 
 def _has_new_image(state: State, sandbox: Obj, pod: Obj) -> bool:
