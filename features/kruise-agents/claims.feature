@@ -42,6 +42,25 @@ Feature: Claims
       When the waiting pods become ready
       Then claim "a" becomes ready
 
+    @id:ka-claim-locked-member
+    Scenario: A claim takes no member that someone else has locked
+      Given a pool with 1 spare
+      And new pods stay pending
+      And any sandbox of the pool is changed
+        | metadata.annotations["agents.kruise.io/lock"] | someone-else |
+      When claim "a" is created
+        | spec.createOnNoStock | false |
+      Then claim "a" never holds any sandbox
+
+    @id:ka-claim-namesake
+    Scenario: A claim that is made again under its old name gets a sandbox of its own
+      Given a pool with 2 spares
+      And claim "a" is ready
+      And claim "a" is deleted
+      And claim "a" goes away
+      When claim "a" is created
+      Then claim "a" becomes ready
+
     @id:ka-claim-other-set
     Scenario: A claim on an empty set takes no member of another set
       Given a pool with 0 spares
@@ -129,9 +148,14 @@ Feature: Claims
 
     @id:ka-claim-status-refused
     Scenario: A claim whose status writes are refused for a while takes one sandbox
-      Given a pool with 3 spares
-      When the next 4 writes to update claim status are refused with 500
+      Given a pool with 0 spares
       And claim "a" is created
+        | spec.createOnNoStock | false |
+      And claim "a" has the fields
+        | status.phase | Claiming |
+      When the next 4 writes to update claim status are refused with 500
+      And the pool is changed
+        | spares | 3 |
       Then claim "a" becomes ready
 
     @id:ka-claim-lost-reply @feature:resilience

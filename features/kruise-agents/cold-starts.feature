@@ -17,6 +17,21 @@ Feature: Cold starts
       When the waiting pods become ready
       Then claim "a" becomes ready
 
+    @id:ka-cold-marks
+    Scenario: A cold start has its set's template, and its claim's labels and annotations
+      Given the pool is changed
+        | image | sandbox.invalid/main:2 |
+      When claim "a" is created
+        | spec.labels.team      | red   |
+        | spec.annotations.note | hello |
+      Then claim "a" holds 1 sandbox
+        | metadata.labels["agents.kruise.io/claim-name"] | a   |
+        | metadata.labels.team                           | red |
+      And the pod of claim "a" has the fields
+        | spec.containers[0].image  | sandbox.invalid/main:2 |
+        | metadata.labels.team      | red                    |
+        | metadata.annotations.note | hello                  |
+
     @id:ka-cold-restart @feature:resilience
     Scenario: A claim does not complete on a sandbox that is still starting when the controller restarts
       Given claim "a" is created
@@ -38,6 +53,14 @@ Feature: Cold starts
         | status.conditions[type=Completed].reason | TimeoutReached       |
         | status.claimedReplicas                   | (one of 0, (absent)) |
       And the cluster has no sandbox
+
+    @id:ka-cold-claim-deleted
+    Scenario: A cold start that never becomes Ready is deleted, though its claim has gone meanwhile
+      Given claim "a" is created
+        | spec.waitReadyTimeout | 6s |
+      And "s" stands for the sandbox of claim "a"
+      When claim "a" is deleted
+      Then the cluster has no sandbox
 
     @id:ka-cold-reserved
     Scenario: A claim that asks to keep a failed cold start leaves it there, marked and uncounted

@@ -26,7 +26,7 @@ Feature: Pause and resume
       And sandbox "b" is ready
         | pause | in 600 seconds |
       When sandbox "a" is changed
-        | pause | in 2 seconds |
+        | pause | in 4 seconds |
       Then sandbox "a" has the fields
         | spec.paused                                  | true   |
         | status.conditions[type=SandboxPaused].status | "True" |
@@ -59,6 +59,23 @@ Feature: Pause and resume
         | status.podInfo.podUID                         | (same as metadata.uid of pod "a") |
         | status.podInfo.podIP                          | (same as status.podIP of pod "a") |
         | status.conditions[type=SandboxResumed].status | "True"                            |
+      And pod "a" has the fields
+        | spec.volumes[name=data].persistentVolumeClaim.claimName | data-a |
+      And volume "data-a" is never deleted
+
+    @id:ka-resume-unready
+    Scenario: A resumed sandbox is not Ready before its new pod is
+      Given sandbox "a" is ready
+      And sandbox "a" is changed
+        | spec.paused | true |
+      And sandbox "a" has the fields
+        | status.conditions[type=SandboxPaused].status | "True" |
+      And new pods run but stay unready
+      When sandbox "a" is changed
+        | spec.paused | false |
+      Then the cluster has 1 pod
+      And sandbox "a" never has the fields
+        | status.conditions[type=Ready].status | "True" |
 
     @id:ka-resume-early
     Scenario: A sandbox that is resumed while its old pod is still stopping becomes ready on a new one

@@ -16,7 +16,8 @@ Feature: Recycling
       And "s" stands for the sandbox of claim "a"
       And we note the pod of claim "a"
       When sandbox "s" is changed
-        | given back | true |
+        | pause      | in 600 seconds |
+        | given back | true           |
       Then that pod is idle again
       And sandbox "s" has the fields
         | status.recycledCount                                | 1        |
@@ -26,6 +27,7 @@ Feature: Recycling
         | metadata.labels.team                                | (absent) |
         | metadata.annotations.note                           | (absent) |
         | spec.shutdownTime                                   | (absent) |
+        | spec.pauseTime                                      | (absent) |
       When claim "b" is created
       Then claim "b" becomes ready
 

@@ -49,4 +49,6 @@ Feature: Upgrade of sandboxes
       And sandbox "a" is changed
         | spec.paused | false |
       Then sandbox "a" becomes ready
-      And the cluster has 1 volume
+      And pod "a" has the fields
+        | spec.volumes[name=data].persistentVolumeClaim.claimName | data-a |
+      And volume "data-a" is never deleted

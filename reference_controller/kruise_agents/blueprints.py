@@ -84,7 +84,7 @@ class Blueprints:
         )
         own = dict.fromkeys((keys.LOCK, keys.OWNER, keys.CLAIM_TIME, keys.CLAIM_KEYS, keys.RECYCLE))
         metadata = {
-            "labels": labels | {keys.CLAIMED: "false", keys.CLAIM_NAME: None},
+            "labels": labels | {keys.CLAIMED: "false", keys.CLAIM_NAME: None, keys.RESERVED: None},
             "annotations": annotations | own | {keys.STARTING: None},
             "ownerReferences": [*entries(sandbox.metadata, "ownerReferences"), controlled_by(pool)],
         }

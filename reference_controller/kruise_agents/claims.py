@@ -5,10 +5,10 @@ import math
 import time
 from dataclasses import dataclass
 
-from ..runtime.concurrency import run_all
 from ..runtime.documents import seconds
 from ..runtime.errors import ApiError
 from ..runtime.objects import Json, Key, timestamp
+from .cold_starts import ColdStarts
 from .ledger import Ledger
 from .objects import Claim, Sandbox, SandboxSet
 from .reports import condition, report
@@ -23,6 +23,7 @@ log = logging.getLogger(__name__)
 class ClaimReconciler:
     ledger: Ledger
     taker: Taker
+    cold_starts: ColdStarts
 
     async def reconcile(self, key: Key) -> float | None:
         claim = self.ledger.claims.get(key)
@@ -46,16 +47,13 @@ class ClaimReconciler:
 
     async def pursue(self, claim: Claim) -> float:
         """Returns when to look again, if no event comes first."""
-        await run_all(self.taker.follow(claim, each) for each in self.starting(claim))
         pool, deadline = await self.set_of(claim), self.times_out_at(claim)
         if pool and time.time() < deadline:
             await self.acquire(claim, pool)
-        count, starting = self.count(claim), self.starting(claim)
-        if count >= claim.replicas:
+        if self.count(claim) >= claim.replicas:
             await self.complete(claim, "AllReplicasClaimed")
-        elif starting:
+        elif self.starting(claim):
             await self.write(claim, {"phase": "Claiming"})
-            return min(self.taker.gives_up_at(claim, each) for each in starting)
         elif pool is None:
             await self.complete(claim, "SandboxSetNotFound")
         elif deadline <= time.time():
@@ -93,11 +91,11 @@ class ClaimReconciler:
 
     def starting(self, claim: Claim) -> list[Sandbox]:
         held = self.ledger.held_by(claim)
-        return [each for each in held if self.taker.is_starting(each) and not each.terminating]
+        return [each for each in held if self.cold_starts.is_starting(each) and not each.terminating]
 
     def count(self, claim: Claim) -> int:
         """A sandbox that has been counted stays so, whatever becomes of it."""
-        served = sum(not self.taker.is_starting(each) for each in self.ledger.held_by(claim))
+        served = sum(not self.cold_starts.is_starting(each) for each in self.ledger.held_by(claim))
         return max(served, int(claim.status.get("claimedReplicas", 0)))
 
     def lacking(self, claim: Claim) -> int:

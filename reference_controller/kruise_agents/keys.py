@@ -22,6 +22,6 @@ POD_REVISION = "pod-template-hash"
 FINALIZER = f"{PREFIX}sandbox"
 
 STARTING = "sandbox-conformance/starting"
-"""On a cold start until its claim has seen it Ready, so that a restart cannot take it for a warm one."""
+"""On a cold start until it has been Ready. Its value is in cold_starts.py."""
 COPIED_KEYS = "sandbox-conformance/copied-keys"
 """On a pod: the labels and annotations that came from the template, and go when they leave it."""

@@ -44,7 +44,7 @@ class Recycler:
         return [condition("Recycling", False, "RecyclingRejected", why)] if why else []
 
     async def recycle(self, sandbox: Sandbox) -> None:
-        if not self.is_asked(sandbox):
+        if not self.accepts(sandbox):
             await self.finish(sandbox)
         elif (pool := self.ledger.home_of(sandbox)) and self.fits(sandbox, pool):
             await self.ledger.sets.confirm(pool)
@@ -57,7 +57,7 @@ class Recycler:
         return self.blueprints.is_current(sandbox, self.blueprints.revision(pool))
 
     async def finish(self, sandbox: Sandbox) -> None:
-        """The request is gone: either the set has the sandbox back, or the user has withdrawn it."""
+        """Either the set has the sandbox back, or its user has withdrawn the request or paused it."""
         if pod := self.ledger.pod_of(sandbox):
             await self.pods.update(sandbox, pod)
         is_back = sandbox.set_owner is not None

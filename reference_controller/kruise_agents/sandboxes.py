@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from ..runtime.errors import ApiError
 from ..runtime.objects import Json, Key
 from . import keys
+from .cold_starts import ColdStarts
 from .ledger import Ledger
 from .objects import Pod, Sandbox
 from .pods import Pods
@@ -28,6 +29,7 @@ class SandboxReconciler:
     pods: Pods
     status: SandboxStatus
     recycler: Recycler
+    cold_starts: ColdStarts
 
     async def reconcile(self, key: Key) -> float | None:
         sandbox = self.ledger.sandboxes.get(key)
@@ -40,11 +42,13 @@ class SandboxReconciler:
         if shutdown <= now:
             await self.ledger.sandboxes.delete(sandbox, if_unchanged=True)
             log.info("%s: expired and deleted", sandbox)
+        elif self.cold_starts.is_decided(sandbox):
+            await self.cold_starts.settle(sandbox)
         elif pause <= now:
             await self.ledger.sandboxes.patch(sandbox, {"spec": {"paused": True}})
         elif not sandbox.finished:
             await self.advance(sandbox)
-        due = min(shutdown, pause)
+        due = min(shutdown, pause, self.cold_starts.gives_up_at(sandbox))
         return due - time.time() if now < due < math.inf else None
 
     def shutdown_at(self, sandbox: Sandbox) -> float:

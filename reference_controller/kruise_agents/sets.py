@@ -46,8 +46,8 @@ class SetReconciler:
         return [each for each in self.members(pool) if each.key not in self.ledger.picked]
 
     def is_dead(self, member: Sandbox) -> bool:
-        """A locked member is one that upstream's controller was about to delete."""
-        return member.finished or bool(member.annotations.get(keys.LOCK))
+        """Whether no claim will ever take it. Upstream's controller locks one that it is about to delete."""
+        return member.finished or member.paused or bool(member.annotations.get(keys.LOCK))
 
     async def clear_dead(self, pool: SandboxSet) -> None:
         await self.retire(pool, filter(self.is_dead, self.members(pool)), "dead")

@@ -1,14 +1,14 @@
-"""Gets one more sandbox for a claim, warm or cold, and sees a cold start through."""
+"""Gets one more sandbox for a claim, warm or cold."""
 
 import logging
-import time
 from dataclasses import dataclass
 
-from ..runtime.documents import entries, seconds
+from ..runtime.documents import entries
 from ..runtime.objects import Json
 from ..runtime.patches import strategic_merge
 from . import keys
 from .blueprints import Blueprints
+from .cold_starts import ColdStarts
 from .ledger import Ledger
 from .objects import Claim, Sandbox, SandboxSet
 
@@ -19,6 +19,7 @@ log = logging.getLogger(__name__)
 class Taker:
     ledger: Ledger
     blueprints: Blueprints
+    cold_starts: ColdStarts
 
     async def take(self, claim: Claim, pool: SandboxSet) -> bool:
         """Says whether there was a sandbox to be had."""
@@ -63,27 +64,6 @@ class Taker:
 
     def cold(self, claim: Claim, pool: SandboxSet) -> Json:
         manifest = strategic_merge(self.blueprints.member(pool), self.blueprints.claiming(claim, []))
-        manifest["metadata"]["annotations"][keys.STARTING] = "true"
+        manifest["metadata"]["annotations"][keys.STARTING] = self.cold_starts.terms(claim)
         del manifest["metadata"]["ownerReferences"]
         return manifest
-
-    def is_starting(self, sandbox: Sandbox) -> bool:
-        return keys.STARTING in sandbox.annotations
-
-    def gives_up_at(self, claim: Claim, sandbox: Sandbox) -> float:
-        # The creation time is rounded down to the second.
-        return (seconds(sandbox.created) or 0) + 1 + claim.duration("waitReadyTimeout")
-
-    async def follow(self, claim: Claim, sandbox: Sandbox) -> None:
-        """Accepts a cold start that has become Ready, and gives up one that has failed or is overdue."""
-        if sandbox.ready:
-            await self.ledger.sandboxes.patch(sandbox, {"metadata": {"annotations": {keys.STARTING: None}}})
-        elif sandbox.finished or self.gives_up_at(claim, sandbox) <= time.time():
-            await self.give_up(claim, sandbox)
-
-    async def give_up(self, claim: Claim, sandbox: Sandbox) -> None:
-        if claim.spec.get("reserveFailedSandbox"):
-            await self.ledger.sandboxes.patch(sandbox, {"metadata": {"labels": {keys.RESERVED: "true"}}})
-        else:
-            await self.ledger.sandboxes.delete(sandbox, if_unchanged=True)
-        log.info("%s: gave up %s", claim, sandbox)

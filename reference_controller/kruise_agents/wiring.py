@@ -6,6 +6,7 @@ from ..runtime.manager import Manager
 from ..runtime.names import Names
 from .blueprints import Blueprints
 from .claims import ClaimReconciler
+from .cold_starts import ColdStarts
 from .ledger import Ledger
 from .objects import Claim, Pod, Sandbox, SandboxSet, Template, Volume
 from .pods import Pods
@@ -24,12 +25,11 @@ async def start(manager: Manager) -> None:
     )
     ledger = part(Ledger)(*stores, part(Names)())
     blueprints, pods, status = part(Blueprints)(ledger), part(Pods)(ledger), part(SandboxStatus)(ledger)
+    cold_starts, recycler = part(ColdStarts)(ledger), part(Recycler)(ledger, blueprints, pods, status)
 
-    sandbox_side = part(SandboxReconciler)(
-        ledger, pods, status, part(Recycler)(ledger, blueprints, pods, status)
-    )
+    sandbox_side = part(SandboxReconciler)(ledger, pods, status, recycler, cold_starts)
     set_side = part(SetReconciler)(ledger, blueprints)
-    claim_side = part(ClaimReconciler)(ledger, part(Taker)(ledger, blueprints))
+    claim_side = part(ClaimReconciler)(ledger, part(Taker)(ledger, blueprints, cold_starts), cold_starts)
     part(Wakeups)(
         ledger,
         pods,

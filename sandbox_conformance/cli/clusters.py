@@ -15,7 +15,9 @@ def add_commands(add: Callable[..., argparse.ArgumentParser]) -> None:
     serve.add_argument(
         "--cluster", type=kinds, default="embedded", metavar="KIND", help="embedded (default) or kwok"
     )
-    serve.add_argument("--api", help="the API whose CRDs to install (default: the default ones)")
+    serve.add_argument(
+        "--api", help="the API whose CRDs to install (default: those whose names do not clash)"
+    )
     serve.add_argument(
         "--crds",
         type=Path,
@@ -30,12 +32,12 @@ def add_commands(add: Callable[..., argparse.ArgumentParser]) -> None:
 
 
 def _serve(arguments: argparse.Namespace) -> int:
-    from ..apis import DEFAULT_APIS
     from ..cluster import load_crds, serve
     from ..cluster.crds import caveats
+    from ..engine.sharing import apis_without_clashes
     from ..runs.plan import crds_for
 
-    apis = chosen_apis(arguments.api) if arguments.api else DEFAULT_APIS
+    apis = chosen_apis(arguments.api) if arguments.api else apis_without_clashes()
     crds = crds_for(apis, load_crds(arguments.crds) if arguments.crds else ())
     kubeconfig = arguments.kubeconfig_out
     for line in caveats(crds, arguments.cluster):

@@ -28,7 +28,8 @@ class ServedKinds:
         """The served kind that a step or a manifest means, or None."""
         if named.plural:
             return named
-        alike = (each for each in self.all if each.kind == named.kind)
+        # Two APIs may have a kind of one name.
+        alike = (each for each in (*self._adapter.required, *self.all) if each.kind == named.kind)
         return next((each for each in alike if named.api_version in ("", each.api_version)), None)
 
     def schema(self, named: Resource) -> Obj:

@@ -17,6 +17,21 @@ def apis_in_view(named: str | None) -> list[str]:
     return list(DEFAULT_APIS) if named is None or named in DEFAULT_APIS else [named]
 
 
+def apis_without_clashes() -> list[str]:
+    """The default APIs for a cluster that people use too.
+
+    One that shares a plural with an earlier one is left out, since kubectl would take either for it.
+    """
+    taken: set[str] = set()
+    apis = []
+    for api in DEFAULT_APIS:
+        plurals = {kind.plural for kind in ADAPTERS[api].required}
+        if taken.isdisjoint(plurals):
+            taken |= plurals
+            apis.append(api)
+    return apis
+
+
 def specification_of(apis: Iterable[str]) -> list[Path]:
     own = (ADAPTERS[api].scenarios for api in apis)
     return [SHARED, *(folder.resolve() for folder in own if folder)]

@@ -13,7 +13,7 @@ from ..engine.finding import feature_files
 from ..engine.kind_check import check_against_kinds
 from ..engine.scenario import Scenario
 from ..engine.secrecy import blank_command
-from ..engine.sharing import apis_in_view, specification_of
+from ..engine.sharing import apis_in_view, apis_without_clashes, specification_of
 from ..errors import UsageError, unknown
 from ..gateway.roles import load_rules
 from ..kube.transport import Obj
@@ -66,13 +66,14 @@ class RunPlan:
         self.shape = shape_of_option(options.load, self.config.load)
         self.pod_template = read_pod_template(self.config.template) if self.config.template else None
         named = options.api or self.config.api
-        in_view = apis_in_view(named)
+        own_crds = options.crds or self.config.crds
+        is_shared_cluster = options.cluster == "existing" and not (named or own_crds)
+        in_view = apis_without_clashes() if is_shared_cluster else apis_in_view(named)
         self.has_whole_catalog = not options.paths and collected is None
         is_played = self.selection.takes if self.selection.filters else None
         self.catalog = read_catalog(self.config, options.paths, shared_for or in_view, collected, is_played)
-        own_crds = options.crds or self.config.crds
         self.own_crds = load_crds(own_crds) if own_crds else []
-        self.apis = self._candidate_apis(named, own_crds)
+        self.apis = self._candidate_apis(named, in_view, own_crds)
         check_features("--claim", options.claim, self.apis, self.config.features)
         check_features("--feature", options.feature, self.apis, self.config.features)
         check_features(f"{self.config.path}: claims", self.config.claims, self.apis, self.config.features)
@@ -185,12 +186,14 @@ class RunPlan:
         elects = self.rules is None and not why_not(self.implementation, api, FAILOVER)
         return claims_of_reference(api, left_out=() if elects else (FAILOVER, LEASE_RELEASE))
 
-    def _candidate_apis(self, named: str | None, crd_source: Path | None) -> list[str]:
+    def _candidate_apis(
+        self, named: str | None, in_view: Sequence[str], crd_source: Path | None
+    ) -> list[str]:
         """The APIs that the run may judge.
 
         One beyond the defaults counts only if the user names it, or gives scenarios for it.
         """
-        apis = list(dict.fromkeys([*apis_in_view(named), *(each.api for each in self.catalog.scenarios)]))
+        apis = list(dict.fromkeys([*in_view, *(each.api for each in self.catalog.scenarios)]))
         if mutant := self.rounds.mutant:
             owners = [api for api in apis if mutant in mutants_of(api)]
             if not owners:

@@ -5,8 +5,8 @@ import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..apis import DEFAULT_APIS
 from ..engine.catalog import is_specified
+from ..engine.sharing import apis_without_clashes
 from ..engine.tags import MARKER
 from .jobs import Job
 
@@ -18,7 +18,7 @@ class Rerun:
         self._under_pytest = under_pytest
 
     def flags(self, api: str, mutant: str | None) -> list[str]:
-        further = [] if api in DEFAULT_APIS else [f"--api={api}"]
+        further = [] if api in apis_without_clashes() else [f"--api={api}"]
         return [*self._flags, *further, *([f"--mutant={mutant}"] if mutant else [])]
 
     def command(self, job: Job) -> str:

@@ -1,6 +1,7 @@
 """Bugs in what a claim takes, and when it completes."""
 
 import math
+import random
 from functools import cached_property
 from typing import ClassVar
 
@@ -9,7 +10,10 @@ from typing_extensions import override
 from ...kruise_agents import keys
 from ...kruise_agents.blueprints import Blueprints
 from ...kruise_agents.claims import ClaimReconciler
+from ...kruise_agents.cold_starts import ColdStarts
+from ...kruise_agents.ledger import Ledger
 from ...kruise_agents.objects import Claim, Sandbox, SandboxSet
+from ...kruise_agents.sets import SetReconciler
 from ...kruise_agents.taking import Taker
 from ...runtime.cache import Index
 from ...runtime.objects import Json
@@ -156,7 +160,7 @@ class CountsByItsStatus(ClaimReconciler):
 
 
 @mutant("cold-start-counts-at-once", caught_by=["ka-cold-start"])
-class ColdStartCountsAtOnce(Taker):
+class ColdStartCountsAtOnce(ColdStarts):
     """A claim completes as soon as its sandbox exists."""
 
     @override
@@ -165,15 +169,15 @@ class ColdStartCountsAtOnce(Taker):
 
 
 @mutant("restart-forgets-cold-starts", caught_by=["ka-cold-restart"])
-class RestartForgetsColdStarts(Taker):
+class RestartForgetsColdStarts(ColdStarts):
     """Only the process that began a cold start waits for it."""
 
     _begun: ClassVar[set[str]] = set()
 
     @override
-    def cold(self, claim: Claim, pool: SandboxSet) -> Json:
+    def terms(self, claim: Claim) -> str:
         self._begun.add(claim.uid)
-        return super().cold(claim, pool)
+        return super().terms(claim)
 
     @override
     def is_starting(self, sandbox: Sandbox) -> bool:
@@ -181,24 +185,81 @@ class RestartForgetsColdStarts(Taker):
 
 
 @mutant("failed-start-is-always-kept", caught_by=["ka-cold-fails"])
-class FailedStartIsAlwaysKept(Taker):
+class FailedStartIsAlwaysKept(ColdStarts):
     """A failed cold start is reserved, asked or not."""
 
     @override
-    async def give_up(self, claim: Claim, sandbox: Sandbox) -> None:
-        await self.ledger.sandboxes.patch(sandbox, {"metadata": {"labels": {keys.RESERVED: "true"}}})
+    def keeps(self, sandbox: Sandbox) -> bool:
+        return True
 
 
 @mutant("failed-start-is-never-kept", caught_by=["ka-cold-reserved"])
-class FailedStartIsNeverKept(Taker):
+class FailedStartIsNeverKept(ColdStarts):
     """A failed cold start is deleted, though the claim asks to keep it."""
 
     @override
-    async def give_up(self, claim: Claim, sandbox: Sandbox) -> None:
-        await self.ledger.sandboxes.delete(sandbox)
+    def keeps(self, sandbox: Sandbox) -> bool:
+        return False
 
 
-@mutant("claims-wait-for-the-refill", caught_by=["ka-admission-grants-go-on"])
+@mutant("only-its-claim-gives-a-start-up", caught_by=["ka-cold-claim-deleted"])
+class OnlyItsClaimGivesAStartUp(ColdStarts):
+    """A cold start whose claim is deleted waits for ever."""
+
+    @override
+    def is_decided(self, sandbox: Sandbox) -> bool:
+        claim = self.ledger.claims.get(sandbox.beside(sandbox.labels.get(keys.CLAIM_NAME, "")))
+        return claim is not None and super().is_decided(sandbox)
+
+
+@mutant("cold-start-lacks-the-claims-marks", caught_by=["ka-cold-marks"])
+class ColdStartLacksTheClaimsMarks(Taker):
+    """A cold start's pod is the set's, with nothing of the claim."""
+
+    @override
+    def cold(self, claim: Claim, pool: SandboxSet) -> Json:
+        return super().cold(claim, pool) | {"spec": self.blueprints.member(pool)["spec"]}
+
+
+@mutant("counts-by-the-claims-name", caught_by=["ka-claim-namesake"])
+class CountsByTheClaimsName(Ledger):
+    """A claim takes an earlier namesake's sandboxes for its own."""
+
+    @cached_property
+    def _named(self) -> Index[Sandbox]:
+        return self.sandboxes.cache.index(lambda each: [each.beside(each.labels.get(keys.CLAIM_NAME, ""))])
+
+    @override
+    def held_by(self, claim: Claim) -> list[Sandbox]:
+        return self._named(claim.key)
+
+
+class KeepsLockedMembers(SetReconciler):
+    @override
+    def is_dead(self, member: Sandbox) -> bool:
+        return member.finished
+
+
+@mutant("lock-is-not-read", caught_by=["ka-claim-locked-member"], also=[KeepsLockedMembers])
+class LockIsNotRead(Sandbox):
+    """A member that someone else has locked is still offered."""
+
+    @cached_property
+    @override
+    def available(self) -> bool:
+        return self.ready and not self.terminating
+
+
+@mutant("takes-any-revision", caught_by=["ka-claim-newest"])
+class TakesAnyRevision(Taker):
+    """Chance decides which member a claim gets."""
+
+    @override
+    def choose(self, pool: SandboxSet) -> Sandbox | None:
+        return random.choice(fit) if (fit := list(filter(self.is_fit, self.candidates(pool)))) else None
+
+
+@mutant("ka-claims-wait-for-the-refill", caught_by=["ka-admission-grants-go-on"])
 class ClaimsWaitForTheRefill(ClaimReconciler):
     """A claim is put off for as long as a member of its set has no pod."""
 

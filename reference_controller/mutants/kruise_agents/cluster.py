@@ -11,7 +11,7 @@ from .. import outages, retries
 from ..registry import mutant
 
 
-@mutant("silent-node-costs-the-pod", caught_by=["ka-node-silent"])
+@mutant("ka-silent-node-costs-the-pod", caught_by=["ka-node-silent"])
 class SilentNodeCostsThePod(SandboxReconciler):
     """A pod on a silent node is given up at once."""
 
@@ -20,12 +20,12 @@ class SilentNodeCostsThePod(SandboxReconciler):
         await (self.pods.stop(sandbox) if outages.is_out_of_touch(pod) else super().serve(sandbox, pod))
 
 
-@mutant("pod-over-quota-is-given-up", caught_by=["ka-admission-quota", "ka-sandbox-create-refused"])
+@mutant("ka-pod-over-quota-is-given-up", caught_by=["ka-admission-quota", "ka-sandbox-create-refused"])
 class PodOverQuotaIsGivenUp(retries.DropsForbidden):
     pass
 
 
-@mutant("denied-pod-is-given-up", caught_by=["ka-admission-webhook"])
+@mutant("ka-denied-pod-is-given-up", caught_by=["ka-admission-webhook"])
 class DeniedPodIsGivenUp(retries.DropsDenied):
     pass
 
@@ -44,22 +44,22 @@ class SandboxesTurnReadyInSingleFile(SandboxReconciler):
         await super().serve(sandbox, pod)
 
 
-@mutant("backoff-has-no-cap", caught_by=["ka-lag-outage"])
+@mutant("ka-backoff-has-no-cap", caught_by=["ka-lag-outage"])
 class BackoffHasNoCap(retries.NoCap):
     pass
 
 
-@mutant("retries-share-no-limit", caught_by=["ka-lag-retry-limit"])
+@mutant("ka-retries-share-no-limit", caught_by=["ka-lag-retry-limit"])
 class RetriesShareNoLimit(retries.NoSharedLimit):
     pass
 
 
-@mutant("gives-up-on-server-errors", caught_by=["ka-lag-retry-limit"])
+@mutant("ka-gives-up-on-server-errors", caught_by=["ka-lag-retry-limit"])
 class GivesUpOnServerErrors(retries.DropsServerErrors):
     pass
 
 
-@mutant("throttled-write-is-dropped", caught_by=["ka-lag-passing-429"])
+@mutant("ka-throttled-write-is-dropped", caught_by=["ka-lag-passing-429"])
 class ThrottledWriteIsDropped(retries.DropsThrottled):
     pass
 

@@ -5,44 +5,46 @@ from .. import elections
 from ..registry import mutant
 
 
-@mutant("standby-marks-pools", caught_by=["ka-failover-standby"])
+@mutant("ka-standby-marks-pools", caught_by=["ka-failover-standby"])
 class StandbyMarksPools(elections.MarksWhileWaiting):
     _POOL = SandboxSet
 
 
-@mutant("standby-takes-renewed-lease", caught_by=["ka-failover-standby"])
+@mutant("ka-standby-takes-renewed-lease", caught_by=["ka-failover-standby"])
 class StandbyTakesRenewedLease(elections.IgnoresRenewals):
     pass
 
 
-@mutant("standby-waits-half-a-lease", caught_by=["ka-failover-killed", "ka-failover-leader-returns.cut-off"])
+@mutant(
+    "ka-standby-waits-half-a-lease", caught_by=["ka-failover-killed", "ka-failover-leader-returns.cut-off"]
+)
 class StandbyWaitsHalfALease(elections.WaitsHalf):
     pass
 
 
 @mutant(
-    "dead-leader-keeps-lease",
+    "ka-dead-leader-keeps-lease",
     caught_by=["ka-failover-killed", "ka-failover-during-grant", "ka-failover-restart"],
 )
 class DeadLeaderKeepsLease(elections.WaitsForRelease):
     pass
 
 
-@mutant("old-leader-works-on", caught_by=["ka-failover-leader-returns"])
+@mutant("ka-old-leader-works-on", caught_by=["ka-failover-leader-returns"])
 class OldLeaderWorksOn(elections.LeadsOn):
     pass
 
 
-@mutant("lease-left-to-run-out", caught_by=["ka-failover-shutdown"])
+@mutant("ka-lease-left-to-run-out", caught_by=["ka-failover-shutdown"])
 class LeaseLeftToRunOut(elections.NeverReleases):
     pass
 
 
-@mutant("old-leader-retakes-lease", caught_by=["ka-failover-leader-returns"])
+@mutant("ka-old-leader-retakes-lease", caught_by=["ka-failover-leader-returns"])
 class OldLeaderRetakesLease(elections.RenewsAnyLease):
     pass
 
 
-@mutant("writes-before-election", caught_by=["ka-failover-restart", "ka-failover-during-grant"])
+@mutant("ka-writes-before-election", caught_by=["ka-failover-restart", "ka-failover-during-grant"])
 class WritesBeforeElection(elections.MarksAtStart):
     _POOL = SandboxSet

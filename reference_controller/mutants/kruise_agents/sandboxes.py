@@ -109,7 +109,7 @@ class FailedSandboxStaysReady(SandboxReconciler):
         await self.ledger.sandboxes.set_status(sandbox, {"phase": "Failed"})
 
 
-@mutant("volumes-have-no-owner", caught_by=["ka-sandbox-deleted", "ka-sandbox-volumes"])
+@mutant("ka-volumes-have-no-owner", caught_by=["ka-sandbox-deleted", "ka-sandbox-volumes"])
 class VolumesHaveNoOwner(Pods):
     """Only the pod gets an owner reference."""
 

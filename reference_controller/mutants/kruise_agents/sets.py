@@ -70,7 +70,7 @@ class UnreadyMemberIsDead(SetReconciler):
 
 
 @mutant(
-    "counts-what-it-created",
+    "ka-counts-what-it-created",
     caught_by=["ka-pool-refills", "ka-pool-refills-after-deletion"],
 )
 class CountsWhatItCreated(SetReconciler):
@@ -88,7 +88,7 @@ class CountsWhatItCreated(SetReconciler):
         await super().create(pool)
 
 
-@mutant("shrinks-oldest-first", caught_by=["ka-shrink-unready-first"])
+@mutant("ka-shrinks-oldest-first", caught_by=["ka-shrink-unready-first", "ka-shrink-outdated-first"])
 class ShrinksOldestFirst(SetReconciler):
     """Age alone decides which members go."""
 
@@ -97,7 +97,7 @@ class ShrinksOldestFirst(SetReconciler):
         return (member.created,)
 
 
-@mutant("shrinks-at-random", caught_by=["ka-shrink-unready-first"])
+@mutant("shrinks-at-random", caught_by=["ka-shrink-unready-first", "ka-shrink-outdated-first"])
 class ShrinksAtRandom(SetReconciler):
     """Chance decides which members go."""
 
@@ -106,7 +106,7 @@ class ShrinksAtRandom(SetReconciler):
         return (random.random(),)
 
 
-@mutant("scale-down-is-unguarded", caught_by=["ka-shrink-late-delete"])
+@mutant("ka-scale-down-is-unguarded", caught_by=["ka-shrink-late-delete"])
 class ScaleDownIsUnguarded(SetReconciler):
     """A member is deleted whatever has become of it since it was chosen."""
 
@@ -129,7 +129,7 @@ class RefusedDeleteStrandsTheLock(SetReconciler):
         await super().delete(locked, why)
 
 
-@mutant("never-rolls", caught_by=["ka-rollout", "ka-rollout-budget", "ka-settles"])
+@mutant("ka-never-rolls", caught_by=["ka-rollout", "ka-rollout-budget", "ka-settles"])
 class NeverRolls(SetReconciler):
     """Old members stay until they are claimed."""
 

@@ -17,17 +17,17 @@ from .. import watches
 from ..registry import mutant
 
 
-@mutant("resumes-an-expired-watch", caught_by=["ka-watch-expired"])
+@mutant("ka-resumes-an-expired-watch", caught_by=["ka-watch-expired"])
 class ResumesAnExpiredWatch(watches.ResumesExpired):
     pass
 
 
-@mutant("watches-only-once", caught_by=["ka-watch-cut"])
+@mutant("ka-watches-only-once", caught_by=["ka-watch-cut"])
 class WatchesOnlyOnce(watches.WatchesOnce):
     pass
 
 
-@mutant("lost-reply-means-not-applied", caught_by=["ka-lost-reply-spare"])
+@mutant("ka-lost-reply-means-not-applied", caught_by=["ka-lost-reply-spare"])
 class LostReplyMeansNotApplied(Store[KubeObject]):
     """A write whose reply is lost is not read back."""
 
@@ -48,7 +48,7 @@ class LostReplyTakesAnother(Taker):
             return await super().take(claim, pool)
 
 
-@mutant("refills-from-a-stale-count", caught_by=["ka-stale-spares"])
+@mutant("ka-refills-from-a-stale-count", caught_by=["ka-stale-spares"])
 class RefillsFromAStaleCount(SetReconciler):
     """New members count only once the watch has shown them."""
 

@@ -44,6 +44,24 @@ class PauseTimeIsIgnored(SandboxReconciler):
         return math.inf
 
 
+@mutant("pauses-early", caught_by=["ka-pause-time"])
+class PausesEarly(SandboxReconciler):
+    """A sandbox is paused ten seconds before its time."""
+
+    @override
+    def pause_at(self, sandbox: Sandbox) -> float:
+        return super().pause_at(sandbox) - 10
+
+
+@mutant("resumed-means-ready", caught_by=["ka-resume-unready"])
+class ResumedMeansReady(SandboxReconciler):
+    """A resumed sandbox is Ready as soon as its new pod runs."""
+
+    @override
+    def arrival(self, phase: str) -> list[Json]:
+        return [*super().arrival(phase), *[condition("Ready", True, "PodReady")] * (phase == "Resuming")]
+
+
 @mutant("pause-finalizer-stays", caught_by=["ka-pause-deleted", "ka-expiry-paused"])
 class PauseFinalizerStays(SandboxReconciler):
     """A pause adds a finalizer, which nothing removes."""

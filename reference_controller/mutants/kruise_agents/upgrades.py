@@ -70,7 +70,7 @@ class FinalizesOnlyStampedSandboxes(SandboxReconciler):
             await self.ledger.sandboxes.patch(sandbox, {"metadata": {"finalizers": []}})
 
 
-@mutant("renames-volumes", caught_by=["ka-upgrade-paused"])
+@mutant("ka-renames-volumes", caught_by=["ka-upgrade-paused"])
 class RenamesVolumes(Pods):
     """Volume claims have names of a new form, so a resumed sandbox gets a new and empty one."""
 

@@ -1,5 +1,6 @@
 """The desired state of the kinds of OpenKruise Agents. It asks only what core and the features promise."""
 
+import math
 import time
 
 from ...history import State
@@ -43,7 +44,7 @@ def _sandbox_pod(state: State, sandbox: Obj, features: Features) -> str | None:
     if not _is_active(state, sandbox):
         return None
     spec, pods = sandbox["spec"], state.owned_by(PODS, sandbox)
-    if not spec.get("paused") and "pauseTime" in spec and objects.epoch(spec["pauseTime"]) < time.time():
+    if not spec.get("paused") and (wire.pause_due(sandbox) or math.inf) < time.time():
         return "is past its pause time, and not paused"
     if not spec.get("paused"):
         fits = len(pods) == 1 and not objects.pod_dead(pods[0])
@@ -69,15 +70,21 @@ def _sandbox_volumes(state: State, sandbox: Obj, features: Features) -> str | No
     )
 
 
-def _has_new_image(state: State, sandbox: Obj, pod: Obj) -> bool:
-    """Whether the sandbox may be waiting for a new image to run, which our kubelets never report."""
-    asked = wire.images(wire.template_of(state, sandbox))
-    return any(wire.images(each) != asked for each in _versions(state, pod))
+def _has_new_image(state: State, pod: Obj) -> bool:
+    """Whether the sandbox may be waiting for an edited image to run, which our kubelets never report."""
+    return any(wire.images(each) != wire.images(pod) for each in _versions(state, pod))
+
+
+def _pod_images(state: State, sandbox: Obj, features: Features) -> str | None:
+    pod, asked = _serving_pod(state, sandbox), wire.images(sandbox["spec"].get("template"))
+    if pod is None or not asked or _has_new_image(state, pod) or wire.images(pod)[: len(asked)] == asked:
+        return None
+    return f"asks for the images {asked}, and its pod has {wire.images(pod)}"
 
 
 def _pod_metadata(state: State, sandbox: Obj, features: Features) -> str | None:
     pod = _serving_pod(state, sandbox)
-    if pod is None or _has_new_image(state, sandbox, pod):
+    if pod is None or _has_new_image(state, pod):
         return None
     for part in ("labels", "annotations"):
         for key, value in objects.dig(sandbox, "spec", "template", "metadata", part, default={}).items():
@@ -88,7 +95,7 @@ def _pod_metadata(state: State, sandbox: Obj, features: Features) -> str | None:
 
 def _sandbox_status(state: State, sandbox: Obj, features: Features) -> str | None:
     pod = _serving_pod(state, sandbox)
-    if pod is None or _has_new_image(state, sandbox, pod):
+    if pod is None or _has_new_image(state, pod):
         return None
     if wire.ready(sandbox) != objects.pod_ready(pod):
         return f"reports {checks.standing(sandbox)}, and its pods are: {list_pods([pod])}"
@@ -110,7 +117,7 @@ def _claim_served(state: State, claim: Obj, features: Features) -> str | None:
     if wire.phase(claim) == "Completed" or objects.terminating(claim):
         return None
     held, pool = wire.held(state, claim), state.get(SETS, (objects.namespace(claim), _set_name(claim)))
-    if not all(objects.pod_ready(pod) for each in held for pod in state.owned_by(PODS, each)):
+    if not all(objects.pod_ready(_serving_pod(state, each)) for each in held):
         return None
     if pool and len(held) < wire.wanted(claim):
         may_start = claim["spec"].get("createOnNoStock", True) and wire.template_of(state, pool)
@@ -146,7 +153,9 @@ def _members(state: State, pool: Obj, features: Features) -> str | None:
     is_capped = cap is not None and (is_waiting or cap in (0, "0%")) and len(members) < size
     if (len(members) != size and not is_capped) or any(map(wire.finished, members)):
         return f"asks for {size}, and its members are: {checks.list_sandboxes(members)}"
-    locked = [each for each in members if objects.annotations(each).get(wire.LOCK)]
+    locked = [
+        each for each in members if objects.annotations(each).get(wire.LOCK) or each["spec"].get("paused")
+    ]
     if locked and "resilience" in features:
         return f"keeps members that no claim can take: {checks.list_sandboxes(locked)}"
     rolls = objects.dig(pool, "spec", "updateStrategy", "maxUnavailable") not in (None, 0, "0%")
@@ -174,6 +183,7 @@ GOALS = (
     Goal("sandbox-volumes", SANDBOXES, "A sandbox has its volumes", _sandbox_volumes),
     Goal("sandbox-status", SANDBOXES, "A sandbox's readiness and address are true", _sandbox_status),
     Goal("sandbox-recycled", SANDBOXES, "A sandbox that is given back returns or goes", _recycling),
+    Goal("pod-images", SANDBOXES, "A pod has its sandbox's images", _pod_images),
     Goal("pod-metadata", SANDBOXES, "A pod has its sandbox's labels and annotations", _pod_metadata),
     Goal("claim-served", CLAIMS, "A claim completes, unless it waits for a pod or for stock", _claim_served),
     Goal("claimed-marks", CLAIMS, "A claimed sandbox has its claim's marks, and no set", _claimed_marks),

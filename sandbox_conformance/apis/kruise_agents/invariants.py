@@ -1,5 +1,7 @@
 """What no write of an OpenKruise Agents controller may ever do."""
 
+from collections.abc import Callable
+
 from ...history import Change, Invariant, State, wall_time
 from ...kube import objects
 from ...kube.resources import PODS
@@ -62,10 +64,37 @@ def _own_pool(change: Change, state: State) -> str | None:
     return None if fits else f"{_claim_name(state, uid)} took {_name(change.obj)}, which is not of its pool"
 
 
-def _may_be_due(state: State, change: Change) -> bool:
+def _may_be_due(state: State, change: Change, due: Callable[[Obj], float | None] = wire.deletion_due) -> bool:
     """Any version counts, since the controller may not have heard yet that the time was moved."""
-    times = filter(None, (wire.deletion_due(each.obj) for each in state.life(change.obj)))
-    return any(due < wall_time(change) + _CLOCK_SLACK for due in times)
+    times = filter(None, (due(each.obj) for each in state.life(change.obj)))
+    return any(each < wall_time(change) + _CLOCK_SLACK for each in times)
+
+
+def _on_time(change: Change, state: State) -> str | None:
+    if change.resource not in (SANDBOXES, CLAIMS):
+        return None
+    was_paused, is_paused = (objects.dig(each, "spec", "paused") for each in (change.before, change.after))
+    if change.before and is_paused and not was_paused and not _may_be_due(state, change, wire.pause_due):
+        return f"the controller paused sandbox {_name(change.obj)} before its time"
+    if not change.deletes or _may_be_due(state, change) or wire.is_given_back(change.before):
+        return None
+    # A set may delete its members, and claimed ones have an invariant of their own.
+    is_pooled = any(wire.is_member(each.obj) or wire.claimant(each.obj) for each in state.life(change.obj))
+    what = f"{change.resource.kind} {_name(change.obj)}"
+    return None if is_pooled else f"the controller deleted {what} before its time"
+
+
+def _count_earned(change: Change, state: State) -> str | None:
+    claim = change.after
+    if change.resource != CLAIMS or claim is None:
+        return None
+    count, says_all = wire.count(claim), wire.outcome(claim) == "AllReplicasClaimed"
+    if says_all and count < wire.wanted(claim) and wire.phase(change.before) != "Completed":
+        return f"claim {_name(claim)} says that it has all, with {count} of {wire.wanted(claim)}"
+    had = len(state.find_ever(SANDBOXES, wire.bound_to, objects.uid(claim)))
+    seeded = (each for each in state.life(claim) if not each.call)
+    had += sum(max(wire.count(each.obj) - wire.count(each.before), 0) for each in seeded)
+    return f"claim {_name(claim)} counts {count}, and has had {had}" if count > had else None
 
 
 def _claimed_kept(change: Change, state: State) -> str | None:
@@ -130,6 +159,8 @@ INVARIANTS = (
     Invariant("claim-within-replicas", CORE, "A claim holds no more than it asks for", _within_replicas),
     Invariant("claimed-from-own-pool", CORE, "A claim draws on its own set and namespace only", _own_pool),
     Invariant("claimed-sandbox-kept", CORE, "A claimed sandbox stays until its time", _claimed_kept),
+    Invariant("not-before-its-time", CORE, "Nothing expires or pauses itself early", _on_time),
+    Invariant("count-is-earned", CORE, "A claim counts only sandboxes that it has had", _count_earned),
     Invariant("own-pod-only", CORE, "A sandbox reports only a pod that it owns", _own_pod),
     Invariant("final-phases", CORE, "Failed, Succeeded and Completed are final", _final_phases),
     Invariant("ready-is-earned", CORE, "No sandbox is Ready before its pod has been", _ready_earned),

@@ -130,6 +130,10 @@ def duration(text: str) -> float:
     return -seconds if text.startswith("-") else seconds
 
 
+def pause_due(sandbox: Obj) -> float | None:
+    return objects.epoch(time) if (time := sandbox["spec"].get("pauseTime")) else None
+
+
 def deletion_due(obj: Obj) -> float | None:
     """When the controller is to delete a sandbox or a claim, as far as this version tells."""
     if obj["kind"] == SANDBOXES.kind:
