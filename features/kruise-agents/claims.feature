@@ -67,7 +67,7 @@ Feature: Claims
       And pool "second" with 1 spare
       When claim "a" is created
       Then claim "a" becomes ready
-      And the cluster never has more than 2 pods
+      And the cluster never has more than 2 pods, past or present
 
     # https://github.com/openkruise/agents/pull/824
     @id:ka-claim-other-namespace

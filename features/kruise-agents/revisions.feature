@@ -28,8 +28,8 @@ Feature: Members of several revisions
     Scenario: A claim takes the members of its set's present template, and not the outdated ones
       When claim "a" is created
         | spec.replicas | 7 |
-      Then claim "a" has 7 pods
-        | spec.containers[0].image | sandbox.invalid/main:2 |
+      Then claim "a" holds 7 sandboxes
+        | spec.template.spec.containers[0].image | sandbox.invalid/main:2 |
 
     @id:ka-shrink-outdated-first
     Scenario: A shrinking set drops its outdated members, and keeps those of its present template

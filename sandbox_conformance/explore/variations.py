@@ -33,6 +33,8 @@ class VariedField:
     feature: str = CORE
     required: bool = False
     """Marks the field as required where the CRD does not."""
+    fixed: bool = False
+    """Marks a field that cannot be changed after creation."""
 
     def row(self, value: str) -> tuple[str, str]:
         return (self.path if value == _ABSENT else self.setting or self.path, value)
@@ -73,9 +75,14 @@ def read_subjects(api: str) -> list[Subject]:
             return move_of(vocabulary, step, tuple((table or {}).items()), (feature,))
 
         def field(
-            path: str, values: list[str], setting: str = "", feature: str = CORE, required: str = "false"
+            path: str,
+            values: list[str],
+            setting: str = "",
+            feature: str = CORE,
+            required: str = "false",
+            fixed: str = "false",
         ) -> VariedField:
-            return VariedField(path, values, setting, feature, required == "true")
+            return VariedField(path, values, setting, feature, required == "true", fixed == "true")
 
         feature = entry.get("feature", CORE)
         return Subject(
@@ -118,6 +125,7 @@ class Variations:
                 edits = [(made[each],) for each in values] + [
                     (made[old], subject.changed(field.row(new), field.feature))
                     for old, new in itertools.permutations(values, 2)
+                    if not field.fixed
                 ]
                 for moves in edits:
                     yield self._plan(

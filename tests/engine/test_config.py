@@ -120,9 +120,7 @@ def test_init_writes_a_config_that_loads_and_overwrites_nothing(config, api):
     assert config.read_text() == written
 
 
-@pytest.mark.parametrize(
-    "example", sorted((ROOT / "examples").glob("*sandbox.yaml")), ids=lambda path: path.name
-)
+@pytest.mark.parametrize("example", sorted((ROOT / "examples").glob("*.yaml")), ids=lambda path: path.name)
 def test_examples_name_real_scenarios_and_steps(example):
     api = load_config(example).api
     plan = RunPlan(Options(config=example, controller="sh", crds=ROOT / "fixtures" / api / "crds"))

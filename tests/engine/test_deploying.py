@@ -41,7 +41,7 @@ def words(command):
     return [Path(command.argv[0]).name, *command.argv[1:]]
 
 
-@pytest.mark.parametrize("api", DEFAULT_APIS)
+@pytest.mark.parametrize("api", ["opensandbox", "agent-sandbox"])
 def test_a_released_config_skips_them_all_and_can_still_be_conformant(api):
     shutil.copy(ROOT / f"tests/reports/release-0.1.0/{api}.yaml", CONFIG)
     run = RunPlan(Options(config=CONFIG, controller="./new", crds=ROOT / "fixtures" / api / "crds"))

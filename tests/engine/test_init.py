@@ -26,12 +26,14 @@ def init(*options):
     return load_config(CONFIG)
 
 
-@pytest.mark.parametrize("api", ["opensandbox", "agent-sandbox"])
+@pytest.mark.parametrize("api", ["opensandbox", "agent-sandbox", "kruise-agents"])
 def test_a_program_alone_gets_the_flags_of_the_api_that_the_crds_cover(api, capsys):
     config = init("--controller='./my manager'", f"--crds={FIXTURES / api / 'crds'}")
     program, *flags = users_command(None, config).argv
     assert (config.api, Path(program).resolve()) == (api, Path("my manager").resolve())
     assert flags == ["--kubeconfig={kubeconfig}", *ADAPTERS[api].launch_flags]
+    assert config.env == ADAPTERS[api].launch_env
+    assert config.env.items() <= load_config(EXAMPLES / f"{api}.yaml").env.items()
     assert set(flags) <= set(load_config(EXAMPLES / f"{api}.yaml").command)
     assert str(EXAMPLES / f"{api}.yaml") in capsys.readouterr().out
 

@@ -2,6 +2,7 @@
 
 import collections
 import re
+from pathlib import Path
 
 import pytest
 import yaml
@@ -10,10 +11,13 @@ from sandbox_conformance.apis import ADAPTERS, DEFAULT_APIS
 from sandbox_conformance.apis.roles import plural
 from sandbox_conformance.bundled import ROOT
 from sandbox_conformance.engine.catalog import load_catalog, load_specification
+from sandbox_conformance.engine.references import named_kind
+from sandbox_conformance.engine.served_kinds import ServedKinds
+from sandbox_conformance.engine.sharing import apis_without_clashes
 from sandbox_conformance.errors import UsageError
 from sandbox_conformance.runs.config import load_config
 from sandbox_conformance.runs.options import Options
-from sandbox_conformance.runs.plan import RunPlan
+from sandbox_conformance.runs.plan import RunPlan, crds_for
 
 
 def test_a_shared_file_is_written_out_in_the_nouns_of_each_api():
@@ -35,7 +39,8 @@ def test_a_user_s_file_must_name_its_api(tmp_path):
 def test_each_api_has_every_shared_scenario_with_its_released_standing():
     scenarios = {each.id: each for each in load_specification(DEFAULT_APIS).scenarios if each.is_shared}
     places = collections.Counter((each.path, each.line) for each in scenarios.values())
-    assert set(places.values()) == {len(DEFAULT_APIS)}
+    lacking = {each.id for each in scenarios.values() if places[each.path, each.line] != len(DEFAULT_APIS)}
+    assert lacking == {f"{api}{way}grade-then-delete" for api in ("", "as-") for way in ("up", "down")}
     assert scenarios["stale-pods"].features == ("resilience",)
     assert scenarios["as-pool-stale-cache"].features == ("core",)
 
@@ -48,7 +53,8 @@ def test_an_api_s_own_folder_is_not_its_whole_specification():
 
 def test_no_module_of_the_machinery_names_an_api():
     names = re.compile(
-        "open.?sandbox|agent.?sandbox|batch.?sandbox|sandbox.?claim|identity.?label", re.IGNORECASE
+        "open.?sandbox|agent.?sandbox|batch.?sandbox|sandbox.?claim|identity.?label|kruise|sandbox.?set",
+        re.IGNORECASE,
     )
     machinery = ROOT / "sandbox_conformance"
     files = [each for each in machinery.rglob("*.*") if each.suffix in (".py", ".json", ".html")]
@@ -69,6 +75,22 @@ def test_the_released_key_of_an_api_is_valid_in_any_config(tmp_path, api):
 def test_the_example_has_the_adapter_s_launch_flags(api):
     command = yaml.safe_load((ROOT / "examples" / f"{api}.yaml").read_text())["command"]
     assert set() < set(ADAPTERS[api].launch_flags) <= set(command)
+
+
+def test_a_cluster_that_people_use_gets_no_api_whose_plurals_clash_unless_it_is_named():
+    existing = {"cluster": "existing", "kubeconfig": Path("kubeconfig"), "context": "lab"}
+    assert RunPlan(Options()).apis == ["opensandbox", "agent-sandbox", "kruise-agents"]
+    assert RunPlan(Options(**existing)).apis == apis_without_clashes() == ["opensandbox", "agent-sandbox"]
+    named = RunPlan(Options(**existing, api="kruise-agents"))
+    assert named.apis == ["kruise-agents"]
+    assert "--api=kruise-agents" in named.rerun.command(named.jobs[0])
+
+
+@pytest.mark.parametrize("api", ["agent-sandbox", "kruise-agents"])
+def test_the_name_of_a_kind_that_two_apis_have_means_the_scenarios_own(api):
+    kinds = ServedKinds(ADAPTERS[api], crds_for(DEFAULT_APIS))
+    assert kinds.find(named_kind("Sandbox")) == ADAPTERS[api].nouns["sandbox"]
+    assert kinds.find(named_kind("Sandbox", "agents.x-k8s.io/v1beta1")).group == "agents.x-k8s.io"
 
 
 def test_plurals():

@@ -210,6 +210,20 @@ def test_each_case_is_a_scenario_that_lint_accepts(api, sweep, tmp_path):
     assert len(scenarios) == len(plans)
 
 
+def test_a_fixed_field_is_varied_only_at_creation():
+    plans = [
+        each for each in variations("kruise-agents").fields() if each.origin == 'spec.replicas of claim "a"'
+    ]
+    rows = [
+        (move.text, *row)
+        for each in plans
+        for move in each.moves
+        for row in move.table
+        if "replicas" in row[0]
+    ]
+    assert rows == [('claim "a" is created', "spec.replicas", value) for value in ("1", "3", "(absent)")]
+
+
 def test_an_api_without_variations_still_has_its_crowds(monkeypatch, tmp_path):
     crds = crds_for(["opensandbox"])
     monkeypatch.setattr(type(ADAPTERS["opensandbox"]), "fixtures", tmp_path)

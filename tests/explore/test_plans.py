@@ -68,6 +68,11 @@ def test_random_plans_follow_the_seed_and_use_known_steps(api, tmp_path):
         vocabulary.bind(step)
 
 
+def test_the_cells_of_a_move_stay_as_they_were_typed(tmp_path):
+    rows = {row for each in draw("kruise-agents", 1, tmp_path) for move in each.moves for row in move.table}
+    assert ("given back", "true") in rows
+
+
 def test_random_plans_use_no_feature_that_is_not_claimed(tmp_path):
     assert {each.features for each in draw("opensandbox", 1, tmp_path)} == {()}
 

@@ -24,7 +24,7 @@ def test_the_specification_keeps_to_70_core_forms(api):
     assert len({each.definition for each in bound.values()}) <= 70
 
 
-@pytest.mark.parametrize("api", DEFAULT_APIS)
+@pytest.mark.parametrize("api", ["opensandbox", "agent-sandbox"])
 def test_every_step_of_the_released_scenarios_still_binds(api):
     vocabulary = Vocabulary(api)
     steps = [

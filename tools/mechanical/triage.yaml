@@ -33,7 +33,7 @@ no-change:
   runtime/podmaker:create:3575a80e: Log text
   runtime/queue:_attempt:804bdac8: Log text
 missed:
-  agent_sandbox/binding:_is_addressable:d39de040: A claim whose pool has an impossible name gets no status
+  runtime/objects:is_addressable:128fb0b2: A claim whose pool has an impossible name gets no status
   agent_sandbox/binding:patience:37fa1708: A claim starts cold at once, though a member is about to get its address
   agent_sandbox/claims:drop_own_policy:0964cf20: An old policy is deleted even if it has just changed hands
   agent_sandbox/extras:with_env:c05042dd: A claim's variable is added beside the template's of that name

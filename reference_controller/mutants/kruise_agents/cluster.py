@@ -32,14 +32,14 @@ class DeniedPodIsGivenUp(retries.DropsDenied):
 
 @mutant("sandboxes-turn-ready-in-single-file", caught_by=["ka-lag-burst", "ka-lag-members"])
 class SandboxesTurnReadyInSingleFile(SandboxReconciler):
-    """Turning a sandbox Ready waits for a slot, of which there are eight a second."""
+    """Turning a sandbox Ready waits for a slot, of which there are five a second."""
 
     _next_turn = 0.0
 
     @override
     async def serve(self, sandbox: Sandbox, pod: Pod) -> None:
         if pod.ready and not sandbox.ready:
-            self._next_turn = max(self._next_turn + 0.125, time.monotonic())
+            self._next_turn = max(self._next_turn + 0.2, time.monotonic())
             await asyncio.sleep(self._next_turn - time.monotonic())
         await super().serve(sandbox, pod)
 
