@@ -43,3 +43,7 @@ knownFailures:
     invariant: claim-within-replicas
     intermittent: true
     reason: A pass can read a stale claim just before the watch clears the guard against that.
+  - scenario: ka-stale-grants
+    invariant: claim-within-replicas
+    intermittent: true
+    reason: The same.

@@ -90,6 +90,7 @@ def test_every_goal_has_a_miss():
     a_cold_start_is_paused=lambda: empty().take("cold", "a", spec(paused=True), PAUSED),
     a_claim_waits_for_stock=lambda: empty().claim("a", spec(createOnNoStock=False)),
     a_claim_waits_for_its_pod=lambda: empty().take("cold").pod("cold"),
+    a_claim_waits_out_a_dead_start=lambda: empty().take("cold").sandbox("cold", phase("Failed")),
     a_label_that_came_late=lambda: Sets().serve().claim("a", spec(labels={"team": "red"})),
     a_rollout_without_a_budget=lambda: Sets().put(SETS, "pool", NEW_IMAGE, spec(updateStrategy=None)),
 )

@@ -151,6 +151,7 @@ def test_a_breach(name, observed, write):
         .take("s1", "b")
     ),
     locked_for_a_scale_down=lambda: Sets().sandbox("s1", DOOMED).remove(SANDBOXES, "s1"),
+    an_expired_one_is_replaced=lambda: Sets().take("s1", "a", spec(shutdownTime=in_seconds(-5))).take("s2"),
     a_batch=lambda: Sets().claim("a", spec(replicas=2)).take().take("cold"),
     a_failed_start_is_deleted=lambda: Sets().take("cold").remove(SANDBOXES, "cold").take("s1"),
     a_failed_start_is_reserved=lambda: (

@@ -119,6 +119,9 @@ def _claim_served(state: State, claim: Obj, features: Features) -> str | None:
     held, pool = wire.held(state, claim), state.get(SETS, (objects.namespace(claim), _set_name(claim)))
     if not all(objects.pod_ready(_serving_pod(state, each)) for each in held):
         return None
+    had = state.find_ever(SANDBOXES, wire.bound_to, objects.uid(claim))
+    if not all(any(map(wire.ready, _versions(state, each))) for each in had):
+        return None  # it may wait out its waitReadyTimeout, even for a cold start that has died
     if pool and len(held) < wire.wanted(claim):
         may_start = claim["spec"].get("createOnNoStock", True) and wire.template_of(state, pool)
         if not may_start and all(checks.claimable(state, each) for each in wire.members(state, pool)):

@@ -1,5 +1,6 @@
 """What no write of an OpenKruise Agents controller may ever do."""
 
+import math
 from collections.abc import Callable
 
 from ...history import Change, Invariant, State, wall_time
@@ -46,7 +47,9 @@ def _one_claim(change: Change, state: State) -> str | None:
 def _within_replicas(change: Change, state: State) -> str | None:
     if not (uid := _new_claimant(change)) or not (versions := _versions(state, uid)):
         return None
-    claim, held = versions[-1], wire.held(state, versions[-1])
+    claim, now = versions[-1], wall_time(change) + _CLOCK_SLACK
+    # One past its time counts as dead, though it has yet to be deleted.
+    held = [each for each in wire.held(state, claim) if (wire.deletion_due(each) or math.inf) > now]
     if len(held) > wire.wanted(claim):
         return f"claim {_name(claim)} asks for {wire.wanted(claim)}, and holds {listing(map(_name, held))}"
     return None
