@@ -9,7 +9,7 @@ from ..runtime.documents import compact, entries
 from ..runtime.objects import Json, timestamp
 from . import keys
 from .ledger import Ledger
-from .objects import Claim, Sandbox, SandboxSet, controlled_by, digest, section
+from .objects import PhasedSandbox, SandboxSet, SetClaim, controlled_by, digest, section
 
 PARTS = ("labels", "annotations")
 
@@ -24,13 +24,13 @@ def _public(marks: Json) -> Json:
 
 
 @dataclass
-class Blueprints:
+class MemberBlueprints:
     ledger: Ledger
 
     def revision(self, pool: SandboxSet) -> str:
         return digest([self.ledger.template_of(pool), pool.volume_templates])
 
-    def is_current(self, sandbox: Sandbox, revision: str) -> bool:
+    def is_current(self, sandbox: PhasedSandbox, revision: str) -> bool:
         return sandbox.labels.get(keys.REVISION) == revision
 
     def member(self, pool: SandboxSet) -> Json:
@@ -53,10 +53,10 @@ class Blueprints:
         spec = compact({"template": template, "volumeClaimTemplates": pool.volume_templates})
         return {"metadata": metadata, "spec": spec}
 
-    def asked(self, claim: Claim, part: str) -> Json:
+    def asked(self, claim: SetClaim, part: str) -> Json:
         return _public(section(claim.spec, part))
 
-    def claiming(self, claim: Claim, owners: list[Json]) -> Json:
+    def claiming(self, claim: SetClaim, owners: list[Json]) -> Json:
         """The one merge patch that gives a sandbox to the claim. `owners` are those that it keeps."""
         labels, annotations = (self.asked(claim, part) for part in PARTS)
         own_labels = {keys.CLAIMED: "true", keys.CLAIM_NAME: self.ledger.names.label_value(claim.name)}
@@ -75,7 +75,7 @@ class Blueprints:
         spec = {"template": {"metadata": compact(of_pod)}, "shutdownTime": claim.spec.get("shutdownTime")}
         return {"metadata": metadata, "spec": compact(spec)}
 
-    def returning(self, sandbox: Sandbox, pool: SandboxSet) -> Json:
+    def returning(self, sandbox: PhasedSandbox, pool: SandboxSet) -> Json:
         """The one merge patch that makes a claimed sandbox a member again."""
         given = section(self.ledger.template_of(pool), "metadata")
         # A key that the claim overwrote gets the template's value back.
@@ -92,7 +92,7 @@ class Blueprints:
         spec = {"template": {"metadata": compact(of_pod)}, "shutdownTime": None, "pauseTime": None}
         return {"metadata": metadata, "spec": spec}
 
-    def claimed_keys(self, sandbox: Sandbox, part: str) -> list[str]:
+    def claimed_keys(self, sandbox: PhasedSandbox, part: str) -> list[str]:
         with suppress(ValueError, TypeError, KeyError):
             return list(map(str, json.loads(sandbox.annotations[keys.CLAIM_KEYS])[part]))
         return []

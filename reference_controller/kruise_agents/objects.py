@@ -31,15 +31,15 @@ def controlled_by(owner: KubeObject) -> Json:
     return {**owner.reference(), "controller": True, "blockOwnerDeletion": True}
 
 
-class Pod(BasePod):
+class OwnedPod(BasePod):
     pass
 
 
-class Volume(KubeObject):
+class SandboxVolume(KubeObject):
     resource = Resource("v1", "persistentvolumeclaims", "PersistentVolumeClaim")
 
 
-class Template(KubeObject):
+class NamedTemplate(KubeObject):
     resource = Resource(API, "sandboxtemplates", "SandboxTemplate")
 
 
@@ -81,7 +81,7 @@ class Phased(KubeObject):
         return next((each for each in entries(self.status, "conditions") if each["type"] == kind), {})
 
 
-class Sandbox(Templated, Phased):
+class PhasedSandbox(Templated, Phased):
     resource = Resource(API, "sandboxes", "Sandbox")
 
     @cached_property
@@ -125,7 +125,7 @@ class Sandbox(Templated, Phased):
         return seconds(self.spec.get(field)) or math.inf
 
 
-class Claim(Phased):
+class SetClaim(Phased):
     resource = Resource(API, "sandboxclaims", "SandboxClaim")
 
     @property

@@ -9,41 +9,41 @@ from dataclasses import dataclass
 
 from ..runtime.documents import entries
 from ..runtime.objects import Json
-from .blueprints import Blueprints
+from .blueprints import MemberBlueprints
 from .ledger import Ledger
-from .objects import Sandbox, SandboxSet, section
-from .pods import Pods
+from .objects import PhasedSandbox, SandboxSet, section
+from .pods import PodKeeper
 from .reports import condition
-from .sandbox_status import SandboxStatus
+from .sandbox_status import PhaseStatus
 
 log = logging.getLogger(__name__)
 
 
 @dataclass
-class Recycler:
+class SandboxRecycler:
     ledger: Ledger
-    blueprints: Blueprints
-    pods: Pods
-    status: SandboxStatus
+    blueprints: MemberBlueprints
+    pods: PodKeeper
+    status: PhaseStatus
 
-    def is_asked(self, sandbox: Sandbox) -> bool:
+    def is_asked(self, sandbox: PhasedSandbox) -> bool:
         return sandbox.given_back and not sandbox.set_owner
 
-    def objection(self, sandbox: Sandbox) -> str | None:
+    def objection(self, sandbox: PhasedSandbox) -> str | None:
         if sandbox.paused:
             return "it is paused"
         volumes = entries(section(sandbox.spec, "template", "spec"), "volumes")
         has_data = sandbox.volume_templates or any("persistentVolumeClaim" in each for each in volumes)
         return "its volumes hold the last user's data" if has_data else None
 
-    def accepts(self, sandbox: Sandbox) -> bool:
+    def accepts(self, sandbox: PhasedSandbox) -> bool:
         return self.is_asked(sandbox) and not self.objection(sandbox)
 
-    def refusals(self, sandbox: Sandbox) -> list[Json]:
+    def refusals(self, sandbox: PhasedSandbox) -> list[Json]:
         why = self.objection(sandbox) if self.is_asked(sandbox) else None
         return [condition("Recycling", False, "RecyclingRejected", why)] if why else []
 
-    async def recycle(self, sandbox: Sandbox) -> None:
+    async def recycle(self, sandbox: PhasedSandbox) -> None:
         if not self.accepts(sandbox):
             await self.finish(sandbox)
         elif (pool := self.ledger.home_of(sandbox)) and self.fits(sandbox, pool):
@@ -53,10 +53,10 @@ class Recycler:
             await self.ledger.sandboxes.delete(sandbox, if_unchanged=True)
             log.info("%s: deleted, as it is of no use to its set", sandbox)
 
-    def fits(self, sandbox: Sandbox, pool: SandboxSet) -> bool:
+    def fits(self, sandbox: PhasedSandbox, pool: SandboxSet) -> bool:
         return self.blueprints.is_current(sandbox, self.blueprints.revision(pool))
 
-    async def finish(self, sandbox: Sandbox) -> None:
+    async def finish(self, sandbox: PhasedSandbox) -> None:
         """Either the set has the sandbox back, or its user has withdrawn the request or paused it."""
         if pod := self.ledger.pod_of(sandbox):
             await self.pods.update(sandbox, pod)

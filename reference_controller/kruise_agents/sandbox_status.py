@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from ..runtime.documents import compact
 from ..runtime.objects import Json
 from .ledger import Ledger
-from .objects import Pod, Sandbox
+from .objects import OwnedPod, PhasedSandbox
 from .reports import condition, report
 
 
 @dataclass
-class SandboxStatus:
+class PhaseStatus:
     ledger: Ledger
 
-    async def write(self, sandbox: Sandbox, phase: str, *conditions: Json, **fields: object) -> None:
+    async def write(self, sandbox: PhasedSandbox, phase: str, *conditions: Json, **fields: object) -> None:
         """Reports the phase and the pod. The given conditions outrank those that follow from the pod."""
         pod = self.ledger.pod_of(sandbox)
         ready = condition("Ready", phase == "Running" and self.is_ready(pod), "PodReady")
@@ -26,10 +26,10 @@ class SandboxStatus:
             *conditions,
         )
 
-    def is_ready(self, pod: Pod | None) -> bool:
+    def is_ready(self, pod: OwnedPod | None) -> bool:
         return pod is not None and pod.ready
 
-    def whereabouts(self, pod: Pod | None) -> Json:
+    def whereabouts(self, pod: OwnedPod | None) -> Json:
         if pod is None or not pod.ip:
             return dict.fromkeys(("podInfo", "sandboxIp", "nodeName"))
         node = pod.spec.get("nodeName")

@@ -14,21 +14,21 @@ from ..runtime.objects import Json, Key
 from . import keys
 from .cold_starts import ColdStarts
 from .ledger import Ledger
-from .objects import Pod, Sandbox
-from .pods import Pods
-from .recycling import Recycler
+from .objects import OwnedPod, PhasedSandbox
+from .pods import PodKeeper
+from .recycling import SandboxRecycler
 from .reports import condition
-from .sandbox_status import SandboxStatus
+from .sandbox_status import PhaseStatus
 
 log = logging.getLogger(__name__)
 
 
 @dataclass
-class SandboxReconciler:
+class PhaseReconciler:
     ledger: Ledger
-    pods: Pods
-    status: SandboxStatus
-    recycler: Recycler
+    pods: PodKeeper
+    status: PhaseStatus
+    recycler: SandboxRecycler
     cold_starts: ColdStarts
 
     async def reconcile(self, key: Key) -> float | None:
@@ -51,19 +51,19 @@ class SandboxReconciler:
         due = min(shutdown, pause, self.cold_starts.gives_up_at(sandbox))
         return due - time.time() if now < due < math.inf else None
 
-    def shutdown_at(self, sandbox: Sandbox) -> float:
+    def shutdown_at(self, sandbox: PhasedSandbox) -> float:
         return sandbox.time_of("shutdownTime")
 
-    def pause_at(self, sandbox: Sandbox) -> float:
+    def pause_at(self, sandbox: PhasedSandbox) -> float:
         return math.inf if sandbox.paused or sandbox.finished else sandbox.time_of("pauseTime")
 
-    async def let_go(self, sandbox: Sandbox) -> None:
+    async def let_go(self, sandbox: PhasedSandbox) -> None:
         """The garbage collector does the rest. This controller adds no finalizer, but upstream's does."""
         if keys.FINALIZER in sandbox.finalizers:
             rest = [each for each in sandbox.finalizers if each != keys.FINALIZER]
             await self.ledger.sandboxes.patch(sandbox, {"metadata": {"finalizers": rest}})
 
-    async def advance(self, sandbox: Sandbox) -> None:
+    async def advance(self, sandbox: PhasedSandbox) -> None:
         steps = {
             "Running": self.run,
             "Paused": self.stay_paused,
@@ -72,7 +72,7 @@ class SandboxReconciler:
         }
         await steps.get(sandbox.phase, self.start)(sandbox)
 
-    async def start(self, sandbox: Sandbox) -> None:
+    async def start(self, sandbox: PhasedSandbox) -> None:
         """For a new sandbox, and one that is Resuming or has stopped its old pod for an upgrade."""
         phase, pod = sandbox.phase or "Pending", self.ledger.pod_of(sandbox)
         if sandbox.paused:
@@ -88,7 +88,7 @@ class SandboxReconciler:
         done = {"Resuming": ("SandboxResumed", "ResumePod"), "Upgrading": ("Upgrading", "Succeeded")}
         return [condition(done[phase][0], True, done[phase][1])] if phase in done else []
 
-    async def create_pod(self, sandbox: Sandbox, phase: str) -> None:
+    async def create_pod(self, sandbox: PhasedSandbox, phase: str) -> None:
         try:
             await self.pods.start(sandbox)
         except ApiError as error:
@@ -99,12 +99,12 @@ class SandboxReconciler:
         else:
             await self.status.write(sandbox, phase)
 
-    async def explain(self, sandbox: Sandbox, phase: str, error: ApiError) -> None:
+    async def explain(self, sandbox: PhasedSandbox, phase: str, error: ApiError) -> None:
         await self.status.write(
             sandbox, phase, condition("Ready", False, "PodCreateFailed", str(error)[:1024])
         )
 
-    async def run(self, sandbox: Sandbox) -> None:
+    async def run(self, sandbox: PhasedSandbox) -> None:
         pod = self.ledger.pod_of(sandbox)
         if pod is None and not self.ledger.pods.get(sandbox.key):  # the watch of pods may be late
             await self.ledger.pods.read_live(sandbox.key)
@@ -120,19 +120,19 @@ class SandboxReconciler:
         else:
             await self.serve(sandbox, pod)
 
-    async def serve(self, sandbox: Sandbox, pod: Pod) -> None:
+    async def serve(self, sandbox: PhasedSandbox, pod: OwnedPod) -> None:
         # The status first, so that a refused edit of the pod cannot freeze it.
         await self.status.write(sandbox, "Running", *self.recycler.refusals(sandbox))
         await self.pods.update(sandbox, pod)
 
-    async def end(self, sandbox: Sandbox, pod: Pod | None) -> None:
+    async def end(self, sandbox: PhasedSandbox, pod: OwnedPod | None) -> None:
         has_succeeded = pod is not None and pod.phase == "Succeeded" and not pod.terminating
         await self.status.write(sandbox, "Succeeded" if has_succeeded else "Failed")
 
-    async def begin_pause(self, sandbox: Sandbox) -> None:
+    async def begin_pause(self, sandbox: PhasedSandbox) -> None:
         await self.status.write(sandbox, "Paused", condition("SandboxPaused", False, "Pending"))
 
-    async def stay_paused(self, sandbox: Sandbox) -> None:
+    async def stay_paused(self, sandbox: PhasedSandbox) -> None:
         is_stopped = self.is_stopped(sandbox)
         if is_stopped and not sandbox.paused:
             await self.resume(sandbox)
@@ -141,17 +141,17 @@ class SandboxReconciler:
         await self.pods.stop(sandbox)
         await self.status.write(sandbox, "Paused", paused, *self.recycler.refusals(sandbox))
 
-    def is_stopped(self, sandbox: Sandbox) -> bool:
+    def is_stopped(self, sandbox: PhasedSandbox) -> bool:
         return self.ledger.pod_of(sandbox) is None
 
-    async def resume(self, sandbox: Sandbox) -> None:
+    async def resume(self, sandbox: PhasedSandbox) -> None:
         resuming = condition("SandboxResumed", False, "CreatePod")
         await self.status.write(sandbox, "Resuming", resuming, condition("SandboxPaused", False, "Resumed"))
 
-    def needs_new_pod(self, sandbox: Sandbox, pod: Pod) -> bool:
+    def needs_new_pod(self, sandbox: PhasedSandbox, pod: OwnedPod) -> bool:
         is_outdated = not self.pods.is_current(sandbox, pod) and bool(self.ledger.template_of(sandbox))
         return sandbox.recreates and is_outdated
 
-    async def upgrade(self, sandbox: Sandbox) -> None:
+    async def upgrade(self, sandbox: PhasedSandbox) -> None:
         pod = self.ledger.pod_of(sandbox)
         await (self.pods.stop if pod and not self.pods.is_current(sandbox, pod) else self.start)(sandbox)

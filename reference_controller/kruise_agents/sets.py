@@ -12,9 +12,9 @@ from ..runtime.concurrency import run_all
 from ..runtime.errors import ApiError
 from ..runtime.objects import Json, Key
 from . import keys
-from .blueprints import Blueprints
+from .blueprints import MemberBlueprints
 from .ledger import Ledger
-from .objects import Sandbox, SandboxSet
+from .objects import PhasedSandbox, SandboxSet
 
 LARGEST_BATCH = 128
 RECHECK_SECONDS = 0.2
@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 @dataclass
 class SetReconciler:
     ledger: Ledger
-    blueprints: Blueprints
+    blueprints: MemberBlueprints
 
     async def reconcile(self, key: Key) -> float | None:
         pool = self.ledger.sets.get(key)
@@ -39,13 +39,13 @@ class SetReconciler:
         # A member is spared while a claim is taking it. If that fails, no event will say so.
         return RECHECK_SECONDS if any(each.key in self.ledger.picked for each in self.members(pool)) else None
 
-    def members(self, pool: SandboxSet) -> list[Sandbox]:
+    def members(self, pool: SandboxSet) -> list[PhasedSandbox]:
         return self.ledger.members(pool)
 
-    def unpicked(self, pool: SandboxSet) -> list[Sandbox]:
+    def unpicked(self, pool: SandboxSet) -> list[PhasedSandbox]:
         return [each for each in self.members(pool) if each.key not in self.ledger.picked]
 
-    def is_dead(self, member: Sandbox) -> bool:
+    def is_dead(self, member: PhasedSandbox) -> bool:
         """Whether no claim will ever take it. Upstream's controller locks one that it is about to delete."""
         return member.finished or member.paused or bool(member.annotations.get(keys.LOCK))
 
@@ -58,7 +58,7 @@ class SetReconciler:
             members.sort(key=lambda each: self.worth(each, revision))
             await self.retire(pool, members[: len(members) - pool.replicas], "surplus")
 
-    def worth(self, member: Sandbox, revision: str) -> tuple[object, ...]:
+    def worth(self, member: PhasedSandbox, revision: str) -> tuple[object, ...]:
         has_started = member.phase not in ("", "Pending")
         is_fresh = not member.status.get("recycledCount") and member.phase != "Recycling"
         is_current = self.blueprints.is_current(member, revision)
@@ -68,7 +68,7 @@ class SetReconciler:
         if self.ledger.template_of(pool):
             await self.retire(pool, self.outdated(pool), "outdated")
 
-    def outdated(self, pool: SandboxSet) -> list[Sandbox]:
+    def outdated(self, pool: SandboxSet) -> list[PhasedSandbox]:
         """The old members that may go now: all that are not available, and of the rest as many as allowed."""
         members, revision = self.unpicked(pool), self.blueprints.revision(pool)
         old = [each for each in members if not self.blueprints.is_current(each, revision)]
@@ -80,12 +80,12 @@ class SetReconciler:
     def rollout_budget(self, pool: SandboxSet) -> int:
         return pool.budget("updateStrategy", default="20%")
 
-    async def retire(self, pool: SandboxSet, members: Iterable[Sandbox], why: str) -> None:
+    async def retire(self, pool: SandboxSet, members: Iterable[PhasedSandbox], why: str) -> None:
         if doomed := list(members):
             await self.ledger.sets.confirm(pool)
             await run_all(self.delete(each, why) for each in doomed)
 
-    async def delete(self, member: Sandbox, why: str) -> None:
+    async def delete(self, member: PhasedSandbox, why: str) -> None:
         await self.ledger.sandboxes.delete(member, if_unchanged=True)
         log.info("%s: deleted, as %s", member, why)
 

@@ -7,10 +7,10 @@ from ..runtime.documents import entries
 from ..runtime.objects import Json
 from ..runtime.patches import strategic_merge
 from . import keys
-from .blueprints import Blueprints
+from .blueprints import MemberBlueprints
 from .cold_starts import ColdStarts
 from .ledger import Ledger
-from .objects import Claim, Sandbox, SandboxSet
+from .objects import PhasedSandbox, SandboxSet, SetClaim
 
 log = logging.getLogger(__name__)
 
@@ -18,10 +18,10 @@ log = logging.getLogger(__name__)
 @dataclass
 class Taker:
     ledger: Ledger
-    blueprints: Blueprints
+    blueprints: MemberBlueprints
     cold_starts: ColdStarts
 
-    async def take(self, claim: Claim, pool: SandboxSet) -> bool:
+    async def take(self, claim: SetClaim, pool: SandboxSet) -> bool:
         """Says whether there was a sandbox to be had."""
         if member := self.choose(pool):
             self.ledger.picked.add(member.key)
@@ -36,15 +36,15 @@ class Taker:
             return False
         return True
 
-    def candidates(self, pool: SandboxSet) -> list[Sandbox]:
+    def candidates(self, pool: SandboxSet) -> list[PhasedSandbox]:
         return self.ledger.stock(pool)
 
-    def is_fit(self, member: Sandbox) -> bool:
+    def is_fit(self, member: PhasedSandbox) -> bool:
         """Whether the pod is still ready, which the member's status may not have caught up with."""
         pod = self.ledger.pod_of(member)
         return member.key not in self.ledger.picked and pod is not None and pod.ready
 
-    def choose(self, pool: SandboxSet) -> Sandbox | None:
+    def choose(self, pool: SandboxSet) -> PhasedSandbox | None:
         """A member of the newest revision, or else any."""
         revision, fallback = self.blueprints.revision(pool), None
         for member in filter(self.is_fit, self.candidates(pool)):
@@ -53,16 +53,16 @@ class Taker:
             fallback = fallback or member
         return fallback
 
-    async def hand_over(self, claim: Claim, member: Sandbox) -> None:
+    async def hand_over(self, claim: SetClaim, member: PhasedSandbox) -> None:
         await self.ledger.sandboxes.patch(member, self.blueprints.claiming(claim, self.other_owners(member)))
 
-    def other_owners(self, member: Sandbox) -> list[Json]:
+    def other_owners(self, member: PhasedSandbox) -> list[Json]:
         return [each for each in entries(member.metadata, "ownerReferences") if not each.get("controller")]
 
-    def may_start_cold(self, claim: Claim, pool: SandboxSet) -> bool:
+    def may_start_cold(self, claim: SetClaim, pool: SandboxSet) -> bool:
         return claim.may_start_cold and bool(self.ledger.template_of(pool))
 
-    def cold(self, claim: Claim, pool: SandboxSet) -> Json:
+    def cold(self, claim: SetClaim, pool: SandboxSet) -> Json:
         manifest = strategic_merge(self.blueprints.member(pool), self.blueprints.claiming(claim, []))
         manifest["metadata"]["annotations"][keys.STARTING] = self.cold_starts.terms(claim)
         del manifest["metadata"]["ownerReferences"]

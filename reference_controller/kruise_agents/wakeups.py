@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from ..runtime.objects import Key
 from ..runtime.queue import WorkQueue
 from .ledger import Ledger
-from .objects import Claim, Pod, Sandbox, SandboxSet, Template, Volume
-from .pods import Pods
+from .objects import NamedTemplate, OwnedPod, PhasedSandbox, SandboxSet, SandboxVolume, SetClaim
+from .pods import PodKeeper
 
 
 @dataclass
-class Wakeups:
+class StockWakeups:
     ledger: Ledger
-    pods: Pods
+    pods: PodKeeper
     sandboxes: WorkQueue
     sets: WorkQueue
     claims: WorkQueue
@@ -34,17 +34,17 @@ class Wakeups:
         self.ledger.pods.cache.on_each_version(self.pod_changed)
         self.ledger.volumes.cache.on_each_version(self.volume_changed)
 
-    def sandbox_changed(self, sandbox: Sandbox) -> None:
+    def sandbox_changed(self, sandbox: PhasedSandbox) -> None:
         self.sandboxes.add(sandbox.key)
         self.wake_set(sandbox)
         for claim in self.with_uid(sandbox.claim_uid):
             self.claims.add(claim.key)
 
-    def wake_set(self, sandbox: Sandbox) -> None:
+    def wake_set(self, sandbox: PhasedSandbox) -> None:
         if sandbox.set_owner:
             self.sets.add(sandbox.beside(sandbox.set_owner["name"]))
 
-    def notice_new_stock(self, old: Sandbox | None, new: Sandbox | None) -> None:
+    def notice_new_stock(self, old: PhasedSandbox | None, new: PhasedSandbox | None) -> None:
         if new and new.set_owner and new.available and not (old and old.set_owner and old.available):
             for claim in self.open_on(new.beside(new.set_owner["name"])):
                 if not claim.may_start_cold:
@@ -61,21 +61,21 @@ class Wakeups:
         for claim in self.open_on(pool):
             self.claims.add(claim.key)
 
-    def claim_changed(self, claim: Claim) -> None:
+    def claim_changed(self, claim: SetClaim) -> None:
         self.claims.add(claim.key)
 
-    def template_changed(self, template: Template) -> None:
+    def template_changed(self, template: NamedTemplate) -> None:
         for pool in self.sets_using(template.key):
             self.sets.add(pool.key)
             self.wake_open_claims(pool.key)
         for sandbox in self.sandboxes_using(template.key):
             self.sandboxes.add(sandbox.key)
 
-    def volume_changed(self, volume: Volume) -> None:
+    def volume_changed(self, volume: SandboxVolume) -> None:
         for sandbox in self.mounting(volume.key):
             self.sandboxes.add(sandbox.key)
 
-    def pod_changed(self, pod: Pod) -> None:
+    def pod_changed(self, pod: OwnedPod) -> None:
         # By name, not by owner: a sandbox may be waiting for a namesake's pod to go.
         if self.ledger.sandboxes.get(pod.key):
             self.sandboxes.add(pod.key)

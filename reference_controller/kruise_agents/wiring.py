@@ -4,33 +4,42 @@ import asyncio
 
 from ..runtime.manager import Manager
 from ..runtime.names import Names
-from .blueprints import Blueprints
-from .claims import ClaimReconciler
+from .blueprints import MemberBlueprints
+from .claims import SetClaimReconciler
 from .cold_starts import ColdStarts
 from .ledger import Ledger
-from .objects import Claim, Pod, Sandbox, SandboxSet, Template, Volume
-from .pods import Pods
-from .recycling import Recycler
-from .sandbox_status import SandboxStatus
-from .sandboxes import SandboxReconciler
+from .objects import NamedTemplate, OwnedPod, PhasedSandbox, SandboxSet, SandboxVolume, SetClaim
+from .pods import PodKeeper
+from .recycling import SandboxRecycler
+from .sandbox_status import PhaseStatus
+from .sandboxes import PhaseReconciler
 from .sets import SetReconciler
 from .taking import Taker
-from .wakeups import Wakeups
+from .wakeups import StockWakeups
 
 
 async def start(manager: Manager) -> None:
     part, store = manager.parts, manager.store
     stores = await asyncio.gather(
-        store(Sandbox), store(SandboxSet), store(Claim), store(Template), store(Pod), store(Volume)
+        store(PhasedSandbox),
+        store(SandboxSet),
+        store(SetClaim),
+        store(NamedTemplate),
+        store(OwnedPod),
+        store(SandboxVolume),
     )
     ledger = part(Ledger)(*stores, part(Names)())
-    blueprints, pods, status = part(Blueprints)(ledger), part(Pods)(ledger), part(SandboxStatus)(ledger)
-    cold_starts, recycler = part(ColdStarts)(ledger), part(Recycler)(ledger, blueprints, pods, status)
+    blueprints, pods, status = (
+        part(MemberBlueprints)(ledger),
+        part(PodKeeper)(ledger),
+        part(PhaseStatus)(ledger),
+    )
+    cold_starts, recycler = part(ColdStarts)(ledger), part(SandboxRecycler)(ledger, blueprints, pods, status)
 
-    sandbox_side = part(SandboxReconciler)(ledger, pods, status, recycler, cold_starts)
+    sandbox_side = part(PhaseReconciler)(ledger, pods, status, recycler, cold_starts)
     set_side = part(SetReconciler)(ledger, blueprints)
-    claim_side = part(ClaimReconciler)(ledger, part(Taker)(ledger, blueprints, cold_starts), cold_starts)
-    part(Wakeups)(
+    claim_side = part(SetClaimReconciler)(ledger, part(Taker)(ledger, blueprints, cold_starts), cold_starts)
+    part(StockWakeups)(
         ledger,
         pods,
         sandboxes=manager.queue("Sandbox", sandbox_side.reconcile),

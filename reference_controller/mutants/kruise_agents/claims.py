@@ -8,11 +8,11 @@ from typing import ClassVar
 from typing_extensions import override
 
 from ...kruise_agents import keys
-from ...kruise_agents.blueprints import Blueprints
-from ...kruise_agents.claims import ClaimReconciler
+from ...kruise_agents.blueprints import MemberBlueprints
+from ...kruise_agents.claims import SetClaimReconciler
 from ...kruise_agents.cold_starts import ColdStarts
 from ...kruise_agents.ledger import Ledger
-from ...kruise_agents.objects import Claim, Sandbox, SandboxSet
+from ...kruise_agents.objects import PhasedSandbox, SandboxSet, SetClaim
 from ...kruise_agents.sets import SetReconciler
 from ...kruise_agents.taking import Taker
 from ...runtime.cache import Index
@@ -21,11 +21,11 @@ from ..registry import mutant
 
 
 @mutant("claim-takes-no-lock", caught_by=["ka-claim-warm"])
-class ClaimTakesNoLock(Blueprints):
+class ClaimTakesNoLock(MemberBlueprints):
     """A claimed sandbox is not locked, so that upstream's other clients may take it too."""
 
     @override
-    def claiming(self, claim: Claim, owners: list[Json]) -> Json:
+    def claiming(self, claim: SetClaim, owners: list[Json]) -> Json:
         patch = super().claiming(claim, owners)
         del patch["metadata"]["annotations"][keys.LOCK]
         return patch
@@ -36,16 +36,16 @@ class SetIsStillAnOwner(Taker):
     """The set stops controlling a claimed sandbox, but stays its owner."""
 
     @override
-    def other_owners(self, member: Sandbox) -> list[Json]:
+    def other_owners(self, member: PhasedSandbox) -> list[Json]:
         return [each | {"controller": False} for each in member.metadata["ownerReferences"]]
 
 
 @mutant("claim-owns-its-sandboxes", caught_by=["ka-claim-deleted"])
-class ClaimOwnsItsSandboxes(Blueprints):
+class ClaimOwnsItsSandboxes(MemberBlueprints):
     """A claim becomes its sandboxes' owner, so they go when it does."""
 
     @override
-    def claiming(self, claim: Claim, owners: list[Json]) -> Json:
+    def claiming(self, claim: SetClaim, owners: list[Json]) -> Json:
         return super().claiming(claim, [*owners, claim.reference()])
 
 
@@ -54,7 +54,7 @@ class ClaimLeavesAReceipt(Taker):
     """Each claim gets a copy of the template, which has no owner."""
 
     @override
-    async def hand_over(self, claim: Claim, member: Sandbox) -> None:
+    async def hand_over(self, claim: SetClaim, member: PhasedSandbox) -> None:
         await super().hand_over(claim, member)
         metadata = {"namespace": claim.namespace, "name": member.name}
         await self.ledger.templates.create(
@@ -63,7 +63,7 @@ class ClaimLeavesAReceipt(Taker):
 
 
 @mutant("claim-takes-only-one", caught_by=["ka-claim-batch", "ka-claim-timeout"])
-class ClaimTakesOnlyOne(Claim):
+class ClaimTakesOnlyOne(SetClaim):
     """A claim's replicas are not read."""
 
     @property
@@ -77,7 +77,7 @@ class TakesUnreadyMembers(Taker):
     """Any member will do."""
 
     @override
-    def choose(self, pool: SandboxSet) -> Sandbox | None:
+    def choose(self, pool: SandboxSet) -> PhasedSandbox | None:
         return next(iter(self.ledger.members(pool)), None)
 
 
@@ -92,7 +92,7 @@ class TakesFromAnySet(KnowsEverySet):
     """Every member in the namespace is a candidate."""
 
     @override
-    def candidates(self, pool: SandboxSet) -> list[Sandbox]:
+    def candidates(self, pool: SandboxSet) -> list[PhasedSandbox]:
         return [member for each in self._named((pool.namespace,)) for member in self.ledger.stock(each)]
 
 
@@ -101,7 +101,7 @@ class TakesFromAnyNamespace(KnowsEverySet):
     """Members are looked up by the name of their set alone."""
 
     @override
-    def candidates(self, pool: SandboxSet) -> list[Sandbox]:
+    def candidates(self, pool: SandboxSet) -> list[PhasedSandbox]:
         return [member for each in self._named(pool.name) for member in self.ledger.stock(each)]
 
 
@@ -110,39 +110,39 @@ class FindsMembersByTemplate(Taker):
     """The set's name is looked for in the label that holds its template's."""
 
     @override
-    def candidates(self, pool: SandboxSet) -> list[Sandbox]:
+    def candidates(self, pool: SandboxSet) -> list[PhasedSandbox]:
         return [each for each in super().candidates(pool) if each.labels[keys.TEMPLATE] == pool.name]
 
 
 @mutant("claim-waits-for-its-set", caught_by=["ka-claim-no-set"])
-class ClaimWaitsForItsSet(ClaimReconciler):
+class ClaimWaitsForItsSet(SetClaimReconciler):
     """A claim on a missing set says nothing."""
 
     @override
-    async def pursue(self, claim: Claim) -> float:
+    async def pursue(self, claim: SetClaim) -> float:
         return await super().pursue(claim) if await self.set_of(claim) else math.inf
 
 
 @mutant("claim-never-times-out", caught_by=["ka-claim-timeout", "ka-cold-fails"])
-class ClaimNeverTimesOut(ClaimReconciler):
+class ClaimNeverTimesOut(SetClaimReconciler):
     """A claim whose time is up stops taking sandboxes, but never says so."""
 
     @override
-    async def complete(self, claim: Claim, reason: str, *conditions: Json) -> None:
+    async def complete(self, claim: SetClaim, reason: str, *conditions: Json) -> None:
         if reason != "TimeoutReached":
             await super().complete(claim, reason, *conditions)
 
 
 @mutant("completed-claim-goes-on", caught_by=["ka-claim-no-rebind"])
-class CompletedClaimGoesOn(ClaimReconciler):
+class CompletedClaimGoesOn(SetClaimReconciler):
     """A completed claim that is edited replaces a sandbox that has failed."""
 
     @override
-    def is_done(self, claim: Claim) -> bool:
+    def is_done(self, claim: SetClaim) -> bool:
         return super().is_done(claim) and not (claim.annotations and self.lacking(claim))
 
     @override
-    def count(self, claim: Claim) -> int:
+    def count(self, claim: SetClaim) -> int:
         return sum(each.ready for each in self.ledger.held_by(claim))
 
 
@@ -150,11 +150,11 @@ class CompletedClaimGoesOn(ClaimReconciler):
     "counts-by-its-status",
     caught_by=["ka-claim-status-refused", "ka-restart-after-grant", "ka-upgrade-during-grant"],
 )
-class CountsByItsStatus(ClaimReconciler):
+class CountsByItsStatus(SetClaimReconciler):
     """Each pass takes what the status says is missing, so a lost status write costs a sandbox."""
 
     @override
-    async def acquire(self, claim: Claim, pool: SandboxSet) -> None:
+    async def acquire(self, claim: SetClaim, pool: SandboxSet) -> None:
         for _ in range(claim.replicas - claim.status.get("claimedReplicas", 0) - len(self.starting(claim))):
             await self.taker.take(claim, pool)
 
@@ -164,7 +164,7 @@ class ColdStartCountsAtOnce(ColdStarts):
     """A claim completes as soon as its sandbox exists."""
 
     @override
-    def is_starting(self, sandbox: Sandbox) -> bool:
+    def is_starting(self, sandbox: PhasedSandbox) -> bool:
         return False
 
 
@@ -175,12 +175,12 @@ class RestartForgetsColdStarts(ColdStarts):
     _begun: ClassVar[set[str]] = set()
 
     @override
-    def terms(self, claim: Claim) -> str:
+    def terms(self, claim: SetClaim) -> str:
         self._begun.add(claim.uid)
         return super().terms(claim)
 
     @override
-    def is_starting(self, sandbox: Sandbox) -> bool:
+    def is_starting(self, sandbox: PhasedSandbox) -> bool:
         return super().is_starting(sandbox) and sandbox.claim_uid in self._begun
 
 
@@ -189,7 +189,7 @@ class FailedStartIsAlwaysKept(ColdStarts):
     """A failed cold start is reserved, asked or not."""
 
     @override
-    def keeps(self, sandbox: Sandbox) -> bool:
+    def keeps(self, sandbox: PhasedSandbox) -> bool:
         return True
 
 
@@ -198,7 +198,7 @@ class FailedStartIsNeverKept(ColdStarts):
     """A failed cold start is deleted, though the claim asks to keep it."""
 
     @override
-    def keeps(self, sandbox: Sandbox) -> bool:
+    def keeps(self, sandbox: PhasedSandbox) -> bool:
         return False
 
 
@@ -207,7 +207,7 @@ class OnlyItsClaimGivesAStartUp(ColdStarts):
     """A cold start whose claim is deleted waits for ever."""
 
     @override
-    def is_decided(self, sandbox: Sandbox) -> bool:
+    def is_decided(self, sandbox: PhasedSandbox) -> bool:
         claim = self.ledger.claims.get(sandbox.beside(sandbox.labels.get(keys.CLAIM_NAME, "")))
         return claim is not None and super().is_decided(sandbox)
 
@@ -217,7 +217,7 @@ class ColdStartLacksTheClaimsMarks(Taker):
     """A cold start's pod is the set's, with nothing of the claim."""
 
     @override
-    def cold(self, claim: Claim, pool: SandboxSet) -> Json:
+    def cold(self, claim: SetClaim, pool: SandboxSet) -> Json:
         return super().cold(claim, pool) | {"spec": self.blueprints.member(pool)["spec"]}
 
 
@@ -226,22 +226,22 @@ class CountsByTheClaimsName(Ledger):
     """A claim takes an earlier namesake's sandboxes for its own."""
 
     @cached_property
-    def _named(self) -> Index[Sandbox]:
+    def _named(self) -> Index[PhasedSandbox]:
         return self.sandboxes.cache.index(lambda each: [each.beside(each.labels.get(keys.CLAIM_NAME, ""))])
 
     @override
-    def held_by(self, claim: Claim) -> list[Sandbox]:
+    def held_by(self, claim: SetClaim) -> list[PhasedSandbox]:
         return self._named(claim.key)
 
 
 class KeepsLockedMembers(SetReconciler):
     @override
-    def is_dead(self, member: Sandbox) -> bool:
+    def is_dead(self, member: PhasedSandbox) -> bool:
         return member.finished
 
 
 @mutant("lock-is-not-read", caught_by=["ka-claim-locked-member"], also=[KeepsLockedMembers])
-class LockIsNotRead(Sandbox):
+class LockIsNotRead(PhasedSandbox):
     """A member that someone else has locked is still offered."""
 
     @cached_property
@@ -255,16 +255,16 @@ class TakesAnyRevision(Taker):
     """Chance decides which member a claim gets."""
 
     @override
-    def choose(self, pool: SandboxSet) -> Sandbox | None:
+    def choose(self, pool: SandboxSet) -> PhasedSandbox | None:
         return random.choice(fit) if (fit := list(filter(self.is_fit, self.candidates(pool)))) else None
 
 
 @mutant("ka-claims-wait-for-the-refill", caught_by=["ka-admission-grants-go-on"])
-class ClaimsWaitForTheRefill(ClaimReconciler):
+class KruiseClaimsWaitForTheRefill(SetClaimReconciler):
     """A claim is put off for as long as a member of its set has no pod."""
 
     @override
-    async def acquire(self, claim: Claim, pool: SandboxSet) -> None:
+    async def acquire(self, claim: SetClaim, pool: SandboxSet) -> None:
         if all(map(self.ledger.pod_of, self.ledger.members(pool))):
             await super().acquire(claim, pool)
 
@@ -276,6 +276,6 @@ class ClaimingKeepsItsSlot(Taker):
     _slots = 32
 
     @override
-    async def take(self, claim: Claim, pool: SandboxSet) -> bool:
+    async def take(self, claim: SetClaim, pool: SandboxSet) -> bool:
         self._slots -= 1
         return self._slots >= 0 and await super().take(claim, pool)

@@ -5,23 +5,23 @@ from functools import cached_property
 from typing_extensions import override
 
 from ...kruise_agents import keys
-from ...kruise_agents.blueprints import Blueprints
-from ...kruise_agents.objects import Claim, Sandbox, SandboxSet, section
-from ...kruise_agents.pods import Pods
-from ...kruise_agents.recycling import Recycler
+from ...kruise_agents.blueprints import MemberBlueprints
+from ...kruise_agents.objects import PhasedSandbox, SandboxSet, SetClaim, section
+from ...kruise_agents.pods import PodKeeper
+from ...kruise_agents.recycling import SandboxRecycler
 from ...kruise_agents.taking import Taker
-from ...kruise_agents.wakeups import Wakeups
+from ...kruise_agents.wakeups import StockWakeups
 from ...runtime.names import Names
 from ...runtime.objects import Json
 from ..registry import mutant
 
 
 @mutant("labels-stop-at-the-sandbox", caught_by=["ka-labels-warm", "ka-labels-refused"])
-class LabelsStopAtTheSandbox(Blueprints):
+class LabelsStopAtTheSandbox(MemberBlueprints):
     """A claim's labels are not put in the sandbox's pod template."""
 
     @override
-    def claiming(self, claim: Claim, owners: list[Json]) -> Json:
+    def claiming(self, claim: SetClaim, owners: list[Json]) -> Json:
         return {"metadata": super().claiming(claim, owners)["metadata"], "spec": {}}
 
 
@@ -30,7 +30,7 @@ class LabelsBeforeClaiming(Taker):
     """A member is labelled in a write of its own, which is not undone if the claiming write fails."""
 
     @override
-    async def hand_over(self, claim: Claim, member: Sandbox) -> None:
+    async def hand_over(self, claim: SetClaim, member: PhasedSandbox) -> None:
         labelled = await self.ledger.sandboxes.patch(
             member, {"metadata": {"labels": claim.spec.get("labels")}}
         )
@@ -38,11 +38,11 @@ class LabelsBeforeClaiming(Taker):
 
 
 @mutant("claim-may-set-any-label", caught_by=["ka-labels-reserved"])
-class ClaimMaySetAnyLabel(Blueprints):
+class ClaimMaySetAnyLabel(MemberBlueprints):
     """A claim's labels overwrite the controller's own."""
 
     @override
-    def asked(self, claim: Claim, part: str) -> Json:
+    def asked(self, claim: SetClaim, part: str) -> Json:
         return section(claim.spec, part)
 
 
@@ -65,52 +65,52 @@ class ShortensANameThatFits(Names):
 
 
 @mutant("pod-is-labelled-with-its-name", caught_by=["ka-long-sandbox"])
-class PodIsLabelledWithItsName(Pods):
+class PodIsLabelledWithItsName(PodKeeper):
     """The pod gets its sandbox's whole name as a label."""
 
     @override
-    def marks(self, sandbox: Sandbox, template: Json) -> Json:
+    def marks(self, sandbox: PhasedSandbox, template: Json) -> Json:
         marks = super().marks(sandbox, template)
         marks["labels"][f"{keys.PREFIX}sandbox-name"] = sandbox.name
         return marks
 
 
 @mutant("recycling-keeps-the-claims-labels", caught_by=["ka-recycle"])
-class RecyclingKeepsTheClaimsLabels(Blueprints):
+class RecyclingKeepsTheClaimsLabels(MemberBlueprints):
     """Only the controller's own keys are taken off."""
 
     @override
-    def claimed_keys(self, sandbox: Sandbox, part: str) -> list[str]:
+    def claimed_keys(self, sandbox: PhasedSandbox, part: str) -> list[str]:
         return []
 
 
 @mutant("given-back-means-deleted", caught_by=["ka-recycle"])
-class GivenBackMeansDeleted(Recycler):
+class GivenBackMeansDeleted(SandboxRecycler):
     """No sandbox is ever found fit for its set."""
 
     @override
-    def fits(self, sandbox: Sandbox, pool: SandboxSet) -> bool:
+    def fits(self, sandbox: PhasedSandbox, pool: SandboxSet) -> bool:
         return False
 
 
 @mutant("return-wakes-no-set", caught_by=["ka-recycle-surplus"])
-class ReturnWakesNoSet(Wakeups):
+class ReturnWakesNoSet(StockWakeups):
     """A set does not hear of a sandbox that comes back."""
 
     @override
-    def wake_set(self, sandbox: Sandbox) -> None:
+    def wake_set(self, sandbox: PhasedSandbox) -> None:
         if not sandbox.condition("Recycling"):
             super().wake_set(sandbox)
 
 
-class RecyclesAgain(Recycler):
+class RecyclesAgain(SandboxRecycler):
     @override
-    def is_asked(self, sandbox: Sandbox) -> bool:
+    def is_asked(self, sandbox: PhasedSandbox) -> bool:
         return super().is_asked(sandbox) or (sandbox.phase == "Recycling" and not sandbox.set_owner)
 
 
 @mutant("claims-a-sandbox-in-recycling", caught_by=["ka-recycle-interrupted"], also=[RecyclesAgain])
-class ClaimsASandboxInRecycling(Sandbox):
+class ClaimsASandboxInRecycling(PhasedSandbox):
     """A sandbox can be claimed before its recycling is recorded, and is then reset a second time."""
 
     @cached_property
@@ -122,25 +122,25 @@ class ClaimsASandboxInRecycling(Sandbox):
 
 
 @mutant("recycles-outdated-sandboxes", caught_by=["ka-recycle-outdated"])
-class RecyclesOutdatedSandboxes(Recycler):
+class RecyclesOutdatedSandboxes(SandboxRecycler):
     """A sandbox returns to its set whatever its revision."""
 
     @override
-    def fits(self, sandbox: Sandbox, pool: SandboxSet) -> bool:
+    def fits(self, sandbox: PhasedSandbox, pool: SandboxSet) -> bool:
         return True
 
 
 @mutant("recycles-volumes", caught_by=["ka-recycle-volume", "ka-recycle-paused"])
-class RecyclesVolumes(Recycler):
+class RecyclesVolumes(SandboxRecycler):
     """Nothing is refused, so a volume goes to the next user with its data."""
 
     @override
-    def objection(self, sandbox: Sandbox) -> str | None:
+    def objection(self, sandbox: PhasedSandbox) -> str | None:
         return None
 
 
 @mutant("recycles-without-leave", caught_by=["ka-recycle-not-enabled"])
-class RecyclesWithoutLeave(Sandbox):
+class RecyclesWithoutLeave(PhasedSandbox):
     """The request alone recycles a sandbox."""
 
     @property

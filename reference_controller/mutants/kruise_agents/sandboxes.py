@@ -3,22 +3,22 @@
 from typing_extensions import override
 
 from ...kruise_agents.ledger import Ledger
-from ...kruise_agents.objects import Pod, Sandbox, Templated, section
-from ...kruise_agents.pods import Pods
+from ...kruise_agents.objects import OwnedPod, PhasedSandbox, Templated, section
+from ...kruise_agents.pods import PodKeeper
 from ...kruise_agents.reports import condition
-from ...kruise_agents.sandbox_status import SandboxStatus
-from ...kruise_agents.sandboxes import SandboxReconciler
+from ...kruise_agents.sandbox_status import PhaseStatus
+from ...kruise_agents.sandboxes import PhaseReconciler
 from ...runtime.errors import ApiError
 from ...runtime.objects import Json, Key, KubeObject
 from ..registry import mutant
 
 
 @mutant("reports-no-pod-uid", caught_by=["ka-sandbox-runs"])
-class ReportsNoPodUid(SandboxStatus):
+class ReportsNoPodUid(PhaseStatus):
     """The status gives the pod's address, but not which pod that is."""
 
     @override
-    def whereabouts(self, pod: Pod | None) -> Json:
+    def whereabouts(self, pod: OwnedPod | None) -> Json:
         return super().whereabouts(pod) | {"podInfo": {"podIP": pod.ip} if pod and pod.ip else None}
 
 
@@ -32,62 +32,62 @@ class ReadsOnlyInlineTemplates(Ledger):
 
 
 @mutant("pod-lacks-its-volumes", caught_by=["ka-sandbox-volumes"])
-class PodLacksItsVolumes(Pods):
+class PodLacksItsVolumes(PodKeeper):
     """The volumes are made, but the pod does not use them."""
 
     @override
-    def manifest(self, sandbox: Sandbox, template: Json) -> Json:
+    def manifest(self, sandbox: PhasedSandbox, template: Json) -> Json:
         return super().manifest(sandbox, template) | {"spec": template["spec"]}
 
 
 @mutant("pending-is-not-reported", caught_by=["ka-sandbox-pending"])
-class PendingIsNotReported(SandboxStatus):
+class PendingIsNotReported(PhaseStatus):
     """Nothing is written until the pod runs."""
 
     @override
-    async def write(self, sandbox: Sandbox, phase: str, *conditions: Json, **fields: object) -> None:
+    async def write(self, sandbox: PhasedSandbox, phase: str, *conditions: Json, **fields: object) -> None:
         if phase != "Pending":
             await super().write(sandbox, phase, *conditions, **fields)
 
 
 @mutant("running-means-ready", caught_by=["ka-sandbox-readiness"])
-class RunningMeansReady(SandboxStatus):
+class RunningMeansReady(PhaseStatus):
     """A pod that runs counts as ready, whatever its probes say."""
 
     @override
-    def is_ready(self, pod: Pod | None) -> bool:
+    def is_ready(self, pod: OwnedPod | None) -> bool:
         return pod is not None
 
 
 @mutant("refused-pod-is-unexplained", caught_by=["ka-sandbox-create-refused"])
-class RefusedPodIsUnexplained(SandboxReconciler):
+class RefusedPodIsUnexplained(PhaseReconciler):
     """A sandbox whose pod is refused says only Pending."""
 
     @override
-    async def explain(self, sandbox: Sandbox, phase: str, error: ApiError) -> None:
+    async def explain(self, sandbox: PhasedSandbox, phase: str, error: ApiError) -> None:
         await self.status.write(sandbox, phase)
 
 
 @mutant("lost-pod-is-replaced", caught_by=["ka-sandbox-ends.is-deleted", "ka-claim-no-rebind"])
-class LostPodIsReplaced(SandboxReconciler):
+class LostPodIsReplaced(PhaseReconciler):
     """A sandbox that loses its pod starts an empty one, and its user is not told."""
 
     @override
-    async def end(self, sandbox: Sandbox, pod: Pod | None) -> None:
+    async def end(self, sandbox: PhasedSandbox, pod: OwnedPod | None) -> None:
         await self.status.write(sandbox, "Pending")
 
 
 @mutant("every-end-is-a-failure", caught_by=["ka-sandbox-ends.runs-to-completion"])
-class EveryEndIsAFailure(SandboxReconciler):
+class EveryEndIsAFailure(PhaseReconciler):
     """A pod that succeeds leaves its sandbox Failed."""
 
     @override
-    async def end(self, sandbox: Sandbox, pod: Pod | None) -> None:
+    async def end(self, sandbox: PhasedSandbox, pod: OwnedPod | None) -> None:
         await super().end(sandbox, None)
 
 
 @mutant("edit-revives-a-failed-sandbox", caught_by=["ka-sandbox-ends.fails"])
-class EditRevivesAFailedSandbox(SandboxReconciler):
+class EditRevivesAFailedSandbox(PhaseReconciler):
     """A failed sandbox goes back to Pending once it has an annotation."""
 
     @override
@@ -101,36 +101,36 @@ class EditRevivesAFailedSandbox(SandboxReconciler):
 
 
 @mutant("failed-sandbox-stays-ready", caught_by=["ka-sandbox-ended-unready"])
-class FailedSandboxStaysReady(SandboxReconciler):
+class FailedSandboxStaysReady(PhaseReconciler):
     """The end changes the phase, and no condition."""
 
     @override
-    async def end(self, sandbox: Sandbox, pod: Pod | None) -> None:
+    async def end(self, sandbox: PhasedSandbox, pod: OwnedPod | None) -> None:
         await self.ledger.sandboxes.set_status(sandbox, {"phase": "Failed"})
 
 
 @mutant("ka-volumes-have-no-owner", caught_by=["ka-sandbox-deleted", "ka-sandbox-volumes"])
-class VolumesHaveNoOwner(Pods):
+class KruiseVolumesHaveNoOwner(PodKeeper):
     """Only the pod gets an owner reference."""
 
     @override
-    def child(self, sandbox: Sandbox, name: str) -> Json:
+    def child(self, sandbox: PhasedSandbox, name: str) -> Json:
         return super().child(sandbox, name) | ({} if name == sandbox.name else {"ownerReferences": []})
 
 
 @mutant("no-template-no-deletion", caught_by=["ka-sandbox-deleted-bare"])
-class NoTemplateNoDeletion(SandboxReconciler):
+class NoTemplateNoDeletion(PhaseReconciler):
     """A sandbox without a template is passed over, even when it is deleted."""
 
     @override
-    async def let_go(self, sandbox: Sandbox) -> None:
+    async def let_go(self, sandbox: PhasedSandbox) -> None:
         if self.ledger.template_of(sandbox):
             await super().let_go(sandbox)
 
 
-class IgnoresTermination(SandboxReconciler):
+class IgnoresTermination(PhaseReconciler):
     @override
-    async def start(self, sandbox: Sandbox) -> None:
+    async def start(self, sandbox: PhasedSandbox) -> None:
         pod = self.ledger.pod_of(sandbox)
         if pod and pod.phase == "Running":
             await self.status.write(sandbox, "Running")
@@ -143,25 +143,25 @@ class FindsItsPodByName(Ledger):
     """Any pod of the sandbox's name counts as its own."""
 
     @override
-    def owns(self, sandbox: Sandbox, child: KubeObject) -> bool:
+    def owns(self, sandbox: PhasedSandbox, child: KubeObject) -> bool:
         return True
 
 
 @mutant("pod-only-gains-labels", caught_by=["ka-recycle-pod-labels"])
-class PodOnlyGainsLabels(Pods):
+class PodOnlyGainsLabels(PodKeeper):
     """A label that leaves the template stays on the pod."""
 
     @override
-    def copied(self, pod: Pod) -> Json:
+    def copied(self, pod: OwnedPod) -> Json:
         return {"labels": {}, "annotations": {}}
 
 
 @mutant("edit-breaks-readiness", caught_by=["ka-edit-metadata", "ka-labels-warm", "ka-labels-refused"])
-class EditBreaksReadiness(SandboxReconciler):
+class EditBreaksReadiness(PhaseReconciler):
     """A sandbox is not Ready while any edit is on its way to the pod, even of a label."""
 
     @override
-    async def serve(self, sandbox: Sandbox, pod: Pod) -> None:
+    async def serve(self, sandbox: PhasedSandbox, pod: OwnedPod) -> None:
         if self.pods.is_current(sandbox, pod):
             await super().serve(sandbox, pod)
         else:
@@ -170,18 +170,18 @@ class EditBreaksReadiness(SandboxReconciler):
 
 
 @mutant("image-edit-is-dropped", caught_by=["ka-edit-image"])
-class ImageEditIsDropped(Pods):
+class ImageEditIsDropped(PodKeeper):
     """The pod is marked as up to date, and keeps its old image."""
 
     @override
-    def new_images(self, pod: Pod, template: Json) -> Json:
+    def new_images(self, pod: OwnedPod, template: Json) -> Json:
         return {}
 
 
 @mutant("recreate-edits-in-place", caught_by=["ka-edit-recreate"])
-class RecreateEditsInPlace(SandboxReconciler):
+class RecreateEditsInPlace(PhaseReconciler):
     """The upgrade policy is not read."""
 
     @override
-    def needs_new_pod(self, sandbox: Sandbox, pod: Pod) -> bool:
+    def needs_new_pod(self, sandbox: PhasedSandbox, pod: OwnedPod) -> bool:
         return False

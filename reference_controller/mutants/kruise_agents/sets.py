@@ -6,17 +6,17 @@ from typing import ClassVar
 from typing_extensions import override
 
 from ...kruise_agents import keys
-from ...kruise_agents.blueprints import Blueprints
-from ...kruise_agents.objects import Sandbox, SandboxSet, Template, section
-from ...kruise_agents.sandboxes import SandboxReconciler
+from ...kruise_agents.blueprints import MemberBlueprints
+from ...kruise_agents.objects import NamedTemplate, PhasedSandbox, SandboxSet, section
+from ...kruise_agents.sandboxes import PhaseReconciler
 from ...kruise_agents.sets import SetReconciler
-from ...kruise_agents.wakeups import Wakeups
+from ...kruise_agents.wakeups import StockWakeups
 from ...runtime.objects import Json, Key
 from ..registry import mutant
 
 
 @mutant("members-are-not-marked-unclaimed", caught_by=["ka-set-members"])
-class MembersAreNotMarkedUnclaimed(Blueprints):
+class MembersAreNotMarkedUnclaimed(MemberBlueprints):
     """A member gets the label that says whether it is claimed only when it is."""
 
     @override
@@ -52,7 +52,7 @@ class DeadMembersStay(SetReconciler):
     """A member that has failed keeps its place."""
 
     @override
-    def is_dead(self, member: Sandbox) -> bool:
+    def is_dead(self, member: PhasedSandbox) -> bool:
         return False
 
 
@@ -63,7 +63,7 @@ class UnreadyMemberIsDead(SetReconciler):
     _been_ready: ClassVar[set[str]] = set()
 
     @override
-    def is_dead(self, member: Sandbox) -> bool:
+    def is_dead(self, member: PhasedSandbox) -> bool:
         if member.ready:
             self._been_ready.add(member.uid)
         return super().is_dead(member) or (member.uid in self._been_ready and not member.ready)
@@ -73,7 +73,7 @@ class UnreadyMemberIsDead(SetReconciler):
     "ka-counts-what-it-created",
     caught_by=["ka-pool-refills", "ka-pool-refills-after-deletion"],
 )
-class CountsWhatItCreated(SetReconciler):
+class KruiseCountsWhatItCreated(SetReconciler):
     """A set creates as many members as it asks for, once."""
 
     _created = 0
@@ -89,11 +89,11 @@ class CountsWhatItCreated(SetReconciler):
 
 
 @mutant("ka-shrinks-oldest-first", caught_by=["ka-shrink-unready-first", "ka-shrink-outdated-first"])
-class ShrinksOldestFirst(SetReconciler):
+class KruiseShrinksOldestFirst(SetReconciler):
     """Age alone decides which members go."""
 
     @override
-    def worth(self, member: Sandbox, revision: str) -> tuple[object, ...]:
+    def worth(self, member: PhasedSandbox, revision: str) -> tuple[object, ...]:
         return (member.created,)
 
 
@@ -102,16 +102,16 @@ class ShrinksAtRandom(SetReconciler):
     """Chance decides which members go."""
 
     @override
-    def worth(self, member: Sandbox, revision: str) -> tuple[object, ...]:
+    def worth(self, member: PhasedSandbox, revision: str) -> tuple[object, ...]:
         return (random.random(),)
 
 
 @mutant("ka-scale-down-is-unguarded", caught_by=["ka-shrink-late-delete"])
-class ScaleDownIsUnguarded(SetReconciler):
+class KruiseScaleDownIsUnguarded(SetReconciler):
     """A member is deleted whatever has become of it since it was chosen."""
 
     @override
-    async def delete(self, member: Sandbox, why: str) -> None:
+    async def delete(self, member: PhasedSandbox, why: str) -> None:
         await self.ledger.sandboxes.delete(member)
 
 
@@ -120,21 +120,21 @@ class RefusedDeleteStrandsTheLock(SetReconciler):
     """A member is locked before it is deleted, and stays locked if the set no longer wants it gone."""
 
     @override
-    def is_dead(self, member: Sandbox) -> bool:
+    def is_dead(self, member: PhasedSandbox) -> bool:
         return member.finished
 
     @override
-    async def delete(self, member: Sandbox, why: str) -> None:
+    async def delete(self, member: PhasedSandbox, why: str) -> None:
         locked = await self.ledger.sandboxes.patch(member, {"metadata": {"annotations": {keys.LOCK: "set"}}})
         await super().delete(locked, why)
 
 
 @mutant("ka-never-rolls", caught_by=["ka-rollout", "ka-rollout-budget", "ka-settles"])
-class NeverRolls(SetReconciler):
+class KruiseNeverRolls(SetReconciler):
     """Old members stay until they are claimed."""
 
     @override
-    def outdated(self, pool: SandboxSet) -> list[Sandbox]:
+    def outdated(self, pool: SandboxSet) -> list[PhasedSandbox]:
         return []
 
 
@@ -162,23 +162,23 @@ class RollsOnlyAvailableMembers(SetReconciler):
     """A member that never starts is never replaced, though the new template might mend it."""
 
     @override
-    def outdated(self, pool: SandboxSet) -> list[Sandbox]:
+    def outdated(self, pool: SandboxSet) -> list[PhasedSandbox]:
         return [each for each in super().outdated(pool) if each.available]
 
 
 @mutant("template-edit-wakes-nobody", caught_by=["ka-rollout-template-ref"])
-class TemplateEditWakesNobody(Wakeups):
+class TemplateEditWakesNobody(StockWakeups):
     """Only a template's creation is noticed."""
 
     @override
-    def template_changed(self, template: Template) -> None:
+    def template_changed(self, template: NamedTemplate) -> None:
         now = self.ledger.templates.get(template.key)
         if now and now.generation == 1:
             super().template_changed(template)
 
 
 @mutant("rolls-claimed-sandboxes", caught_by=["ka-rollout-claimed"])
-class RollsClaimedSandboxes(SandboxReconciler):
+class RollsClaimedSandboxes(PhaseReconciler):
     """A claimed sandbox still follows the images of its set."""
 
     @override

@@ -6,7 +6,7 @@ from typing import ClassVar
 from typing_extensions import override
 
 from ...kruise_agents import keys
-from ...kruise_agents.objects import Claim, Sandbox, SandboxSet
+from ...kruise_agents.objects import PhasedSandbox, SandboxSet, SetClaim
 from ...kruise_agents.sets import SetReconciler
 from ...kruise_agents.taking import Taker
 from ...runtime.cache import Index
@@ -18,17 +18,17 @@ from ..registry import mutant
 
 
 @mutant("ka-resumes-an-expired-watch", caught_by=["ka-watch-expired"])
-class ResumesAnExpiredWatch(watches.ResumesExpired):
+class KruiseResumesAnExpiredWatch(watches.ResumesExpired):
     pass
 
 
 @mutant("ka-watches-only-once", caught_by=["ka-watch-cut"])
-class WatchesOnlyOnce(watches.WatchesOnce):
+class KruiseWatchesOnlyOnce(watches.WatchesOnce):
     pass
 
 
 @mutant("ka-lost-reply-means-not-applied", caught_by=["ka-lost-reply-spare"])
-class LostReplyMeansNotApplied(Store[KubeObject]):
+class KruiseLostReplyMeansNotApplied(Store[KubeObject]):
     """A write whose reply is lost is not read back."""
 
     @override
@@ -41,7 +41,7 @@ class LostReplyTakesAnother(Taker):
     """When the claiming write fails, the next member is tried at once."""
 
     @override
-    async def take(self, claim: Claim, pool: SandboxSet) -> bool:
+    async def take(self, claim: SetClaim, pool: SandboxSet) -> bool:
         try:
             return await super().take(claim, pool)
         except ApiError:
@@ -49,13 +49,13 @@ class LostReplyTakesAnother(Taker):
 
 
 @mutant("ka-refills-from-a-stale-count", caught_by=["ka-stale-spares"])
-class RefillsFromAStaleCount(SetReconciler):
+class KruiseRefillsFromAStaleCount(SetReconciler):
     """New members count only once the watch has shown them."""
 
     @override
     async def fill(self, pool: SandboxSet) -> None:
         for _ in range(self.shortfall(pool)):
-            await self.ledger.sandboxes.api.create(Sandbox.resource, self.blueprints.member(pool))
+            await self.ledger.sandboxes.api.create(PhasedSandbox.resource, self.blueprints.member(pool))
 
 
 class ClaimsUnseen(Taker):
@@ -64,14 +64,14 @@ class ClaimsUnseen(Taker):
     _served: ClassVar[set[str]] = set()
 
     @override
-    async def take(self, claim: Claim, pool: SandboxSet) -> bool:
+    async def take(self, claim: SetClaim, pool: SandboxSet) -> bool:
         if claim.uid not in self._served:
             self._served.add(claim.uid)
             await super().take(claim, pool)
         return False
 
     @override
-    async def hand_over(self, claim: Claim, member: Sandbox) -> None:
+    async def hand_over(self, claim: SetClaim, member: PhasedSandbox) -> None:
         await self.ledger.sandboxes.api.patch(
             member.resource, member.key, self.blueprints.claiming(claim, [])
         )
@@ -82,7 +82,7 @@ class ClaimingIsUnguarded(ClaimsUnseen):
     """A member is claimed whatever has become of it since it was chosen."""
 
     @override
-    def is_fit(self, member: Sandbox) -> bool:
+    def is_fit(self, member: PhasedSandbox) -> bool:
         return True
 
 
@@ -91,11 +91,11 @@ class ShrinksFromAStaleCache(SetReconciler):
     """A set deletes a member by name, though its cache may not show yet that a claim has taken it."""
 
     @override
-    def unpicked(self, pool: SandboxSet) -> list[Sandbox]:
+    def unpicked(self, pool: SandboxSet) -> list[PhasedSandbox]:
         return self.members(pool)
 
     @override
-    async def delete(self, member: Sandbox, why: str) -> None:
+    async def delete(self, member: PhasedSandbox, why: str) -> None:
         await self.ledger.sandboxes.delete(member)
 
 
@@ -106,14 +106,14 @@ class GrantsAreOnlyRemembered(Taker):
     _taken: ClassVar[set[str]] = set()
 
     @cached_property
-    def _labelled(self) -> Index[Sandbox]:
+    def _labelled(self) -> Index[PhasedSandbox]:
         return self.ledger.sandboxes.cache.index(lambda each: [each.beside(each.labels.get(keys.POOL, ""))])
 
     @override
-    def candidates(self, pool: SandboxSet) -> list[Sandbox]:
+    def candidates(self, pool: SandboxSet) -> list[PhasedSandbox]:
         return [each for each in self._labelled(pool.key) if each.ready and each.uid not in self._taken]
 
     @override
-    async def hand_over(self, claim: Claim, member: Sandbox) -> None:
+    async def hand_over(self, claim: SetClaim, member: PhasedSandbox) -> None:
         self._taken.add(member.uid)
         await super().hand_over(claim, member)

@@ -2,10 +2,10 @@
 
 from typing_extensions import override
 
-from ...kruise_agents.blueprints import Blueprints
-from ...kruise_agents.objects import Pod, Sandbox, SandboxSet, digest
-from ...kruise_agents.pods import Pods
-from ...kruise_agents.sandboxes import SandboxReconciler
+from ...kruise_agents.blueprints import MemberBlueprints
+from ...kruise_agents.objects import OwnedPod, PhasedSandbox, SandboxSet, digest
+from ...kruise_agents.pods import PodKeeper
+from ...kruise_agents.sandboxes import PhaseReconciler
 from ...runtime.objects import Json
 from ..registry import mutant
 
@@ -23,7 +23,7 @@ FORMAT = "sandbox-conformance/format"
         "ka-downgrade-during-grant",
     ],
 )
-class RehashReplacesEveryMember(Blueprints):
+class RehashReplacesEveryMember(MemberBlueprints):
     """The same template hashes to another revision than before, so every member counts as outdated."""
 
     @override
@@ -31,9 +31,9 @@ class RehashReplacesEveryMember(Blueprints):
         return digest(self.ledger.template_of(pool))
 
 
-class Stamps(Pods):
+class Stamps(PodKeeper):
     @override
-    def marks(self, sandbox: Sandbox, template: Json) -> Json:
+    def marks(self, sandbox: PhasedSandbox, template: Json) -> Json:
         marks = super().marks(sandbox, template)
         marks["labels"][FORMAT] = "2"
         return marks
@@ -44,7 +44,7 @@ class EditsOnlyStampedPods(Stamps):
     """A pod without a label that is new in this build is never edited."""
 
     @override
-    async def update(self, sandbox: Sandbox, pod: Pod) -> None:
+    async def update(self, sandbox: PhasedSandbox, pod: OwnedPod) -> None:
         if FORMAT in pod.labels:
             await super().update(sandbox, pod)
 
@@ -54,26 +54,26 @@ class EditsOnlyStampedPods(Stamps):
     caught_by=["ka-upgrade-then-delete", "ka-downgrade-then-delete"],
     also=[Stamps],
 )
-class FinalizesOnlyStampedSandboxes(SandboxReconciler):
+class FinalizesOnlyStampedSandboxes(PhaseReconciler):
     """Every sandbox gets a new finalizer, which is removed only if this build has written to its pod."""
 
     @override
-    async def serve(self, sandbox: Sandbox, pod: Pod) -> None:
+    async def serve(self, sandbox: PhasedSandbox, pod: OwnedPod) -> None:
         if FORMAT in sandbox.finalizers:
             await super().serve(sandbox, pod)
         else:
             await self.ledger.sandboxes.patch(sandbox, {"metadata": {"finalizers": [FORMAT]}})
 
     @override
-    async def let_go(self, sandbox: Sandbox) -> None:
+    async def let_go(self, sandbox: PhasedSandbox) -> None:
         if (pod := self.ledger.pod_of(sandbox)) and FORMAT in pod.labels:
             await self.ledger.sandboxes.patch(sandbox, {"metadata": {"finalizers": []}})
 
 
 @mutant("ka-renames-volumes", caught_by=["ka-upgrade-paused"])
-class RenamesVolumes(Pods):
+class KruiseRenamesVolumes(PodKeeper):
     """Volume claims have names of a new form, so a resumed sandbox gets a new and empty one."""
 
     @override
-    def volume_name(self, sandbox: Sandbox, template: Json) -> str:
+    def volume_name(self, sandbox: PhasedSandbox, template: Json) -> str:
         return f"{super().volume_name(sandbox, template)}-0"
