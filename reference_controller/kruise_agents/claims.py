@@ -69,7 +69,8 @@ class SetClaimReconciler:
             while self.lacking(claim) > 0:
                 # A stale claim may have been served by another replica, or deleted.
                 await self.ledger.claims.confirm(claim)
-                if not await self.taker.take(claim, pool):
+                # Another replica's sandbox may have come into view meanwhile.
+                if self.lacking(claim) <= 0 or not await self.taker.take(claim, pool):
                     return
         except ApiError as error:
             log.info("%s: cannot take a sandbox: %s", claim, error)

@@ -1,16 +1,18 @@
 """Gets one more sandbox for a claim, warm or cold."""
 
+import itertools
 import logging
 from dataclasses import dataclass
 
 from ..runtime.documents import entries
+from ..runtime.names import LABEL_LIMIT
 from ..runtime.objects import Json
 from ..runtime.patches import strategic_merge
 from . import keys
 from .blueprints import MemberBlueprints
 from .cold_starts import ColdStarts
 from .ledger import Ledger
-from .objects import PhasedSandbox, SandboxSet, SetClaim
+from .objects import PhasedSandbox, SandboxSet, SetClaim, digest
 
 log = logging.getLogger(__name__)
 
@@ -65,5 +67,12 @@ class Taker:
     def cold(self, claim: SetClaim, pool: SandboxSet) -> Json:
         manifest = strategic_merge(self.blueprints.member(pool), self.blueprints.claiming(claim, []))
         manifest["metadata"]["annotations"][keys.STARTING] = self.cold_starts.terms(claim)
+        manifest["metadata"]["name"] = self.cold_name(claim, pool)
         del manifest["metadata"]["ownerReferences"]
         return manifest
+
+    def cold_name(self, claim: SetClaim, pool: SandboxSet) -> str:
+        """The claim's first free name. Two replicas at work on it pick the same, so one is refused."""
+        stem = f"{pool.name}-"[: LABEL_LIMIT - 10]
+        names = (stem + digest([claim.uid, number]) for number in itertools.count())
+        return next(name for name in names if not self.ledger.sandboxes.get(claim.beside(name)))

@@ -6,6 +6,7 @@ from ...kruise_agents.blueprints import MemberBlueprints
 from ...kruise_agents.objects import OwnedPod, PhasedSandbox, SandboxSet, digest
 from ...kruise_agents.pods import PodKeeper
 from ...kruise_agents.sandboxes import PhaseReconciler
+from ...kruise_agents.taking import Taker
 from ...runtime.objects import Json
 from ..registry import mutant
 
@@ -18,7 +19,6 @@ FORMAT = "sandbox-conformance/format"
         "ka-upgrade-at-rest",
         "ka-upgrade-during-fill",
         "ka-upgrade-during-grant",
-        "ka-upgrade-grants-old-spares",
         "ka-downgrade-at-rest",
         "ka-downgrade-during-grant",
     ],
@@ -29,6 +29,20 @@ class RehashReplacesEveryMember(MemberBlueprints):
     @override
     def revision(self, pool: SandboxSet) -> str:
         return digest(self.ledger.template_of(pool))
+
+
+@mutant(
+    "takes-only-rehashed-members",
+    caught_by=["ka-upgrade-grants-old-spares"],
+    also=[RehashReplacesEveryMember],
+)
+class TakesOnlyRehashedMembers(Taker):
+    """Members with the other build's hash are never offered, so claims start cold beside a full set."""
+
+    @override
+    def candidates(self, pool: SandboxSet) -> list[PhasedSandbox]:
+        revision = self.blueprints.revision(pool)
+        return [each for each in super().candidates(pool) if self.blueprints.is_current(each, revision)]
 
 
 class Stamps(PodKeeper):
