@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from ..runtime.documents import compact, difference
-from ..runtime.objects import Json
+from ..runtime.objects import Json, condition
 from . import conditions
-from .conditions import Blocked, condition
+from .conditions import Blocked
 from .ledger import OwnerLedger
 from .objects import Claim, Sandbox
 
@@ -37,7 +37,7 @@ class ClaimStatus:
         # Finished stays: without it, a claim that expired by its time to live would come back to life.
         wanted = [
             condition("Ready", False, "ClaimExpired", "The claim has expired"),
-            conditions.find(claim, "Finished"),
+            claim.condition("Finished"),
         ]
         return {"conditions": conditions.stamped(claim, wanted)}
 
@@ -50,7 +50,7 @@ class ClaimStatus:
         if sandbox.terminating:
             return condition("Ready", False, "SandboxNotReady", "The sandbox is being deleted")
         starting = condition("Ready", False, "SandboxNotReady", "The sandbox is starting")
-        return conditions.find(sandbox, "Ready") or starting
+        return sandbox.condition("Ready") or starting
 
     def finished(self, sandbox: Sandbox | None) -> Json:
-        return conditions.find(sandbox, "Finished") if sandbox else {}
+        return sandbox.condition("Finished") if sandbox else {}

@@ -8,7 +8,7 @@ from ..runtime.documents import seconds
 from ..runtime.errors import ApiError, Stale
 from ..runtime.events import EventRecorder
 from ..runtime.objects import Key
-from . import conditions, keys
+from . import keys
 from .binding import Binder
 from .blueprints import Blueprints
 from .claim_status import ClaimStatus
@@ -87,7 +87,7 @@ class ClaimReconciler:
         return min((each for each in times if each is not None), default=None)
 
     def end_of_ttl(self, claim: Claim) -> float | None:
-        finished = seconds(conditions.find(claim, "Finished").get("lastTransitionTime"))
+        finished = seconds(claim.condition("Finished").get("lastTransitionTime"))
         ttl = claim.lifecycle.get("ttlSecondsAfterFinished")
         return None if finished is None or ttl is None else finished + int(ttl)
 

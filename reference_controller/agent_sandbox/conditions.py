@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from ..runtime.objects import Json, KubeObject, timestamp
+from ..runtime.objects import Json, KubeObject, condition, timestamp
 
 MANAGED = ("Ready", "Suspended", "Finished", "PodScheduled")
 
@@ -21,15 +21,6 @@ class Blocked(Exception):
         return condition("Ready", False, self.reason, str(self))
 
 
-def condition(kind: str, holds: bool, reason: str, message: str) -> Json:
-    return {"type": kind, "status": str(holds), "reason": reason, "message": message}
-
-
-def find(obj: KubeObject, kind: str) -> Json:
-    """The object's condition of that type, or an empty one."""
-    return next((each for each in obj.status.get("conditions") or [] if each["type"] == kind), {})
-
-
 def stamped(obj: KubeObject, wanted: Iterable[Json]) -> list[Json]:
     """The next conditions of `obj`: `wanted`, with transition times and the generation.
 
@@ -37,7 +28,7 @@ def stamped(obj: KubeObject, wanted: Iterable[Json]) -> list[Json]:
     """
     conditions = []
     for each in filter(None, wanted):
-        old = find(obj, each["type"])
+        old = obj.condition(each["type"])
         since = old.get("lastTransitionTime") if old.get("status") == each["status"] else None
         conditions.append(
             {"lastTransitionTime": since or timestamp(), **each, "observedGeneration": obj.generation}

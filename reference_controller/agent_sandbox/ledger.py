@@ -3,20 +3,10 @@
 from collections.abc import Hashable
 from dataclasses import dataclass
 
-from ..runtime.objects import Key, KubeObject
+from ..runtime.objects import Key, KubeObject, Volume
 from ..runtime.store import Store
 from . import keys
-from .objects import (
-    Claim,
-    NetworkPolicy,
-    Sandbox,
-    SandboxPod,
-    Service,
-    Template,
-    Volume,
-    WarmPool,
-    controller_of,
-)
+from .objects import Claim, NetworkPolicy, Sandbox, SandboxPod, Service, Template, WarmPool, controller_of
 from .ready_members import ReadyMembers
 
 

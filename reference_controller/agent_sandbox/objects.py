@@ -6,7 +6,7 @@ from functools import cached_property
 from ..runtime.documents import entries, seconds
 from ..runtime.objects import Json, Key, KubeObject, Resource
 from ..runtime.pods import BasePod
-from . import conditions, keys
+from . import keys
 
 EXTENSIONS = "extensions.agents.x-k8s.io/v1beta1"
 
@@ -20,7 +20,7 @@ def controlled_by(owner: KubeObject, obj: KubeObject | None = None) -> list[Json
     """The owner references that put `owner` in control, of `obj` or of a new object."""
     references = entries(obj.metadata, "ownerReferences") if obj else []
     others = [each for each in references if not each.get("controller") and each["uid"] != owner.uid]
-    return [*others, {**owner.reference(), "controller": True, "blockOwnerDeletion": True}]
+    return [*others, owner.as_controller()]
 
 
 def volume_name(template: Json) -> str:
@@ -39,10 +39,6 @@ class SandboxPod(BasePod):
 
 class Service(KubeObject):
     resource = Resource("v1", "services", "Service")
-
-
-class Volume(KubeObject):
-    resource = Resource("v1", "persistentvolumeclaims", "PersistentVolumeClaim")
 
 
 class NetworkPolicy(KubeObject):
@@ -151,7 +147,7 @@ class Sandbox(Blueprinted):
 
     @cached_property
     def ready(self) -> bool:
-        return conditions.find(self, "Ready").get("status") == "True"
+        return self.condition("Ready").get("status") == "True"
 
     @property
     def ips(self) -> list[str]:

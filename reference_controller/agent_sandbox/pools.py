@@ -6,18 +6,17 @@ import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
-from ..runtime.concurrency import run_all
+from ..runtime.concurrency import fill_in_batches, run_all
 from ..runtime.documents import compact, difference, seconds
-from ..runtime.errors import ApiError, Stale
+from ..runtime.errors import Stale
 from ..runtime.names import Names
 from ..runtime.objects import Json, Key
-from . import conditions, keys
+from . import keys
 from .blueprints import Blueprints
 from .ledger import OwnerLedger
 from .objects import Sandbox, Template, WarmPool, controlled_by, controller_of
 from .progress import Progress
 
-LARGEST_BATCH = 128
 RECHECK_SECONDS = 0.2
 REST_SECONDS_PER_MEMBER = 0.0001
 WAITS_FOR_A_NODE = ("Unschedulable", "SchedulingGated")
@@ -98,7 +97,7 @@ class WarmPoolReconciler:
         if member.ready or self.waits_for_a_node(member):
             return None
         # Time spent waiting for a node does not count.
-        placed = conditions.find(member, "PodScheduled").get("lastTransitionTime")
+        placed = member.condition("PodScheduled").get("lastTransitionTime")
         return (seconds(placed or member.created) or 0) + self.grace_seconds
 
     def waits_for_a_node(self, member: Sandbox) -> bool:
@@ -106,7 +105,7 @@ class WarmPoolReconciler:
 
         Such a member is not replaced: a new one would wait too, and at the back of the line.
         """
-        return conditions.find(member, "PodScheduled").get("reason") in WAITS_FOR_A_NODE
+        return member.condition("PodScheduled").get("reason") in WAITS_FOR_A_NODE
 
     async def shrink(self, pool: WarmPool) -> None:
         if self.surplus(pool):
@@ -129,18 +128,15 @@ class WarmPoolReconciler:
         log.info("%s: deleted, as %s", member, why)
 
     async def fill(self, pool: WarmPool) -> None:
-        """Creates the missing members in batches that double, so a server that refuses sees one at a time."""
-        batch = 1
-        while (template := self.template(pool)) and (lacking := self.shortfall(pool)) > 0:
-            await self.confirm(pool, template)
-            try:
-                await run_all(self.create(pool, template) for _ in range(min(batch, lacking)))
-            except ApiError as error:
-                if not error.invalid:
-                    raise
-                log.info("%s: invalid template: %s", pool, error)
-                return
-            batch = min(2 * batch, LARGEST_BATCH)
+        await fill_in_batches(pool, lambda most: self.create_some(pool, most))
+
+    async def create_some(self, pool: WarmPool, most: int) -> bool:
+        template, lacking = self.template(pool), self.shortfall(pool)
+        if template is None or lacking <= 0:
+            return False
+        await self.confirm(pool, template)
+        await run_all(self.create(pool, template) for _ in range(min(most, lacking)))
+        return True
 
     def shortfall(self, pool: WarmPool) -> int:
         return pool.replicas - len(self.ledger.members(pool))

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from ..runtime.documents import compact, difference
-from ..runtime.objects import Json
+from ..runtime.objects import Json, condition
 from . import conditions, keys
-from .conditions import Blocked, condition
+from .conditions import Blocked
 from .ledger import OwnerLedger
 from .objects import Sandbox, SandboxPod
 
@@ -45,7 +45,7 @@ class SandboxStatus:
         wanted = [
             condition("Ready", False, "SandboxExpired", "The shutdown time has passed"),
             self.suspended(sandbox),
-            conditions.find(sandbox, "Finished") or self.finished(self.ledger.pod_of(sandbox)),
+            sandbox.condition("Finished") or self.finished(self.ledger.pod_of(sandbox)),
         ]
         return {"conditions": conditions.stamped(sandbox, wanted)}
 
@@ -91,7 +91,7 @@ class SandboxStatus:
         return {}
 
     def scheduled(self, pod: SandboxPod | None) -> Json:
-        theirs = conditions.find(pod, "PodScheduled") if pod else {}
+        theirs = pod.condition("PodScheduled") if pod else {}
         if not theirs:
             return {}
         fallback = "PodScheduled" if theirs["status"] == "True" else "PodSchedulingUnknown"

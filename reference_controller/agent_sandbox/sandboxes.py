@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from ..runtime.errors import ApiError
 from ..runtime.events import EventRecorder
 from ..runtime.objects import Key
-from . import conditions
 from .conditions import Blocked
 from .ledger import OwnerLedger
 from .objects import Sandbox
@@ -57,7 +56,7 @@ class SandboxReconciler:
             await self.status.report(sandbox, None)
 
     def warn(self, sandbox: Sandbox, blocked: Blocked) -> None:
-        if conditions.find(sandbox, "Ready").get("reason") != blocked.reason:
+        if sandbox.condition("Ready").get("reason") != blocked.reason:
             self.events.record(sandbox, blocked.reason, str(blocked), warning=True)
 
     async def provide(self, sandbox: Sandbox) -> None:

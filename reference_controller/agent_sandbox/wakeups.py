@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from ..runtime.objects import KubeObject
+from ..runtime.objects import KubeObject, Volume
 from ..runtime.queue import WorkQueue
 from . import keys
 from .ledger import OwnerLedger
-from .objects import Claim, NetworkPolicy, Sandbox, SandboxPod, Service, Template, Volume, WarmPool
+from .objects import Claim, NetworkPolicy, Sandbox, SandboxPod, Service, Template, WarmPool
 from .templates import TemplateReconciler
 from .volumes import Volumes
 

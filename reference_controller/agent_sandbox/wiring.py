@@ -5,6 +5,7 @@ from typing import Any
 
 from ..runtime.manager import Manager
 from ..runtime.names import Names
+from ..runtime.objects import Volume
 from ..runtime.store import Store
 from .binding import Binder
 from .blueprints import Blueprints
@@ -13,7 +14,7 @@ from .claim_status import ClaimStatus
 from .claims import ClaimReconciler
 from .extras import Extras
 from .ledger import OwnerLedger
-from .objects import Claim, NetworkPolicy, Sandbox, SandboxPod, Service, Template, Volume, WarmPool
+from .objects import Claim, NetworkPolicy, Sandbox, SandboxPod, Service, Template, WarmPool
 from .pods import Pods
 from .pools import WarmPoolReconciler
 from .progress import Progress

@@ -9,7 +9,7 @@ from ..runtime.documents import compact, entries
 from ..runtime.objects import Json, timestamp
 from . import keys
 from .ledger import Ledger
-from .objects import PhasedSandbox, SandboxSet, SetClaim, controlled_by, digest, section
+from .objects import PhasedSandbox, SandboxSet, SetClaim, digest, section
 
 PARTS = ("labels", "annotations")
 
@@ -48,7 +48,7 @@ class MemberBlueprints:
             "name": names.generated(pool.name),
             "labels": labels,
             "annotations": annotations,
-            "ownerReferences": [controlled_by(pool)],
+            "ownerReferences": [pool.as_controller()],
         }
         spec = compact({"template": template, "volumeClaimTemplates": pool.volume_templates})
         return {"metadata": metadata, "spec": spec}
@@ -86,7 +86,7 @@ class MemberBlueprints:
         metadata = {
             "labels": labels | {keys.CLAIMED: "false", keys.CLAIM_NAME: None, keys.RESERVED: None},
             "annotations": annotations | own | {keys.STARTING: None},
-            "ownerReferences": [*entries(sandbox.metadata, "ownerReferences"), controlled_by(pool)],
+            "ownerReferences": [*entries(sandbox.metadata, "ownerReferences"), pool.as_controller()],
         }
         of_pod = {"labels": labels | {keys.OWNER: None}, "annotations": annotations}
         spec = {"template": {"metadata": compact(of_pod)}, "shutdownTime": None, "pauseTime": None}

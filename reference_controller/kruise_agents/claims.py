@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 from ..runtime.documents import seconds
 from ..runtime.errors import ApiError
-from ..runtime.objects import Json, Key, timestamp
+from ..runtime.objects import Json, Key, condition, timestamp
 from .cold_starts import ColdStarts
 from .ledger import Ledger
 from .objects import PhasedSandbox, SandboxSet, SetClaim
-from .reports import condition, report
+from .reports import report
 from .taking import Taker
 
 RECHECK_SECONDS = 1.0

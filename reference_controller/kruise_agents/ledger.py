@@ -3,19 +3,10 @@
 from dataclasses import dataclass
 
 from ..runtime.names import Names
-from ..runtime.objects import Json, Key, KubeObject
+from ..runtime.objects import Json, Key, KubeObject, Volume
 from ..runtime.store import Store
 from . import keys
-from .objects import (
-    NamedTemplate,
-    OwnedPod,
-    PhasedSandbox,
-    SandboxSet,
-    SandboxVolume,
-    SetClaim,
-    Templated,
-    section,
-)
+from .objects import NamedTemplate, OwnedPod, PhasedSandbox, SandboxSet, SetClaim, Templated, section
 
 
 @dataclass
@@ -25,7 +16,7 @@ class Ledger:
     claims: Store[SetClaim]
     templates: Store[NamedTemplate]
     pods: Store[OwnedPod]
-    volumes: Store[SandboxVolume]
+    volumes: Store[Volume]
     names: Names
 
     def __post_init__(self) -> None:

@@ -27,16 +27,8 @@ def section(parent: Any, *path: str) -> Json:
     return parent if isinstance(parent, dict) else {}
 
 
-def controlled_by(owner: KubeObject) -> Json:
-    return {**owner.reference(), "controller": True, "blockOwnerDeletion": True}
-
-
 class OwnedPod(BasePod):
     pass
-
-
-class SandboxVolume(KubeObject):
-    resource = Resource("v1", "persistentvolumeclaims", "PersistentVolumeClaim")
 
 
 class NamedTemplate(KubeObject):
@@ -76,9 +68,6 @@ class Phased(KubeObject):
     @property
     def phase(self) -> str:
         return str(self.status.get("phase", ""))
-
-    def condition(self, kind: str) -> Json:
-        return next((each for each in entries(self.status, "conditions") if each["type"] == kind), {})
 
 
 class PhasedSandbox(Templated, Phased):

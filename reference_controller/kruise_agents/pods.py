@@ -8,7 +8,7 @@ from ..runtime.objects import Json, Key
 from . import keys
 from .blueprints import PARTS
 from .ledger import Ledger
-from .objects import OwnedPod, PhasedSandbox, controlled_by, section
+from .objects import OwnedPod, PhasedSandbox, section
 
 log = logging.getLogger(__name__)
 
@@ -41,7 +41,7 @@ class PodKeeper:
         return {"metadata": metadata, "spec": spec | compact({"volumes": volumes})}
 
     def child(self, sandbox: PhasedSandbox, name: str) -> Json:
-        return {"namespace": sandbox.namespace, "name": name, "ownerReferences": [controlled_by(sandbox)]}
+        return {"namespace": sandbox.namespace, "name": name, "ownerReferences": [sandbox.as_controller()]}
 
     def marks(self, sandbox: PhasedSandbox, template: Json) -> Json:
         labels, annotations = (section(template, "metadata", part) for part in PARTS)

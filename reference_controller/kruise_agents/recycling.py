@@ -8,12 +8,11 @@ import logging
 from dataclasses import dataclass
 
 from ..runtime.documents import entries
-from ..runtime.objects import Json
+from ..runtime.objects import Json, condition
 from .blueprints import MemberBlueprints
 from .ledger import Ledger
 from .objects import PhasedSandbox, SandboxSet, section
 from .pods import PodKeeper
-from .reports import condition
 from .sandbox_status import PhaseStatus
 
 log = logging.getLogger(__name__)

@@ -8,10 +8,6 @@ from ..runtime.store import Store
 from .objects import Phased
 
 
-def condition(kind: str, holds: bool, reason: str, message: str = "") -> Json:
-    return {"type": kind, "status": str(holds), "reason": reason, "message": message}
-
-
 async def report(store: Store[Any], obj: Phased, fields: Json, *conditions: Json) -> None:
     """Sets these fields and conditions, if any differs. Others stay, and None removes a field.
 

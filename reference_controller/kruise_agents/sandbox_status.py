@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 from ..runtime.documents import compact
-from ..runtime.objects import Json
+from ..runtime.objects import Json, condition
 from .ledger import Ledger
 from .objects import OwnedPod, PhasedSandbox
-from .reports import condition, report
+from .reports import report
 
 
 @dataclass

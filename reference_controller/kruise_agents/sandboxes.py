@@ -10,14 +10,13 @@ import time
 from dataclasses import dataclass
 
 from ..runtime.errors import ApiError
-from ..runtime.objects import Json, Key
+from ..runtime.objects import Json, Key, condition
 from . import keys
 from .cold_starts import ColdStarts
 from .ledger import Ledger
 from .objects import OwnedPod, PhasedSandbox
 from .pods import PodKeeper
 from .recycling import SandboxRecycler
-from .reports import condition
 from .sandbox_status import PhaseStatus
 
 log = logging.getLogger(__name__)

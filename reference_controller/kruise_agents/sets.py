@@ -8,15 +8,13 @@ import logging
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from ..runtime.concurrency import run_all
-from ..runtime.errors import ApiError
+from ..runtime.concurrency import fill_in_batches, run_all
 from ..runtime.objects import Json, Key
 from . import keys
 from .blueprints import MemberBlueprints
 from .ledger import Ledger
 from .objects import PhasedSandbox, SandboxSet
 
-LARGEST_BATCH = 128
 RECHECK_SECONDS = 0.2
 REST_SECONDS_PER_MEMBER = 0.0001
 
@@ -90,18 +88,14 @@ class SetReconciler:
         log.info("%s: deleted, as %s", member, why)
 
     async def fill(self, pool: SandboxSet) -> None:
-        """Creates the missing members in batches that double, so a server that refuses sees one at a time."""
-        batch = 1
-        while self.ledger.template_of(pool) and (lacking := self.shortfall(pool)) > 0:
-            await self.ledger.sets.confirm(pool)
-            try:
-                await run_all(self.create(pool) for _ in range(min(batch, lacking)))
-            except ApiError as error:
-                if not error.invalid:
-                    raise
-                log.info("%s: invalid template: %s", pool, error)
-                return
-            batch = min(2 * batch, LARGEST_BATCH)
+        await fill_in_batches(pool, lambda most: self.create_some(pool, most))
+
+    async def create_some(self, pool: SandboxSet, most: int) -> bool:
+        if not self.ledger.template_of(pool) or (lacking := self.shortfall(pool)) <= 0:
+            return False
+        await self.ledger.sets.confirm(pool)
+        await run_all(self.create(pool) for _ in range(min(most, lacking)))
+        return True
 
     def shortfall(self, pool: SandboxSet) -> int:
         members = self.members(pool)

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from ..runtime.objects import Key
+from ..runtime.objects import Key, Volume
 from ..runtime.queue import WorkQueue
 from .ledger import Ledger
-from .objects import NamedTemplate, OwnedPod, PhasedSandbox, SandboxSet, SandboxVolume, SetClaim
+from .objects import NamedTemplate, OwnedPod, PhasedSandbox, SandboxSet, SetClaim
 from .pods import PodKeeper
 
 
@@ -71,7 +71,7 @@ class StockWakeups:
         for sandbox in self.sandboxes_using(template.key):
             self.sandboxes.add(sandbox.key)
 
-    def volume_changed(self, volume: SandboxVolume) -> None:
+    def volume_changed(self, volume: Volume) -> None:
         for sandbox in self.mounting(volume.key):
             self.sandboxes.add(sandbox.key)
 

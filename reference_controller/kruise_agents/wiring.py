@@ -4,11 +4,12 @@ import asyncio
 
 from ..runtime.manager import Manager
 from ..runtime.names import Names
+from ..runtime.objects import Volume
 from .blueprints import MemberBlueprints
 from .claims import SetClaimReconciler
 from .cold_starts import ColdStarts
 from .ledger import Ledger
-from .objects import NamedTemplate, OwnedPod, PhasedSandbox, SandboxSet, SandboxVolume, SetClaim
+from .objects import NamedTemplate, OwnedPod, PhasedSandbox, SandboxSet, SetClaim
 from .pods import PodKeeper
 from .recycling import SandboxRecycler
 from .sandbox_status import PhaseStatus
@@ -26,7 +27,7 @@ async def start(manager: Manager) -> None:
         store(SetClaim),
         store(NamedTemplate),
         store(OwnedPod),
-        store(SandboxVolume),
+        store(Volume),
     )
     ledger = part(Ledger)(*stores, part(Names)())
     blueprints, pods, status = (

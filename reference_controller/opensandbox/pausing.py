@@ -93,7 +93,7 @@ class Pauser:
         return sandbox.beside(self.names.fit(sandbox.name, NAME_LIMIT - len(SUFFIX)) + SUFFIX)
 
     def new_snapshot(self, sandbox: BatchSandbox) -> Json:
-        owners = [{**sandbox.reference(), "controller": True, "blockOwnerDeletion": True}]
+        owners = [sandbox.as_controller()]
         metadata = {**self.snapshot_key(sandbox)._asdict(), "ownerReferences": owners}
         return {"metadata": metadata, "spec": {"sandboxName": sandbox.name}}
 

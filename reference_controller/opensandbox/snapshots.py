@@ -102,7 +102,7 @@ class Snapshotter:
         metadata = {
             **key._asdict(),
             "labels": {keys.SNAPSHOT_NAME: self.names.label_value(snapshot.name)},
-            "ownerReferences": [{**snapshot.reference(), "controller": True, "blockOwnerDeletion": True}],
+            "ownerReferences": [snapshot.as_controller()],
         }
         return {"metadata": metadata, "spec": {"backoffLimit": 3, "template": {"spec": pod}}}
 

@@ -1,9 +1,15 @@
 """Runs the independent jobs of one pass concurrently."""
 
 import asyncio
-from collections.abc import Awaitable, Iterable
+import logging
+from collections.abc import Awaitable, Callable, Iterable
 
-from .errors import Stale
+from .errors import ApiError, Stale
+from .objects import KubeObject
+
+LARGEST_BATCH = 128
+
+log = logging.getLogger(__name__)
 
 
 async def run_all(jobs: Iterable[Awaitable[object]], *, at_once: int = 16) -> None:
@@ -24,3 +30,15 @@ async def run_all(jobs: Iterable[Awaitable[object]], *, at_once: int = 16) -> No
     if errors:
         # Stale is retried without delay, so it must not hide a real failure.
         raise min(errors, key=lambda error: isinstance(error, Stale))
+
+
+async def fill_in_batches(pool: KubeObject, create_up_to: Callable[[int], Awaitable[bool]]) -> None:
+    """Doubles the batch while there is work, so a server that refuses sees one create at a time."""
+    batch = 1
+    try:
+        while await create_up_to(batch):
+            batch = min(2 * batch, LARGEST_BATCH)
+    except ApiError as error:
+        if not error.invalid:
+            raise
+        log.info("%s: invalid template: %s", pool, error)

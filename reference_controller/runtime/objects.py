@@ -74,6 +74,22 @@ class KubeObject:
         resource = self.resource
         return {"apiVersion": resource.api_version, "kind": resource.kind, "name": self.name, "uid": self.uid}
 
+    def as_controller(self) -> Json:
+        """The owner reference that puts this object in control of another."""
+        return {**self.reference(), "controller": True, "blockOwnerDeletion": True}
+
+    def condition(self, kind: str) -> Json:
+        """The condition of that type, or an empty one."""
+        return next((each for each in self.status.get("conditions") or [] if each["type"] == kind), {})
+
+
+class Volume(KubeObject):
+    resource = Resource("v1", "persistentvolumeclaims", "PersistentVolumeClaim")
+
+
+def condition(kind: str, holds: bool, reason: str, message: str = "") -> Json:
+    return {"type": kind, "status": str(holds), "reason": reason, "message": message}
+
 
 def timestamp() -> str:
     return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")

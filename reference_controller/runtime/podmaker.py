@@ -59,7 +59,7 @@ class PodMaker:
         return {"metadata": metadata, "spec": spec}
 
     def owner_references(self, owner: KubeObject) -> list[Json]:
-        return [{**owner.reference(), "controller": True, "blockOwnerDeletion": True}]
+        return [owner.as_controller()]
 
 
 def _section(parent: Any, field: str) -> Json:

@@ -8,6 +8,9 @@ from ..gateway import Call
 from .blame import find_suspects
 from .state import Change, State, replay
 
+EXPIRY_SLACK = 1
+"""Seconds by which an expiry may seem early, since timestamps hold whole seconds."""
+
 
 @dataclass(frozen=True)
 class Invariant:

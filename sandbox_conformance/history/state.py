@@ -142,7 +142,7 @@ class State:
 
     def owned_by(self, resource: Resource, owner: Obj) -> list[Obj]:
         """The objects that `owner` controls, oldest first."""
-        owned = self.find(resource, _owner_uid, objects.uid(owner))
+        owned = self.find(resource, controller_uid, objects.uid(owner))
         return sorted(owned, key=lambda obj: self.life(obj)[0].version)
 
     def last_owner(self, obj: Obj) -> Obj:
@@ -165,7 +165,8 @@ class State:
         return list(index.entries.get(value, {}).values())
 
 
-def _owner_uid(obj: Obj) -> list[str]:
+def controller_uid(obj: Obj) -> list[str]:
+    """The indexer that finds objects by the UID of their controlling owner."""
     return [objects.owner(obj).get("uid", "")]
 
 

@@ -45,6 +45,10 @@ def terminating(obj: Obj | None) -> bool:
     return dig(obj, "metadata", "deletionTimestamp") is not None
 
 
+def staying(found: list[Obj]) -> list[Obj]:
+    return [obj for obj in found if not terminating(obj)]
+
+
 def owner(obj: Obj | None) -> Obj:
     """The controlling owner reference, or an empty one."""
     return next((ref for ref in dig(obj, "metadata", "ownerReferences") or [] if ref.get("controller")), {})

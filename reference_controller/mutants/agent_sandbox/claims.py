@@ -4,7 +4,6 @@ import asyncio
 
 from typing_extensions import override
 
-from ...agent_sandbox import conditions
 from ...agent_sandbox.binding import Binder
 from ...agent_sandbox.blueprints import Blueprints
 from ...agent_sandbox.claim_status import ClaimStatus
@@ -148,4 +147,4 @@ class PoolStaysAnOwner(Blueprints):
 
 
 def _reason(claim: Claim) -> str | None:
-    return conditions.find(claim, "Ready").get("reason")
+    return claim.condition("Ready").get("reason")

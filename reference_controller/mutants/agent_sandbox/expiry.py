@@ -4,7 +4,6 @@ from typing import ClassVar
 
 from typing_extensions import override
 
-from ...agent_sandbox import conditions
 from ...agent_sandbox.claims import ClaimReconciler
 from ...agent_sandbox.objects import Claim, Sandbox
 from ...agent_sandbox.sandboxes import SandboxReconciler
@@ -35,7 +34,7 @@ class ExpiryIsFinal(SandboxReconciler):
 
     @override
     def deadline(self, sandbox: Sandbox) -> float | None:
-        expired = conditions.find(sandbox, "Ready").get("reason") == "SandboxExpired"
+        expired = sandbox.condition("Ready").get("reason") == "SandboxExpired"
         return 0.0 if expired else super().deadline(sandbox)
 
 

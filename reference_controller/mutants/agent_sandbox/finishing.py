@@ -5,10 +5,9 @@ from typing import ClassVar
 
 from typing_extensions import override
 
-from ...agent_sandbox import conditions
 from ...agent_sandbox.claim_status import ClaimStatus
 from ...agent_sandbox.claims import ClaimReconciler
-from ...agent_sandbox.conditions import Blocked, condition
+from ...agent_sandbox.conditions import Blocked
 from ...agent_sandbox.objects import (
     Claim,
     Sandbox,
@@ -18,7 +17,7 @@ from ...agent_sandbox.sandbox_status import SandboxStatus
 from ...agent_sandbox.sandboxes import SandboxReconciler
 from ...runtime.documents import seconds
 from ...runtime.errors import ApiError
-from ...runtime.objects import Json, Key
+from ...runtime.objects import Json, Key, condition
 from ..registry import mutant
 
 
@@ -71,7 +70,7 @@ class TtlIsReadOnce(ClaimReconciler):
 
     @override
     def end_of_ttl(self, claim: Claim) -> float | None:
-        if not conditions.find(claim, "Finished"):
+        if not claim.condition("Finished"):
             return None
         return self._ends.setdefault(claim.uid, super().end_of_ttl(claim))
 
@@ -83,7 +82,7 @@ class FinishedIsForGood(ClaimStatus):
     @override
     def status(self, claim: Claim, sandbox: Sandbox | None, blocked: Blocked | None) -> Json:
         status = super().status(claim, sandbox, blocked)
-        if not self.finished(sandbox) and (old := conditions.find(claim, "Finished")):
+        if not self.finished(sandbox) and (old := claim.condition("Finished")):
             status["conditions"].append(old)
         return status
 
@@ -159,5 +158,5 @@ class ClaimFollowsOnlyFlips(ClaimStatus):
 
     @override
     def status(self, claim: Claim, sandbox: Sandbox | None, blocked: Blocked | None) -> Json:
-        is_same = conditions.find(claim, "Ready").get("status") == self.ready(sandbox)["status"]
+        is_same = claim.condition("Ready").get("status") == self.ready(sandbox)["status"]
         return claim.status if is_same else super().status(claim, sandbox, blocked)

@@ -5,13 +5,12 @@ from typing_extensions import override
 from ...agent_sandbox import keys
 from ...agent_sandbox.binding import Binder
 from ...agent_sandbox.blueprints import Blueprints
-from ...agent_sandbox.conditions import condition
 from ...agent_sandbox.objects import Claim, Sandbox, SandboxPod, Service
 from ...agent_sandbox.pods import Pods
 from ...agent_sandbox.sandbox_status import SandboxStatus
 from ...agent_sandbox.services import Services
 from ...runtime.names import LABEL_LIMIT, Names
-from ...runtime.objects import Json
+from ...runtime.objects import Json, condition
 from ..registry import mutant
 
 

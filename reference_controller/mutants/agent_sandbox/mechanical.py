@@ -4,7 +4,7 @@ from typing_extensions import override
 
 from ...agent_sandbox.binding import Binder
 from ...agent_sandbox.children import Children
-from ...agent_sandbox.conditions import Blocked, find
+from ...agent_sandbox.conditions import Blocked
 from ...agent_sandbox.objects import Sandbox, SandboxPod
 from ...agent_sandbox.sandbox_status import SandboxStatus
 from ...runtime.cache import T
@@ -48,7 +48,7 @@ class RestampsEditedSandbox(SandboxStatus):
     @override
     def status(self, sandbox: Sandbox, pod: SandboxPod | None, blocked: Blocked | None) -> Json:
         status = super().status(sandbox, pod, blocked)
-        if find(sandbox, "Ready").get("observedGeneration") != sandbox.generation:
+        if sandbox.condition("Ready").get("observedGeneration") != sandbox.generation:
             for each in status["conditions"]:
                 each["lastTransitionTime"] = timestamp()
         return status

@@ -7,12 +7,12 @@ from ...agent_sandbox.children import Children
 from ...agent_sandbox.claims import ClaimReconciler
 from ...agent_sandbox.conditions import Blocked
 from ...agent_sandbox.ledger import OwnerLedger
-from ...agent_sandbox.objects import Claim, Sandbox, SandboxPod, Service, Template, Volume
+from ...agent_sandbox.objects import Claim, Sandbox, SandboxPod, Service, Template
 from ...agent_sandbox.pods import Pods
 from ...agent_sandbox.sandboxes import SandboxReconciler
 from ...agent_sandbox.services import Services
 from ...agent_sandbox.templates import POLICY_SUFFIX, TemplateReconciler
-from ...runtime.objects import Json, KubeObject
+from ...runtime.objects import Json, KubeObject, Volume
 from ...runtime.store import Store
 from ..registry import mutant
 

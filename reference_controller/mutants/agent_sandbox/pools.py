@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from typing_extensions import override
 
-from ...agent_sandbox import conditions, keys
+from ...agent_sandbox import keys
 from ...agent_sandbox.objects import Sandbox, Template, WarmPool
 from ...agent_sandbox.pods import Pods
 from ...agent_sandbox.pools import WarmPoolReconciler
@@ -162,4 +162,4 @@ class ReplacesGatedMembers(WarmPoolReconciler):
 
     @override
     def waits_for_a_node(self, member: Sandbox) -> bool:
-        return conditions.find(member, "PodScheduled").get("reason") == "Unschedulable"
+        return member.condition("PodScheduled").get("reason") == "Unschedulable"

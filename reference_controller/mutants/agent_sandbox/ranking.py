@@ -4,7 +4,7 @@ from functools import cached_property
 
 from typing_extensions import override
 
-from ...agent_sandbox import conditions, keys
+from ...agent_sandbox import keys
 from ...agent_sandbox.objects import Sandbox, WarmPool, controller_of
 from ...agent_sandbox.selection import LeastLoaded, MostWarm, Selection
 from ...runtime.cache import Index
@@ -39,7 +39,7 @@ class LongestReadyFirst(Selection):
 
     @override
     def rank(self, member: Sandbox, node_cost: int) -> tuple[object, ...]:
-        since = conditions.find(member, "Ready").get("lastTransitionTime", "")
+        since = member.condition("Ready").get("lastTransitionTime", "")
         return not self.is_ready(member), node_cost, since
 
 

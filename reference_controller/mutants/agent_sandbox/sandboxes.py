@@ -3,12 +3,12 @@
 from typing_extensions import override
 
 from ...agent_sandbox.blueprints import Blueprints
-from ...agent_sandbox.conditions import Blocked, condition
+from ...agent_sandbox.conditions import Blocked
 from ...agent_sandbox.objects import Claim, Sandbox, SandboxPod
 from ...agent_sandbox.pods import Pods
 from ...agent_sandbox.sandbox_status import SandboxStatus
 from ...agent_sandbox.sandboxes import SandboxReconciler
-from ...runtime.objects import Json
+from ...runtime.objects import Json, condition
 from ..registry import mutant
 
 

@@ -4,11 +4,11 @@ from typing_extensions import override
 
 from ...agent_sandbox import keys
 from ...agent_sandbox.children import Children
-from ...agent_sandbox.objects import Sandbox, SandboxPod, Volume
+from ...agent_sandbox.objects import Sandbox, SandboxPod
 from ...agent_sandbox.pods import Pods
 from ...agent_sandbox.services import Services
 from ...runtime.cache import T
-from ...runtime.objects import Json, KubeObject
+from ...runtime.objects import Json, KubeObject, Volume
 from ...runtime.store import Store
 from ..registry import mutant
 

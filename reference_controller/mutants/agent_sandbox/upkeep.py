@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from typing_extensions import override
 
-from ...agent_sandbox import conditions, keys
+from ...agent_sandbox import keys
 from ...agent_sandbox.blueprints import Blueprints
 from ...agent_sandbox.conditions import Blocked
 from ...agent_sandbox.objects import (
@@ -176,7 +176,7 @@ class ScheduledOutlivesThePod(SandboxStatus):
     @override
     def status(self, sandbox: Sandbox, pod: SandboxPod | None, blocked: Blocked | None) -> Json:
         status = super().status(sandbox, pod, blocked)
-        if not pod and (old := conditions.find(sandbox, "PodScheduled")):
+        if not pod and (old := sandbox.condition("PodScheduled")):
             status["conditions"].append(old)
         return status
 

@@ -5,11 +5,10 @@ from typing_extensions import override
 from ...kruise_agents.ledger import Ledger
 from ...kruise_agents.objects import OwnedPod, PhasedSandbox, Templated, section
 from ...kruise_agents.pods import PodKeeper
-from ...kruise_agents.reports import condition
 from ...kruise_agents.sandbox_status import PhaseStatus
 from ...kruise_agents.sandboxes import PhaseReconciler
 from ...runtime.errors import ApiError
-from ...runtime.objects import Json, Key, KubeObject
+from ...runtime.objects import Json, Key, KubeObject, condition
 from ..registry import mutant
 
 

@@ -9,10 +9,9 @@ from ...kruise_agents import keys
 from ...kruise_agents.claims import SetClaimReconciler
 from ...kruise_agents.objects import PhasedSandbox, SandboxSet, SetClaim
 from ...kruise_agents.pods import PodKeeper
-from ...kruise_agents.reports import condition
 from ...kruise_agents.sandboxes import PhaseReconciler
 from ...kruise_agents.taking import Taker
-from ...runtime.objects import Json, Key
+from ...runtime.objects import Json, Key, condition
 from ..registry import mutant
 
 

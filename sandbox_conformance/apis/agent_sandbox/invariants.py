@@ -2,7 +2,7 @@
 
 import itertools
 
-from ...history import Change, Invariant, State, wall_time
+from ...history import EXPIRY_SLACK, Change, Invariant, State, wall_time
 from ...kube import objects
 from ...kube.resources import PODS
 from ...kube.transport import Obj
@@ -10,9 +10,6 @@ from ..adapter import CORE
 from ..pods import listing, short
 from . import wire
 from .wire import CLAIMS, POOLS, SANDBOXES
-
-_CLOCK_SLACK = 1
-"""Seconds by which an expiry may seem early, since timestamps hold whole seconds."""
 
 
 def _name(obj: Obj) -> str:
@@ -50,7 +47,7 @@ def _one_claim(change: Change, state: State) -> str | None:
 
 def _one_sandbox(change: Change, state: State) -> str | None:
     if claim := _new_claimant(change, state):
-        owned = wire.staying(state.owned_by(SANDBOXES, claim))
+        owned = objects.staying(state.owned_by(SANDBOXES, claim))
         if len(owned) > 1:
             return f"claim {_name(claim)} owns the sandboxes {listing(map(_name, owned))}"
     return None
@@ -98,7 +95,7 @@ def _may_have_expired(state: State, claim: Obj, sandbox: Obj, deletion: Change) 
     """
     changes = [*state.life(claim), *state.life(sandbox)]
     times = filter(None, (wire.shutdown_time(each.obj) for each in changes))
-    if any(due < wall_time(deletion) + _CLOCK_SLACK for due in times):
+    if any(due < wall_time(deletion) + EXPIRY_SLACK for due in times):
         return True
     # The controller's own word that the pod has finished is no excuse. A seeded status is one.
     is_seeded = any(
@@ -112,7 +109,7 @@ def _may_have_expired(state: State, claim: Obj, sandbox: Obj, deletion: Change) 
 
 def _claimed_kept(change: Change, state: State) -> str | None:
     if change.resource == CLAIMS and change.deletes:
-        for sandbox in wire.staying(state.owned_by(SANDBOXES, change.obj)):
+        for sandbox in objects.staying(state.owned_by(SANDBOXES, change.obj)):
             if not _may_have_expired(state, change.obj, sandbox, change):
                 return (
                     f"the controller deleted claim {_name(change.obj)}, which owns sandbox {_name(sandbox)}"

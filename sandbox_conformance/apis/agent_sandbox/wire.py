@@ -65,13 +65,9 @@ def sandbox_of(state: State, claim: Obj) -> Obj | None:
     return sandbox if owner_uid(sandbox, CLAIMS) == objects.uid(claim) else None
 
 
-def staying(found: list[Obj]) -> list[Obj]:
-    return [obj for obj in found if not objects.terminating(obj)]
-
-
 def members(state: State, pool: Obj) -> list[Obj]:
     """The pool's sandboxes, oldest first, without the terminating ones."""
-    return staying(state.owned_by(SANDBOXES, pool))
+    return objects.staying(state.owned_by(SANDBOXES, pool))
 
 
 def pods_of(state: State, obj: Obj) -> list[Obj]:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 
-from ...history import Change, Invariant, State, wall_time
+from ...history import EXPIRY_SLACK, Change, Invariant, State, controller_uid, wall_time
 from ...kube import objects
 from ...kube.resources import PODS
 from ...kube.transport import Obj
@@ -11,9 +11,6 @@ from ..adapter import CORE
 from ..pods import listing, short
 from . import wire
 from .wire import CLAIMS, SANDBOXES
-
-_CLOCK_SLACK = 1
-"""Seconds by which an expiry may seem early, since timestamps hold whole seconds."""
 
 
 def _name(obj: Obj) -> str:
@@ -47,7 +44,7 @@ def _one_claim(change: Change, state: State) -> str | None:
 def _within_replicas(change: Change, state: State) -> str | None:
     if not (uid := _new_claimant(change)) or not (versions := _versions(state, uid)):
         return None
-    claim, now = versions[-1], wall_time(change) + _CLOCK_SLACK
+    claim, now = versions[-1], wall_time(change) + EXPIRY_SLACK
     # One past its time counts as dead, though it has yet to be deleted.
     held = [each for each in wire.held(state, claim) if (wire.deletion_due(each) or math.inf) > now]
     if len(held) > wire.wanted(claim):
@@ -70,7 +67,7 @@ def _own_pool(change: Change, state: State) -> str | None:
 def _may_be_due(state: State, change: Change, due: Callable[[Obj], float | None] = wire.deletion_due) -> bool:
     """Any version counts, since the controller may not have heard yet that the time was moved."""
     times = filter(None, (due(each.obj) for each in state.life(change.obj)))
-    return any(each < wall_time(change) + _CLOCK_SLACK for each in times)
+    return any(each < wall_time(change) + EXPIRY_SLACK for each in times)
 
 
 def _on_time(change: Change, state: State) -> str | None:
@@ -116,7 +113,7 @@ def _own_pod(change: Change, state: State) -> str | None:
     )
     if change.resource != SANDBOXES or not after or after == before:
         return None
-    if after in map(objects.uid, state.find_ever(PODS, wire.controller_uid, objects.uid(change.obj))):
+    if after in map(objects.uid, state.find_ever(PODS, controller_uid, objects.uid(change.obj))):
         return None
     return f"sandbox {_name(change.obj)} reports a pod that it has never owned"
 
@@ -130,7 +127,7 @@ def _final_phases(change: Change, state: State) -> str | None:
 
 
 def _owner_if_ready(pod: Obj) -> list[str]:
-    return wire.controller_uid(pod) if wire.is_true(pod, "Ready") else []
+    return controller_uid(pod) if wire.is_true(pod, "Ready") else []
 
 
 def _ready_earned(change: Change, state: State) -> str | None:
@@ -150,7 +147,7 @@ def _has_died(state: State, pod: Obj) -> bool:
 def _end_earned(change: Change, state: State) -> str | None:
     if change.resource != SANDBOXES or not wire.finished(change.after) or wire.finished(change.before):
         return None
-    pods = state.find_ever(PODS, wire.controller_uid, objects.uid(change.obj))
+    pods = state.find_ever(PODS, controller_uid, objects.uid(change.obj))
     is_owned = all(objects.owner(state.life(pod)[-1].obj) == objects.owner(pod) for pod in pods)
     if not pods or not is_owned or any(_has_died(state, pod) for pod in pods):
         return None

@@ -77,13 +77,9 @@ def is_member(sandbox: Obj | None) -> bool:
     return objects.owner(sandbox).get("kind") == SETS.kind
 
 
-def staying(found: list[Obj]) -> list[Obj]:
-    return [obj for obj in found if not objects.terminating(obj)]
-
-
 def members(state: State, pool: Obj) -> list[Obj]:
     """The set's sandboxes, oldest first, without the terminating ones."""
-    return staying(state.owned_by(SANDBOXES, pool))
+    return objects.staying(state.owned_by(SANDBOXES, pool))
 
 
 def claimed_by(state: State, claim: Obj) -> list[Obj]:
@@ -94,7 +90,7 @@ def claimed_by(state: State, claim: Obj) -> list[Obj]:
 
 
 def held(state: State, claim: Obj) -> list[Obj]:
-    return [each for each in staying(claimed_by(state, claim)) if not finished(each)]
+    return [each for each in objects.staying(claimed_by(state, claim)) if not finished(each)]
 
 
 def pods_of(state: State, obj: Obj) -> list[Obj]:
@@ -104,10 +100,6 @@ def pods_of(state: State, obj: Obj) -> list[Obj]:
     else:
         sandboxes = [obj] if obj["kind"] == SANDBOXES.kind else state.owned_by(SANDBOXES, obj)
     return [pod for sandbox in sandboxes for pod in state.owned_by(PODS, sandbox)]
-
-
-def controller_uid(obj: Obj) -> list[str]:
-    return [objects.owner(obj).get("uid", "")]
 
 
 def template_of(state: State, obj: Obj) -> Obj | None:

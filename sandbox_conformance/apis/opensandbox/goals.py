@@ -2,7 +2,7 @@
 
 import time
 
-from ...history import Change, State, key_of
+from ...history import Change, State, controller_uid, key_of
 from ...kube import objects
 from ...kube.resources import PODS
 from ...kube.transport import Obj
@@ -53,10 +53,6 @@ def _is_trouble(change: Change) -> bool:
     return is_stuck or objects.pod_dead(change.after) or any(each.get("restartCount") for each in containers)
 
 
-def _owner_uid(pod: Obj) -> list[str | None]:
-    return [objects.owner(pod).get("uid")]
-
-
 def _is_failed_for_good(state: State, sandbox: Obj, features: Features) -> bool:
     """Whether the sandbox may stay Failed.
 
@@ -64,7 +60,7 @@ def _is_failed_for_good(state: State, sandbox: Obj, features: Features) -> bool:
     """
     if objects.dig(sandbox, "status", "phase") != "Failed" or "resilience" in features:
         return False
-    lives = [state.life(pod) for pod in state.find_ever(PODS, _owner_uid, objects.uid(sandbox))]
+    lives = [state.life(pod) for pod in state.find_ever(PODS, controller_uid, objects.uid(sandbox))]
     lives += [
         wants.pod_life(state, (objects.namespace(sandbox), name)) for name in allocation(sandbox).granted
     ]

@@ -5,7 +5,7 @@ State._lookup:
   It only builds anew an index that it could have kept:
   - index = None
   - index = self._indexes[resource].get(None)
-_owner_uid:
+controller_uid:
   No owner has this for its UID:
   - return [objects.owner(obj).get("uid", None)]
   - return [objects.owner(obj).get("uid", )]
