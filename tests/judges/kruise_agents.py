@@ -11,6 +11,8 @@ POD = {"spec": {"containers": [{"name": "main", "image": "one"}]}}
 TEMPLATE = {"spec": {"template": POD}}
 GIVEN_BACK = {"metadata": {"annotations": dict.fromkeys(wire.RECYCLING, "true")}}
 UNBOUND = {"metadata": {"annotations": {wire.OWNER: None, wire.LOCK: None}}}
+LOCKED = {"metadata": {"annotations": {wire.LOCK: "lock"}}}
+ALL_CLAIMED = {"status": {"conditions": [{"type": "Completed", "reason": "AllReplicasClaimed"}]}}
 RUNS = {"status": {"phase": "Running", "conditions": [{"type": "Ready", "status": "True"}]}}
 DONE = {"status": {"phase": "Completed", "claimedReplicas": 1}}
 

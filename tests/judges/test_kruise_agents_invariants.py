@@ -8,14 +8,18 @@ from sandbox_conformance.kube import objects
 from sandbox_conformance.kube.resources import PODS
 
 from .histories import FAILED, TERMINATING, UNREADY, cases, in_seconds, labelled
-from .kruise_agents import DONE, GIVEN_BACK, RUNS, UNBOUND, Sets, phase, spec
+from .kruise_agents import ALL_CLAIMED, DONE, GIVEN_BACK, RUNS, UNBOUND, Sets, phase, spec
 
 DOOMED = {"metadata": {"annotations": {wire.OWNER: "__manager_scale_down", wire.LOCK: "lock"}}}
-ALL_CLAIMED = {"status": {"conditions": [{"type": "Completed", "reason": "AllReplicasClaimed"}]}}
+STRAY = {"metadata": {"annotations": {wire.OWNER: "uid-0"}}}
 
 
 def reporting(history, sandbox, pod):
     return history.sandbox(sandbox, {"status": {"podInfo": {"podUID": objects.uid(history.get(PODS, pod))}}})
+
+
+def counted(count):
+    return {"status": {"claimedReplicas": count}}
 
 
 def due_in(seconds):
@@ -61,9 +65,19 @@ BREACHES = [
         lambda: Sets().take("cold", namespace="other"),
     ),
     (
+        "claimed-from-own-pool",
+        "no known claim took s1, which is not of its pool",
+        lambda: Sets().sandbox("s1", STRAY),
+    ),
+    (
         "claimed-sandbox-kept",
         "the controller deleted sandbox s1, which claim a has",
         lambda: Sets().take().remove(SANDBOXES, "s1"),
+    ),
+    (
+        "claimed-sandbox-kept",
+        "the controller deleted sandbox s3, which claim a has",
+        lambda: Sets().sandbox("s3").take("s3").remove(SANDBOXES, "s3"),
     ),
     (
         "claimed-sandbox-kept",
@@ -107,6 +121,16 @@ BREACHES = [
         "count-is-earned",
         "claim a says that it has all, with 1 of 2",
         lambda: Sets().claim("a", spec(replicas=2)).take().put(CLAIMS, "a", DONE, ALL_CLAIMED),
+    ),
+    (
+        "count-is-earned",
+        "claim a counts 2, and has had 1",
+        lambda: Sets().claim("a", counted(1)).claim("a", spec(replicas=2)).put(CLAIMS, "a", counted(2)),
+    ),
+    (
+        "final-phases",
+        "Sandbox s1 went from Succeeded to no phase",
+        lambda: Sets().sandbox("s1", phase("Succeeded")).sandbox("s1", phase(None)),
     ),
     (
         "final-phases",
@@ -173,10 +197,26 @@ def test_a_breach(name, observed, write):
         .remove(CLAIMS, "a")
     ),
     a_seeded_count=lambda: (
-        Sets()
-        .claim("a", spec(replicas=2), {"status": {"claimedReplicas": 1}})
-        .take()
-        .put(CLAIMS, "a", {"status": {"claimedReplicas": 2}})
+        Sets().claim("a", spec(replicas=2), counted(1)).take().put(CLAIMS, "a", counted(2))
+    ),
+    it_has_all_and_says_so=lambda: Sets().take().put(CLAIMS, "a", DONE, ALL_CLAIMED),
+    a_seeded_outcome=lambda: Sets().claim("a", phase("Completed"), ALL_CLAIMED).put(CLAIMS, "a"),
+    the_annotation_on_a_pod=lambda: Sets().pod("s1", STRAY, by="controller"),
+    given_back_to_no_set=lambda: Sets().sandbox("own", GIVEN_BACK, by="suite").remove(SANDBOXES, "own"),
+    a_seeded_pod_is_still_reported=lambda: (
+        Sets().sandbox("s1", {"status": {"podInfo": {"podUID": "uid-0"}}}, by="suite").sandbox("s1")
+    ),
+    it_stops_reporting_a_pod=lambda: reporting(Sets(), "s1", "s1").sandbox(
+        "s1", {"status": {"podInfo": None}}
+    ),
+    a_failed_sandbox_is_deleted=lambda: (
+        Sets().sandbox("s1", FAILED, TERMINATING, by="suite").sandbox("s1", phase("Terminating"))
+    ),
+    seeded_as_ready=lambda: Sets().sandbox("own", RUNS, by="suite").sandbox("own"),
+    seeded_as_failed=lambda: Sets().sandbox("s1", FAILED, by="suite").sandbox("s1"),
+    it_never_had_a_pod=lambda: Sets().sandbox("own").sandbox("own", FAILED),
+    its_pod_went_to_another_owner=lambda: (
+        (history := Sets()).pod("s1", history.owner(SANDBOXES, "s2")).sandbox("s1", FAILED)
     ),
     its_pod_failed=lambda: Sets().pod("s1", FAILED).sandbox("s1", phase("Failed")),
     its_pod_was_deleted=lambda: Sets().remove(PODS, "s1", by="suite").sandbox("s1", phase("Failed")),
@@ -184,3 +224,17 @@ def test_a_breach(name, observed, write):
 )
 def test_no_breach(write):
     assert write().breaches(KRUISE_AGENTS.invariants) == {}
+
+
+@pytest.mark.parametrize(("due", "is_early"), [(0.5, False), (1, True)])
+def test_a_time_counts_from_one_second_before(due, is_early, clock):
+    history = Sets().take("s1", "a", spec(shutdownTime=clock(due))).remove(SANDBOXES, "s1")
+    history.changes[-1].at = 0
+    assert list(history.breaches(KRUISE_AGENTS.invariants)) == ["claimed-sandbox-kept"] * is_early
+
+
+@pytest.mark.parametrize(("due", "is_held"), [(1, False), (1.5, True)])
+def test_a_sandbox_is_held_until_one_second_before_its_time(due, is_held, clock):
+    history = Sets().take("s1", "a", spec(shutdownTime=clock(due))).take("s2")
+    history.changes[-1].at = 0
+    assert list(history.breaches(KRUISE_AGENTS.invariants)) == ["claim-within-replicas"] * is_held
