@@ -64,7 +64,13 @@ class WaitsForRelease(Elector):
         return False
 
 
-class LeadsOn(Elector):
+class _WritesWithoutLimit(Elector):
+    @override
+    def limit_writes(self) -> None:
+        pass
+
+
+class LeadsOn(_WritesWithoutLimit):
     """A leader that has lost the Lease says so, and works on."""
 
     @override
@@ -74,7 +80,7 @@ class LeadsOn(Elector):
         await asyncio.Event().wait()
 
 
-class RenewsAnyLease(Elector):
+class RenewsAnyLease(_WritesWithoutLimit):
     """A leader renews its Lease whoever holds it by now, and never gives up."""
 
     @override

@@ -1,6 +1,8 @@
 """The Kubernetes verbs as coroutines. Threads only carry requests: all decisions run on the event loop."""
 
 import asyncio
+import math
+import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Protocol
@@ -26,6 +28,8 @@ class Api:
         self._connection = connection
         self._threads = ThreadPoolExecutor(MAX_REQUESTS)
         self._unanswered: set[Future[Json]] = set()
+        self.writes_until = math.inf
+        """The moment, on the monotonic clock, from which another replica may be the leader."""
 
     async def drain(self) -> None:
         """Waits for the requests that are on their way, though their senders were cancelled."""
@@ -87,6 +91,8 @@ class Api:
             raise
 
     async def _request(self, method: str, path: str, body: Json | None = None) -> Json:
+        if method != "GET" and time.monotonic() > self.writes_until:
+            raise ApiError(403, "not sent, since the Lease has run out")
         request = self._threads.submit(self._connection.request, method, path, body)
         self._unanswered.add(request)
         request.add_done_callback(self._unanswered.discard)

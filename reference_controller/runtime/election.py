@@ -84,7 +84,12 @@ class Elector:
             log.info("cannot hold the Lease: %s", error)
             return False
         self.sure_until = began + self.duration
+        self.limit_writes()
         return True
+
+    def limit_writes(self) -> None:
+        """A process that thaws runs its work for a moment before `keep` can end it."""
+        self.api.writes_until = self.sure_until
 
     def is_ours(self, lease: Json) -> bool:
         return bool(lease["spec"].get("holderIdentity") == self.identity)
