@@ -42,6 +42,31 @@ Feature: Cold starts
       When the waiting pods become ready
       Then claim "a" becomes ready
 
+  Rule: A cold start counts once, and only for the claim that began it
+
+    @id:ka-cold-restart-unready @feature:resilience
+    Scenario: A claim starts no second sandbox after a restart, while its first runs but is not yet Ready
+      Given new pods run but stay unready
+      And claim "a" is created
+      And the sandbox of claim "a" has the fields
+        | status.phase | Running |
+      When the controller restarts
+      Then claim "a" never holds more than 1 sandbox
+      When the waiting pods become ready
+      Then claim "a" becomes ready
+
+    @id:ka-cold-namesake
+    Scenario: A claim that is made again under its old name does not count its predecessor's cold start
+      Given claim "a" is created
+      And claim "a" holds 1 sandbox
+      And claim "a" is deleted
+      And claim "a" goes away
+      When claim "a" is created
+        | spec.createOnNoStock | false |
+      And the waiting pods become ready
+      Then claim "a" never has the fields
+        | status.claimedReplicas | 1 |
+
   Rule: A cold start that fails is taken back, unless the claim asks to keep it
 
     @id:ka-cold-fails

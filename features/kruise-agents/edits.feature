@@ -39,3 +39,17 @@ Feature: Edits to a sandbox
       And sandbox "a" becomes ready
       And pod "a" has the fields
         | spec.containers[0].image | sandbox.invalid/main:2 |
+
+    @id:ka-edit-while-pending
+    Scenario: A sandbox with the policy Recreate comes to run a template that changed while it was Pending
+      Given new pods stay pending
+      And sandbox "a" is created
+        | spec.upgradePolicy.type | Recreate |
+      And sandbox "a" has 1 pod
+      When sandbox "a" is changed
+        | image | sandbox.invalid/main:2 |
+      And the controller has had time to act
+      And the waiting pods become ready
+      Then pod "a" has the fields
+        | spec.containers[0].image | sandbox.invalid/main:2 |
+      And sandbox "a" becomes ready

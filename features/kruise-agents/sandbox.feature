@@ -139,3 +139,18 @@ Feature: Sandbox
         | status.phase | Running |
       When that pod finishes terminating
       Then sandbox "a" becomes ready
+
+  Rule: A sandbox does not wait for a pod that has gone
+
+    @id:ka-sandbox-pod-unseen @feature:resilience
+    Scenario: A sandbox whose pod is deleted before the controller has seen it gets another, or fails
+      Given new pods stay pending
+      And the controller's watch of pods is held back
+      And sandbox "a" is created
+      And sandbox "a" has 1 pod
+      And the controller has had time to act
+      When the pod of sandbox "a" is deleted
+      And the controller has had time to act
+      And the controller's watch of pods expires
+      And the faults stop
+      Then every object reaches its desired state

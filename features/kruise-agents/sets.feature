@@ -81,3 +81,15 @@ Feature: Sets
       When the pool is deleted
       Then the cluster has 1 sandbox
       And claim "a" becomes ready
+
+  Rule: What an earlier set has left does not stop a new one
+
+    @id:ka-set-orphans @feature:resilience
+    Scenario: A set fills though an earlier set of its name has left orphans
+      Given a pool with 2 spares
+      And the pool is deleted
+        | propagation | Orphan |
+      And the pool goes away
+      When a pool is created
+        | spares | 1 |
+      Then the pool has 1 spare sandbox

@@ -1,5 +1,7 @@
 """Bugs in starting a sandbox, reporting on it and ending it."""
 
+from typing import ClassVar
+
 from typing_extensions import override
 
 from ...kruise_agents.ledger import Ledger
@@ -137,7 +139,9 @@ class IgnoresTermination(PhaseReconciler):
             await super().start(sandbox)
 
 
-@mutant("finds-its-pod-by-name", caught_by=["ka-sandbox-namesake"], also=[IgnoresTermination])
+@mutant(
+    "finds-its-pod-by-name", caught_by=["ka-sandbox-namesake", "ka-strangers-pod"], also=[IgnoresTermination]
+)
 class FindsItsPodByName(Ledger):
     """Any pod of the sandbox's name counts as its own."""
 
@@ -184,3 +188,25 @@ class RecreateEditsInPlace(PhaseReconciler):
     @override
     def needs_new_pod(self, sandbox: PhasedSandbox, pod: OwnedPod) -> bool:
         return False
+
+
+@mutant("edit-is-known-by-the-status", caught_by=["ka-edit-while-pending"])
+class EditIsKnownByTheStatus(PodKeeper):
+    """A pod counts as current once the status names the new revision, which it does in every phase."""
+
+    @override
+    def is_current(self, sandbox: PhasedSandbox, pod: OwnedPod) -> bool:
+        return sandbox.status.get("updateRevision") == sandbox.revision
+
+
+@mutant("expects-its-pod-for-ever", caught_by=["ka-sandbox-pod-unseen"])
+class ExpectsItsPodForEver(PodKeeper):
+    """A Pending sandbox whose pod has been created waits for that pod."""
+
+    _expecting: ClassVar[set[str]] = set()
+
+    @override
+    async def start(self, sandbox: PhasedSandbox) -> None:
+        if sandbox.phase != "Pending" or sandbox.uid not in self._expecting:
+            await super().start(sandbox)
+            self._expecting.add(sandbox.uid)

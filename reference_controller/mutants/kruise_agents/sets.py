@@ -1,6 +1,7 @@
 """Bugs in filling, shrinking and rolling a set."""
 
 import random
+from functools import cached_property
 from typing import ClassVar
 
 from typing_extensions import override
@@ -11,6 +12,7 @@ from ...kruise_agents.objects import NamedTemplate, PhasedSandbox, SandboxSet, s
 from ...kruise_agents.sandboxes import PhaseReconciler
 from ...kruise_agents.sets import SetReconciler
 from ...kruise_agents.wakeups import StockWakeups
+from ...runtime.cache import Index
 from ...runtime.objects import Json, Key
 from ..registry import mutant
 
@@ -202,3 +204,17 @@ class StatusIsWrittenForEver(SetReconciler):
         if pool := self.ledger.sets.get(key):
             await self.ledger.sets.patch(pool, {"status": self.status(pool)}, "status")
         return 2
+
+
+@mutant("set-counts-its-orphans", caught_by=["ka-set-orphans"])
+class SetCountsItsOrphans(SetReconciler):
+    """Every unclaimed sandbox with the set's label counts against its size, though no claim can take it."""
+
+    @cached_property
+    def _labelled(self) -> Index[PhasedSandbox]:
+        return self.ledger.sandboxes.cache.index(lambda each: [each.beside(each.labels.get(keys.POOL, ""))])
+
+    @override
+    def shortfall(self, pool: SandboxSet) -> int:
+        orphans = (not each.set_owner and not each.claim_uid for each in self._labelled(pool.key))
+        return super().shortfall(pool) - sum(orphans)
