@@ -135,6 +135,8 @@ class Adapter(abc.ABC):
     """The ids of the shared scenarios that are core for this API, whatever feature they are tagged with."""
     differs_in: ClassVar[Collection[str]] = ()
     """The ids of the shared scenarios that the API contradicts by design. It has its own in their place."""
+    behaviours_in_core: ClassVar[Mapping[str, str]] = {}
+    """The keys of BEHAVIOURS that are no feature here since core answers them, each with a scenario's id."""
 
     goal_features: ClassVar[Sequence[str]] = ()
     """The features for which a goal asks more than core does."""

@@ -28,7 +28,7 @@ def render(report: Report) -> str:
     blocks += [block for name in ("verdict", "unjudged", "outdated") for block in lists.pop(name, [])]
     if report["features"]:
         blocks += ["### The five behaviours", _features("Behaviour", behaviours.checked(report))]
-        blocks += [behaviours.unchecked(report), "### Features"]
+        blocks += [behaviours.others(report), "### Features"]
         blocks.append(_features("Feature", [(each["name"], each) for each in report["features"]]))
     blocks += [block for rest in lists.values() for block in rest]
     measured = [

@@ -163,7 +163,7 @@ def summary(report: Report, folder: Path, explains: bool = True) -> str:
     if ran and report["features"]:
         parts.append("\n".join(_feature_line(feature, feature["name"]) for feature in report["features"]))
         lines = [_feature_line(feature, behaviour) for behaviour, feature in behaviours.checked(report)]
-        parts.append("\n".join(filter(None, ["The five behaviours", *lines, behaviours.unchecked(report)])))
+        parts.append("\n".join(filter(None, ["The five behaviours", *lines, behaviours.others(report)])))
     if failures := groups.get("verdict"):
         heading = f"{standing.HEADINGS['verdict']} ({len(failures)})"
         parts.append("\n".join([heading, *map(_failure_line, failures)]))

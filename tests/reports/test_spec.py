@@ -35,6 +35,15 @@ def test_holds_the_whole_specification(command, tmp_path):
     assert [text for text in wanted if text not in page] == []
 
 
+def test_a_behaviour_that_core_answers_links_to_a_core_scenario(command, tmp_path):
+    command("spec", "--api=kruise-agents", "--out", tmp_path)
+    page = (tmp_path / "index.html").read_text()
+    for scenario in ADAPTERS["kruise-agents"].behaviours_in_core.values():
+        assert f'<a href="#scenario-{scenario}">in core for kruise-agents</a>' in page
+        assert f'id="scenario-{scenario}" data-item="kruise-agents core"' in page
+    assert "none here" not in page
+
+
 def test_text_from_a_feature_file_stays_text(command, tmp_path):
     (tmp_path / "own.feature").write_text(HOSTILE)
     assert command("spec", tmp_path / "own.feature", "--out", tmp_path)[0] == 0

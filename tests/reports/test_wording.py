@@ -24,6 +24,20 @@ def test_the_five_behaviours_are_named_whichever_of_them_ran(render, stored):
     assert [name for name in FIVE if name not in render(stored)] == []
 
 
+@each_format
+def test_a_behaviour_that_core_answers_is_named_with_its_scenario_if_that_was_judged(
+    render, stored, make_entry, make_report
+):
+    entries = [
+        make_entry("failed", "ka-claim-no-rebind", api="kruise-agents"),
+        make_entry("error", "ka-shrink-stale", api="kruise-agents"),
+    ]
+    core = {**stored["features"][0], "name": "core"}
+    assert (
+        "Checked in core: rebind after deletion (ka-claim-no-rebind). Not checked in this run: scale-down"
+    ) in render(make_report(*entries, features=[core], filtered=True))
+
+
 def test_the_readme_names_the_five_behaviours():
     readme = " ".join((Path(__file__).parents[2] / "README.md").read_text().lower().split())
     assert [name for name in FIVE if name not in readme] == []

@@ -63,6 +63,11 @@ class KruiseAgents(BundledAdapter):
     id_prefix = "ka-"
     # Claimed sandboxes outlive their claim.
     differs_in = ("upgrade-then-delete", "downgrade-then-delete")
+    behaviours_in_core: ClassVar[Mapping[str, str]] = {
+        "rebind": "ka-claim-no-rebind",
+        "scale-down": "ka-shrink-stale",
+        "identity-label": "ka-labels-refused",
+    }
     bound_to = staticmethod(wire.bound_to)
 
     @property
