@@ -24,6 +24,12 @@ knownFailures:
   - scenario: ka-claim-template-ref
     step: claim "a" becomes ready
     reason: Members are indexed by their template's name, and looked up by their set's.
+  - scenario: ka-cold-namesake
+    invariant: count-is-earned
+    reason: A claim's status is patched by name, so a deleted claim's count lands on its namesake.
+  - scenario: ka-edit-while-pending
+    step: pod "a" has the fields
+    reason: The new revision is recorded in every phase, but an upgrade starts only in Running.
   - scenario: ka-expiry-failed
     step: sandbox "a" goes away on time
     reason: A sandbox that has ended is passed over before its timers are checked.
@@ -39,6 +45,9 @@ knownFailures:
   - scenario: ka-claim-lost-reply
     invariant: claim-within-replicas
     reason: A claiming write whose reply is lost is taken as refused.
+  - scenario: ka-cold-restart-unready
+    invariant: claim-within-replicas
+    reason: A claimed sandbox that runs but is not Ready counts as dead.
   - scenario: ka-shrink-stale
     invariant: claim-within-replicas
     intermittent: true
