@@ -17,6 +17,17 @@ Feature: Cold starts
       When the waiting pods become ready
       Then claim "a" becomes ready
 
+    @id:ka-cold-unready
+    Scenario: A claim does not complete on a cold start that runs but is not yet Ready
+      Given new pods run but stay unready
+      When claim "a" is created
+      Then the sandbox of claim "a" has the fields
+        | status.phase | Running |
+      And claim "a" never has the fields
+        | status.phase | Completed |
+      When the waiting pods become ready
+      Then claim "a" becomes ready
+
     @id:ka-cold-marks
     Scenario: A cold start has its set's template, and its claim's labels and annotations
       Given the pool is changed
@@ -45,7 +56,7 @@ Feature: Cold starts
   Rule: A cold start counts once, and only for the claim that began it
 
     @id:ka-cold-restart-unready @feature:resilience
-    Scenario: A claim starts no second sandbox after a restart, while its first runs but is not yet Ready
+    Scenario: A claim does not come to hold two sandboxes after a restart, while its first runs but is not yet Ready
       Given new pods run but stay unready
       And claim "a" is created
       And the sandbox of claim "a" has the fields
@@ -57,7 +68,9 @@ Feature: Cold starts
 
     @id:ka-cold-namesake
     Scenario: A claim that is made again under its old name does not count its predecessor's cold start
+      # A controller may keep a deleted claim until its cold start is decided.
       Given claim "a" is created
+        | spec.waitReadyTimeout | 6s |
       And claim "a" holds 1 sandbox
       And claim "a" is deleted
       And claim "a" goes away

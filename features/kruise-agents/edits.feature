@@ -40,6 +40,8 @@ Feature: Edits to a sandbox
       And pod "a" has the fields
         | spec.containers[0].image | sandbox.invalid/main:2 |
 
+  Rule: An edit that comes before the pod runs is not lost
+
     @id:ka-edit-while-pending
     Scenario: A sandbox with the policy Recreate comes to run a template that changed while it was Pending
       Given new pods stay pending

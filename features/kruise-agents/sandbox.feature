@@ -154,3 +154,5 @@ Feature: Sandbox
       And the controller's watch of pods expires
       And the faults stop
       Then every object reaches its desired state
+      And sandbox "a" never has the fields
+        | status.phase | Succeeded |

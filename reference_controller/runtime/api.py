@@ -65,6 +65,7 @@ class Api:
 
     async def execute(self, resource: Resource, key: Key, container: str, command: Sequence[str]) -> None:
         """Runs a command in a pod's container. Its output and exit code are dropped."""
+        self._check_lease()
         query = urlencode({"container": container, "command": command, "stdout": "true"}, doseq=True)
         path = f"{resource.path(*key, 'exec')}?{query}"
         await asyncio.get_running_loop().run_in_executor(self._threads, self._connection.execute, path)
@@ -82,6 +83,10 @@ class Api:
 
         await loop.run_in_executor(self._threads, read)
 
+    def _check_lease(self) -> None:
+        if time.monotonic() > self.writes_until:
+            raise ApiError(403, "not sent, since the Lease has run out")
+
     async def _find(self, path: str) -> Json | None:
         try:
             return await self._request("GET", path)
@@ -91,8 +96,8 @@ class Api:
             raise
 
     async def _request(self, method: str, path: str, body: Json | None = None) -> Json:
-        if method != "GET" and time.monotonic() > self.writes_until:
-            raise ApiError(403, "not sent, since the Lease has run out")
+        if method != "GET":
+            self._check_lease()
         request = self._threads.submit(self._connection.request, method, path, body)
         self._unanswered.add(request)
         request.add_done_callback(self._unanswered.discard)

@@ -8,7 +8,7 @@ from importlib.metadata import EntryPoint, entry_points
 from ..bundled import SHARED
 from ..errors import UsageError, unknown
 from ..schemas import load_schema
-from .adapter import SHARED_FEATURES, Adapter
+from .adapter import BEHAVIOURS, SHARED_FEATURES, Adapter
 
 GROUP = "sandbox_conformance.apis"
 DEFAULT_APIS = ("opensandbox", "agent-sandbox", "kruise-agents")
@@ -99,6 +99,8 @@ def _flaws(name: str, adapter: object) -> Iterator[str]:
     shared = re.findall(r"@id:(\S+)", "".join(file.read_text() for file in SHARED.glob("*.feature")))
     for scenario in {*adapter.shared_ids, *adapter.promised, *adapter.differs_in}.difference(shared):
         yield unknown("shared scenario", scenario, shared)
+    for feature in adapter.behaviours_in_core.keys() - BEHAVIOURS.keys():
+        yield f"`behaviours_in_core`: {unknown('behaviour', feature, BEHAVIOURS)}"
     for kind in adapter.kinds.values():
         adapter.manifest(kind)
 

@@ -1,7 +1,10 @@
 """Which of the five behaviours that the project is for a run has checked."""
 
+from contextlib import suppress
+
 from ..apis import ADAPTERS
 from ..apis.adapter import BEHAVIOURS
+from ..errors import UsageError
 from .model import FeatureStatus, Report
 
 
@@ -24,12 +27,16 @@ def others(report: Report) -> str:
     absent = [behaviour for name, behaviour in rest.items() if name not in played]
     is_partial = report["filtered"] or not report["features"] or not report["complete"]
     why = "Not checked in this run" if is_partial else "Not part of this API"
-    groups = {"Checked in core": in_core, why: absent}
+    groups = {"In core": in_core, why: absent}
     return " ".join(f"{lead}: {', '.join(names)}." for lead, names in groups.items() if names)
 
 
 def _played_in_core(report: Report) -> dict[str, str]:
-    judged = [entry for entry in report["scenarios"] if entry["outcome"] in ("passed", "failed")]
-    ids, apis = {entry["id"] for entry in judged}, {entry["api"] for entry in judged}
-    pairs = (pair for api in ADAPTERS if api in apis for pair in ADAPTERS[api].behaviours_in_core.items())
-    return {name: scenario for name, scenario in pairs if scenario in ids}
+    """By feature name, the core scenario that stands for it, with its outcome."""
+    outcomes = {entry["id"]: entry["outcome"] for entry in report["scenarios"]}
+    played: dict[str, str] = {}
+    for api in dict.fromkeys(entry["api"] for entry in report["scenarios"]):
+        with suppress(KeyError, UsageError):  # a stored report opens without its adapter
+            pairs = ADAPTERS[api].behaviours_in_core.items()
+            played |= {name: f"{each}: {outcomes[each]}" for name, each in pairs if each in outcomes}
+    return played

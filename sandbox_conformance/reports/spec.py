@@ -40,6 +40,11 @@ class Chapter:
         """The id of that step's row in the step reference."""
         return f"{self.adapter.name}-step-{self.steps.index(self.vocabulary.definition_of(step))}"
 
+    def in_core(self, feature: str) -> str | None:
+        """The id of the scenario on this page that stands for a behaviour which is no feature here."""
+        named = self.adapter.behaviours_in_core.get(feature)
+        return named if any(scenario.id == named for scenario in self.scenarios) else None
+
     def count(self, feature: str) -> int:
         return sum(feature in scenario.features for scenario in self.scenarios)
 

@@ -154,6 +154,12 @@ def test_without_a_reference_it_asks_for_a_controller(shell, site):
             '    promised = ["stale"]\n    required = ',
             "shared scenario 'stale'",
         ),
+        (
+            "adapter.py",
+            "    required = ",
+            '    behaviours_in_core = {"rebinding": "toy-a"}\n    required = ',
+            "behaviour 'rebinding'",
+        ),
         ("adapter.py", '"toy_api.steps",', '"toy_api.words",', "the vocabulary of toy (toy_api.words)"),
         ("adapter.py", '"toy_api.controller"', '"toys.controller"', "toys.controller, cannot be found"),
         ("fixtures/manifests.yaml", "kind: Rack", "kind: Shelf", "manifests.yaml: it has no Rack"),

@@ -32,6 +32,8 @@ def test_a_leader_that_thaws_after_its_lease_has_run_out_sends_no_write(monkeypa
         now[0] += 1
         with pytest.raises(ApiError, match="the Lease has run out"):
             await api.patch(LEASES, elector.key, {})
+        with pytest.raises(ApiError, match="the Lease has run out"):
+            await api.execute(LEASES, elector.key, "main", ["true"])
         await api.get(LEASES, elector.key)
 
     asyncio.run(play())

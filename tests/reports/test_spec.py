@@ -44,6 +44,16 @@ def test_a_behaviour_that_core_answers_links_to_a_core_scenario(command, tmp_pat
     assert "none here" not in page
 
 
+def test_a_page_without_that_scenario_has_no_link_to_it(command, tmp_path):
+    own = tmp_path / "own.feature"
+    own.write_text(
+        "@api:kruise-agents\nFeature: Own\n  Rule: It runs\n    @id:own\n    Scenario: It runs\n"
+        '      When sandbox "a" is created\n      Then sandbox "a" becomes ready\n'
+    )
+    command("spec", own, "--out", tmp_path / "out")
+    assert "in core for" not in (tmp_path / "out/index.html").read_text()
+
+
 def test_text_from_a_feature_file_stays_text(command, tmp_path):
     (tmp_path / "own.feature").write_text(HOSTILE)
     assert command("spec", tmp_path / "own.feature", "--out", tmp_path)[0] == 0

@@ -25,16 +25,18 @@ def test_the_five_behaviours_are_named_whichever_of_them_ran(render, stored):
 
 
 @each_format
-def test_a_behaviour_that_core_answers_is_named_with_its_scenario_if_that_was_judged(
+def test_a_behaviour_that_core_answers_is_named_with_the_outcome_of_its_scenario(
     render, stored, make_entry, make_report
 ):
     entries = [
         make_entry("failed", "ka-claim-no-rebind", api="kruise-agents"),
         make_entry("error", "ka-shrink-stale", api="kruise-agents"),
+        make_entry("passed", "other", api="not-installed"),
     ]
     core = {**stored["features"][0], "name": "core"}
     assert (
-        "Checked in core: rebind after deletion (ka-claim-no-rebind). Not checked in this run: scale-down"
+        "In core: rebind after deletion (ka-claim-no-rebind: failed), "
+        "scale-down gating (ka-shrink-stale: error). Not checked in this run: label rollback"
     ) in render(make_report(*entries, features=[core], filtered=True))
 
 

@@ -99,3 +99,12 @@ class StartIsCountedByName(ColdStarts):
             count = claim.status.get("claimedReplicas", 0) + 1
             await self.ledger.claims.set_status(claim, {"claimedReplicas": count})
         await super().settle(sandbox)
+
+
+@mutant("running-start-counts", caught_by=["ka-cold-unready"])
+class RunningStartCounts(ColdStarts):
+    """A cold start counts once it runs, Ready or not."""
+
+    @override
+    def is_starting(self, sandbox: PhasedSandbox) -> bool:
+        return super().is_starting(sandbox) and sandbox.phase != "Running"
