@@ -233,7 +233,7 @@ def test_the_five_behaviours_are_found_by_name(tab, out):
     tab.open(out / "report.html")
     assert tab.search("Ready lag") == ["scenario-as-lag-burst"]
     assert tab.search("rebind after deletion") == []
-    assert "This run has no scenario of it" in tab.of("main", "innerText")
+    assert "This run has no scenario with that feature" in tab.of("main", "innerText")
     tab.open(out / "index.html")
     examples = {
         "rebind after deletion": "rebind-deleted-pod",
