@@ -147,7 +147,7 @@ class Sandbox(Blueprinted):
 
     @cached_property
     def ready(self) -> bool:
-        return self.condition("Ready").get("status") == "True"
+        return self.is_true("Ready")
 
     @property
     def ips(self) -> list[str]:

@@ -75,7 +75,7 @@ class PhasedSandbox(Templated, Phased):
 
     @cached_property
     def ready(self) -> bool:
-        return self.phase == "Running" and self.condition("Ready").get("status") == "True"
+        return self.phase == "Running" and self.is_true("Ready")
 
     @property
     def finished(self) -> bool:

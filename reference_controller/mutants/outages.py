@@ -4,14 +4,8 @@ from ..runtime.pods import BasePod
 
 
 def is_disrupted(pod: BasePod | None) -> bool:
-    return pod is not None and _holds(pod, "DisruptionTarget")
+    return pod is not None and pod.is_true("DisruptionTarget")
 
 
 def is_out_of_touch(pod: BasePod) -> bool:
-    return _holds(pod, "ContainersReady") and not _holds(pod, "Ready")
-
-
-def _holds(pod: BasePod, type_: str) -> bool:
-    return any(
-        (each["type"], each["status"]) == (type_, "True") for each in pod.status.get("conditions") or []
-    )
+    return pod.is_true("ContainersReady") and not pod.is_true("Ready")

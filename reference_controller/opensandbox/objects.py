@@ -154,8 +154,7 @@ class CommitJob(KubeObject):
 
     @property
     def failed(self) -> bool:
-        conditions = self.status.get("conditions") or []
-        return any(each["type"] == "Failed" and each["status"] == "True" for each in conditions)
+        return self.is_true("Failed")
 
 
 class ConfigMap(KubeObject):

@@ -82,6 +82,9 @@ class KubeObject:
         """The condition of that type, or an empty one."""
         return next((each for each in self.status.get("conditions") or [] if each["type"] == kind), {})
 
+    def is_true(self, kind: str) -> bool:
+        return self.condition(kind).get("status") == "True"
+
 
 class Volume(KubeObject):
     resource = Resource("v1", "persistentvolumeclaims", "PersistentVolumeClaim")

@@ -10,9 +10,7 @@ class BasePod(KubeObject):
 
     @cached_property
     def ready(self) -> bool:
-        conditions = self.status.get("conditions") or []
-        passes_probes = any(each["type"] == "Ready" and each["status"] == "True" for each in conditions)
-        return passes_probes and self.phase == "Running" and not self.terminating
+        return self.is_true("Ready") and self.phase == "Running" and not self.terminating
 
     @cached_property
     def dead(self) -> bool:

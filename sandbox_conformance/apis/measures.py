@@ -52,7 +52,7 @@ def common_measures(adapter: "Adapter") -> Iterator[Measure]:
 
     def staying(state: State, owner: Obj) -> list[Obj]:
         kind = next(kind for kind in adapter.nouns.values() if kind.kind == owner["kind"])
-        return [pod for pod in adapter.pods_of(state, kind, key_of(owner)) if not objects.terminating(pod)]
+        return objects.staying(adapter.pods_of(state, kind, key_of(owner)))
 
     def idle(state: State, pool: Obj) -> list[Obj]:
         return adapter.idle_pods(state, key_of(pool))

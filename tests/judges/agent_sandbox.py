@@ -3,7 +3,7 @@
 from sandbox_conformance.apis.agent_sandbox.wire import CLAIMS, POOLS, SANDBOXES, TEMPLATES
 from sandbox_conformance.kube.resources import PODS
 
-from .histories import READY, History
+from .histories import READY, History, spec
 
 ORPHANED = {"metadata": {"ownerReferences": []}}
 
@@ -14,10 +14,6 @@ def says(status="True", **more):
 
 def of_image(image):
     return {"spec": {"podTemplate": {"spec": {"containers": [{"name": "main", "image": image}]}}}}
-
-
-def spec(**fields):
-    return {"spec": fields}
 
 
 def naming(sandbox):

@@ -4,6 +4,7 @@ import time
 
 import pytest
 
+from sandbox_conformance.apis.goals import first_shortfall
 from sandbox_conformance.apis.tables import merged
 from sandbox_conformance.gateway import Call
 from sandbox_conformance.history import Change, State, find_breaches
@@ -15,6 +16,10 @@ READY = {"status": {"phase": "Running", "conditions": [{"type": "Ready", "status
 UNREADY = {"status": {"phase": "Running", "conditions": [{"type": "Ready", "status": "False"}]}}
 FAILED = {"status": {"phase": "Failed", "conditions": []}}
 TERMINATING = {"metadata": {"deletionTimestamp": "2020-01-01T00:00:00Z"}}
+
+
+def spec(**fields):
+    return {"spec": fields}
 
 
 def labelled(labels):
@@ -88,3 +93,10 @@ class History:
 def cases(**table):
     """Histories are written when their test runs, so that collecting stays quick."""
     return pytest.mark.parametrize("write", table.values(), ids=table)
+
+
+def observed_by_goal(adapter, history, name, *features):
+    """What the adapter's goal observes, without its name and the object's."""
+    [goal] = (each for each in adapter.goals if each.name == name)
+    observed = first_shortfall(history.state, [goal], ("core", *features))
+    return observed and observed.split(" ", 3)[3]

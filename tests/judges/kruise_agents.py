@@ -5,7 +5,7 @@ from sandbox_conformance.apis.kruise_agents.wire import CLAIMS, SANDBOXES, SETS
 from sandbox_conformance.kube import objects
 from sandbox_conformance.kube.resources import PODS
 
-from .histories import READY, History
+from .histories import READY, History, spec
 
 POD = {"spec": {"containers": [{"name": "main", "image": "one"}]}}
 TEMPLATE = {"spec": {"template": POD}}
@@ -14,11 +14,8 @@ UNBOUND = {"metadata": {"annotations": {wire.OWNER: None, wire.LOCK: None}}}
 LOCKED = {"metadata": {"annotations": {wire.LOCK: "lock"}}}
 ALL_CLAIMED = {"status": {"conditions": [{"type": "Completed", "reason": "AllReplicasClaimed"}]}}
 RUNS = {"status": {"phase": "Running", "conditions": [{"type": "Ready", "status": "True"}]}}
+UP = "(Running, Ready)"
 DONE = {"status": {"phase": "Completed", "claimedReplicas": 1}}
-
-
-def spec(**fields):
-    return {"spec": fields}
 
 
 def phase(name):

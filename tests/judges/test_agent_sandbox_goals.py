@@ -1,5 +1,7 @@
 """Each goal of agent-sandbox: what falls short of it, and what it excuses."""
 
+from functools import partial
+
 import pytest
 
 from sandbox_conformance.apis.agent_sandbox import AGENT_SANDBOX
@@ -11,21 +13,16 @@ from sandbox_conformance.apis.agent_sandbox.wire import (
     SANDBOXES,
     TEMPLATES,
 )
-from sandbox_conformance.apis.goals import first_shortfall
 from sandbox_conformance.kube import objects
 from sandbox_conformance.kube.resources import NETWORK_POLICIES, PODS, SERVICES, VOLUME_CLAIMS
 
-from .agent_sandbox import Claims, of_image, says, spec
-from .histories import FAILED, READY, UNREADY, cases, in_seconds, labelled
+from .agent_sandbox import Claims, of_image, says
+from .histories import FAILED, READY, UNREADY, cases, in_seconds, labelled, observed_by_goal, spec
 
 TEAM, TIER = "sandbox.users.io/team", "sandbox.users.io/tier"
 
 
-def short(history, name, *features):
-    """What the goal observes, without its name and the object's."""
-    [goal] = (each for each in AGENT_SANDBOX.goals if each.name == name)
-    observed = first_shortfall(history.state, [goal], ("core", *features))
-    return observed and observed.split(" ", 3)[3]
+short = partial(observed_by_goal, AGENT_SANDBOX)
 
 
 def lone(**fields):

@@ -6,8 +6,8 @@ from sandbox_conformance.apis.agent_sandbox import AGENT_SANDBOX
 from sandbox_conformance.apis.agent_sandbox.wire import CLAIM_LABEL, CLAIMS, POOLS, SANDBOXES
 from sandbox_conformance.kube.resources import PODS, SERVICES
 
-from .agent_sandbox import ORPHANED, Claims, naming, says, spec
-from .histories import FAILED, READY, TERMINATING, UNREADY, cases, in_seconds, labelled
+from .agent_sandbox import ORPHANED, Claims, naming, says
+from .histories import FAILED, READY, TERMINATING, UNREADY, cases, in_seconds, labelled, spec
 
 IDENTITY = labelled({CLAIM_LABEL: "uid"})
 SUCCEEDED = {"status": {"phase": "Succeeded"}}

@@ -7,10 +7,9 @@ from sandbox_conformance.apis.kruise_agents.wire import CLAIMS, SANDBOXES, SETS
 from sandbox_conformance.kube import objects
 from sandbox_conformance.kube.resources import PODS
 
-from .histories import FAILED, TERMINATING, UNREADY
-from .kruise_agents import ALL_CLAIMED, DONE, LOCKED, Sets, phase, spec
+from .histories import FAILED, TERMINATING, UNREADY, spec
+from .kruise_agents import ALL_CLAIMED, DONE, LOCKED, UP, Sets, phase
 
-UP = "(Running, Ready)"
 CLAIMS_AND_WHY_UNREADY = {
     "served": (lambda: Sets().serve(), None),
     "not completed": (

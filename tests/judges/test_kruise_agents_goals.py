@@ -1,5 +1,7 @@
 """Each goal of OpenKruise Agents: what falls short of it, and the nearest states that do not."""
 
+from functools import partial
+
 import pytest
 
 from sandbox_conformance.apis.goals import first_shortfall
@@ -9,26 +11,31 @@ from sandbox_conformance.apis.leaks import Leaks
 from sandbox_conformance.kube import objects
 from sandbox_conformance.kube.resources import PODS, VOLUME_CLAIMS
 
-from .histories import FAILED, READY, TERMINATING, UNREADY, cases, in_seconds, labelled
-from .kruise_agents import GIVEN_BACK, LOCKED, RUNS, TEMPLATE, Sets, counts, phase, spec
+from .histories import (
+    FAILED,
+    READY,
+    TERMINATING,
+    UNREADY,
+    cases,
+    in_seconds,
+    labelled,
+    observed_by_goal,
+    spec,
+)
+from .kruise_agents import GIVEN_BACK, LOCKED, RUNS, TEMPLATE, UP, Sets, counts, phase
 
 PAUSED = {"status": {"phase": "Paused", "conditions": [{"type": "SandboxPaused", "status": "True"}]}}
 DATA = spec(volumeClaimTemplates=[{"metadata": {"name": "data"}}])
 NEW_IMAGE = spec(template={"spec": {"containers": [{"name": "main", "image": "two"}]}})
 NAMED = spec(template=None, templateRef={"name": "t"})
 GUARDED = {"metadata": {"finalizers": [wire.FINALIZER]}}
-UP = "(Running, Ready)"
 
 
 def shortfall(history, *features):
     return first_shortfall(history.state, KRUISE_AGENTS.goals, features)
 
 
-def short(history, name, *features):
-    """What one goal observes, without its name and the object's."""
-    [goal] = (each for each in KRUISE_AGENTS.goals if each.name == name)
-    observed = first_shortfall(history.state, [goal], features)
-    return observed and observed.split(" ", 3)[3]
+short = partial(observed_by_goal, KRUISE_AGENTS)
 
 
 def table(name, **rows):

@@ -7,8 +7,8 @@ from sandbox_conformance.apis.kruise_agents.wire import CLAIMS, SANDBOXES
 from sandbox_conformance.kube import objects
 from sandbox_conformance.kube.resources import PODS
 
-from .histories import FAILED, TERMINATING, UNREADY, cases, in_seconds, labelled
-from .kruise_agents import ALL_CLAIMED, DONE, GIVEN_BACK, RUNS, UNBOUND, Sets, phase, spec
+from .histories import FAILED, TERMINATING, UNREADY, cases, in_seconds, labelled, spec
+from .kruise_agents import ALL_CLAIMED, DONE, GIVEN_BACK, RUNS, UNBOUND, Sets, phase
 
 DOOMED = {"metadata": {"annotations": {wire.OWNER: "__manager_scale_down", wire.LOCK: "lock"}}}
 STRAY = {"metadata": {"annotations": {wire.OWNER: "uid-0"}}}

@@ -2,23 +2,18 @@
 
 import json
 import re
+from functools import partial
 
 import pytest
 
-from sandbox_conformance.apis.goals import first_shortfall
 from sandbox_conformance.apis.opensandbox import OPENSANDBOX, manifests
 from sandbox_conformance.apis.opensandbox.wire import ENDPOINTS, EVICT_LABEL, NAME_LABEL, POOLS, SANDBOXES
 from sandbox_conformance.kube.resources import PODS
 
-from .histories import FAILED, READY, TERMINATING, UNREADY, cases, labelled
+from .histories import FAILED, READY, TERMINATING, UNREADY, cases, labelled, observed_by_goal
 from .opensandbox import Pools, running
 
-
-def short(history, name, *features):
-    """What the goal observes, without its name and the object's."""
-    [goal] = (each for each in OPENSANDBOX.goals if each.name == name)
-    observed = first_shortfall(history.state, [goal], ("core", *features))
-    return observed and observed.split(" ", 3)[3]
+short = partial(observed_by_goal, OPENSANDBOX)
 
 
 # sandbox-deleted

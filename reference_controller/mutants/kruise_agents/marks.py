@@ -116,9 +116,7 @@ class ClaimsASandboxInRecycling(PhasedSandbox):
     @cached_property
     @override
     def ready(self) -> bool:
-        return self.phase == "Recycling" or (
-            self.phase == "Running" and self.condition("Ready").get("status") == "True"
-        )
+        return self.phase == "Recycling" or (self.phase == "Running" and self.is_true("Ready"))
 
 
 @mutant("recycles-outdated-sandboxes", caught_by=["ka-recycle-outdated"])
