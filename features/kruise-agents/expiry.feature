@@ -35,9 +35,13 @@ Feature: Expiry
     @id:ka-expiry-claimed
     Scenario: A claim gives its shutdown time to each of its sandboxes, warm or cold
       Given a pool with 1 spare
+      # A refill that became ready could serve as the second sandbox, and none would start cold.
+      And new pods stay pending
       When claim "a" is created
         | spec.replicas | 2              |
         | shutdown      | in 600 seconds |
+      Then claim "a" holds 2 sandboxes
+      When the waiting pods become ready
       Then claim "a" holds 2 sandboxes
         | spec.shutdownTime | (same as spec.shutdownTime of claim "a") |
 
